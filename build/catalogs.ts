@@ -1,0 +1,37 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import MessageFormat from '@messageformat/core';
+import compileModule from '@messageformat/core/lib/compile-module.js';
+import type { Plugin } from 'vite';
+import { languages } from '../src/web/ui/languages.ts';
+
+const LOCALES = join(import.meta.dirname, '../src/web/locales');
+
+/**
+ * Compiles ICU messages to functions, one module per language, so that a page loads one language
+ * and no parser. `virtual:catalogs` maps each language to its loader.
+ */
+export function catalogs(includesArea: (area: string) => boolean): Plugin {
+  return {
+    name: 'catalogs',
+    resolveId: (id) => (id.startsWith('virtual:catalog') ? `\0${id}` : undefined),
+    load(id) {
+      if (id === '\0virtual:catalogs') {
+        const loaders = Object.keys(languages).map((tag) => `'${tag}': () => import('virtual:catalog/${tag}')`);
+        return `export default { ${loaders.join(', ')} };`;
+      }
+      if (!id.startsWith('\0virtual:catalog/')) return undefined;
+      const tag = basename(id);
+      const areas = readdirSync(join(LOCALES, 'en'))
+        .map((file) => basename(file, '.json'))
+        .filter(includesArea);
+      const messages = Object.fromEntries(areas.map((area) => [area, { ...read('en', area), ...read(tag, area) }]));
+      return compileModule(new MessageFormat(tag, { localeCodeFromKey: () => null }), messages);
+    },
+  };
+}
+
+function read(tag: string, area: string): Record<string, string> {
+  const file = join(LOCALES, tag, `${area}.json`);
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+}

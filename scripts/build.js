@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { build } from 'vite';
+
+const root = join(import.meta.dirname, '..');
+process.chdir(root);
+// Vitest sets this to "test", which would give the pages development builds.
+process.env.NODE_ENV = 'production';
+
+for (const mode of ['programs', 'guest', 'console']) {
+  await build({ mode, configFile: join(root, 'vite.config.ts'), logLevel: 'warn' });
+}

@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command, Option } from 'commander';
+import { version } from '../core/install.ts';
+import { messageOf, Refusal } from '../protocol/errors.ts';
+import { addConnectCommands } from './commands/connect.ts';
+import { addLinkCommands } from './commands/links.ts';
+import { addRelayCommand } from './commands/relay.ts';
+import { addServiceCommands } from './commands/service.ts';
+import { addShareCommands } from './commands/share.ts';
+import { inert } from './context.ts';
+
+const program = new Command('sharelet')
+  .description('Share a tool on your computer as a link that anyone can use in a browser.')
+  .version(version)
+  .addOption(new Option('--data-dir <folder>', 'where Sharelet keeps its data').env('SHARELET_DATA_DIR'))
+  .option('--json', 'print JSON for scripts')
+  .configureHelp({ showGlobalOptions: true });
+
+addServiceCommands(program);
+addConnectCommands(program);
+addShareCommands(program);
+addLinkCommands(program);
+addRelayCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const body = error instanceof Refusal ? error.body : { error: { code: 'failed', message: messageOf(error) } };
+  if (program.opts().json) console.log(JSON.stringify(body));
+  console.error(`sharelet: ${inert(body.error.message)}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,25 @@
+import type { FastifyInstance } from 'fastify';
+
+/** The guest listeners: `public` may be forwarded, `local` never is. */
+export type GuestDoor = 'public' | 'local';
+
+/** Where the listeners answer, on loopback. */
+export interface Origins {
+  console: string;
+  guest: string;
+  local: string;
+}
+
+/** What a feature contributes to the service. */
+export interface Feature {
+  /** Under `/api` on the console's listener. The owner's key is already checked. */
+  ownerRoutes?(app: FastifyInstance): void;
+  /** On the console's listener, with no key checked: each route proves its caller by itself. */
+  keylessRoutes?(app: FastifyInstance): void;
+  /** On both guest listeners. Host and Origin are already checked. */
+  guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
+  /** Called once the listeners are up. Slow work goes on in the background. */
+  start?(origins: Origins): void;
+  /** Called in the reverse order of `start`, before the store closes. */
+  stop?(): Promise<void> | void;
+}

@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import fastifyStatic from '@fastify/static';
+import type { FastifyInstance } from 'fastify';
+import { builtPath } from './install.ts';
+
+export interface PageOptions {
+  page: 'guest' | 'console';
+  route: string;
+  /** CSP sources, beside its own origin, that the page may call. */
+  mayCall?: string[];
+}
+
+/** Serves a built page at `route`, and its assets under `/assets`. */
+export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: PageOptions): void {
+  const root = builtPath('web', page);
+  const style = /<style>(.*?)<\/style>/s.exec(readFileSync(`${root}/index.html`, 'utf8'))?.[1] ?? '';
+  const headers = {
+    'content-security-policy': [
+      "default-src 'none'",
+      "script-src 'self'",
+      `style-src 'self' 'sha256-${createHash('sha256').update(style).digest('base64')}'`,
+      'img-src data: blob:',
+      'media-src data: blob:',
+      ["connect-src 'self'", ...mayCall].join(' '),
+      "base-uri 'none'",
+      "form-action 'none'",
+      "frame-ancestors 'none'",
+    ].join('; '),
+    'cache-control': 'no-cache',
+    'referrer-policy': 'no-referrer',
+    'cross-origin-opener-policy': 'same-origin',
+    'permissions-policy': 'camera=(), microphone=(), geolocation=()',
+    'x-robots-tag': 'noindex',
+  };
+  app.register(async (scope) => {
+    await scope.register(fastifyStatic, {
+      root: `${root}/assets`,
+      prefix: '/assets/',
+      preCompressed: true,
+      immutable: true,
+      maxAge: '1y',
+    });
+    scope.get(route, (_request, reply) => reply.headers(headers).sendFile('index.html', root, { cacheControl: false }));
+  });
+}

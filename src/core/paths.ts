@@ -1,0 +1,35 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export interface Paths {
+  dataDir: string;
+  /** All that we keep. The Python Sharelet uses the same data folder, and its files stay apart. */
+  stateDir: string;
+  database: string;
+  lock: string;
+  signingKey: string;
+  /** How to reach the running service, for the CLI. */
+  serviceRecord: string;
+  log: string;
+}
+
+export function defaultDataDir(): string {
+  if (process.platform === 'win32') {
+    return join(process.env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'Sharelet');
+  }
+  return join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'sharelet');
+}
+
+export function pathsIn(folder: string): Paths {
+  const dataDir = resolve(folder);
+  const stateDir = join(dataDir, 'service');
+  return {
+    dataDir,
+    stateDir,
+    database: join(stateDir, 'store.sqlite'),
+    lock: join(stateDir, 'lock'),
+    signingKey: join(stateDir, 'signing.key'),
+    serviceRecord: join(stateDir, 'running.json'),
+    log: join(stateDir, 'service.log'),
+  };
+}

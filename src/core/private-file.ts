@@ -1,0 +1,12 @@
+import { existsSync, readFileSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+
+/** Replaces a file whole, readable by its owner alone. */
+export function writePrivateFile(file: string, text: string): void {
+  writeFileAtomic.sync(file, text, { mode: 0o600 });
+}
+
+export function readOrCreatePrivateFile(file: string, create: () => string): string {
+  if (!existsSync(file)) writePrivateFile(file, create());
+  return readFileSync(file, 'utf8');
+}

@@ -1,0 +1,63 @@
+import type { Json, JsonSchema, Pointer } from './json.ts';
+
+/** What the owner lets a guest do with one input. */
+export type InputAccess =
+  | { kind: 'fixed'; value: Json }
+  | { kind: 'omitted' }
+  | { kind: 'open' }
+  | { kind: 'choices'; values: Json[] }
+  | { kind: 'range'; min?: number; max?: number }
+  | { kind: 'folder'; path: string }
+  | { kind: 'hosts'; hosts: string[] }
+  | { kind: 'upload'; accept?: string[]; maxBytes?: number }
+  | { kind: 'download'; fileName: string };
+
+export interface InputRule {
+  label?: string;
+  help?: string;
+  /** Absent: open, unless the input is sensitive. */
+  access?: InputAccess;
+}
+
+export type InputRules = Record<Pointer, InputRule>;
+
+/** `extra` marks an object that takes properties which its schema does not declare. */
+export type Sensitivity = 'path' | 'url' | 'sql' | 'command' | 'script' | 'credential' | 'extra';
+
+/** One row of the owner's input editor. Parents come before their children. */
+export interface InputOutline {
+  pointer: Pointer;
+  title: string;
+  description?: string;
+  required: boolean;
+  /** Stands alone, with any `$defs` that it needs. */
+  schema: JsonSchema;
+  sensitivity?: Sensitivity;
+  /** The kinds of access that suit this input. */
+  accepts: InputAccess['kind'][];
+}
+
+/** Why a set of rules cannot be shared. */
+export interface InputProblem {
+  pointer: Pointer;
+  code: 'choice_needed' | 'unknown_input' | 'invalid_rule' | 'unsupported_schema';
+  message: string;
+}
+
+/**
+ * Marks a string in a guest's schema as the id of an uploaded file. Its value is `UploadTerms`.
+ * A list of such strings takes several files, in order.
+ */
+export const uploadKeyword = 'x-sharelet-upload';
+
+export type UploadTerms = {
+  /** As for a file input's `accept`: media types or extensions. */
+  accept?: string[];
+  maxBytes: number;
+};
+
+export interface Upload {
+  id: string;
+  name: string;
+  bytes: number;
+}

@@ -1,0 +1,41 @@
+const MiB = 1024 * 1024;
+const DAY = 24 * 60 * 60;
+
+/** Bounds on links and runs. `docs/limits.md` lists them for users. */
+export const limits = {
+  titleLength: 80,
+  descriptionLength: 500,
+  runs: 1_000_000,
+  minLifeSeconds: 60,
+  maxLifeSeconds: 366 * DAY,
+  ratePerMinute: 1_000_000,
+  parallel: 64,
+  namedLinksAtOnce: 200,
+
+  bodyBytes: 4 * MiB,
+  bodySeconds: 30,
+  inputDepth: 64,
+  /** Request bodies that are still arriving, per link. */
+  arrivingBytesPerLink: 64 * MiB,
+
+  queuedPerLink: 500,
+  queuedBytesPerLink: 32 * MiB,
+  queuedInAll: 5_000,
+  queuedBytesInAll: 256 * MiB,
+  runningInAll: 256,
+  /** A run ends when its tool says nothing for this long. */
+  quietSeconds: 180,
+  /** A run ends at this age, however much progress it reports. */
+  runSeconds: 30 * 60,
+  heldRequestSeconds: 25,
+
+  resultBytes: 16 * MiB,
+  storedResultBytes: 512 * MiB,
+} as const;
+
+export const linkDefaults = {
+  runsLimit: 20,
+  lifeSeconds: 7 * DAY,
+  ratePerMinute: 60,
+  parallel: 4,
+} as const;

@@ -1,0 +1,86 @@
+import type { InputOutline, InputProblem, InputRules } from './inputs.ts';
+import type { JsonSchema, Pointer } from './json.ts';
+import type { ToolSummary } from './tools.ts';
+
+/** By precedence. `held`: the tool has changed, and the owner has yet to accept that. */
+export type LinkStatus = 'closed' | 'expired' | 'paused' | 'held' | 'exhausted' | 'active';
+
+/** What the owner can set on a link, and edit later. */
+export interface LinkTerms {
+  title: string;
+  description: string;
+  runsLimit: number;
+  /** 0 means no rate limit. */
+  ratePerMinute: number;
+  parallel: number;
+  inputs: InputRules;
+}
+
+export interface LinkRequest extends Partial<LinkTerms> {
+  toolId: string;
+  lifeSeconds?: number;
+  localOnly?: boolean;
+  /** The tool's fingerprint, as the owner's confirmation for a tool that is not read-only. */
+  confirm?: string;
+  /** Raise the lifetime ceiling if it leaves fewer runs than the link asks for, or keep it. */
+  ceiling?: 'raise' | 'keep';
+}
+
+export interface LinkEdit extends Partial<LinkTerms>, Pick<LinkRequest, 'confirm' | 'ceiling'> {
+  addRuns?: number;
+  /** Counted from the expiry, or from now if that has passed. */
+  addSeconds?: number;
+}
+
+/** A link as its owner sees it. Times are Unix milliseconds. */
+export interface Link extends LinkTerms {
+  id: string;
+  toolId: string;
+  /** Whom the link is for. Guests never see it. */
+  holder?: string;
+  /** The public address where there is one, else `localUrl`. */
+  url: string;
+  /** Works on this computer, whatever the state of the network. */
+  localUrl: string;
+  localOnly: boolean;
+  status: LinkStatus;
+  /** What releases a held link: accepting the tool's change, confirming its new risk, or new rules. */
+  hold?: 'tool_changed' | 'confirmation' | 'inputs';
+  toolAvailable: boolean;
+  runsUsed: number;
+  createdAt: number;
+  expiresAt: number;
+}
+
+/** A link as its guest sees it: `GET /link`. */
+export interface GuestLink {
+  title: string;
+  description: string;
+  /** The open inputs only. Empty while the link cannot run. */
+  schema: JsonSchema;
+  status: Exclude<LinkStatus, 'closed' | 'expired'>;
+  toolAvailable: boolean;
+  runsLeft: number;
+  /** ISO 8601 */
+  expiresAt: string;
+  /** Whether this link's API and MCP addresses outlast a reconnect. */
+  stableAddress: boolean;
+}
+
+export interface ListedTool extends ToolSummary {
+  sensitiveInputs: Pointer[];
+}
+
+/** What a link with these settings would be, without making it. */
+export interface LinkPreview {
+  tool: ListedTool;
+  guest: GuestLink;
+  outline: InputOutline[];
+  problems: InputProblem[];
+}
+
+/** Runs per UTC hour, for the hours that had any. */
+export type UsageByHour = { hour: number; succeeded: number; other: number }[];
+
+export type CeilingName = 'execution' | 'generation';
+export type Ceilings = Record<CeilingName, { used: number; limit: number }>;

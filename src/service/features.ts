@@ -1,0 +1,26 @@
+import { pdfPack } from '../../packs/pdf/pack.ts';
+import { textPack } from '../../packs/text/pack.ts';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import type { Migration } from '../core/store.ts';
+import { createImages } from '../images/index.ts';
+import { createReach } from '../reach/index.ts';
+import { createShare, shareMigrations } from '../share/index.ts';
+import { createTools, toolsMigrations } from '../tools/index.ts';
+import type { PublicNames } from './guest-door.ts';
+import type { ServiceOptions } from './options.ts';
+
+export const migrations: Migration[] = [...toolsMigrations, ...shareMigrations];
+
+/** The one place where features meet. They start in this order and stop in the reverse. */
+export function createFeatures(core: Core, options: ServiceOptions): { features: Feature[]; names: PublicNames } {
+  const images = createImages(core);
+  const tools = createTools(core, [textPack, pdfPack, images.pack]);
+  const reach = createReach(core, options);
+  const share = createShare(core, {
+    toolbox: tools.toolbox,
+    address: reach,
+    ceilings: { execution: options.executionLimit, generation: options.generationLimit },
+  });
+  return { features: [images, tools, reach, share], names: reach };
+}

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hashOf, newKey } from '../core/keys.ts';
+import type { Paths } from '../core/paths.ts';
+import { writePrivateFile } from '../core/private-file.ts';
+import { Refusal } from '../protocol/errors.ts';
+
+const ENTRY_FILE = 'owner-entry.txt';
+const TICKET_MILLISECONDS = 10 * 60_000;
+
+/** One-time tickets into the console, and the sessions that they buy. Both end with the process. */
+export class OwnerEntry {
+  readonly file: string;
+  readonly #ticketExpiry = new Map<string, number>();
+  readonly #sessions = new Set<string>();
+  #fileTicket = '';
+  #origin = '';
+
+  constructor({ dataDir, stateDir }: Paths) {
+    // The Python Sharelet keeps a file of the same name, which is not ours to replace.
+    const usual = join(dataDir, ENTRY_FILE);
+    const isForeign = existsSync(usual) && !readFileSync(usual, 'utf8').includes('/#ticket=');
+    this.file = isForeign ? join(stateDir, ENTRY_FILE) : usual;
+  }
+
+  open(consoleOrigin: string): void {
+    this.#origin = consoleOrigin;
+    this.#renewFile();
+  }
+
+  issueAddress(): string {
+    return this.#addressOf(this.#issue(Date.now() + TICKET_MILLISECONDS));
+  }
+
+  redeem(ticket: string): string {
+    const expiry = this.#ticketExpiry.get(hashOf(ticket)) ?? 0;
+    this.#ticketExpiry.delete(hashOf(ticket));
+    if (expiry < Date.now()) {
+      throw new Refusal('unauthorized', 'This entry address was already used or has expired. Run "sharelet open".');
+    }
+    if (ticket === this.#fileTicket) this.#renewFile();
+    const session = newKey();
+    this.#sessions.add(hashOf(session));
+    return session;
+  }
+
+  isSession(key: string): boolean {
+    return this.#sessions.has(hashOf(key));
+  }
+
+  #issue(expiry: number): string {
+    const ticket = newKey();
+    this.#ticketExpiry.set(hashOf(ticket), expiry);
+    return ticket;
+  }
+
+  #renewFile(): void {
+    this.#fileTicket = this.#issue(Number.POSITIVE_INFINITY);
+    writePrivateFile(this.file, `${this.#addressOf(this.#fileTicket)}\n`);
+  }
+
+  #addressOf(ticket: string): string {
+    return `${this.#origin}/#ticket=${ticket}`;
+  }
+}

@@ -1,0 +1,62 @@
+import { rmSync } from 'node:fs';
+import { openCore } from '../core/core.ts';
+import type { Origins } from '../core/feature.ts';
+import { newKey } from '../core/keys.ts';
+import { writePrivateFile } from '../core/private-file.ts';
+import type { ServiceRecord } from '../core/service-record.ts';
+import { createFeatures, migrations } from './features.ts';
+import { createGuestDoor } from './guest-door.ts';
+import { listen } from './listen.ts';
+import type { ServiceOptions } from './options.ts';
+import { createOwnerDoor } from './owner-door.ts';
+import { OwnerEntry } from './owner-entry.ts';
+
+export interface Service {
+  origins: Origins;
+  entry: OwnerEntry;
+  /** Resolves when the owner asks, through the API, for the service to stop. */
+  stopRequested: Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startService(options: ServiceOptions): Promise<Service> {
+  const core = openCore(options.dataDir, migrations);
+  const { features, names } = createFeatures(core, options);
+  const entry = new OwnerEntry(core.paths);
+  const origins: Origins = { console: '', guest: '', local: '' };
+  const record: ServiceRecord = { pid: process.pid, origins, ownerKey: newKey() };
+  let requestStop = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => {
+    requestStop = resolve;
+  });
+
+  const ownerDoor = createOwnerDoor({ core, features, entry, record, requestStop });
+  const publicDoor = createGuestDoor(core, features, 'public', names);
+  const localDoor = createGuestDoor(core, features, 'local', names);
+
+  async function stop(): Promise<void> {
+    rmSync(core.paths.serviceRecord, { force: true });
+    for (const feature of features.toReversed()) await feature.stop?.();
+    await Promise.all([ownerDoor.close(), publicDoor.close(), localDoor.close()]);
+    core.close();
+  }
+
+  try {
+    const consolePort = { asked: options.port, usual: core.setting('port.console', 9271), alsoIpv6: true };
+    const guestPort = { asked: options.guestPort, usual: core.setting('port.guest', 9272) };
+    const localPort = {
+      asked: undefined,
+      usual: core.setting('port.local', options.guestPort === undefined ? 9273 : 0),
+    };
+    origins.console = `http://localhost:${await listen(ownerDoor, consolePort)}`;
+    origins.guest = `http://127.0.0.1:${await listen(publicDoor, guestPort)}`;
+    origins.local = `http://127.0.0.1:${await listen(localDoor, localPort)}`;
+    for (const feature of features) feature.start?.(origins);
+    entry.open(origins.console);
+    writePrivateFile(core.paths.serviceRecord, JSON.stringify(record));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { origins, entry, stopRequested, stop };
+}

@@ -1,0 +1,53 @@
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { defineConfig, type UserConfig } from 'vite';
+import { catalogs } from './build/catalogs.ts';
+import { inlineStyles, precompress } from './build/page-output.ts';
+import manifest from './package.json' with { type: 'json' };
+
+const root = import.meta.dirname;
+const guestAreas = ['common', 'guest', 'form', 'result'];
+
+function filesIn(folder: string, suffix: string): string[] {
+  const files = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' });
+  return files.filter((file) => file.endsWith(suffix)).map((file) => join(root, folder, file));
+}
+
+/** Bundled, because Node loads a few large files several times faster than hundreds of small ones. */
+function programs(): UserConfig {
+  const packs = filesIn('packs', 'main.ts').map((file) => [`packs/${basename(dirname(file))}`, file]);
+  const examples = filesIn('examples', 'main.ts').map((file) => [`examples/${basename(dirname(file))}`, file]);
+  const children = [...filesIn('src', '.child.ts'), ...filesIn('packs', '.child.ts')].map((file) => [
+    `children/${basename(file, '.child.ts')}`,
+    file,
+  ]);
+  return {
+    ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+    build: {
+      ssr: true,
+      target: 'node20',
+      license: { fileName: 'licenses.md' },
+      rolldownOptions: {
+        input: { cli: join(root, 'src/cli/main.ts'), ...Object.fromEntries([...packs, ...examples, ...children]) },
+        output: { chunkFileNames: 'chunks/[name]-[hash].js' },
+      },
+    },
+  };
+}
+
+/** Each page is built alone, so that no console code is ever served to a guest. */
+function page(name: string): UserConfig {
+  return {
+    root: join(root, 'src/web', name),
+    plugins: [catalogs((area) => name === 'console' || guestAreas.includes(area)), inlineStyles(), precompress()],
+    build: {
+      outDir: join(root, 'dist/web', name),
+      emptyOutDir: true,
+      license: { fileName: 'licenses.md' },
+      modulePreload: { polyfill: false },
+      reportCompressedSize: false,
+    },
+  };
+}
+
+export default defineConfig(({ mode }) => (mode === 'programs' ? programs() : page(mode)));
