@@ -1,0 +1,38 @@
+import { type AddressReply, carryingMark, hostOffline } from '../../protocol/relay.ts';
+
+const pageBase = location.origin + location.pathname.replace(/\/$/, '');
+let found: Promise<string> | undefined;
+
+/** Where this link's API answers. Throws the refusal `host_offline` while a relay has no address for it. */
+export function apiBase(): Promise<string> {
+  found ??= findBase().then(
+    (base) => `${base}/api/v1`,
+    () => {
+      forgetAddress();
+      throw hostOffline();
+    },
+  );
+  return found;
+}
+
+/** Call after a network failure, so that the next call looks the address up again. */
+export function forgetAddress(): void {
+  found = undefined;
+}
+
+async function findBase(): Promise<string> {
+  const hostId = /^\/h\/(\w+)/.exec(location.pathname)?.[1];
+  const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  if (!hostId || navigation?.serverTiming?.some(({ name }) => name === carryingMark)) return pageBase;
+
+  const [response, { addressStatement, isSignedBy }] = await Promise.all([
+    fetch(`${pageBase}/address`, { signal: AbortSignal.timeout(15_000) }),
+    import('../../protocol/host-key.ts'),
+  ]);
+  if (!response.ok) throw hostOffline();
+  const reply: AddressReply = await response.json();
+  if ('carried' in reply) return pageBase;
+  // The token goes only where the host's own key has said.
+  if (!(await isSignedBy(hostId, addressStatement(location.origin, reply.origin), reply))) throw hostOffline();
+  return `${reply.origin}/s`;
+}
