@@ -1,0 +1,15 @@
+export {
+  itemsOf,
+  listOf,
+  memberOf,
+  objectOf,
+  requiredOf,
+  sameJson,
+  textOf,
+  typeOfValue,
+  typesOf,
+  valuesOf,
+} from './keywords.ts';
+export { merge } from './merge.ts';
+export { isImpossible, lookUpRef, resolve } from './resolve.ts';
+export { isNull, variantsOf } from './variants.ts';
