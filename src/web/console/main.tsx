@@ -1,6 +1,10 @@
 import { render } from 'preact';
 import '../ui/base.css';
+import './console.css';
+import './parts/parts.css';
 import { loadPreferredLanguage } from '../ui/i18n.ts';
-import { LanguagePicker } from '../ui/language-picker.tsx';
+import { App } from './app.tsx';
+import { enter } from './entry.ts';
 
-loadPreferredLanguage().then(() => render(<LanguagePicker />, document.body));
+enter();
+loadPreferredLanguage().then(() => render(<App />, document.body));
