@@ -5,7 +5,6 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { afterAll } from 'vitest';
 import { pathsIn } from '../../src/core/paths.ts';
 import { apiClient } from '../../src/protocol/api-client.ts';
 
@@ -13,9 +12,11 @@ export const root = join(import.meta.dirname, '../..');
 export const cliPath = join(root, 'dist/cli.js');
 
 const cleanUps = [];
-afterAll(async () => {
+
+/** Called for each test file by `setup.ts`, and after each benchmark. */
+export async function endFile() {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-});
+}
 
 /** Runs when the test file ends, last in first out. */
 export function atFileEnd(cleanUp) {

@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { limits } from '../../src/protocol/limits.ts';
+import { hasEnded } from '../../src/protocol/runs.ts';
+import { guestOf, root, startService } from '../../test/support/service.ts';
+import { type Echo, poster } from './load.ts';
+
+export const echoServer = [process.execPath, join(root, 'bench/support/echo-server.js')];
+
+/** Link settings under which no limit slows a benchmark. Every check still runs. */
+export const unhindered = { runsLimit: limits.runs, ratePerMinute: 0, parallel: limits.parallel, ceiling: 'raise' };
+
+/** The built service with a link to the echo tool. */
+export async function startSharelet({ args = [], env = {}, localOnly = true } = {}) {
+  const service = await startService({ args, env });
+  await service.connect('echo', ...echoServer);
+  const link = await service.share('echo/echo', { ...unhindered, localOnly });
+  return { service, link, echo: echoThrough(link.localUrl) };
+}
+
+/** Calls the echo tool by the guest API of the link at `url`. */
+export function echoThrough(url: string): Echo {
+  const guest = guestOf(url);
+  const post = poster(`${guest.base}/runs`, { authorization: `Bearer ${guest.token}` });
+  return async (text) => {
+    let run = JSON.parse(await post({ input: { text }, requestId: text }));
+    if (run.state && !hasEnded(run.state)) run = await guest.finish(run);
+    return run.result?.content[0].text ?? JSON.stringify(run);
+  };
+}
