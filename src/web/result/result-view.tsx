@@ -1,0 +1,77 @@
+import type { JSX } from 'preact';
+import { useErrorBoundary, useMemo } from 'preact/hooks';
+import type { RunResult } from '../../protocol/runs.ts';
+import { saveFile } from './download.ts';
+import { BinaryView, FileView } from './file-view.tsx';
+import { Gradual } from './gradual.tsx';
+import { OutsideLink } from './outside-link.tsx';
+import { type Part, partsOf } from './parts.ts';
+import { TextView, WithExactText } from './text-view.tsx';
+import { ValueView } from './value-view.tsx';
+import { t } from './words.ts';
+import './result.css';
+
+interface Props {
+  result: RunResult;
+  fetchFile(id: string): Promise<Blob>;
+}
+
+/** Give it a new `key` for each result. */
+export function ResultView({ result, fetchFile }: Props): JSX.Element {
+  // Whatever a tool sends, such as data nested too deep to compare, its JSON can still be had.
+  const [fault] = useErrorBoundary();
+  return (
+    <div class="stack result">
+      {fault ? <p class="notice">{t('unreadable')}</p> : <Parts result={result} fetchFile={fetchFile} />}
+      <div class="result-foot">
+        <button type="button" class="small" onClick={() => saveFile('result.json', JSON.stringify(result, null, 2))}>
+          {t('downloadJson')}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function Parts({ result, fetchFile }: Props): JSX.Element {
+  const parts = useMemo(() => partsOf(result), [result]);
+  if (parts.length === 0) return <p class="muted">{t('empty')}</p>;
+  return (
+    <Gradual items={parts} step={20}>
+      {(shown) =>
+        shown.map((part, i) => (
+          <div key={i} class="result-part">
+            {(part.kind === 'text' || part.kind === 'data') && part.name && (
+              <FileView name={part.name} content={() => part.text ?? ''} />
+            )}
+            {rendererFor(part, fetchFile)}
+          </div>
+        ))
+      }
+    </Gradual>
+  );
+}
+
+/** The one place where a renderer is chosen. */
+function rendererFor(part: Part, fetchFile: Props['fetchFile']): JSX.Element {
+  switch (part.kind) {
+    case 'text':
+      return <TextView text={part.text} markdown={part.markdown} />;
+    case 'data': {
+      const view = <ValueView data={part.data} />;
+      return part.text ? <WithExactText text={part.text}>{view}</WithExactText> : view;
+    }
+    case 'image':
+    case 'audio':
+    case 'bytes':
+      return <BinaryView part={part} />;
+    case 'run-file':
+      return <FileView name={part.name} bytes={part.bytes} content={() => fetchFile(part.id)} />;
+    case 'link':
+      return (
+        <p dir="auto">
+          <OutsideLink href={part.uri}>{part.name}</OutsideLink>
+          {part.description && <span class="muted result-note">{part.description}</span>}
+        </p>
+      );
+  }
+}
