@@ -12,6 +12,8 @@ export interface Origins {
 
 /** What a feature contributes to the service. */
 export interface Feature {
+  /** What must be done before any request is taken. */
+  prepare?(): Promise<void>;
   /** Under `/api` on the console's listener. The owner's key is already checked. */
   ownerRoutes?(app: FastifyInstance): void;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */

@@ -6,7 +6,7 @@ export const limits = {
   titleLength: 80,
   descriptionLength: 500,
   runs: 1_000_000,
-  minLifeSeconds: 60,
+  minLifeSeconds: 1,
   maxLifeSeconds: 366 * DAY,
   ratePerMinute: 1_000_000,
   parallel: 64,

@@ -42,6 +42,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   }
 
   try {
+    for (const feature of features) await feature.prepare?.();
     const consolePort = { asked: options.port, usual: core.setting('port.console', 9271), alsoIpv6: true };
     const guestPort = { asked: options.guestPort, usual: core.setting('port.guest', 9272) };
     const localPort = {

@@ -1,9 +1,84 @@
+import type { FastifyRequest } from 'fastify';
 import type { Core } from '../core/core.ts';
-import type { Feature } from '../core/feature.ts';
+import type { Feature, Origins } from '../core/feature.ts';
+import { isLoopbackHost, wasForwarded } from '../core/http.ts';
 import type { Migration } from '../core/store.ts';
+import { limits } from '../protocol/limits.ts';
+import type { CeilingName } from '../protocol/links.ts';
+import type { Toolbox } from '../tools/index.ts';
+import { createCeilings } from './ceilings.ts';
+import { createFiles, filesMigrations } from './files/index.ts';
+import { GuestAccess } from './guest/access.ts';
+import { guestRoutes } from './guest/routes.ts';
+import { guardAgainstSlowSenders } from './guest/slow-senders.ts';
+import { createHousekeeping } from './housekeeping.ts';
+import { openLinkTable } from './links/link-table.ts';
+import { Links } from './links/links.ts';
+import { createStanding } from './links/standing.ts';
+import { createTokens } from './links/tokens.ts';
+import { createViews } from './links/views.ts';
+import { linkMigrations } from './migrations.ts';
+import { ownerRoutes } from './owner-routes.ts';
+import type { PublicAddress } from './public-address.ts';
+import { openActivity } from './runs/activity.ts';
+import { openResultTable } from './runs/result-table.ts';
+import { openRunTable } from './runs/run-table.ts';
+import { Runner } from './runs/runner.ts';
 
-export const shareMigrations: Migration[] = [];
+export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigrations];
 
-export function createShare(_core: Core, _options: unknown): Feature {
-  return {};
+export interface ShareOptions {
+  toolbox: Toolbox;
+  address: PublicAddress;
+  /** Each one that is given replaces the saved ceiling. */
+  ceilings: Record<CeilingName, number | undefined>;
+}
+
+/** Links, their runs and their files. */
+export function createShare(core: Core, { toolbox, address, ceilings: givenCeilings }: ShareOptions): Feature {
+  let origins: Origins;
+  const table = openLinkTable(core.store);
+  const runs = openRunTable(core.store);
+  const results = openResultTable(core.store, limits.storedResultBytes);
+  const ceilings = createCeilings(core);
+  const files = createFiles(core);
+  const tokens = createTokens(core, table);
+  const standingOf = createStanding(table, toolbox);
+  const views = createViews({ table, tokens, standingOf, address, origins: () => origins });
+  const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files });
+  const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
+  const links = new Links({ core, table, toolbox, ceilings, afterChange: housekeeping.afterChange });
+  const access = { core, table, tokens, views, standingOf, runner, results };
+  const watchBody = guardAgainstSlowSenders();
+
+  function apiBaseOf(request: FastifyRequest): string {
+    const isDirect = isLoopbackHost(request.host) && !wasForwarded(request);
+    const { stableApi, linkBase } = address.status();
+    if (!isDirect && stableApi && linkBase) return `${linkBase}/api/v1`;
+    return `${isDirect ? 'http' : 'https'}://${request.host}/s/api/v1`;
+  }
+
+  return {
+    async prepare() {
+      await runner.recover();
+      for (const [name, limit] of Object.entries(givenCeilings)) {
+        if (limit !== undefined) await ceilings.set(name as CeilingName, limit);
+      }
+    },
+    ownerRoutes: (app) =>
+      ownerRoutes(app, { links, table, views, activity: openActivity(core.store), ceilings, toolbox }),
+    guestRoutes(app, door) {
+      const admit = (token: string): GuestAccess => new GuestAccess(access, token, door);
+      app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
+    },
+    start(given) {
+      origins = given;
+      housekeeping.start();
+    },
+    async stop() {
+      await runner.stop();
+      await housekeeping.stop();
+      files.stop();
+    },
+  };
 }

@@ -1,0 +1,53 @@
+import type { Core } from '../core/core.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { CeilingName, Ceilings } from '../protocol/links.ts';
+import type { Tool } from '../tools/index.ts';
+
+export interface LifetimeCeilings {
+  all(): Ceilings;
+  /** Recorded use is never reset: a limit at or below it stops all further runs. */
+  set(name: CeilingName, limit: number): Promise<void>;
+  refuseIfReached(tool: Tool): void;
+  /** Inside a write. Unless the owner chose, refuses a link that the ceilings could not serve in full. */
+  makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
+}
+
+export function createCeilings({ store, changes }: Core): LifetimeCeilings {
+  const read = store.db.prepare<[string], Ceilings[CeilingName]>(
+    'SELECT amount AS used, ceiling AS "limit" FROM totals WHERE name = ?',
+  );
+  const save = store.db.prepare('UPDATE totals SET ceiling = ? WHERE name = ?');
+  const get = (name: CeilingName): Ceilings[CeilingName] => read.get(name) as Ceilings[CeilingName];
+  const namesFor = (tool: Tool): CeilingName[] => (tool.ceiling ? ['execution', tool.ceiling] : ['execution']);
+
+  function setNow(name: CeilingName, limit: number): void {
+    save.run(limit, name);
+    changes.emit('ceilings');
+  }
+
+  return {
+    all: () => ({ execution: get('execution'), generation: get('generation') }),
+    set: (name, limit) => store.write(() => setNow(name, limit)),
+    refuseIfReached(tool) {
+      if (
+        namesFor(tool)
+          .map(get)
+          .some(({ used, limit }) => used >= limit)
+      ) {
+        throw new Refusal('ceiling_reached', "The owner's overall limit on runs has been reached.");
+      }
+    },
+    makeRoom(tool, runs, choice) {
+      for (const name of choice === 'keep' ? [] : namesFor(tool)) {
+        const { used, limit } = get(name);
+        const [left, needed] = [Math.max(0, limit - used), used + runs];
+        if (runs <= left) continue;
+        if (!choice) {
+          const message = `The lifetime ${name} ceiling leaves ${left} runs, and this asks for ${runs}.`;
+          throw new Refusal('ceiling_too_low', message, { data: { name, left, needed } });
+        }
+        setNow(name, needed);
+      }
+    },
+  };
+}

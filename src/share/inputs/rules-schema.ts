@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { InputRules } from '../../protocol/inputs.ts';
+
+const access = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('fixed'), value: z.json() }),
+  z.strictObject({ kind: z.literal('omitted') }),
+  z.strictObject({ kind: z.literal('open') }),
+  z.strictObject({ kind: z.literal('choices'), values: z.array(z.json()).min(1) }),
+  z.strictObject({ kind: z.literal('range'), min: z.number().optional(), max: z.number().optional() }),
+  z.strictObject({ kind: z.literal('folder'), path: z.string().min(1) }),
+  z.strictObject({ kind: z.literal('hosts'), hosts: z.array(z.string().min(1)).min(1) }),
+  z.strictObject({
+    kind: z.literal('upload'),
+    accept: z.array(z.string()).optional(),
+    maxBytes: z.int().min(1).optional(),
+  }),
+  z.strictObject({ kind: z.literal('download'), fileName: z.string().min(1) }),
+]);
+
+export const inputRulesSchema = z.record(
+  z.string(),
+  z.strictObject({ label: z.string().optional(), help: z.string().optional(), access: access.optional() }),
+) satisfies z.ZodType<InputRules>;

@@ -1,0 +1,130 @@
+import type { Core } from '../../core/core.ts';
+import { canonicalJson, newId } from '../../core/keys.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { LinkEdit, LinkRequest } from '../../protocol/links.ts';
+import type { Tool, Toolbox } from '../../tools/index.ts';
+import type { LifetimeCeilings } from '../ceilings.ts';
+import type { LinkRow, LinkTable } from './link-table.ts';
+import { refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
+
+export const linkActions = ['pause', 'resume', 'rotate', 'close'] as const;
+export type LinkAction = (typeof linkActions)[number];
+
+export interface LinksOptions {
+  core: Core;
+  table: LinkTable;
+  toolbox: Toolbox;
+  ceilings: LifetimeCeilings;
+  /** Lets runs and files catch up with a link that has just changed. */
+  afterChange(link: LinkRow): Promise<void>;
+}
+
+/** What the owner does to links. Each change is on disk when its promise resolves. */
+export class Links {
+  readonly #parts: LinksOptions;
+
+  constructor(parts: LinksOptions) {
+    this.#parts = parts;
+  }
+
+  get(id: string): LinkRow {
+    const link = this.#parts.table.find(id);
+    if (!link) throw new Refusal('not_found', `There is no link with the id ${id}.`);
+    return link;
+  }
+
+  tool(id: string): Tool {
+    const tool = this.#parts.toolbox.find(id);
+    if (!tool) throw new Refusal('not_found', `There is no tool ${id}. "sharelet tools" lists them.`);
+    return tool;
+  }
+
+  /** One link for each holder, all or none. */
+  async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
+    const { core, table, ceilings } = this.#parts;
+    const tool = this.tool(request.toolId);
+    const { inputs, lifeSeconds, ...terms } = termsFor(tool, request);
+    refuseUnshareable(tool);
+    refuseUnfitRules(tool, inputs);
+    refuseUnconfirmed(tool, request.confirm);
+
+    const createdAt = Date.now();
+    const shared = {
+      ...terms,
+      toolId: tool.id,
+      localOnly: request.localOnly ? 1 : 0,
+      confirmed: tool.risk === 'read-only' ? 0 : 1,
+      createdAt,
+      expiresAt: createdAt + lifeSeconds * 1000,
+    } as const;
+    const links = holders.map((holder) => ({ ...shared, id: newId(), holder }));
+    await core.store.write(() => {
+      ceilings.makeRoom(tool, terms.runsLimit * links.length, request.ceiling);
+      for (const link of links) table.insert(link, inputs);
+    });
+    core.changes.emit('links');
+    return links.map(({ id }) => this.get(id));
+  }
+
+  edit(id: string, { inputs, confirm, ceiling, addRuns = 0, addSeconds, ...terms }: LinkEdit): Promise<LinkRow> {
+    const { table, ceilings } = this.#parts;
+    return this.#change(id, (before) => {
+      const link = { ...before, ...terms, runsLimit: (terms.runsLimit ?? before.runsLimit) + addRuns };
+      if (addSeconds) link.expiresAt = Math.max(before.expiresAt, Date.now()) + addSeconds * 1000;
+      refuseOutOfBounds(link, before);
+      if (inputs && canonicalJson(inputs) !== canonicalJson(table.rulesOf(before))) {
+        refuseUnfitRules(this.tool(link.toolId), inputs);
+        table.saveRules(link, inputs);
+        link.inputsRevision += 1;
+      }
+      if (confirm !== undefined) {
+        const tool = this.tool(link.toolId);
+        refuseUnshareable(tool);
+        refuseUnconfirmed(tool, confirm);
+        if (tool.risk !== 'read-only') link.confirmed = 1;
+      }
+      if (link.runsLimit > before.runsLimit)
+        ceilings.makeRoom(this.tool(link.toolId), link.runsLimit - link.runsUsed, ceiling);
+      return link;
+    });
+  }
+
+  async act(id: string, action: LinkAction): Promise<LinkRow> {
+    if (action === 'close' && this.get(id).state === 'closed') {
+      await this.#parts.core.store.durable();
+      return this.get(id);
+    }
+    return this.#change(id, (link) => {
+      if (action === 'rotate') return { ...link, tokenEpoch: link.tokenEpoch + 1 };
+      return { ...link, state: ({ pause: 'paused', resume: 'open', close: 'closed' } as const)[action] };
+    });
+  }
+
+  async #change(id: string, change: (link: LinkRow) => LinkRow): Promise<LinkRow> {
+    const { core, table, afterChange } = this.#parts;
+    await core.store.write(() => {
+      const link = this.get(id);
+      if (link.state === 'closed') throw new Refusal('closed', 'This link is closed for good. Make a new one.');
+      table.update(change(link));
+    });
+    await afterChange(this.get(id));
+    core.changes.emit('links');
+    return this.get(id);
+  }
+}
+
+function refuseOutOfBounds(link: LinkRow, before: LinkRow): void {
+  if (link.runsLimit > limits.runs) {
+    throw new Refusal('invalid_request', `A link allows at most ${limits.runs} runs.`);
+  }
+  if (link.runsLimit < link.runsUsed) {
+    throw new Refusal(
+      'invalid_request',
+      `This link has already used ${link.runsUsed} runs, so its limit cannot be lower.`,
+    );
+  }
+  if (link.expiresAt > before.expiresAt && link.expiresAt > Date.now() + limits.maxLifeSeconds * 1000) {
+    throw new Refusal('invalid_request', 'A link can last at most 366 days from now.');
+  }
+}

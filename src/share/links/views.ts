@@ -1,0 +1,100 @@
+import type { Origins } from '../../core/feature.ts';
+import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../../protocol/links.ts';
+import type { Tool } from '../../tools/index.ts';
+import { compileInputs, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
+import type { PublicAddress } from '../public-address.ts';
+import type { LinkRow, LinkTable } from './link-table.ts';
+import type { StandingOf } from './standing.ts';
+import { termsFor } from './terms.ts';
+import type { Tokens } from './tokens.ts';
+
+export interface ViewsOptions {
+  table: LinkTable;
+  tokens: Tokens;
+  standingOf: StandingOf;
+  address: PublicAddress;
+  origins(): Origins;
+}
+
+/** How links and tools are shown to each party. */
+export interface Views {
+  forOwner(link: LinkRow): Link;
+  /** The link must not have ended. */
+  forGuest(link: LinkRow): GuestLink;
+  preview(tool: Tool, request: LinkRequest): LinkPreview;
+  listed(tool: Tool): ListedTool;
+}
+
+export function createViews({ table, tokens, standingOf, address, origins }: ViewsOptions): Views {
+  const listings = new WeakMap<Tool, ListedTool>();
+  const hasStableAddress = (localOnly: unknown): boolean => Boolean(localOnly) || address.status().stableApi;
+
+  function listed(tool: Tool): ListedTool {
+    const { inputSchema, availability, ceiling, ...summary } = tool;
+    if (!listings.has(tool)) listings.set(tool, { ...summary, sensitiveInputs: sensitiveInputs(inputSchema) });
+    return listings.get(tool) as ListedTool;
+  }
+
+  return {
+    listed,
+
+    forOwner(link) {
+      const { id, toolId, title, description, runsLimit, runsUsed, ratePerMinute, parallel, createdAt, expiresAt } =
+        link;
+      const { status, hold, toolAvailable } = standingOf(link);
+      const localBase = `${link.localOnly ? origins().local : origins().guest}/s`;
+      const base = (!link.localOnly && address.status().linkBase) || localBase;
+      const token = tokens.of(link);
+      return {
+        id,
+        url: `${base}#${token}`,
+        status,
+        runsUsed,
+        runsLimit,
+        toolId,
+        title,
+        description,
+        holder: link.holder ?? undefined,
+        localUrl: `${localBase}#${token}`,
+        localOnly: link.localOnly === 1,
+        hold,
+        toolAvailable,
+        ratePerMinute,
+        parallel,
+        inputs: table.rulesOf(link),
+        createdAt,
+        expiresAt,
+      };
+    },
+
+    forGuest(link) {
+      const { status, fit, toolAvailable } = standingOf(link);
+      return {
+        title: link.title,
+        description: link.description,
+        schema: fit?.inputs.guestSchema ?? {},
+        status: status as GuestLink['status'],
+        toolAvailable,
+        runsLeft: link.runsLimit - link.runsUsed,
+        expiresAt: new Date(link.expiresAt).toISOString(),
+        stableAddress: hasStableAddress(link.localOnly),
+      };
+    },
+
+    preview(tool, request) {
+      const { title, description, runsLimit, lifeSeconds, inputs } = termsFor(tool, request);
+      const { guestSchema, problems } = compileInputs(tool.inputSchema, inputs);
+      const guest: GuestLink = {
+        title,
+        description,
+        schema: guestSchema,
+        status: 'active',
+        toolAvailable: true,
+        runsLeft: runsLimit,
+        expiresAt: new Date(Date.now() + lifeSeconds * 1000).toISOString(),
+        stableAddress: hasStableAddress(request.localOnly),
+      };
+      return { tool: listed(tool), guest, outline: outlineInputs(tool.inputSchema), problems };
+    },
+  };
+}

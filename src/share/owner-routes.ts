@@ -1,0 +1,76 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Toolbox } from '../tools/index.ts';
+import type { LifetimeCeilings } from './ceilings.ts';
+import type { LinkRow, LinkTable } from './links/link-table.ts';
+import { type Links, linkActions } from './links/links.ts';
+import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './links/requests.ts';
+import type { Views } from './links/views.ts';
+import type { Activity } from './runs/activity.ts';
+
+export interface OwnerRoutesOptions {
+  links: Links;
+  table: LinkTable;
+  views: Views;
+  activity: Activity;
+  ceilings: LifetimeCeilings;
+  toolbox: Toolbox;
+}
+
+type ById = { Params: { id: string } };
+
+const count = z.coerce.number().int().min(1);
+const linkPageSchema = z.object({
+  show: z.enum(['open', 'ended', 'all']).default('all'),
+  before: z.string().optional(),
+  limit: count.optional(),
+});
+const runPageSchema = z.object({
+  link: z.string().optional(),
+  before: count.optional(),
+  limit: count.max(1000).default(50),
+});
+
+export function ownerRoutes(
+  app: FastifyInstance,
+  { links, table, views, activity, ceilings, toolbox }: OwnerRoutesOptions,
+): void {
+  app.get('/tools', () => toolbox.list().map(views.listed));
+
+  app.post('/links/preview', ({ body }) => {
+    const request = linkRequestSchema.parse(body);
+    return views.preview(links.tool(request.toolId), request);
+  });
+  app.post('/links', async ({ body }) => {
+    const [link] = await links.create(linkRequestSchema.parse(body));
+    return views.forOwner(link as LinkRow);
+  });
+  app.post('/links/named', async ({ body }) => {
+    const { holders, ...request } = namedLinksSchema.parse(body);
+    return (await links.create(request, holders)).map(views.forOwner);
+  });
+  app.get('/links', ({ query }) => {
+    const { before, ...page } = linkPageSchema.parse(query);
+    return table.page({ ...page, before: before ? links.get(before).seq : undefined }).map(views.forOwner);
+  });
+  app.get<ById>('/links/:id', ({ params }) => views.forOwner(links.get(params.id)));
+  app.patch<ById>('/links/:id', async ({ params, body }) =>
+    views.forOwner(await links.edit(params.id, linkEditSchema.parse(body))),
+  );
+  for (const action of linkActions) {
+    app.post<ById>(`/links/:id/${action}`, async ({ params }) => views.forOwner(await links.act(params.id, action)));
+  }
+
+  app.get<ById>('/links/:id/usage', ({ params }) => activity.usage(links.get(params.id)));
+  app.get('/runs', ({ query }) => {
+    const { link, ...page } = runPageSchema.parse(query);
+    return activity.runs({ ...page, link: link ? links.get(link) : undefined });
+  });
+
+  app.get('/ceilings', () => ceilings.all());
+  app.put('/ceilings/:name', async ({ params, body }) => {
+    const { name } = z.object({ name: z.enum(['execution', 'generation']) }).parse(params);
+    await ceilings.set(name, z.object({ limit: z.int().min(0) }).parse(body).limit);
+    return ceilings.all();
+  });
+}

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import type { Core } from '../../core/core.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import type { Tool, Toolbox } from '../../tools/index.ts';
+import type { RunFiles } from '../files/index.ts';
+import type { LinkRow, LinkTable } from '../links/link-table.ts';
+import type { StandingOf } from '../links/standing.ts';
+import { type Ending, endingOf, endingWith, refundWith, type StopReason } from './endings.ts';
+import type { LiveRun } from './live-run.ts';
+import type { RunTable } from './run-table.ts';
+
+/** A run that has been charged, with all it takes to call its tool. */
+export interface Job {
+  run: LiveRun;
+  seq: number;
+  tool: Tool;
+  args: JsonObject;
+  files: RunFiles | undefined;
+  turn: Promise<void> | undefined;
+}
+
+export interface DispatchOptions {
+  core: Core;
+  links: LinkTable;
+  runs: RunTable;
+  toolbox: Toolbox;
+  standingOf: StandingOf;
+}
+
+/** Why a run that was admitted may no longer be sent, if there is a reason. */
+export function objectionTo({ run, tool }: Job, { links, standingOf }: DispatchOptions): StopReason | undefined {
+  const link = links.find(run.link.id) as LinkRow;
+  const { status, fit } = standingOf(link);
+  if (status === 'closed' || status === 'expired' || status === 'paused') return 'link_ended';
+  if (link.tokenEpoch !== run.link.tokenEpoch) return 'link_ended';
+  if (status === 'held' || link.inputsRevision !== run.link.inputsRevision) return 'tool_changed';
+  if (!fit) return 'tool_unavailable';
+  return fit.tool.fingerprint === tool.fingerprint ? undefined : 'tool_changed';
+}
+
+/** Takes a job to its tool, once at most. Never rejects. */
+export async function dispatch(job: Job, options: DispatchOptions): Promise<Ending> {
+  const { run, files } = job;
+  function maySend(): boolean {
+    const objection = run.stopReason ?? objectionTo(job, options);
+    if (objection) run.stop(objection);
+    return !objection;
+  }
+
+  try {
+    if (run.state === 'queued') await awaitTurn(job, options, maySend);
+  } catch (error) {
+    return refundWith('tool_unavailable', messageOf(error));
+  }
+  if (run.stopReason) return refundWith(run.stopReason);
+
+  const shown = (text: string): string => files?.hidePaths(text) ?? text;
+  const outcome = await options.toolbox.call(job.tool, job.args, {
+    signal: run.signal,
+    maySend,
+    onProgress: ({ progress, total, message }) => run.report({ progress, total, message: message && shown(message) }),
+    ask: ({ message, schema }) => run.ask({ message: shown(message), schema }),
+  });
+  const ending = endingOf(outcome, run.stopReason);
+  return files ? withFiles(ending, files) : ending;
+}
+
+/** On disk the run stays `queued` until the last moment, as a crash refunds only those. */
+async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, maySend: () => boolean): Promise<void> {
+  const { run, files } = job;
+  if (run.stopReason) return;
+  const stopped = once(run.signal, 'abort');
+  await Promise.race([job.turn, stopped]);
+  if (!maySend()) return;
+  await Promise.race([toolbox.wake(job.tool.id), stopped]);
+  if (files && maySend()) job.args = await files.prepare();
+  if (!maySend()) return;
+  await core.store.write(() => runs.markRunning(job.seq));
+  run.begin();
+  core.changes.emit('runs');
+}
+
+async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles): Promise<Ending> {
+  try {
+    const hide = (_key: string, value: unknown): unknown =>
+      typeof value === 'string' ? files.hidePaths(value) : value;
+    const ending: Ending = { ...JSON.parse(JSON.stringify(forGuest, hide)), detail };
+    ending.result?.content.push(...(await files.collect()));
+    return ending;
+  } catch (error) {
+    return endingWith('tool_failed', messageOf(error));
+  }
+}

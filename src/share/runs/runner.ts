@@ -1,0 +1,198 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { canonicalJson } from '../../core/keys.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { LifetimeCeilings } from '../ceilings.ts';
+import type { Files } from '../files/index.ts';
+import type { LinkRow } from '../links/link-table.ts';
+import { endOf, refuseIfEnded, runnable } from '../links/standing.ts';
+import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
+import { type Ending, endingWith, refundWith } from './endings.ts';
+import { LiveRun } from './live-run.ts';
+import type { ResultTable } from './result-table.ts';
+import type { EndedRun } from './run-table.ts';
+import { Scheduler } from './scheduler.ts';
+
+const MINUTE = 60_000;
+
+export interface RunnerOptions extends DispatchOptions {
+  results: ResultTable;
+  ceilings: LifetimeCeilings;
+  files: Files;
+}
+
+export interface RunRequest {
+  input: unknown;
+  requestId: string;
+}
+
+export type FoundRun = LiveRun | (EndedRun & { id: string });
+
+/** The one path of a guest's tool call: check, validate, charge, check again, dispatch once, record. */
+export class Runner {
+  readonly #parts: RunnerOptions;
+  readonly #scheduler = new Scheduler(limits);
+  readonly #live = new Map<string, { job: Job; done: Promise<void> }>();
+  #isStopping = false;
+
+  constructor(parts: RunnerOptions) {
+    this.#parts = parts;
+  }
+
+  /** Settles what the last process left: a queued run was never sent, and a running one may have been. */
+  recover(): Promise<void> {
+    const { core, runs } = this.#parts;
+    return core.store.write(() => {
+      for (const { seq, state } of runs.unfinished()) {
+        runs.end(seq, (state === 'queued' ? refundWith : endingWith)('service_stopped'));
+      }
+    });
+  }
+
+  find(link: LinkRow, id: string): FoundRun | undefined {
+    const live = this.#live.get(id)?.job.run;
+    if (live) return live.link.seq === link.seq ? live : undefined;
+    const ended = this.#parts.runs.find(id);
+    return ended?.link === link.seq ? { ...ended, id } : undefined;
+  }
+
+  /** The run that this very request started, if it did. */
+  findByRequest(link: LinkRow, request: RunRequest): FoundRun | undefined {
+    return this.#identify(link, request).earlier;
+  }
+
+  /**
+   * Synchronous from reading `link` to the charge, which is what makes the limits exact.
+   * A refusal costs nothing.
+   */
+  start(link: LinkRow, request: RunRequest): FoundRun {
+    const { core, runs, standingOf, ceilings, files: allFiles } = this.#parts;
+    refuseIfEnded(link);
+    const { id, inputFingerprint, inputBytes, earlier } = this.#identify(link, request);
+    if (earlier) return earlier;
+    if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
+    const { tool, inputs } = runnable(standingOf(link));
+    const bound = inputs.bind(request.input);
+    ceilings.refuseIfReached(tool);
+    this.#refuseIfTooFast(link);
+    this.#scheduler.refuseIfFull(link.seq, inputBytes);
+    const files = allFiles.claim(link.id, id, bound);
+
+    const run = new LiveRun(id, link, inputFingerprint, inputBytes);
+    const job: Job = { run, seq: 0, tool, args: bound.args, files, turn: this.#scheduler.enter(run) };
+    // With nothing to wait for, one commit both charges the run and marks it as sent.
+    if (!job.turn && !files && tool.availability === 'ready') run.begin();
+    run.charged = core.store.write(() => {
+      job.seq = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state: run.state });
+    });
+    this.#live.set(id, { job, done: this.#carryOut(job) });
+    return run;
+  }
+
+  /** Refunds at once the waiting runs that a change to their link has made void. */
+  reconsider(link: LinkRow): void {
+    for (const { job } of this.#live.values()) {
+      const objection = job.run.link.seq === link.seq && job.run.state === 'queued' && objectionTo(job, this.#parts);
+      if (objection) job.run.stop(objection);
+    }
+    this.#scheduler.setParallel(link.seq, link.parallel);
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    for (const { job } of this.#live.values()) job.run.stop('service_stopped');
+    await Promise.all([...this.#live.values()].map(({ done }) => done));
+  }
+
+  /** A run's id is a keyed hash of its request id, so one index finds both and nobody can guess it. */
+  #identify(
+    link: LinkRow,
+    { input, requestId }: RunRequest,
+  ): { id: string; inputFingerprint: string; inputBytes: number; earlier?: FoundRun } {
+    const { sign } = this.#parts.core;
+    const inputJson = canonicalJson(input);
+    const id = sign('run', `${link.id} ${requestId}`).slice(0, 22);
+    const inputFingerprint = sign('input', `${link.id} ${inputJson}`).slice(0, 22);
+    const earlier = this.find(link, id);
+    if (earlier && earlier.inputFingerprint !== inputFingerprint) {
+      throw new Refusal('request_conflict', 'This request id was already used with a different input.');
+    }
+    return { id, inputFingerprint, inputBytes: inputJson.length, earlier };
+  }
+
+  #refuseIfTooFast(link: LinkRow): void {
+    if (link.ratePerMinute === 0) return;
+    const oldest = this.#parts.runs.admittedAt(link, link.runsAdmitted - link.ratePerMinute + 1) ?? 0;
+    const wait = oldest + MINUTE - Date.now();
+    // More than a minute means that the clock was set back.
+    if (wait <= 0 || wait > MINUTE) return;
+    const message = `This link allows ${link.ratePerMinute} runs a minute.`;
+    throw new Refusal('rate_limited', message, { retryAfterSeconds: Math.ceil(wait / 1000) });
+  }
+
+  async #carryOut(job: Job): Promise<void> {
+    const { core } = this.#parts;
+    const { run, files } = job;
+    let ending: Ending | undefined;
+    try {
+      await run.charged;
+      core.changes.emit('runs');
+      ending = await dispatch(job, this.#parts);
+    } catch (error) {
+      core.log.error({ err: error }, 'a run could not be charged');
+    }
+    this.#scheduler.leave(run);
+    if (files)
+      await files
+        .release(ending && !ending.refunded ? 'sent' : 'unsent')
+        .catch((err) => core.log.error({ err }, "a run's files remain"));
+    if (ending) await this.#record(job, ending);
+    this.#live.delete(run.id);
+  }
+
+  /** The guest hears of an ending only once it is on disk, so a full disk is waited out. */
+  async #record({ run, seq, files }: Job, given: Ending): Promise<void> {
+    const { core, links, runs, results } = this.#parts;
+    const { ending, guestJson } = serialise(run.id, given);
+    const hasLinkEnded = (): boolean => endOf(links.find(run.link.id) as LinkRow) !== undefined;
+    for (;;) {
+      try {
+        await core.store.write(() => {
+          runs.end(seq, ending);
+          if (hasLinkEnded()) return;
+          results.keep({
+            run: seq,
+            link: run.link.seq,
+            awaitsGuest: !run.isWatched && !ending.error,
+            guestJson,
+            ownerDetail: ending.detail,
+          });
+        });
+        break;
+      } catch (error) {
+        core.log.error({ err: error }, "a run's ending could not be saved");
+        if (this.#isStopping) return;
+        await sleep(1000);
+      }
+    }
+    run.end(guestJson);
+    core.changes.emit('runs');
+    if (files && hasLinkEnded())
+      await this.#parts.files.purge(run.link.id).catch((err) => core.log.error({ err }, "a link's files remain"));
+  }
+}
+
+function serialise(id: string, ending: Ending): { ending: Ending; guestJson: string } {
+  const { state, result, error, refunded } = ending;
+  try {
+    const guestJson = JSON.stringify({ id, state, result, error, refunded });
+    const bytes = Buffer.byteLength(guestJson);
+    if (bytes <= limits.resultBytes) return { ending, guestJson };
+    return serialise(
+      id,
+      endingWith('result_too_large', `The result has ${bytes} bytes; the limit is ${limits.resultBytes}.`),
+    );
+  } catch (tooDeep) {
+    return serialise(id, endingWith('result_too_large', messageOf(tooDeep)));
+  }
+}
