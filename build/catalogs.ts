@@ -26,7 +26,9 @@ export function catalogs(includesArea: (area: string) => boolean): Plugin {
         .map((file) => basename(file, '.json'))
         .filter(includesArea);
       const messages = Object.fromEntries(areas.map((area) => [area, { ...read('en', area), ...read(tag, area) }]));
-      return compileModule(new MessageFormat(tag, { localeCodeFromKey: () => null }), messages);
+      // A message with no translation stays English, whose plural cases another language may lack.
+      const format = new MessageFormat(tag, { localeCodeFromKey: () => null, strictPluralKeys: false });
+      return compileModule(format, messages);
     },
   };
 }
