@@ -2,13 +2,54 @@ import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
-import type { Toolbox } from './toolbox.ts';
+import { Catalog } from './catalog.ts';
+import { Pins, pinsMigration } from './pins.ts';
+import { Registry } from './registry.ts';
+import { heldToolRoutes, serverRoutes } from './routes.ts';
+import { serversMigration } from './saved-servers.ts';
+import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
+import type { Tool, Toolbox } from './toolbox.ts';
 
 export type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
-export const toolsMigrations: Migration[] = [];
+export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
 
-export function createTools(_core: Core, _packs: Pack[]): Feature & { toolbox: Toolbox } {
-  const call = async () => ({ kind: 'unsent', detail: 'No server is connected.' }) as const;
-  return { toolbox: { find: () => undefined, list: () => [], wake: async () => {}, call } };
+export function createTools(core: Core, packs: Pack[]): Feature & { toolbox: Toolbox } {
+  const catalog = new Catalog(new Pins(core.store), core.changes);
+  const registry = new Registry(core, catalog, packs);
+
+  function isUnchanged({ id, fingerprint }: Tool): boolean {
+    const tool = catalog.find(id);
+    return tool?.fingerprint === fingerprint && tool.obstacle !== 'held' && tool.obstacle !== 'needs_setup';
+  }
+
+  const toolbox: Toolbox = {
+    find: (id) => catalog.find(id),
+    list: () => catalog.list(),
+    async wake(id) {
+      await registry.find(id.slice(0, id.indexOf('/')))?.server.wake();
+    },
+    call(tool, args, call) {
+      const server = registry.find(tool.server)?.server;
+      if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
+      return server.call(tool.name, args, {
+        signal: call.signal,
+        maySend: () => call.maySend() && isUnchanged(tool),
+        onProgress: (progress) => call.onProgress(progress),
+        ask: (question) => call.ask(question),
+      });
+    },
+  };
+
+  return {
+    toolbox,
+    ownerRoutes(app) {
+      serverRoutes(app, registry);
+      signInRoutes(app, registry);
+      heldToolRoutes(app, catalog);
+    },
+    keylessRoutes: (app) => signInCallback(app, registry),
+    start: (origins) => registry.start(origins.console + CALLBACK_PATH),
+    stop: () => registry.stop(),
+  };
 }

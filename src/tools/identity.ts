@@ -1,0 +1,85 @@
+import type { JsonObject } from '../protocol/json.ts';
+import type { Launch } from './launch.ts';
+
+/** A short keyed hash: it shows that a hidden value changed, and nothing else. */
+export type Digest = (text: string) => string;
+
+const credentialWord =
+  /token|secret|passw(or)?d|passphrase|credential|authorization|cookie|bearer|(api|access|private)key|(^|[^a-z])(key|pass|pat|auth)$/i;
+/** Such a name says where a credential comes from or goes, and that steers the program. */
+const placeWord = /(url|uri|endpoint|host|server|file|path|dir|command|cmd|helper|process|provider|options)s?$/i;
+const reference = /\$\{[^}\s]+/g;
+
+export function namesCredential(name: string): boolean {
+  return credentialWord.test(name) && !placeWord.test(name);
+}
+
+/**
+ * All that decides which program runs, in a form that is safe to store. Replacing a credential in
+ * the environment or a header leaves it as it was; any other change alters it. `reveals` picks the
+ * hidden values to spell out, for an owner who must judge them.
+ */
+export function identityOf(launch: Launch, digest: Digest, reveals = (_hidden: string): boolean => false): JsonObject {
+  const hide = (text: string): string => {
+    const hidden = `[hidden ${digest(text)}]`;
+    return reveals(hidden) ? text : hidden;
+  };
+  const values = (record: Record<string, string>): JsonObject =>
+    Object.fromEntries(
+      Object.entries(record).map(([name, value]) => [name, namesCredential(name) ? credential(value) : hide(value)]),
+    );
+  if ('url' in launch) return { url: hideWithin(launch.url, hide), headers: values(launch.headers) };
+  return {
+    command: launch.command,
+    args: hideArguments(launch.args, hide),
+    ...(launch.cwd && { cwd: launch.cwd }),
+    env: values(launch.env),
+  };
+}
+
+/** An identity's command line or address, on one line. */
+export function targetOf({ url, command, args }: JsonObject): string {
+  const quoted = (word: string): string => (/^\S+$|\[hidden /.test(word) ? word : JSON.stringify(word));
+  const line = typeof url === 'string' ? url : ([command, args].flat() as string[]).map(quoted).join(' ');
+  return line.replace(/\[hidden [\w-]+\]/g, '•••');
+}
+
+/** The values in a launch that must stay out of logs. */
+export function secretsOf(launch: Launch): string[] {
+  const secrets: string[] = [];
+  const collect = (text: string): string => {
+    secrets.push(text);
+    return '';
+  };
+  for (const [name, value] of Object.entries('url' in launch ? launch.headers : launch.env)) {
+    if (namesCredential(name)) secrets.push(value, value.replace(/^(Bearer|Basic) +/i, ''));
+    else hideWithin(value, collect);
+  }
+  hideArguments('url' in launch ? [launch.url] : launch.args, collect);
+  return secrets;
+}
+
+/** Keeps the variables that it is made of: pointing it at another secret is a change. */
+function credential(value: string): string {
+  return ['[credential]', ...(value.match(reference) ?? []).map((start) => `${start}}`)].join(' ');
+}
+
+function hideArguments(args: string[], hide: Digest): string[] {
+  return args.map((argument, index) => {
+    const flag = args[index - 1] ?? '';
+    const followsFlag = /^--?[\w-]+$/.test(flag) && namesCredential(flag) && !/^(-|\$\{)/.test(argument);
+    return followsFlag ? hide(argument) : hideWithin(argument, hide);
+  });
+}
+
+/** Hides a URL's password, values named as credentials, and words that look like keys. */
+function hideWithin(text: string, hide: Digest): string {
+  const looksRandom = (word: string): boolean => /[a-z]/i.test(word) && (word.match(/\d+/g)?.length ?? 0) >= 3;
+  return text
+    .replace(/(:\/\/[^\s/:@]*:)([^\s/@]+)@/g, (_all, start, password) => `${start}${hide(password)}@`)
+    .replace(
+      /(?<![\w-])([\w-]+)("?(?:=|:(?!\/\/) ?)"?(?:Bearer |Basic )?)(?=[^\s&"$[])([^\s&"?;]+)/g,
+      (all, name, between, value) => (namesCredential(name) ? name + between + hide(value) : all),
+    )
+    .replace(/[\w-]{24,}/g, (word) => (looksRandom(word) ? hide(word) : word));
+}

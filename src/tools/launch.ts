@@ -1,0 +1,67 @@
+import type { JsonObject } from '../protocol/json.ts';
+import type { ServerNeed } from '../protocol/servers.ts';
+
+export interface CommandLaunch {
+  command: string;
+  args: string[];
+  cwd?: string;
+  env: Record<string, string>;
+}
+
+/** For servers that do not register clients by themselves. */
+export interface OAuthSettings {
+  clientId?: string;
+  clientSecret?: string;
+  /** PEM. With it, the client proves itself by a signed token instead of a secret. */
+  privateKey?: string;
+  algorithm?: string;
+  /** `client_credentials` signs in as the client itself, with no person and no browser. */
+  grant?: 'authorization_code' | 'client_credentials';
+  clientMetadataUrl?: string;
+  scope?: string;
+}
+
+export interface UrlLaunch {
+  url: string;
+  headers: Record<string, string>;
+  /** Skips the attempt at Streamable HTTP. */
+  sse?: boolean;
+  oauth?: OAuthSettings;
+}
+
+export type Launch = CommandLaunch | UrlLaunch;
+
+/** All that one start of a server needs. It holds credentials, so it stays in memory. */
+export interface Plan {
+  launch: Launch;
+  /** The launch without credentials: what is approved, and pinned with each tool. */
+  identity: JsonObject;
+  /** Kept out of logs and messages. */
+  secrets: string[];
+  startSeconds: number;
+  /** A config file can offer only some of a server's tools. */
+  offers?(tool: string): boolean;
+}
+
+/** Stops a start that no retry can help. */
+export class NeedsOwner extends Error {
+  constructor(
+    readonly need: ServerNeed,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Why Sharelet will not connect to this address, if it will not. */
+export function urlProblem(address: string): string | undefined {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    return 'The address must be a whole URL, such as https://example.com/mcp.';
+  }
+  const { protocol, hostname, username, password } = new URL(address);
+  if (username || password) return 'The address holds a user name or password. Give it in an Authorization header.';
+  if (protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
+    return 'The address must use HTTPS, unless it is on this computer.';
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import type {
+  OAuthClientProvider,
+  OAuthDiscoveryState,
+  StoredOAuthClientInformation,
+  StoredOAuthTokens,
+} from '@modelcontextprotocol/client';
+import { newKey, sameKey } from '../../core/keys.ts';
+import type { Credential } from '../credentials.ts';
+import { type UrlLaunch, urlProblem } from '../launch.ts';
+
+const PENDING_MILLISECONDS = 60 * 60 * 1000;
+
+export interface SavedSignIn {
+  /** Tokens are sent to this address alone. */
+  url: string;
+  client?: StoredOAuthClientInformation;
+  /** The callback that `client` was registered with. */
+  callback?: string;
+  tokens?: StoredOAuthTokens;
+}
+
+interface Pending {
+  address: string;
+  state: string;
+  expiresAt: number;
+  exchange(callback: URLSearchParams): Promise<void>;
+}
+
+/** One server's OAuth sign-in. The SDK runs the protocol; this keeps what it learns and checks `state`. */
+export class SignIn {
+  #pending: Pending | undefined;
+
+  constructor(
+    private readonly saved: Credential<SavedSignIn>,
+    private readonly callbackUrl: () => string,
+  ) {}
+
+  get hasTokens(): boolean {
+    return this.saved.get()?.tokens !== undefined;
+  }
+
+  /** Where the owner must go to sign in. */
+  get address(): string | undefined {
+    return this.#pending && Date.now() < this.#pending.expiresAt ? this.#pending.address : undefined;
+  }
+
+  awaits(state: string): boolean {
+    return this.address !== undefined && sameKey(state, this.#pending?.state ?? '');
+  }
+
+  async finish(callback: URLSearchParams): Promise<void> {
+    const pending = this.#pending;
+    this.#pending = undefined;
+    await pending?.exchange(callback);
+  }
+
+  signOut(): void {
+    this.#pending = undefined;
+    this.saved.set(undefined);
+  }
+
+  /** For one connection. `exchange` trades the callback's code for tokens. */
+  provider({ url, oauth = {} }: UrlLaunch, exchange: Pending['exchange']): OAuthClientProvider {
+    const read = (): SavedSignIn => (this.saved.get()?.url === url ? (this.saved.get() as SavedSignIn) : { url });
+    const save = (change: Partial<SavedSignIn>): void => this.saved.set({ ...read(), ...change });
+    const callback = this.callbackUrl();
+    const given = oauth.clientId ? { client_id: oauth.clientId, client_secret: oauth.clientSecret } : undefined;
+    let discovery: OAuthDiscoveryState | undefined;
+    let verifier = '';
+    return {
+      redirectUrl: callback,
+      clientMetadataUrl: oauth.clientMetadataUrl,
+      clientMetadata: {
+        client_name: 'Sharelet',
+        redirect_uris: [callback],
+        grant_types: ['authorization_code', 'refresh_token'],
+        response_types: ['code'],
+        token_endpoint_auth_method: oauth.clientSecret ? undefined : 'none',
+        scope: oauth.scope,
+      },
+      state: newKey,
+      clientInformation() {
+        const { client, tokens, callback: registered } = read();
+        // The saved issuer keeps a given secret from going to any other provider.
+        if (given) return { ...given, issuer: client?.client_id === given.client_id ? client.issuer : undefined };
+        // When the console has moved to another port, the old registration can still refresh but not sign in.
+        return registered === callback || tokens?.refresh_token ? client : undefined;
+      },
+      saveClientInformation: (client) =>
+        save({ client: given ? { ...client, client_secret: undefined } : client, callback }),
+      tokens: () => read().tokens,
+      saveTokens: (tokens) => save({ tokens }),
+      saveCodeVerifier(value) {
+        verifier = value;
+      },
+      codeVerifier: () => verifier,
+      saveDiscoveryState(value) {
+        discovery = value;
+      },
+      discoveryState: () => discovery,
+      invalidateCredentials(scope) {
+        if (scope === 'all' || scope === 'client') save({ client: undefined });
+        if (scope === 'all' || scope === 'tokens') save({ tokens: undefined });
+        if (scope === 'all' || scope === 'discovery') discovery = undefined;
+      },
+      redirectToAuthorization: (address) => {
+        const problem = urlProblem(address.href);
+        if (problem) throw new Error(`The server's sign-in page is refused. ${problem}`);
+        const state = address.searchParams.get('state') ?? newKey();
+        this.#pending = { address: address.href, state, expiresAt: Date.now() + PENDING_MILLISECONDS, exchange };
+      },
+    };
+  }
+}

@@ -1,0 +1,194 @@
+import { join } from 'node:path';
+import type { Pack } from '../../packs/pack.ts';
+import type { Core } from '../core/core.ts';
+import { hashOf } from '../core/keys.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { ServerView } from '../protocol/servers.ts';
+import type { Catalog } from './catalog.ts';
+import { Credentials } from './credentials.ts';
+import type { Listing } from './definition.ts';
+import { targetOf } from './identity.ts';
+import type { Launch } from './launch.ts';
+import { SignIn } from './mcp/oauth.ts';
+import { servePack } from './packs.ts';
+import { Planner } from './planner.ts';
+import { SavedServers, type ServerRecord } from './saved-servers.ts';
+import { availabilityOf, Server } from './server.ts';
+
+/** A pack has only its server. */
+interface Member {
+  server: Server;
+  record?: ServerRecord;
+  signIn?: SignIn;
+}
+
+/** The bundled packs and the owner's servers, by name. */
+export class Registry {
+  readonly planner: Planner;
+  readonly #members = new Map<string, Member>();
+  readonly #saved: SavedServers;
+  readonly #credentials: Credentials;
+  #callbackUrl = '';
+
+  constructor(
+    private readonly core: Core,
+    private readonly catalog: Catalog,
+    packs: Pack[],
+  ) {
+    this.#saved = new SavedServers(core.store);
+    this.#credentials = new Credentials(join(core.paths.stateDir, 'server-credentials.json'));
+    this.planner = new Planner(this.#credentials, (text) => core.sign('launch', text).slice(0, 12));
+    for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes) });
+    for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
+  }
+
+  start(callbackUrl: string): void {
+    this.#callbackUrl = callbackUrl;
+    for (const { server, record } of this.#members.values()) if (record) void server.wake();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#members.values()].map(({ server }) => server.stop()));
+  }
+
+  find(name: string): Member | undefined {
+    return this.#members.get(name);
+  }
+
+  get(name: string): Member {
+    const member = this.find(name);
+    if (!member) throw new Refusal('not_found', `No server is named "${name}". "sharelet servers" lists them.`);
+    return member;
+  }
+
+  views(): ServerView[] {
+    return [...this.#members.keys()].map((name) => this.view(name));
+  }
+
+  view(name: string): ServerView {
+    const { server, record, signIn } = this.get(name);
+    const tools = this.catalog.of(name);
+    return {
+      name,
+      ...server.status,
+      source: sourceOf(record),
+      target: record && targetOf(record.identity),
+      file: record?.config?.file,
+      tools: tools.length,
+      heldTools: tools.filter(({ obstacle }) => obstacle === 'held').length,
+      protocolVersion: server.protocolVersion,
+      signedIn: server.status.state === 'ready' && signIn?.hasTokens ? true : undefined,
+    };
+  }
+
+  /** Refuses a name that belongs to a pack or, unless it may be replaced, to another server. */
+  checkName({ name, config, identity }: ServerRecord, replace: boolean): void {
+    const member = this.find(name);
+    if (!member) return;
+    const { record } = member;
+    if (!record) throw new Refusal('conflict', `"${name}" is the name of a bundled pack. Choose another name.`);
+    const isSame = config ? isSameEntry(record.config, config) : hashOf(record.identity) === hashOf(identity);
+    if (!replace && !isSame && this.catalog.of(name).length > 0) {
+      throw new Refusal('conflict', `Another server is already named "${name}". Remove it, or choose another name.`);
+    }
+  }
+
+  /** Saves a server, in place of any of that name, and starts it. `typed` is its launch, unless a file has that. */
+  async add(record: ServerRecord, typed?: Launch): Promise<void> {
+    const { name, config } = record;
+    if (!config || !isSameEntry(this.find(name)?.record?.config, config)) {
+      this.#credentials.of(name, 'values').set(undefined);
+    }
+    this.#credentials.of(name, 'launch').set(typed);
+    await this.#saved.save(record);
+    const member = this.find(name) ?? this.#enrol(record);
+    member.record = record;
+    member.server.restart();
+  }
+
+  async remove(name: string): Promise<void> {
+    const { server } = this.#owned(name);
+    this.#credentials.forget(name);
+    await this.#saved.remove(name);
+    this.#members.delete(name);
+    const stopped = server.stop();
+    this.catalog.remove(name);
+    await stopped;
+  }
+
+  async reconnect(name: string, startSeconds?: number): Promise<void> {
+    if (startSeconds) await this.#update(name, { startSeconds });
+    this.get(name).server.restart();
+  }
+
+  async approve(name: string, fingerprint: string): Promise<void> {
+    const { server, record } = this.#owned(name);
+    const { identity } = await this.planner.read(record);
+    if (hashOf(identity) !== fingerprint) {
+      if (server.status.state === 'needs_approval') server.restart();
+      throw new Refusal('conflict', 'The config file has changed again since it was shown. Review it once more.');
+    }
+    await Promise.all([this.catalog.movePins(name, record.identity, identity), this.#update(name, { identity })]);
+    server.restart();
+  }
+
+  supply(name: string, values: Record<string, string>): void {
+    const { server, record } = this.#owned(name);
+    if (!record.config) throw new Refusal('conflict', `"${name}" has no config file that could ask for a value.`);
+    const saved = this.#credentials.of<Record<string, string>>(name, 'values');
+    saved.set({ ...saved.get(), ...values });
+    server.restart();
+  }
+
+  /** The server whose sign-in is waiting for a browser to come back with this `state`. */
+  awaiting(state: string): string | undefined {
+    return [...this.#members].find(([, { signIn }]) => signIn?.awaits(state))?.[0];
+  }
+
+  #owned(name: string): Required<Member> {
+    const member = this.get(name);
+    if (!member.record) throw new Refusal('conflict', `"${name}" is a bundled pack, which cannot be changed.`);
+    return member as Required<Member>;
+  }
+
+  async #update(name: string, change: Partial<ServerRecord>): Promise<void> {
+    const member = this.#owned(name);
+    const record = { ...member.record, ...change };
+    await this.#saved.save(record);
+    member.record = record;
+  }
+
+  #enrol(record: ServerRecord, lastListing?: Listing): Member {
+    const { name } = record;
+    const signIn = new SignIn(this.#credentials.of(name, 'oauth'), () => this.#callbackUrl);
+    const isEnrolled = (): boolean => this.find(name) === member;
+    const server = new Server({
+      signIn,
+      hasWorked: lastListing !== undefined,
+      plan: () => this.planner.plan(member.record),
+      onStatus: (status) => {
+        if (isEnrolled()) this.catalog.setAvailability(name, availabilityOf(status));
+        this.core.changes.emit('servers');
+      },
+      onListing: async (listing) => {
+        await Promise.all([this.catalog.pinAtFirstSight(name, listing), this.#saved.saveListing(name, listing)]);
+        if (isEnrolled()) this.catalog.show(name, listing);
+        this.core.changes.emit('servers');
+      },
+    });
+    const member: Required<Member> = { server, record, signIn };
+    this.#members.set(name, member);
+    if (lastListing) this.catalog.show(name, lastListing);
+    return member;
+  }
+}
+
+function isSameEntry(a: ServerRecord['config'], b: ServerRecord['config']): boolean {
+  return a?.file === b?.file && a?.entry === b?.entry;
+}
+
+function sourceOf(record: ServerRecord | undefined): ServerView['source'] {
+  if (!record) return 'pack';
+  if (record.config) return 'file';
+  return 'url' in record.identity ? 'url' : 'command';
+}

@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { serverLimits } from '../protocol/servers.ts';
+import { type Launch, urlProblem } from './launch.ts';
+
+export const serverName = z
+  .string()
+  .trim()
+  .min(1, 'Give the server a name.')
+  .max(serverLimits.nameLength)
+  .regex(/^(?!\.\.?$)[^/\p{C}]*$/u, 'A name cannot hold a slash or an invisible character, or be only dots.');
+
+export const startSeconds = z.number().min(1).max(serverLimits.maxStartSeconds).optional();
+
+/** A path as people type or paste it: perhaps in quotes, perhaps starting with a tilde. */
+export const typedPath = z
+  .string()
+  .trim()
+  .min(1)
+  .transform((path) => resolve(homedir(), path.replace(/^(["'])(.*)\1$/, '$2').replace(/^~(?=$|[\\/])/, '.')));
+
+export const commonFields = { replace: z.boolean().default(false), searchPath: z.string().optional(), startSeconds };
+
+const commandServer = z.object({
+  command: z.string().trim().min(1, 'Give the command that starts the server.'),
+  args: z.array(z.string()).default([]),
+  cwd: typedPath.prefault('~'),
+  env: z.record(z.string().regex(/^[^=\0]+$/), z.string()).default({}),
+});
+
+const urlServer = z.object({
+  url: z
+    .string()
+    .trim()
+    .check(({ value, issues }) => {
+      const message = urlProblem(value);
+      if (message) issues.push({ code: 'custom', message, input: value });
+    }),
+  headers: z
+    .record(
+      z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+      z
+        .string()
+        .trim()
+        .regex(/^[\t -~]*$/, 'A header takes plain ASCII.'),
+    )
+    .default({}),
+  oauth: z
+    .object({
+      clientId: z.string(),
+      clientSecret: z.string(),
+      privateKey: z.string(),
+      algorithm: z.string(),
+      grant: z.enum(['authorization_code', 'client_credentials']),
+      clientMetadataUrl: z.url({ protocol: /^https$/ }),
+      scope: z.string(),
+    })
+    .partial()
+    .optional(),
+});
+
+export function typedLaunch(body: unknown): Launch {
+  return z.looseObject({}).parse(body).url === undefined ? commandServer.parse(body) : urlServer.parse(body);
+}

@@ -1,0 +1,60 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { limits } from '../protocol/limits.ts';
+import type { ServerView } from '../protocol/servers.ts';
+import type { Catalog } from './catalog.ts';
+import { identityOf } from './identity.ts';
+import type { Registry } from './registry.ts';
+import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';
+
+export function nameIn(request: FastifyRequest): string {
+  return (request.params as { name: string }).name;
+}
+
+export function serverRoutes(app: FastifyInstance, registry: Registry): void {
+  /** A route that acts on one server, and answers with how it stands afterwards. */
+  function action(path: string, act: (name: string, body: unknown) => Promise<void> | void): void {
+    app.post(`/servers/:name/${path}`, async (request): Promise<ServerView> => {
+      await act(nameIn(request), request.body ?? {});
+      return registry.view(nameIn(request));
+    });
+  }
+
+  app.get('/servers', () => registry.views());
+  app.post('/servers', async ({ body }) => {
+    const { replace, ...settings } = z.object({ name: serverName, ...commonFields }).parse(body);
+    const launch = typedLaunch(body);
+    const record = { ...settings, identity: identityOf(launch, registry.planner.digest) };
+    registry.checkName(record, replace);
+    await registry.add(record, launch);
+    return registry.view(record.name);
+  });
+  app.get('/servers/:name', async (request) => {
+    const { wait } = z.object({ wait: z.coerce.number().min(0).default(0) }).parse(request.query);
+    const { server } = registry.get(nameIn(request));
+    if (wait > 0 && server.status.state === 'starting') {
+      const timeUp = AbortSignal.timeout(Math.ceil(Math.min(wait, limits.heldRequestSeconds) * 1000));
+      await server.wake(timeUp).catch(() => {});
+    }
+    return registry.view(nameIn(request));
+  });
+  app.get('/servers/:name/log', (request) => registry.get(nameIn(request)).server.log.lines());
+  app.delete('/servers/:name', async (request) => {
+    await registry.remove(nameIn(request));
+    return { removed: nameIn(request) };
+  });
+  action('reconnect', (name, body) => registry.reconnect(name, z.object({ startSeconds }).parse(body).startSeconds));
+  action('approve', (name, body) =>
+    registry.approve(name, z.object({ fingerprint: z.string() }).parse(body).fingerprint),
+  );
+  action('values', (name, body) => registry.supply(name, z.record(z.string(), z.string().min(1)).parse(body)));
+}
+
+export function heldToolRoutes(app: FastifyInstance, catalog: Catalog): void {
+  app.get('/held-tools', () => catalog.held());
+  app.post('/held-tools/accept', async ({ body }) => {
+    const { tools } = z.object({ tools: z.array(z.object({ id: z.string(), fingerprint: z.string() })) }).parse(body);
+    await catalog.accept(tools);
+    return { accepted: tools.map(({ id }) => id) };
+  });
+}

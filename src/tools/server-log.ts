@@ -1,0 +1,42 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type LogLine, serverLimits } from '../protocol/servers.ts';
+
+/** Anything shorter would match ordinary words. */
+const SHORTEST_SECRET = 4;
+
+/** The latest of what a server said outside the protocol. It is for the owner, and never reaches the disk. */
+export class ServerLog {
+  #lines: LogLine[] = [];
+  #secrets: string[] = [];
+
+  keepOut(secrets: string[]): void {
+    const all = new Set([...this.#secrets, ...secrets.flatMap((secret) => secret.split(/\r?\n/))]);
+    this.#secrets = [...all].filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+  }
+
+  /** The text without its secrets, cut to a line's length. */
+  redact(text: string): string {
+    const hidden = this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, '•••'), text);
+    // A copy, since a slice would keep the whole of a huge line in memory.
+    return hidden.length > serverLimits.logLineLength
+      ? `${Buffer.from(hidden.slice(0, serverLimits.logLineLength))}…`
+      : hidden;
+  }
+
+  add(source: LogLine['source'], text: string): void {
+    this.#lines.push({ time: Date.now(), source, text: this.redact(text) });
+    if (this.#lines.length >= 2 * serverLimits.logLines) this.#lines = this.#lines.slice(-serverLimits.logLines);
+  }
+
+  lines(): LogLine[] {
+    return this.#lines
+      .slice(-serverLimits.logLines)
+      .map((line) => ({ ...line, text: stripVTControlCharacters(line.text).trimEnd() }));
+  }
+
+  /** The line that most likely says why a program stopped. */
+  lastWords(since: number): string | undefined {
+    const said = this.lines().filter(({ time, source, text }) => time >= since && source === 'stderr' && text);
+    return (said.findLast(({ text }) => /^\S*(error|exception|fatal)\b/i.test(text)) ?? said.at(-1))?.text.trim();
+  }
+}
