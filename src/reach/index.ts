@@ -1,12 +1,16 @@
+import type { FastifyInstance } from 'fastify';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import type { ReachStatus } from '../protocol/reach.ts';
-
-export interface ReachOptions {
-  cloudflared?: string;
-  publicOrigin?: string;
-  relayUrl?: string;
-}
+import { canonicalJson, newId } from '../core/keys.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { ReachChoice, ReachSettings, ReachStatus } from '../protocol/reach.ts';
+import { choiceByFlags, parseChoice, type ReachOptions } from './choice.ts';
+import { ownOriginRoute } from './own-origin.ts';
+import { healthPath } from './probe.ts';
+import { relayRoute } from './relay/route.ts';
+import type { Route, RouteContext } from './route.ts';
+import { funnelRoute } from './tailscale/route.ts';
+import { tunnelRoute } from './tunnel/route.ts';
 
 /** Any change of status is announced under the topic `reach`. */
 export interface Reach extends Feature {
@@ -16,13 +20,118 @@ export interface Reach extends Feature {
   allowsOrigin(origin: string): boolean;
 }
 
-export function createReach(_core: Core, _options: ReachOptions): Reach {
-  const status = (): ReachStatus => ({ via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false });
+export function createReach(core: Core, options: ReachOptions): Reach {
+  const flags = choiceByFlags(options);
+  const saved = core.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
+  const context: RouteContext = {
+    core,
+    guestOrigin: '',
+    instance: newId(),
+    cloudflared: options.cloudflared || undefined,
+    onChange,
+  };
+  let route: Route | undefined;
+  let needed = false;
+  let announced = '';
+  let publicHost: string | undefined;
+  let switching: Promise<unknown> = Promise.resolve();
+
+  const choice = (): ReachChoice => flags?.choice ?? saved.get();
+  const status = (): ReachStatus =>
+    route?.status() ?? { via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false };
+
+  function onChange(): void {
+    const origin = route?.origin();
+    publicHost = origin && new URL(origin).host;
+    const now = status();
+    if (canonicalJson(now) === announced) return;
+    announced = canonicalJson(now);
+    if (now.problem?.retryAt) core.log.warn({ via: now.via, code: now.problem.code }, now.problem.message);
+    core.changes.emit('reach');
+  }
+
+  /** A key that was saved for one relay is never offered to another. */
+  function savedKeyFor(url: string): string | undefined {
+    const kept = saved.get();
+    return kept.via === 'relay' && kept.url === url ? kept.key : undefined;
+  }
+
+  function relayKeyFor(url: string): string | undefined {
+    const [fromEnvironment, fromConsole] = [process.env.SHARELET_RELAY_KEY?.trim(), savedKeyFor(url)];
+    return flags ? fromEnvironment || fromConsole : fromConsole || fromEnvironment;
+  }
+
+  function open(chosen: ReachChoice): Route {
+    if (chosen.via === 'origin') route = ownOriginRoute(context, chosen.origin);
+    else if (chosen.via === 'relay') route = relayRoute(context, chosen.url, relayKeyFor(chosen.url));
+    else route = chosen.via === 'tailscale' ? funnelRoute(context) : tunnelRoute(context);
+    route.setNeeded(needed);
+    onChange();
+    return route;
+  }
+
+  async function choose(chosen: ReachChoice): Promise<void> {
+    if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
+    // Choosing the same again must not throw away a temporary address.
+    if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
+    await saved.set(chosen);
+    await route?.stop();
+    await open(chosen).retry();
+    core.changes.emit('reach');
+  }
+
+  async function settings(): Promise<ReachSettings> {
+    const { findTailscale } = await import('./tailscale/program.ts');
+    const chosen = choice();
+    return {
+      choice: chosen.via === 'relay' ? { via: 'relay', url: chosen.url } : chosen,
+      fixedBy: flags?.fixedBy,
+      hasRelayKey: Boolean(relayKeyFor(chosen.via === 'relay' ? chosen.url : '')),
+      tailscaleInstalled: Boolean(await findTailscale()),
+      guestOrigin: context.guestOrigin,
+    };
+  }
+
+  function ownerRoutes(app: FastifyInstance): void {
+    app.get('/reach', status);
+    app.get('/reach/settings', settings);
+    app.put('/reach/settings', async (request) => {
+      if (flags)
+        throw new Refusal('conflict', `Sharelet was started with ${flags.fixedBy}, which decides until it stops.`);
+      const chosen = parseChoice(request.body);
+      const done = switching.then(() => choose(chosen));
+      switching = done.catch(() => {});
+      await done;
+      return settings();
+    });
+    app.post('/reach/retry', async () => {
+      await route?.retry();
+      return status();
+    });
+  }
+
   return {
     status,
-    setNeeded() {},
-    allowsHost: () => false,
-    allowsOrigin: () => false,
-    ownerRoutes: (app) => void app.get('/reach', status),
+    setNeeded(nowNeeded) {
+      needed = nowNeeded;
+      route?.setNeeded(needed);
+    },
+    allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
+    allowsOrigin: (origin) => origin === route?.pageOrigin,
+    ownerRoutes,
+    guestRoutes(app, door) {
+      if (door !== 'public') return;
+      app.get(healthPath, (_request, reply) => reply.header('sharelet-instance', context.instance).send({ ok: true }));
+    },
+    start(origins) {
+      context.guestOrigin = origins.guest;
+      open(choice());
+    },
+    async stop() {
+      await switching;
+      const last = route;
+      route = undefined;
+      await last?.stop();
+    },
   };
 }
