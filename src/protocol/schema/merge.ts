@@ -7,6 +7,13 @@ import { listOf, memberOf, objectOf, sameJson, typesOf } from './keywords.ts';
  * validate with the original.
  */
 export function merge(inner: JsonSchema, outer: JsonSchema): JsonSchema {
+  if (inner.if !== undefined && outer.if !== undefined) {
+    // A schema holds one condition, so the others wait in `allOf`.
+    const isCondition = ([keyword]: [string, Json]): boolean => /^(if|then|else)$/.test(keyword);
+    const entries = Object.entries(inner);
+    const allOf = [...listOf(inner.allOf), Object.fromEntries(entries.filter(isCondition))];
+    return merge({ ...Object.fromEntries(entries.filter((entry) => !isCondition(entry))), allOf }, outer);
+  }
   return joinMembers(inner, outer, (a, b, keyword) => {
     if (/^(min|exclusiveMin)/.test(keyword)) return Math.max(Number(a), Number(b));
     if (/^(max|exclusiveMax)/.test(keyword)) return Math.min(Number(a), Number(b));
@@ -16,6 +23,7 @@ export function merge(inner: JsonSchema, outer: JsonSchema): JsonSchema {
       case 'items':
       case 'additionalProperties':
         return Array.isArray(a) || Array.isArray(b) ? b : both(a, b);
+      case 'allOf':
       case 'required':
         return [...new Set([...listOf(a), ...listOf(b)])];
       case 'enum':

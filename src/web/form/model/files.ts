@@ -1,0 +1,54 @@
+import { type Signal, signal } from '@preact/signals';
+import type { Json, Pointer } from '../../../protocol/json.ts';
+import { listOf, objectOf, textOf } from '../../../protocol/schema/index.ts';
+import type { Control, Fail, Reading, Start } from './control.ts';
+import type { Field } from './field.ts';
+import type { Shape } from './shapes.ts';
+
+export interface FileEntry {
+  name: string;
+  bytes: number;
+  /** Has an id once it has arrived, or a failure if it did not. */
+  state: Signal<{ id?: string; fraction?: number; failure?: unknown }>;
+  file?: File;
+  cancel?: () => void;
+}
+
+/** One file, or several in order. The view does the sending. */
+export class Files implements Control {
+  readonly entries: Signal<FileEntry[]>;
+  readonly many: boolean;
+
+  constructor(
+    field: Field,
+    readonly shape: Shape,
+    { json, isDraft }: Start,
+  ) {
+    this.many = shape.schema.items !== undefined;
+    const saved = listOf(isDraft ? json : []).map(objectOf);
+    this.entries = signal(
+      saved
+        .filter(({ id }) => textOf(id))
+        .map(({ id, name, bytes }) => ({ name: `${name}`, bytes: Number(bytes), state: signal({ id: `${id}` }) })),
+    );
+    field.context.fileLists.add(this.entries);
+  }
+
+  filled(): boolean {
+    return this.entries.value.length > 0;
+  }
+
+  read(_pointer: Pointer, _reading: Reading, fail: Fail): Json | undefined {
+    const states = this.entries.value.map(({ state }) => state.value);
+    if (states.some(({ failure }) => failure)) return fail('uploadFailed');
+    const ids = states.flatMap(({ id }) => id ?? []);
+    if (ids.length < states.length) return fail('uploading');
+    return this.many ? ids : ids[0];
+  }
+
+  draft(): Json {
+    return this.entries.value.flatMap(({ name, bytes, state }) =>
+      state.value.id ? [{ id: state.value.id, name, bytes }] : [],
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import type { JsonObject } from '../../../protocol/json.ts';
+
+export type ParsedNumber = { value: number } | { keyword: string; params?: JsonObject };
+
+const DIGIT = /\p{Nd}/u;
+
+/** Unicode keeps each script's digits in a run of ten, from zero. */
+function digitValue(digit: string): string {
+  const code = digit.codePointAt(0) as number;
+  let before = 0;
+  while (DIGIT.test(String.fromCodePoint(code - before - 1))) before++;
+  return String(before % 10);
+}
+
+/** Not NFKC as a whole, which would turn 10² into 102. A space stands for any mark that can only group. */
+function plain(text: string): string {
+  return text
+    .replace(/\p{Cf}/gu, '')
+    .trim()
+    .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
+    .replace(/\p{Nd}/gu, digitValue)
+    .replace(/[−‐-–ー]/g, '-')
+    .replace(/。/g, '.')
+    .replace(/[،、]/g, ',')
+    .replace(/[\s'’٬]/g, ' ');
+}
+
+/** Reads a number as people write it. It never guesses between two readings. */
+export function parseNumber(text: string, wholeOnly: boolean, locales: string[]): ParsedNumber {
+  const [, sign, body = '', exponent = ''] = /^([+-]?) *([\d.,٫][\d.,٫ ]*)(e[+-]?\d+)?$/i.exec(plain(text)) ?? [];
+  const readings = ['.', ',', '٫'].flatMap((point) => {
+    const [whole = '', fraction = '', ...more] = body.split(point);
+    const grouped = /^\d*$|^[1-9]\d{0,2}([., ])(?:(?:\d{3}\1)*|(?:\d\d\1)+)\d{3}$/.test(whole);
+    const digits = `${whole.replace(/\D/g, '')}.${fraction}`;
+    return grouped && more.length === 0 && /^\d*\.\d*$/.test(digits) && digits !== '.' ? [digits] : [];
+  });
+  let [digits] = readings;
+  if (digits === undefined) return { keyword: 'number' };
+
+  if (new Set(readings.map(Number)).size > 1) {
+    // One mark before exactly three digits, as in 1,234.
+    const mark = body.includes(',') ? ',' : '.';
+    const groupsThus = locales.some((locale) => (1e6).toLocaleString(locale).includes(mark));
+    const whole = body.replace(mark, '');
+    if (wholeOnly && groupsThus) digits = whole;
+    else if (mark === ',' || groupsThus || (wholeOnly && body.endsWith('000')))
+      return { keyword: 'ambiguous', params: { whole: sign + whole, decimal: `${sign}${body}0` } };
+  }
+
+  const value = Number(sign + digits + exponent);
+  const lost = value === 0 ? /[1-9]/.test(digits) : Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (!Number.isFinite(value) || (lost && (wholeOnly || !exponent || value === 0))) return { keyword: 'inexact' };
+  if (wholeOnly && !Number.isInteger(value)) return { keyword: 'integer' };
+  return { value: value + 0 };
+}
