@@ -1,6 +1,20 @@
 import { render } from 'preact';
 import '../ui/base.css';
+import './guest.css';
 import { loadPreferredLanguage } from '../ui/i18n.ts';
-import { LanguagePicker } from '../ui/language-picker.tsx';
+import { GuestPage } from './page.tsx';
+import { tokenIn } from './token.ts';
+import { startVisit } from './visit.ts';
+import { pause } from './waiting.ts';
 
-loadPreferredLanguage().then(() => render(<LanguagePicker />, document.body));
+const token = tokenIn(location.hash);
+// Before the language has loaded, so that the two requests travel together.
+const visit = token ? startVisit(token) : undefined;
+
+// Links differ only in their fragment, so a browser opens a second one without loading the page again.
+addEventListener('hashchange', () => tokenIn(location.hash) === token || location.reload());
+
+loadPreferredLanguage().then(
+  () => render(<GuestPage visit={visit} />, document.body),
+  () => pause(5_000).then(() => location.reload()),
+);

@@ -1,17 +1,31 @@
 // A browser may refuse storage, or be out of it. The pages then work on without remembering.
 
-export function recall<T>(key: string): T | undefined {
+const PREFIX = 'sharelet.';
+
+/** `sessionStorage` belongs to one tab, and goes with it. */
+export type Shelf = 'localStorage' | 'sessionStorage';
+
+export function recall<T>(key: string, shelf: Shelf = 'localStorage'): T | undefined {
   try {
-    return JSON.parse(localStorage.getItem(`sharelet.${key}`) ?? '');
+    return JSON.parse(window[shelf].getItem(PREFIX + key) ?? '');
   } catch {
     return undefined;
   }
 }
 
 /** `undefined` forgets the key. */
-export function remember(key: string, value: unknown): void {
+export function remember(key: string, value: unknown, shelf: Shelf = 'localStorage'): void {
   try {
-    if (value === undefined) localStorage.removeItem(`sharelet.${key}`);
-    else localStorage.setItem(`sharelet.${key}`, JSON.stringify(value));
+    // First, so that a value too large to keep does not leave an older one in its place.
+    window[shelf].removeItem(PREFIX + key);
+    if (value !== undefined) window[shelf].setItem(PREFIX + key, JSON.stringify(value));
   } catch {}
+}
+
+export function rememberedKeys(): string[] {
+  try {
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
+  } catch {
+    return [];
+  }
 }
