@@ -67,7 +67,11 @@ function Heading({ link, ended }: { link: GuestLink; ended: boolean }): JSX.Elem
   return (
     <header>
       <h1 dir="auto">{link.title}</h1>
-      {link.description && <p dir="auto">{link.description}</p>}
+      {link.description && (
+        <p class="guest-description" dir="auto">
+          {link.description}
+        </p>
+      )}
       {!ended && (
         <div class="row">
           <span class="badge">{t('runsLeft', { count: link.runsLeft })}</span>
