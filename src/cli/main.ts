@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { version } from '../core/install.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import { addConnectCommands } from './commands/connect.ts';
+import { addImageCommands } from './commands/images.ts';
 import { addLinkCommands } from './commands/links.ts';
 import { addRelayCommand } from './commands/relay.ts';
 import { addServiceCommands } from './commands/service.ts';
@@ -20,6 +21,7 @@ addServiceCommands(program);
 addConnectCommands(program);
 addShareCommands(program);
 addLinkCommands(program);
+addImageCommands(program);
 addRelayCommand(program);
 
 try {

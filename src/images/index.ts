@@ -1,7 +1,56 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { environmentOf, imagesPack } from '../../packs/images/pack.ts';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { ImageSettings } from '../protocol/images.ts';
+import { type KeyKeeper, keyFile } from './key-file.ts';
+import { changeSchema } from './requests.ts';
 
-export function createImages(_core: Core): Feature & { pack: Pack } {
-  return { pack: { name: 'images', tools: [] } };
+const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
+
+/** The owner's image provider, and the pack that is off without it. */
+export function createImages(
+  { paths, setting, changes }: Core,
+  keeper: KeyKeeper = keyFile(join(paths.stateDir, 'images.key')),
+): Feature & { pack: Pack } {
+  const provider = setting('images', openAi);
+  const shown = (): ImageSettings => ({ hasKey: keeper.get() !== undefined, ...provider.get() });
+
+  async function change(request: unknown): Promise<ImageSettings> {
+    const before = shown();
+    const { key, address = before.address, model = before.model } = changeSchema.parse(request);
+    if (address !== before.address && before.hasKey && key === undefined) {
+      const message = 'A saved key is never sent to another address. Give the key again with the new one.';
+      throw new Refusal('invalid_request', message, { fields: [{ pointer: '/key', keyword: 'required', message }] });
+    }
+    try {
+      // The old key goes first, so that no run, and no crash, pairs it with the new address.
+      if (key !== undefined) keeper.set(undefined);
+      await provider.set({ address, model });
+      if (key) keeper.set(key);
+    } finally {
+      changes.emit('images');
+    }
+    return shown();
+  }
+
+  const inTurn = pLimit(1);
+  return {
+    pack: {
+      ...imagesPack,
+      env() {
+        const key = keeper.get();
+        return key ? environmentOf({ key, ...provider.get() }) : {};
+      },
+      missingSetup: () =>
+        keeper.get() ? undefined : 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
+    },
+    ownerRoutes(app) {
+      app.get('/images', shown);
+      app.patch('/images', ({ body }) => inTurn(change, body));
+    },
+  };
 }

@@ -1,5 +1,107 @@
 import type { JSX } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { Refusal } from '../../../protocol/errors.ts';
+import type { ImageSettings as Settings } from '../../../protocol/images.ts';
+import type { Ceilings } from '../../../protocol/links.ts';
+import type english from '../../locales/en/images.json';
+import { messages } from '../../ui/i18n.ts';
+import { api, useLive } from '../live.ts';
+import { ActionButton, ActionError, useAction } from '../parts/action.tsx';
+import { Field } from '../parts/field.tsx';
+import { Section } from '../parts/page-header.tsx';
+import { Loaded } from '../parts/states.tsx';
 
-export function ImageSettings(): JSX.Element | null {
-  return null;
+const t = messages<typeof english>('images');
+
+type Name = 'key' | 'address' | 'model' | 'limit';
+
+export function ImageSettings(): JSX.Element {
+  const settings = useLive<Settings>('images', '/images');
+  const ceilings = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings');
+  return (
+    <Section title={t('title')} description={t('about')}>
+      <Loaded live={settings}>
+        {(saved) => (
+          <Loaded live={ceilings}>{({ generation }) => <ImageForm saved={saved} ceiling={generation} />}</Loaded>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function ImageForm({ saved, ceiling }: { saved: Settings; ceiling: Ceilings['generation'] }): JSX.Element {
+  const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
+  const [justSaved, setJustSaved] = useState(false);
+  const form = useRef<HTMLFormElement>(null);
+  const values = { key: '', address: saved.address, model: saved.model, limit: String(ceiling.limit), ...typed };
+
+  const save = useAction(async () => {
+    await api('PATCH', '/images', { key: typed.key || undefined, address: typed.address, model: typed.model });
+    if (typed.limit) await api('PUT', '/ceilings/generation', { limit: Number(typed.limit) });
+    setTyped({});
+    setJustSaved(true);
+  });
+  const faults = (save.error instanceof Refusal && save.error.details.fields) || [];
+
+  async function turnOff(): Promise<void> {
+    await api('PATCH', '/images', { key: null });
+    setJustSaved(false);
+    // The button is about to go, and would take the focus with it.
+    form.current?.querySelector('input')?.focus();
+  }
+
+  function field(name: Name, hint: string | undefined, attributes: object): JSX.Element {
+    const fault = faults.find(({ pointer }) => pointer === `/${name}`);
+    const error = fault && t(fault.keyword === 'required' ? 'key.again' : `${name}.wrong`);
+    return (
+      <Field label={t(name)} hint={hint} error={error}>
+        {(control) => (
+          <input
+            {...control}
+            {...attributes}
+            dir="ltr"
+            autocomplete="off"
+            spellcheck={false}
+            value={values[name]}
+            onInput={({ currentTarget }) => {
+              setTyped({ ...typed, [name]: currentTarget.value });
+              setJustSaved(false);
+            }}
+          />
+        )}
+      </Field>
+    );
+  }
+
+  return (
+    <form
+      ref={form}
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.run();
+      }}
+    >
+      <p class="row" role="status">
+        <span class={saved.hasKey ? 'badge good' : 'badge'}>{t(saved.hasKey ? 'on' : 'off')}</span>
+        {justSaved && <span class="muted">{t('saved')}</span>}
+      </p>
+      {field('key', t(saved.hasKey ? 'key.kept' : 'key.hint'), { type: 'password' })}
+      {field('limit', t('limit.hint', { used: ceiling.used }), { type: 'number', min: 0, required: true })}
+      <details open={faults.length > 0 || undefined}>
+        <summary>{t('more')}</summary>
+        <div class="stack">
+          {field('model', undefined, { type: 'text' })}
+          {field('address', t('address.hint'), { type: 'text', inputMode: 'url' })}
+        </div>
+      </details>
+      <div class="row">
+        <button type="submit" class="primary" aria-disabled={save.busy}>
+          {t('save')}
+        </button>
+        {saved.hasKey && <ActionButton action={turnOff}>{t('forget')}</ActionButton>}
+      </div>
+      <ActionError error={save.error && faults.length === 0 ? save.error : undefined} />
+    </form>
+  );
 }
