@@ -12,20 +12,36 @@ export function App(): JSX.Element {
   const current = pages.find(({ id }) => id === route.value.page) ?? pages[0];
   return (
     <div class="console">
-      <header class="sidebar">
-        <span class="brand">Sharelet</span>
-        <nav aria-label={t('nav.label')}>
-          {pages.map(({ id, title }) => (
-            <a key={id} href={hrefOf(id)} aria-current={id === current.id ? 'page' : undefined}>
-              {t(title)}
-            </a>
-          ))}
-        </nav>
-      </header>
+      <Sidebar current={current} />
       <main>
         <LoadedPage key={current.id} page={current} />
       </main>
     </div>
+  );
+}
+
+/** On a narrow screen the pages fold behind one button, however many there are. */
+function Sidebar({ current }: { current: PageEntry }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  return (
+    <header class="sidebar">
+      <span class="brand">Sharelet</span>
+      <button type="button" class="small menu" aria-expanded={open} onClick={() => setOpen(!open)}>
+        {t('nav.menu')}
+      </button>
+      <nav aria-label={t('nav.label')}>
+        {pages.map(({ id, title }) => (
+          <a
+            key={id}
+            href={hrefOf(id)}
+            aria-current={id === current.id ? 'page' : undefined}
+            onClick={() => setOpen(false)}
+          >
+            {t(title)}
+          </a>
+        ))}
+      </nav>
+    </header>
   );
 }
 

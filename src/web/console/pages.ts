@@ -10,6 +10,9 @@ export interface PageEntry {
 
 /** In the order of the navigation. The first is the home page. */
 export const pages: [PageEntry, ...PageEntry[]] = [
+  { id: 'tools', title: 'nav.tools', load: async () => (await import('./tools/page.tsx')).ToolsPage },
+  { id: 'links', title: 'nav.links', load: async () => (await import('./links/page.tsx')).LinksPage },
+  { id: 'activity', title: 'nav.activity', load: async () => (await import('./activity/page.tsx')).ActivityPage },
   { id: 'servers', title: 'nav.servers', load: async () => (await import('./servers/page.tsx')).ServersPage },
   { id: 'settings', title: 'nav.settings', load: async () => (await import('./settings/page.tsx')).SettingsPage },
 ];

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { t } from '../text.ts';
 import { ActionError, useAction } from './action.tsx';
+import { CheckedForm } from './checked-form.tsx';
 
 interface DialogProps {
   title: string;
@@ -69,6 +70,32 @@ export function ConfirmDialog({ confirmLabel, danger, action, children, ...dialo
           {confirmLabel}
         </button>
       </div>
+    </Dialog>
+  );
+}
+
+interface FormProps extends DialogProps {
+  submitLabel: string;
+  /** Closes the dialog itself, as it may end in a question that the owner declines. */
+  action(): Promise<unknown>;
+}
+
+export function FormDialog({ submitLabel, action, children, ...dialog }: FormProps): JSX.Element {
+  const submit = useAction(action);
+  return (
+    <Dialog {...dialog}>
+      <CheckedForm class="stack" onSubmit={submit.run}>
+        {children}
+        <ActionError error={submit.error} />
+        <div class="row actions">
+          <button type="button" onClick={dialog.onClose}>
+            {t('cancel')}
+          </button>
+          <button type="submit" class="primary" aria-disabled={submit.busy}>
+            {submitLabel}
+          </button>
+        </div>
+      </CheckedForm>
     </Dialog>
   );
 }

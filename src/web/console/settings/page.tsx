@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { PageHeader, Section } from '../parts/page-header.tsx';
 import { t } from '../text.ts';
+import { CeilingSettings } from './ceilings.tsx';
 import { ImageSettings } from './images.tsx';
 import { ReachSettings } from './reach.tsx';
 
@@ -10,6 +11,7 @@ export function SettingsPage(): JSX.Element {
     <>
       <PageHeader title={t('nav.settings')} />
       <ReachSettings />
+      <CeilingSettings />
       <ImageSettings />
       <Section title={t('language.title')} description={t('language.about')}>
         <div>

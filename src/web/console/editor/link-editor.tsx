@@ -1,0 +1,81 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { InputRules } from '../../../protocol/inputs.ts';
+import type { Pointer } from '../../../protocol/json.ts';
+import type { LinkPreview, LinkTerms } from '../../../protocol/links.ts';
+import { ActionError, useAction } from '../parts/action.tsx';
+import { CheckedForm } from '../parts/checked-form.tsx';
+import { Section } from '../parts/page-header.tsx';
+import { TypedField } from '../parts/typed-field.tsx';
+import { t } from '../text.ts';
+import { GuestPreview } from './guest-preview.tsx';
+import { InputEditor } from './input-editor.tsx';
+import { InputsDraft } from './inputs-draft.ts';
+import { fetchPreview, usePreview } from './preview.ts';
+import { draftTerms, type PlainTerms, readTerms } from './terms-draft.ts';
+import './editor.css';
+
+interface Props {
+  /** The tool's preview without any rules. */
+  bare: LinkPreview;
+  start: PlainTerms & { inputs?: InputRules; runsUsed?: number };
+  /** The input to lead the owner to. */
+  leadTo?: Pointer;
+  /** What only a new link has: its expiry, and whom it is for. */
+  expiry?: ComponentChildren;
+  audience?: ComponentChildren;
+  cancelHref: string;
+  submitLabel: string;
+  save(terms: Partial<LinkTerms>, preview: LinkPreview): Promise<void>;
+}
+
+/** A link's terms and inputs, beside what a guest would see. */
+export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.Element {
+  const terms = useMemo(() => draftTerms(start, start.runsUsed), []);
+  const inputs = useMemo(() => new InputsDraft(bare.outline, start.inputs), []);
+  const preview = usePreview(bare.tool.id, inputs.rules.value);
+  const [summons, setSummons] = useState(leadTo === undefined ? undefined : { pointer: leadTo });
+  const { guest, problems } = preview.data ?? (start.inputs ? { guest: undefined, problems: [] } : bare);
+
+  const submit = useAction(async () => {
+    if (!inputs.check()) return;
+    const rules = inputs.rules.value;
+    const checked = await fetchPreview(bare.tool.id, rules);
+    const atRow = checked.problems.find(({ pointer }) =>
+      inputs.rows.value.some(({ input }) => input.pointer === pointer),
+    );
+    if (atRow) setSummons({ pointer: atRow.pointer });
+    else await save({ ...readTerms(terms), inputs: rules }, checked);
+  });
+
+  return (
+    <div class="editor">
+      <CheckedForm class="stack" onSubmit={submit.run}>
+        <Section title={t('terms.wording')}>
+          <TypedField label={t('terms.title')} value={terms.title} />
+          <TypedField label={t('terms.description')} value={terms.description} rows={2} />
+        </Section>
+        <InputEditor draft={inputs} problems={problems} problemsByDefault={bare.problems} summons={summons} />
+        <Section title={t('terms.limits')}>
+          <div class="pair">
+            <TypedField kind="number" label={t('terms.runs')} value={terms.runsLimit} />
+            {slots.expiry}
+            <TypedField kind="number" label={t('terms.rate')} hint={t('terms.rate.hint')} value={terms.ratePerMinute} />
+            <TypedField kind="number" label={t('terms.parallel')} value={terms.parallel} />
+          </div>
+        </Section>
+        {slots.audience}
+        <div class="row actions editor-bar">
+          <a class="button plain" href={slots.cancelHref}>
+            {t('cancel')}
+          </a>
+          <button type="submit" class="primary" aria-disabled={submit.busy}>
+            {slots.submitLabel}
+          </button>
+          <ActionError error={submit.error ?? preview.error} />
+        </div>
+      </CheckedForm>
+      {guest && <GuestPreview terms={terms} schema={guest.schema} />}
+    </div>
+  );
+}

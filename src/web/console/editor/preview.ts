@@ -1,0 +1,30 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { InputRules } from '../../../protocol/inputs.ts';
+import type { LinkPreview } from '../../../protocol/links.ts';
+import { api, type Live } from '../live.ts';
+
+const TYPING_PAUSE_MILLISECONDS = 200;
+
+export function fetchPreview(toolId: string, inputs?: InputRules, signal?: AbortSignal): Promise<LinkPreview> {
+  return api('POST', '/links/preview', { toolId, inputs }, signal);
+}
+
+/** Follows the rules as they are typed. The last answer stays until the next one arrives. */
+export function usePreview(toolId: string, inputs?: InputRules): Live<LinkPreview> {
+  const [answer, setAnswer] = useState<{ data?: LinkPreview; error?: unknown }>({});
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    const leaving = new AbortController();
+    const ask = (): Promise<unknown> =>
+      fetchPreview(toolId, inputs, leaving.signal).then(
+        (data) => setAnswer({ data }),
+        (error: unknown) => leaving.signal.aborted || setAnswer(({ data }) => ({ data, error })),
+      );
+    const timer = setTimeout(ask, answer.data ? TYPING_PAUSE_MILLISECONDS : 0);
+    return () => {
+      clearTimeout(timer);
+      leaving.abort();
+    };
+  }, [toolId, JSON.stringify(inputs), attempt]);
+  return { ...answer, reload: () => setAttempt(attempt + 1) };
+}

@@ -1,0 +1,89 @@
+import type { JSX } from 'preact';
+import { Refusal } from '../../../protocol/errors.ts';
+import type { CeilingName, LinkRequest, ListedTool } from '../../../protocol/links.ts';
+import { fetchPreview } from '../editor/preview.ts';
+import { Dialog } from '../parts/dialog.tsx';
+import type { Ask } from '../parts/prompt.tsx';
+import { Revealed } from '../parts/revealed.tsx';
+import { t } from '../text.ts';
+
+type Consent = Pick<LinkRequest, 'confirm' | 'ceiling'>;
+type Shortfall = { name: CeilingName; left: number; needed: number };
+
+/**
+ * Sends a request that lends a tool, and puts to the owner whatever the service wants agreed first.
+ * Resolves to `undefined` when they decline.
+ */
+export async function withConsent<T>(
+  toolId: string,
+  ask: Ask,
+  send: (consent: Consent) => Promise<T>,
+): Promise<T | undefined> {
+  const consent: Consent = {};
+  for (;;) {
+    try {
+      return await send(consent);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.code === 'confirmation_required') {
+        const { tool } = await fetchPreview(toolId);
+        consent.confirm = await ask<string>((answer) => <ConfirmTool tool={tool} answer={answer} />);
+        if (!consent.confirm) return undefined;
+      } else if (error.code === 'ceiling_too_low' && !consent.ceiling) {
+        const shortfall = error.details.data as Shortfall;
+        consent.ceiling = await ask<Consent['ceiling']>((answer) => <RaiseCeiling {...shortfall} answer={answer} />);
+        if (!consent.ceiling) return undefined;
+      } else throw error;
+    }
+  }
+}
+
+/** Answers with the fingerprint of the very definition that it shows. */
+function ConfirmTool({ tool, answer }: { tool: ListedTool; answer(fingerprint?: string): void }): JSX.Element {
+  return (
+    <Dialog title={t('confirm.title')} onClose={() => answer()}>
+      <div class="quoted-tool">
+        <strong>
+          <Revealed text={tool.title} />
+        </strong>{' '}
+        <code class="muted">
+          <Revealed text={tool.id} />
+        </code>
+        <p class="muted" dir="auto">
+          <Revealed text={tool.description} />
+        </p>
+      </div>
+      <p>{t('confirm.meaning')}</p>
+      <div class="row actions">
+        <button type="button" onClick={() => answer()}>
+          {t('cancel')}
+        </button>
+        <button type="button" class="primary" onClick={() => answer(tool.fingerprint)}>
+          {t('confirm.yes')}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+function RaiseCeiling({
+  name,
+  left,
+  needed,
+  answer,
+}: Shortfall & { answer(choice?: Consent['ceiling']): void }): JSX.Element {
+  return (
+    <Dialog title={t('ceiling.low.title')} onClose={() => answer()}>
+      <p>{t(`ceiling.low.${name}`, { left, needed })}</p>
+      <p class="muted">{t('ceiling.low.if_kept')}</p>
+      <div class="row actions">
+        <button type="button" onClick={() => answer('keep')}>
+          {t('ceiling.low.keep')}
+        </button>
+        <button type="button" class="primary" onClick={() => answer('raise')}>
+          {t('ceiling.low.raise')}
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { toolSearch } from './search.ts';
+
+const search = toolSearch([
+  { id: 'git/log', title: 'History', description: 'Read the commits of a file' },
+  { id: 'files/read_file', title: 'Read a file', description: '' },
+  { id: 'cv/make', title: 'Résumé', description: '' },
+]);
+const ids = (query) => search(query).map(({ id }) => id);
+
+test('an empty query keeps every tool in its order', () => {
+  expect(ids('  ')).toEqual(['git/log', 'files/read_file', 'cv/make']);
+});
+
+test('a match by name comes before one by description', () => {
+  expect(ids('file read')).toEqual(['files/read_file', 'git/log']);
+});
+
+test('case, accents, width and separators make no difference', () => {
+  expect(ids('RESUME')).toEqual(['cv/make']);
+  expect(ids('ｇｉｔ')).toEqual(['git/log']);
+  expect(ids('read-file')[0]).toBe('files/read_file');
+});
