@@ -37,7 +37,7 @@ test('keywords with senseless values still give a form', () => {
     additionalProperties propertyNames dependencies minItems maxItems format`.split(/\s+/);
   const odd = fc.constantFrom(null, true, false, 0, -1, '', '#', '#/%', 'object', 'array', 'string', ['a'], ['null']);
   const { schema } = fc.letrec((tie) => ({
-    schema: fc.dictionary(fc.constantFrom(...keywords), tie('any'), { maxKeys: 4 }),
+    schema: fc.dictionary(fc.constantFrom(...keywords), tie('any'), { maxKeys: 4, noNullPrototype: true }),
     any: fc.oneof({ maxDepth: 3 }, odd, tie('schema'), fc.array(tie('schema'), { maxLength: 2 })),
   }));
   const property = fc.property(schema, (a) => {

@@ -14,10 +14,14 @@ import {
   variantsOf,
 } from '../../../protocol/schema/index.ts';
 import { brokenBound } from './bounds.ts';
+import { hasProperties } from './shapes.ts';
 
-/** Enough validation to pick a variant or a branch. Patterns and formats are the server's to check. */
-export function matches(schema: Json, value: Json, root: JsonSchema, depth = 0): boolean {
-  const fits = (inner: Json, part: Json): boolean => depth > 16 || matches(inner, part, root, depth + 1);
+/**
+ * Enough validation to pick a variant or a branch. Patterns and formats are the server's to check.
+ * `closed` also refuses properties that the form would have no control for.
+ */
+export function matches(schema: Json, value: Json, root: JsonSchema, closed = false, depth = 0): boolean {
+  const fits = (inner: Json, part: Json): boolean => depth > 16 || matches(inner, part, root, closed, depth + 1);
   return variantsOf(schema, root).some((variant) => {
     const { leading, rest } = itemsOf(variant);
     const isType = (type: string): boolean =>
@@ -31,7 +35,9 @@ export function matches(schema: Json, value: Json, root: JsonSchema, depth = 0):
         !(variant.uniqueItems && new Set(value).size < value.length) &&
         (!variant.contains || value.some((item) => fits(variant.contains as Json, item)))
       );
-    const others = variant.patternProperties ? true : (variant.additionalProperties ?? true);
+    const others = variant.patternProperties
+      ? true
+      : (variant.additionalProperties ?? !(closed && hasProperties(variant)));
     return (
       !isJsonObject(value) ||
       (requiredOf(variant).every((key) => Object.hasOwn(value, key)) &&

@@ -47,6 +47,8 @@ export class Group implements Control {
     const entries = isDraft
       ? listOf(listOf(json)[1]).map(listOf)
       : Object.entries(objectOf(json)).filter(([key]) => !declared.includes(key));
+    // What a starting value holds beyond the declared members is shown, not dropped.
+    if (entries.length > 0 && schema.additionalProperties !== false) this.extras ??= true;
     this.entries = signal(this.extras ? entries.map(([name, value]) => this.entry(name, value, isDraft)) : []);
   }
 
