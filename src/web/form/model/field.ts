@@ -77,7 +77,8 @@ export class Field {
     const recurs = this.ancestors().some((ancestor) => sameJson(ancestor.source, source));
     this.eager = !parent || (!this.optional && !recurs && this.depth < EAGER_DEPTH);
 
-    const preset = required && role !== 'row' ? (this.schema.default ?? undefined) : undefined;
+    // A default that leads back to its own schema would unfold without end.
+    const preset = required && role !== 'row' && !recurs ? (this.schema.default ?? undefined) : undefined;
     if (preset !== undefined) {
       const [variant, intent, json] = this.unpack({ json: preset });
       this.defaultDraft = [variant, intent, this.make(variant, { json })?.draft() ?? null];
