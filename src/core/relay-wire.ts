@@ -19,15 +19,21 @@ export const hostPaths = {
   welcome: '/welcome',
   /** Gives a `SignedAddress`, or null while there is none. */
   address: '/address',
+  /** With a `stream` header: the guest of that stream has left, so the host resets it. */
+  abandon: '/abandon',
   /** The start of every carried request. */
   guestApi: '/s/api/v1/',
 };
 
 export type RelayMode = 'directory' | 'carrying';
 
-/** A host pings this often. Either side gives up on the other after three times as long. */
+/** `present` or `absent`, in the reply to `/h/<host id>/presence`. */
+export const presenceHeader = 'sharelet-presence';
+
+/** A host pings this often. */
 export const PING_SECONDS = 15;
-export const STREAMS_PER_HOST = 1024;
+/** Either side gives up on the other after this long without a ping, or its echo. */
+export const SILENCE_SECONDS = 3 * PING_SECONDS;
 
 /** A stream's window is the most that either side holds for a slow reader. */
 export const sessionOptions = {

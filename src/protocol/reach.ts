@@ -1,5 +1,9 @@
 /** How guests elsewhere reach this computer. */
 export interface ReachStatus {
+  /**
+   * Only `origin` and `tailscale` are a lasting host name of the owner's own, under which the whole guest
+   * listener answers. A tunnel's name changes, and a relay's is shared and passes on nothing but a link's API.
+   */
   via: 'tunnel' | 'origin' | 'tailscale' | 'relay-directory' | 'relay-carrying';
   /** `idle`: no public link needs an address. */
   state: 'idle' | 'opening' | 'reachable' | 'unreachable';

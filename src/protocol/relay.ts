@@ -13,7 +13,7 @@ export type AddressReply = { carried: true } | SignedAddress;
 /** P-256, because the browsers of older phones cannot check Ed25519. */
 export const hostKeyAlgorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
-/** Sent with the page as `Server-Timing`, the one header that a page can read of itself. */
+/** A relay sends its mode with the page as `Server-Timing`, the one header that a page can read of itself. */
 export const carryingMark = 'carrying';
 
 export function hostOffline(): Refusal {

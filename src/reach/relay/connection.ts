@@ -8,9 +8,11 @@ import {
   enrolmentOf,
   hostPaths,
   PING_SECONDS,
+  presenceHeader,
   proofStatement,
   type RelayMode,
   relayOriginHeader,
+  SILENCE_SECONDS,
   sessionOptions,
   upgradeProtocol,
 } from '../../core/relay-wire.ts';
@@ -37,16 +39,19 @@ export async function holdConnection(options: ConnectionOptions): Promise<never>
   const session = performServerHandshake(socket, sessionOptions);
   const lost = new AbortController();
   const lose = (why: string): void => lost.abort(new Unreachable('relay_unreachable', why));
-  const silence = setTimeout(lose, PING_SECONDS * 3000, 'it stopped answering');
+  const silence = setTimeout(lose, SILENCE_SECONDS * 1000, 'it stopped answering');
   const pings = setInterval(() => {
     if (!session.destroyed) session.ping((error) => error || silence.refresh());
   }, PING_SECONDS * 1000);
   const agent = new http.Agent({ keepAlive: true, timeout: 60_000 });
   const door = { agent, port: new URL(options.guestOrigin).port, publicHost: new URL(relayOrigin).host };
+  const carrying = new Map<string, ServerHttp2Stream>();
   let mode: RelayMode | undefined;
 
   function answer(headers: IncomingHttpHeaders): unknown {
     if (headers[':path'] === hostPaths.proof) return identity.sign(proofStatement(relayOrigin, `${headers.challenge}`));
+    if (headers[':path'] === hostPaths.abandon)
+      carrying.get(`${headers.stream}`)?.destroy(new Error('The guest left.'));
     if (headers[':path'] === hostPaths.welcome) {
       mode = headers.mode === 'carrying' ? 'carrying' : 'directory';
       options.onWelcome(mode);
@@ -62,6 +67,11 @@ export async function holdConnection(options: ConnectionOptions): Promise<never>
     stream.on('error', () => {});
     if (stream.closed || stream.destroyed) return;
     if (mode === 'carrying' && headers[':path']?.startsWith(hostPaths.guestApi)) {
+      const id = `${stream.id}`;
+      carrying.set(
+        id,
+        stream.once('close', () => carrying.delete(id)),
+      );
       return passToGuestDoor(stream, headers, door);
     }
     stream.resume().respond({ ':status': 200 });
@@ -119,6 +129,6 @@ async function untilMisplaced(presenceUrl: string, signal: AbortSignal): Promise
     await sleep(Math.min(2000 + (Date.now() - since) / 4, 60_000), undefined, { signal });
     // Only the relay's own "not here" counts. A connection that works is not dropped for a failed look.
     const asked = fetch(presenceUrl, { method: 'HEAD', redirect: 'manual', signal: AbortSignal.timeout(5000) });
-    if ((await asked.catch(() => undefined))?.headers.get('sharelet-presence') === 'absent') return;
+    if ((await asked.catch(() => undefined))?.headers.get(presenceHeader) === 'absent') return;
   }
 }

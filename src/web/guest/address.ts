@@ -2,6 +2,8 @@ import { type AddressReply, carryingMark, hostOffline } from '../../protocol/rel
 
 const pageBase = location.origin + location.pathname.replace(/\/$/, '');
 let found: Promise<string> | undefined;
+/** After a failure the page's own headers are no longer taken as true: the relay may have changed its mode. */
+let hasFailed = false;
 
 /** Where this link's API answers. Throws the refusal `host_offline` while a relay has no address for it. */
 export function apiBase(): Promise<string> {
@@ -18,12 +20,14 @@ export function apiBase(): Promise<string> {
 /** Call after a network failure, so that the next call looks the address up again. */
 export function forgetAddress(): void {
   found = undefined;
+  hasFailed = true;
 }
 
 async function findBase(): Promise<string> {
   const hostId = /^\/h\/(\w+)/.exec(location.pathname)?.[1];
   const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
-  if (!hostId || navigation?.serverTiming?.some(({ name }) => name === carryingMark)) return pageBase;
+  const isCarried = !hasFailed && navigation?.serverTiming?.some(({ name }) => name === carryingMark);
+  if (!hostId || isCarried) return pageBase;
 
   const [response, { addressStatement, isSignedBy }] = await Promise.all([
     fetch(`${pageBase}/address`, { signal: AbortSignal.timeout(15_000) }),
