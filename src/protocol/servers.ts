@@ -68,7 +68,8 @@ export interface ConfigServer {
   launch?: JsonObject;
   /** Why it cannot be connected. */
   problem?: string;
-  connected: boolean;
+  /** Its name in Sharelet, once it is connected. */
+  connectedAs?: string;
 }
 
 export interface ConfigFile {
@@ -77,4 +78,9 @@ export interface ConfigFile {
   program?: string;
   servers: ConfigServer[];
   problem?: string;
+}
+
+/** A server's place in the owner's API. */
+export function serverPath(name: string): string {
+  return `/servers/${encodeURIComponent(name)}`;
 }

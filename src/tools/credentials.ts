@@ -10,7 +10,13 @@ export interface Credential<T> {
 }
 
 /** The one place for servers' secrets: typed environments and headers, supplied values, OAuth tokens. */
-export class Credentials {
+export interface CredentialStore {
+  of<T>(server: string, kind: Kind): Credential<T>;
+  forget(server: string): void;
+}
+
+/** Keeps them in a file that only the owner can read. */
+export class CredentialFile implements CredentialStore {
   #saved: Saved | undefined;
 
   constructor(private readonly file: string) {}

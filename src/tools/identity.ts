@@ -14,16 +14,19 @@ export function namesCredential(name: string): boolean {
   return credentialWord.test(name) && !placeWord.test(name);
 }
 
-/**
- * All that decides which program runs, in a form that is safe to store. Replacing a credential in
- * the environment or a header leaves it as it was; any other change alters it. `reveals` picks the
- * hidden values to spell out, for an owner who must judge them.
- */
-export function identityOf(launch: Launch, digest: Digest, reveals = (_hidden: string): boolean => false): JsonObject {
-  const hide = (text: string): string => {
+/** Stands a digest in for a value. `reveals` picks the ones to spell out, for an owner who must judge them. */
+export function hider(digest: Digest, reveals = (_hidden: string): boolean => false): Digest {
+  return (text) => {
     const hidden = `[hidden ${digest(text)}]`;
     return reveals(hidden) ? text : hidden;
   };
+}
+
+/**
+ * All that decides which program runs, in a form that is safe to store. Replacing a credential in
+ * the environment or a header leaves it as it was; any other change alters it.
+ */
+export function identityOf(launch: Launch, hide: Digest): JsonObject {
   const values = (record: Record<string, string>): JsonObject =>
     Object.fromEntries(
       Object.entries(record).map(([name, value]) => [name, namesCredential(name) ? credential(value) : hide(value)]),

@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
 import { Catalog } from './catalog.ts';
+import { configRoutes } from './config-routes.ts';
+import { CredentialFile } from './credentials.ts';
 import { Pins, pinsMigration } from './pins.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
@@ -16,7 +19,8 @@ export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
 
 export function createTools(core: Core, packs: Pack[]): Feature & { toolbox: Toolbox } {
   const catalog = new Catalog(new Pins(core.store), core.changes);
-  const registry = new Registry(core, catalog, packs);
+  const credentials = new CredentialFile(join(core.paths.stateDir, 'server-credentials.json'));
+  const registry = new Registry(core, catalog, credentials, packs);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {
     const tool = catalog.find(id);
@@ -45,6 +49,7 @@ export function createTools(core: Core, packs: Pack[]): Feature & { toolbox: Too
     toolbox,
     ownerRoutes(app) {
       serverRoutes(app, registry);
+      configRoutes(app, registry);
       signInRoutes(app, registry);
       heldToolRoutes(app, catalog);
     },

@@ -1,30 +1,94 @@
+import { canonicalJson, hashOf } from '../core/keys.ts';
 import type { JsonObject } from '../protocol/json.ts';
-import { serverLimits } from '../protocol/servers.ts';
-import type { Credentials } from './credentials.ts';
-import { type Digest, identityOf, secretsOf } from './identity.ts';
-import type { Launch, Plan } from './launch.ts';
+import { type MissingValue, serverLimits } from '../protocol/servers.ts';
+import type { Resolved } from './configs/resolve.ts';
+import type { CredentialStore } from './credentials.ts';
+import { type Digest, hider, identityOf, secretsOf } from './identity.ts';
+import { type Launch, NeedsOwner, type Plan } from './launch.ts';
 import type { ServerRecord } from './saved-servers.ts';
+
+type Values = Record<string, string>;
 
 /** Turns a saved server into what a start needs. */
 export class Planner {
+  /** Variables from the owner's shell, by server. They are never saved. */
+  readonly #lent = new Map<string, Values>();
+
   constructor(
-    private readonly credentials: Credentials,
+    private readonly credentials: CredentialStore,
     readonly digest: Digest,
   ) {}
 
-  async read(record: ServerRecord): Promise<{ identity: JsonObject }> {
-    return record;
-  }
-
+  /** Throws `NeedsOwner` rather than start anything but the launch that the owner approved, whole. */
   async plan(record: ServerRecord): Promise<Plan> {
-    const launch = this.credentials.of<Launch>(record.name, 'launch').get();
-    if (!launch) throw new Error('Its saved settings are missing. Connect it again.');
+    const { launch, secrets = [], offers, startSeconds } = await this.#approvedLaunch(record);
+    const { searchPath, identity } = record;
     return {
-      launch:
-        'url' in launch || !record.searchPath ? launch : { ...launch, env: { PATH: record.searchPath, ...launch.env } },
-      identity: identityOf(launch, this.digest),
-      secrets: secretsOf(launch),
-      startSeconds: record.startSeconds ?? serverLimits.startSeconds,
+      launch: 'url' in launch || !searchPath ? launch : { ...launch, env: { PATH: searchPath, ...launch.env } },
+      identity,
+      secrets: [...secrets, ...secretsOf(launch)],
+      startSeconds: record.startSeconds ?? startSeconds ?? serverLimits.startSeconds,
+      offers,
     };
   }
+
+  /** The launch that its config file gives now. */
+  async presentIdentity(record: ServerRecord): Promise<JsonObject> {
+    return record.config ? this.identityOf(await this.#resolve(record.name, record.config)) : record.identity;
+  }
+
+  identityOf({ template, fromFiles }: Resolved, reveals?: (hidden: string) => boolean): JsonObject {
+    const hide = hider(this.digest, reveals);
+    const filed = Object.entries(fromFiles).map(([name, value]) => [name, hide(value)]);
+    return { ...identityOf(template, hide), ...(filed.length > 0 && { fromFiles: Object.fromEntries(filed) }) };
+  }
+
+  supply(server: string, values: Values, { save }: { save: boolean }): void {
+    const saved = this.credentials.of<Values>(server, 'values');
+    if (save) saved.set({ ...saved.get(), ...values });
+    else this.#lent.set(server, { ...this.#lent.get(server), ...values });
+  }
+
+  forgetLent(server: string): void {
+    this.#lent.delete(server);
+  }
+
+  async #approvedLaunch({ name, config, identity }: ServerRecord): Promise<Partial<Resolved> & { launch: Launch }> {
+    if (!config) {
+      const launch = this.credentials.of<Launch>(name, 'launch').get();
+      if (!launch) throw new Error('Its saved settings are missing. Connect it again.');
+      return { launch };
+    }
+    const resolved = await this.#resolve(name, config);
+    const fingerprint = hashOf(this.identityOf(resolved));
+    if (fingerprint !== hashOf(identity)) {
+      const before = canonicalJson(identity, 2);
+      const after = canonicalJson(
+        this.identityOf(resolved, (hidden) => !before.includes(hidden)),
+        2,
+      );
+      const need = { state: 'needs_approval', change: { fingerprint, before, after } } as const;
+      throw new NeedsOwner(need, `${config.file} now starts it differently. It waits for your approval.`);
+    }
+    const { missing } = resolved;
+    if (missing.length > 0) throw new NeedsOwner({ state: 'needs_input', missing }, missing.map(lackOf).join(' '));
+    return resolved;
+  }
+
+  async #resolve(
+    server: string,
+    { file, entry: key, project }: NonNullable<ServerRecord['config']>,
+  ): Promise<Resolved> {
+    const { readConfig, resolveEntry } = await import('./configs/index.ts');
+    const config = readConfig(file);
+    const entry = config.entries.find((candidate) => candidate.key === key && candidate.project === project);
+    if (!entry) throw new Error(`${file} no longer has a server named "${key}".`);
+    if (!entry.enabled) throw new Error(`"${key}" is turned off in ${file}.`);
+    const given = { ...this.#lent.get(server), ...this.credentials.of<Values>(server, 'values').get() };
+    return resolveEntry(config, entry, new Map(Object.entries(given)));
+  }
+}
+
+function lackOf({ kind, name }: MissingValue): string {
+  return kind === 'variable' ? `The environment variable ${name} is not set.` : `It needs a value for "${name}".`;
 }

@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import { hashOf } from '../core/keys.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
-import { Credentials } from './credentials.ts';
+import type { CredentialStore } from './credentials.ts';
 import type { Listing } from './definition.ts';
 import { targetOf } from './identity.ts';
 import type { Launch } from './launch.ts';
@@ -27,17 +26,16 @@ export class Registry {
   readonly planner: Planner;
   readonly #members = new Map<string, Member>();
   readonly #saved: SavedServers;
-  readonly #credentials: Credentials;
   #callbackUrl = '';
 
   constructor(
     private readonly core: Core,
     private readonly catalog: Catalog,
+    private readonly credentials: CredentialStore,
     packs: Pack[],
   ) {
     this.#saved = new SavedServers(core.store);
-    this.#credentials = new Credentials(join(core.paths.stateDir, 'server-credentials.json'));
-    this.planner = new Planner(this.#credentials, (text) => core.sign('launch', text).slice(0, 12));
+    this.planner = new Planner(this.credentials, (text) => core.sign('launch', text).slice(0, 12));
     for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes) });
     for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
   }
@@ -59,6 +57,11 @@ export class Registry {
     const member = this.find(name);
     if (!member) throw new Refusal('not_found', `No server is named "${name}". "sharelet servers" lists them.`);
     return member;
+  }
+
+  /** The name under which a config file's server is connected, if it is. */
+  nameOf(config: ServerRecord['config']): string | undefined {
+    return [...this.#members].find(([, { record }]) => isSameEntry(record?.config, config))?.[0];
   }
 
   views(): ServerView[] {
@@ -97,9 +100,10 @@ export class Registry {
   async add(record: ServerRecord, typed?: Launch): Promise<void> {
     const { name, config } = record;
     if (!config || !isSameEntry(this.find(name)?.record?.config, config)) {
-      this.#credentials.of(name, 'values').set(undefined);
+      this.credentials.of(name, 'values').set(undefined);
     }
-    this.#credentials.of(name, 'launch').set(typed);
+    this.planner.forgetLent(name);
+    this.credentials.of(name, 'launch').set(typed);
     await this.#saved.save(record);
     const member = this.find(name) ?? this.#enrol(record);
     member.record = record;
@@ -108,7 +112,8 @@ export class Registry {
 
   async remove(name: string): Promise<void> {
     const { server } = this.#owned(name);
-    this.#credentials.forget(name);
+    this.planner.forgetLent(name);
+    this.credentials.forget(name);
     await this.#saved.remove(name);
     this.#members.delete(name);
     const stopped = server.stop();
@@ -123,7 +128,7 @@ export class Registry {
 
   async approve(name: string, fingerprint: string): Promise<void> {
     const { server, record } = this.#owned(name);
-    const { identity } = await this.planner.read(record);
+    const identity = await this.planner.presentIdentity(record);
     if (hashOf(identity) !== fingerprint) {
       if (server.status.state === 'needs_approval') server.restart();
       throw new Refusal('conflict', 'The config file has changed again since it was shown. Review it once more.');
@@ -132,11 +137,10 @@ export class Registry {
     server.restart();
   }
 
-  supply(name: string, values: Record<string, string>): void {
+  supply(name: string, values: Record<string, string>, options: { save: boolean }): void {
     const { server, record } = this.#owned(name);
     if (!record.config) throw new Refusal('conflict', `"${name}" has no config file that could ask for a value.`);
-    const saved = this.#credentials.of<Record<string, string>>(name, 'values');
-    saved.set({ ...saved.get(), ...values });
+    this.planner.supply(name, values, options);
     server.restart();
   }
 
@@ -160,7 +164,7 @@ export class Registry {
 
   #enrol(record: ServerRecord, lastListing?: Listing): Member {
     const { name } = record;
-    const signIn = new SignIn(this.#credentials.of(name, 'oauth'), () => this.#callbackUrl);
+    const signIn = new SignIn(this.credentials.of(name, 'oauth'), () => this.#callbackUrl);
     const isEnrolled = (): boolean => this.find(name) === member;
     const server = new Server({
       signIn,
@@ -184,7 +188,7 @@ export class Registry {
 }
 
 function isSameEntry(a: ServerRecord['config'], b: ServerRecord['config']): boolean {
-  return a?.file === b?.file && a?.entry === b?.entry;
+  return a?.file === b?.file && a?.entry === b?.entry && a?.project === b?.project;
 }
 
 function sourceOf(record: ServerRecord | undefined): ServerView['source'] {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { limits } from '../protocol/limits.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
-import { identityOf } from './identity.ts';
+import { hider, identityOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';
 
@@ -24,7 +24,7 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
   app.post('/servers', async ({ body }) => {
     const { replace, ...settings } = z.object({ name: serverName, ...commonFields }).parse(body);
     const launch = typedLaunch(body);
-    const record = { ...settings, identity: identityOf(launch, registry.planner.digest) };
+    const record = { ...settings, identity: identityOf(launch, hider(registry.planner.digest)) };
     registry.checkName(record, replace);
     await registry.add(record, launch);
     return registry.view(record.name);
@@ -47,7 +47,12 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
   action('approve', (name, body) =>
     registry.approve(name, z.object({ fingerprint: z.string() }).parse(body).fingerprint),
   );
-  action('values', (name, body) => registry.supply(name, z.record(z.string(), z.string().min(1)).parse(body)));
+  action('values', (name, body) => {
+    const { values, save } = z
+      .object({ values: z.record(z.string(), z.string()), save: z.boolean().default(true) })
+      .parse(body);
+    registry.supply(name, values, { save });
+  });
 }
 
 export function heldToolRoutes(app: FastifyInstance, catalog: Catalog): void {

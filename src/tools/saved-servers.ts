@@ -10,7 +10,7 @@ export const serversMigration: Migration = {
 /** A launch that the owner typed is kept with the credentials. One in a config file is read from there. */
 export interface ServerRecord {
   name: string;
-  config?: { file: string; entry: string; workspace?: string };
+  config?: { file: string; entry: string; project?: string };
   /** The launch that the owner typed, picked or last approved. */
   identity: JsonObject;
   /** Where the owner's shell looks for commands, which a background service may not know. */

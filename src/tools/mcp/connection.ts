@@ -24,6 +24,7 @@ import { unlessAborted } from './unless-aborted.ts';
 const TRUST_MILLISECONDS = 1000;
 /** A server with nothing to do that takes longer than this over its list is hung. */
 const LIST_SECONDS = 20;
+const MAX_READS = 3;
 
 /** A transport, with what only its kind can know. */
 export interface Channel {
@@ -210,9 +211,11 @@ export class Connection {
       return;
     }
     // A change announced during a read may be missing from it. A server that announces without end gains nothing.
-    for (let reads = 1, seen = -1; seen !== this.#announcements && reads <= 3; reads++) {
+    for (let reads = 1, seen = -1; seen !== this.#announcements && reads <= MAX_READS; reads++) {
       seen = this.#announcements;
       const tools = (await readTools(this.#client, timeout)).filter(({ name }) => plan.offers?.(name) ?? true);
+      // Tools that a server adds as it starts belong to its first sight.
+      if (seen !== this.#announcements && reads < MAX_READS) continue;
       const listed = JSON.stringify(tools);
       if (listed === this.#listed) continue;
       await onListing({ identity: plan.identity, product: this.#client.getServerVersion()?.name, tools });

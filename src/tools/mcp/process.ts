@@ -1,7 +1,7 @@
-import { type ChildProcess, type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import crossSpawn from 'cross-spawn';
+import { spawnTethered } from '../../core/tether.ts';
 import type { CommandLaunch } from '../launch.ts';
 
 /** A server gets these from the service's environment, and so none of its keys. */
@@ -12,23 +12,22 @@ const inherited = {
     'PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE WINDIR',
 };
 
-/** Its input ends only when the service dies, however that happens. Then it ends the server's group. */
-const WATCHDOG = 'read _; kill -s TERM -- "-$1" && sleep 2 && kill -s KILL -- "-$1"';
+const GRACE_MILLISECONDS = 300;
 
-/** A server's process and all that it starts, in a process group of their own. */
+/** A server's process and all that it starts. None of them outlives the service. */
 export class ServerProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves with a sentence on how it ended. */
   readonly ended: Promise<string>;
   readonly #isWindows = process.platform === 'win32';
-  readonly #watchdog: ChildProcess | undefined;
+  readonly #end: () => Promise<void>;
   #stopped: Promise<void> | undefined;
 
   constructor({ command, args, cwd, env }: CommandLaunch) {
     if (cwd && !existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`);
-    const options = { cwd, env: this.#environment(env), detached: !this.#isWindows, windowsHide: true };
-    const child = crossSpawn(command, args, options) as ChildProcessWithoutNullStreams;
-    this.child = child;
+    const { child, end } = spawnTethered(command, args, { cwd, env: this.#environment(env) });
+    this.child = child as ChildProcessWithoutNullStreams;
+    this.#end = end;
     this.ended = new Promise((resolve) => {
       child.on('error', (error) => resolve(whyNotStarted(command, error)));
       child.on('exit', (code, signal) =>
@@ -36,13 +35,7 @@ export class ServerProcess {
       );
     });
     // A broken pipe means that the process has gone, which `ended` reports.
-    child.stdin.on('error', () => {});
-    if (child.pid && !this.#isWindows) {
-      this.#watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'sharelet-watchdog', String(child.pid)], {
-        detached: true,
-        stdio: ['pipe', 'ignore', 'ignore'],
-      }).on('error', () => {});
-    }
+    this.child.stdin.on('error', () => {});
   }
 
   stop(): Promise<void> {
@@ -51,19 +44,12 @@ export class ServerProcess {
   }
 
   async #stop(): Promise<void> {
-    const { pid, stdin, exitCode } = this.child;
-    if (!pid) return;
-    if (this.#isWindows) {
-      // Before its input closes: once a wrapper has exited, its children cannot be found.
-      if (exitCode === null) await new Promise((done) => execFile('taskkill', ['/pid', `${pid}`, '/T', '/F'], done));
-      return;
+    // On Windows, the children of a wrapper that has exited can no longer be found.
+    if (!this.#isWindows) {
+      this.child.stdin.end();
+      await Promise.race([this.ended, sleep(GRACE_MILLISECONDS)]);
     }
-    stdin.end();
-    await Promise.race([this.ended, sleep(300)]);
-    signalGroup(pid, 'SIGTERM');
-    for (let waited = 0; waited < 1500 && signalGroup(pid, 0); waited += 25) await sleep(25);
-    signalGroup(pid, 'SIGKILL');
-    this.#watchdog?.kill('SIGKILL');
+    await this.#end();
   }
 
   #environment(own: Record<string, string>): NodeJS.ProcessEnv {
@@ -75,15 +61,6 @@ export class ServerProcess {
       ...names.map((name) => [name, process.env[name]]),
       ...Object.entries(own).map(([name, value]) => [spelled(name), value]),
     ]);
-  }
-}
-
-/** Whether any process of the group was left to signal. */
-function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
   }
 }
 

@@ -1,0 +1,81 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import { hashOf } from '../core/keys.ts';
+import { messageOf, Refusal } from '../protocol/errors.ts';
+import type { ConfigFile, ConfigServer } from '../protocol/servers.ts';
+import type { Config, ConfigEntry } from './configs/index.ts';
+import { targetOf } from './identity.ts';
+import type { Registry } from './registry.ts';
+import { commonFields, serverName, typedPath } from './requests.ts';
+import type { ServerRecord } from './saved-servers.ts';
+
+const pickSchema = z.object({ name: z.string(), as: serverName.optional(), fingerprint: z.string().optional() });
+const picksSchema = z.object({ file: typedPath, servers: z.array(pickSchema).min(1), ...commonFields });
+
+/** Looking at a config file starts nothing. Only the servers that the owner picks do. */
+export function configRoutes(app: FastifyInstance, registry: Registry): void {
+  async function describeEntry(config: Config, entry: ConfigEntry): Promise<ConfigServer> {
+    const { resolveEntry } = await import('./configs/index.ts');
+    const { name, enabled } = entry;
+    const connectedAs = registry.nameOf(placeOf(config, entry));
+    try {
+      const launch = registry.planner.identityOf(resolveEntry(config, entry, new Map()));
+      return { name, enabled, connectedAs, target: targetOf(launch), fingerprint: hashOf(launch), launch };
+    } catch (error) {
+      return { name, enabled, connectedAs, problem: messageOf(error) };
+    }
+  }
+
+  async function describeFile(file: string): Promise<ConfigFile> {
+    const config = await read(file);
+    const servers = await Promise.all(config.entries.map((entry) => describeEntry(config, entry)));
+    return { file, program: config.program, servers };
+  }
+
+  async function recordOf(config: Config, pick: z.infer<typeof pickSchema>): Promise<ServerRecord> {
+    const entry = config.entries.find(({ name }) => name.normalize() === pick.name.normalize());
+    if (!entry) {
+      const names = config.entries.map(({ name }) => name).join(', ') || 'none';
+      throw new Refusal('not_found', `${config.file} has no server named "${pick.name}". It has: ${names}.`);
+    }
+    const { name, enabled, problem, launch, fingerprint, connectedAs } = await describeEntry(config, entry);
+    if (!enabled) throw new Refusal('conflict', `"${name}" is turned off in ${config.file}. Turn it on there first.`);
+    if (!launch) throw new Refusal('invalid_request', `"${name}" cannot be connected. ${problem}`);
+    if (pick.fingerprint && pick.fingerprint !== fingerprint) {
+      throw new Refusal('conflict', `"${name}" has changed in the file since it was shown. Look at it once more.`);
+    }
+    const ownName = pick.as ?? connectedAs ?? serverName.parse(name.replaceAll('/', '-'));
+    return { name: ownName, config: placeOf(config, entry), identity: launch };
+  }
+
+  app.get('/configs', async ({ query }): Promise<ConfigFile[]> => {
+    const { project } = z.object({ project: typedPath.optional() }).parse(query);
+    const files = (await import('./configs/index.ts')).findConfigFiles(project);
+    const found = files.map((file) =>
+      describeFile(file).catch((error): ConfigFile => ({ file, servers: [], problem: messageOf(error) })),
+    );
+    return (await Promise.all(found)).filter(({ servers, problem }) => problem || servers.length > 0);
+  });
+  app.post('/configs/read', ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
+  app.post('/configs/connect', async ({ body }) => {
+    const { file, servers, replace, ...settings } = picksSchema.parse(body);
+    const config = await read(file);
+    const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
+    for (const record of records) registry.checkName(record, replace);
+    for (const record of records) await registry.add({ ...record, ...settings });
+    return records.map(({ name }) => registry.view(name));
+  });
+}
+
+async function read(file: string): Promise<Config> {
+  const { readConfig } = await import('./configs/index.ts');
+  try {
+    return readConfig(file);
+  } catch (error) {
+    throw new Refusal('invalid_request', messageOf(error));
+  }
+}
+
+function placeOf({ file }: Config, { key, project }: ConfigEntry): ServerRecord['config'] {
+  return { file, entry: key, project };
+}
