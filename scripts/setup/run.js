@@ -29,5 +29,7 @@ export function succeeds(program, args) {
 
 /** Takes one string of plain words, because on Windows only a shell can run npm. */
 export function npm(words, options) {
-  run(`npm ${words}`, [], { shell: true, ...options });
+  // npm refuses this setting in a project, but hands it down from a global install.
+  const env = { ...process.env, npm_config_allow_scripts: undefined };
+  run(`npm ${words}`, [], { shell: true, env, ...options });
 }
