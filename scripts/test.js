@@ -1,16 +1,13 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
-import { prepareCheckout } from './setup/checkout.js';
-import { installNode22 } from './setup/node22.js';
-import { installPython } from './setup/python.js';
-import { cache, root, run, say } from './setup/run.js';
-import { installSystemPackages } from './setup/system.js';
+import { cache, fail, root, run, say } from './setup/run.js';
+import { installSystemPackages, TOOLCHAIN } from './setup/system.js';
 
-installSystemPackages();
-prepareCheckout();
-const pythonBin = installPython('python', 'test/requirements.txt');
-installNode22();
+installSystemPackages(TOOLCHAIN);
+await setUpSideBySide(['system', 'checkout', 'python', 'node22']);
 
+const pythonBin = join(cache, 'python/bin');
 const pythonSources = execFileSync(
   'git',
   ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '*.py', ':!test', ':!bench', ':!*/test_*.py'],
@@ -31,4 +28,11 @@ check('node_modules/.bin/vitest', 'run', ...process.argv.slice(2));
 function check(program, ...args) {
   say(`\n> ${[program.split('/').at(-1), ...args].join(' ')}`);
   run(program, args, { stdio: 'inherit' });
+}
+
+/** Compiling SQLite keeps one core busy for minutes, while the other steps mostly download. */
+async function setUpSideBySide(steps) {
+  const exits = await Promise.all(steps.map((step) => once(fork(join(root, 'scripts/setup/step.js'), [step]), 'exit')));
+  const failed = steps.filter((_step, index) => exits[index][0] !== 0);
+  if (failed.length > 0) fail(`Set-up failed: ${failed.join(', ')}. The cause is above.`);
 }

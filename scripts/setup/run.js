@@ -29,7 +29,7 @@ export function succeeds(program, args) {
 
 /** Takes one string of plain words, because on Windows only a shell can run npm. */
 export function npm(words, options) {
-  // npm refuses this setting in a project, but hands it down from a global install.
-  const env = { ...process.env, npm_config_allow_scripts: undefined };
+  // JOBS lets node-gyp use every core. npm refuses allow-scripts in a project, but hands it down from a global install.
+  const env = { JOBS: 'max', ...process.env, npm_config_allow_scripts: undefined };
   run(`npm ${words}`, [], { shell: true, env, ...options });
 }

@@ -4,18 +4,26 @@ import { fail, run, say, succeeds } from './run.js';
 
 /** Debian's packages, each with a command that succeeds where it, or its like from elsewhere, is installed. */
 const PROBES = {
+  bubblewrap: ['bwrap', '--version'],
   chromium: [process.env.CHROMIUM ?? 'chromium', '--version'],
+  curl: ['curl', '--version'],
+  'g++': ['c++', '--version'],
   git: ['git', '--version'],
   iproute2: ['ip', '-V'],
+  make: ['make', '--version'],
   'nginx-light': ['nginx', '-v'],
   openssl: ['openssl', 'version'],
   'poppler-utils': ['pdftotext', '-v'],
+  procps: ['ps', '-A'],
   'python3-venv': ['python3', '-c', 'import ensurepip, venv'],
   qpdf: ['qpdf', '--version'],
 };
 
 /** These have no counterpart on other systems. */
-const LINUX_ONLY = ['iproute2'];
+const LINUX_ONLY = ['bubblewrap', 'iproute2'];
+
+/** What the other set-up steps need before they can begin. */
+export const TOOLCHAIN = ['g++', 'make', 'python3-venv'];
 
 /** Installs what is missing when root on Debian, and otherwise names it. */
 export function installSystemPackages(names = Object.keys(PROBES)) {

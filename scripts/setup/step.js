@@ -1,0 +1,14 @@
+// One part of the tests' set-up, as a program, so that the parts can run side by side.
+import { prepareCheckout } from './checkout.js';
+import { installNode22 } from './node22.js';
+import { installPython } from './python.js';
+import { installSystemPackages } from './system.js';
+
+const steps = {
+  system: installSystemPackages,
+  checkout: prepareCheckout,
+  python: () => installPython('python', 'test/requirements.txt'),
+  node22: installNode22,
+};
+
+steps[process.argv[2]]();
