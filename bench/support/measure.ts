@@ -13,6 +13,9 @@ export interface Figure {
 /** The default export of each file in `bench/`. `quick` asks for the least work that shows it runs. */
 export type Benchmark = (options: { quick: boolean }) => Promise<Figure[]>;
 
+/** The target of a figure that may be at most 1.2 times its peer. */
+export const WITHIN_A_FIFTH = 1 / 1.2;
+
 export function percentile(values: number[], fraction: number): number {
   return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * fraction)];
 }

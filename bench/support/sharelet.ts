@@ -27,3 +27,12 @@ export function echoThrough(url: string): Echo {
     return run.result?.content[0].text ?? JSON.stringify(run);
   };
 }
+
+/** Shares a bundled tool that leaves a tidy text as it is, and so serves as an echo. */
+export async function shareTextCleanup(service: Awaited<ReturnType<typeof startService>>): Promise<Echo> {
+  const { url } = await service.owner('POST', '/links', { toolId: 'text/text_cleanup', localOnly: true });
+  return async (text) => {
+    const run = await guestOf(url).run({ text });
+    return run.result?.structuredContent.text ?? JSON.stringify(run);
+  };
+}

@@ -1,0 +1,27 @@
+import { startService } from '../test/support/service.ts';
+import { gradio } from './peers/peers.ts';
+import { checkedCall, type Echo } from './support/load.ts';
+import { type Benchmark, interleave } from './support/measure.ts';
+import { shareTextCleanup } from './support/sharelet.ts';
+
+export default (async ({ quick }) => {
+  const startGradio = gradio();
+  const { ours, peer } = await interleave(quick ? 1 : 5, {
+    ours: () =>
+      timeToFirstResult(async () => {
+        const service = await startService();
+        return { stop: service.stop, echo: await shareTextCleanup(service) };
+      }),
+    peer: () => timeToFirstResult(startGradio),
+  });
+  return [{ name: 'Start to first result, against Gradio', ours, peer, unit: 'ms', target: 3 }];
+}) satisfies Benchmark;
+
+async function timeToFirstResult(start: () => Promise<{ echo: Echo; stop(): Promise<void> }>): Promise<number> {
+  const began = performance.now();
+  const { echo, stop } = await start();
+  await checkedCall(echo);
+  const time = performance.now() - began;
+  await stop();
+  return time;
+}
