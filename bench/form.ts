@@ -45,7 +45,7 @@ async function firstVisit(browser: Browser, url: string, button: string): Promis
   await page.click(button);
   await page.waitForFunction(
     (sent) =>
-      document.body.innerText.includes(sent) ||
+      document.body.textContent.includes(sent) ||
       document.querySelectorAll('textarea, input[type=text]')[1]?.value === sent,
     text,
   );
