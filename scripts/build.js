@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
 
@@ -9,3 +10,5 @@ process.env.NODE_ENV = 'production';
 for (const mode of ['programs', 'guest', 'console']) {
   await build({ mode, configFile: join(root, 'vite.config.ts'), logLevel: 'warn' });
 }
+// npm does this only when it links the command, so a rebuild would break a linked one.
+chmodSync('dist/cli.js', 0o755);

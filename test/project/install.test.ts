@@ -46,7 +46,10 @@ async function startAndUse(cwd, [program, ...args], cli) {
     service.said += text;
   });
   const sharelet = (...words) => run(cwd, cli, '--json', '--data-dir', dataDir, ...words).then(JSON.parse);
-  atFileEnd(() => sharelet('stop'));
+  atFileEnd(async () => {
+    if (!child.stdout.closed) process.kill(-child.pid);
+    await closed;
+  });
 
   const [line] = await Promise.race([once(createInterface({ input: child.stdout }), 'line'), closed]);
   expect(line, service.said).toMatch(/^{"console":/);
