@@ -8,6 +8,7 @@ const steps = {
   system: installSystemPackages,
   checkout: prepareCheckout,
   python: () => installPython('python', 'test/requirements.txt'),
+  hermes: () => installPython('hermes', 'test/hermes-requirements.txt'),
   node22: installNode22,
 };
 

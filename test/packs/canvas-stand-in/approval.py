@@ -1,0 +1,2 @@
+class ApprovalStore:
+    """Never holds an approval."""

@@ -1,0 +1,2 @@
+name: permission-canvas
+version: "0.0.0-stand-in"
