@@ -1,14 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '../support/service.ts';
 
-const folder = tempFolder();
 const run = (command, ...args) => execFileSync(command, args, { encoding: 'latin1', maxBuffer: 1e9 });
 
 export function saved(bytes) {
-  const file = join(folder, `${randomUUID()}.pdf`);
+  const file = join(tempFolder(), 'saved.pdf');
   writeFileSync(file, bytes, 'latin1');
   return file;
 }
@@ -43,6 +42,19 @@ export function pagesPdf(contents, { catalog = '', resources = font, page = () =
     ]),
     ...extra,
   ]);
+}
+
+/** Each page has its number, and 50 kB of picture that cannot be compressed. */
+export function scannedPdf(pages) {
+  const numbers = Array.from({ length: pages }, (_, index) => index + 1);
+  const image = '/Subtype /Image /Width 250 /Height 200 /BitsPerComponent 8 /ColorSpace /DeviceGray';
+  return pagesPdf(
+    numbers.map((n) => `${saying(n)} /I${n} Do`),
+    {
+      resources: `${font} /XObject <<${numbers.map((n) => `/I${n} ${2 * pages + 2 + n} 0 R`).join(' ')}>>`,
+      extra: numbers.map(() => stream(randomBytes(50_000).toString('latin1'), image)),
+    },
+  );
 }
 
 export function rewritten(file, ...options) {

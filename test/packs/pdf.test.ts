@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
@@ -16,6 +15,7 @@ import {
   rewritten,
   saved,
   saying,
+  scannedPdf,
   stream,
   textOf,
 } from './pdf-files.ts';
@@ -92,9 +92,10 @@ describe('a report printed by Chromium', () => {
   });
 
   test('leaves no trace of other chapters in an extract', async () => {
-    const everything = everythingIn(await made('extract_pages', [printed], { pages: '2' }));
-    expect(new Set(everything.match(/Chapter \d/g))).toEqual(new Set(['Chapter 2']));
-    expect(everything.match(/\/Type \/Page\b/g)).toHaveLength(1);
+    const extract = await made('extract_pages', [printed], { pages: '2' });
+    expect(new Set(everythingIn(extract).match(/Chapter \d/g))).toEqual(new Set(['Chapter 2']));
+    const objects = Object.values(described(extract).qpdf[1]);
+    expect(objects.filter(({ value }) => value?.['/Type'] === '/Page')).toHaveLength(1);
   });
 });
 
@@ -221,15 +222,7 @@ test('an existing file is never replaced', async () => {
 });
 
 test('takes a file of 50 MB and 1,000 pages, reporting progress', async () => {
-  const numbers = Array.from({ length: 1000 }, (_, index) => index + 1);
-  const image = '/Subtype /Image /Width 250 /Height 200 /BitsPerComponent 8 /ColorSpace /DeviceGray';
-  const file = pagesPdf(
-    numbers.map((n) => `${saying(n)} /I${n} Do`),
-    {
-      resources: `${font} /XObject <<${numbers.map((n) => `/I${n} ${2002 + n} 0 R`).join(' ')}>>`,
-      extra: numbers.map(() => stream(randomBytes(50_000).toString('latin1'), image)),
-    },
-  );
+  const file = scannedPdf(1000);
   expect(sizeOf(file)).toBeGreaterThan(50e6);
   const seen = [];
   const reversed = await made(
@@ -238,7 +231,7 @@ test('takes a file of 50 MB and 1,000 pages, reporting progress', async () => {
     { pages: 'end-1' },
     { onprogress: ({ progress }) => seen.push(progress) },
   );
-  expect(textOf(reversed)).toEqual(numbers.toReversed().map(String));
+  expect(textOf(reversed)).toEqual(Array.from({ length: 1000 }, (_, index) => String(1000 - index)));
   expect(seen.length).toBeGreaterThan(5);
   expect(seen).toEqual([...new Set(seen)].sort((a, b) => a - b));
   expect(sizeOf(await made('extract_pages', [file], { pages: '500' }))).toBeLessThan(52_000);

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { imagesPack } from '../../packs/images/pack.ts';
 import { pdfPack } from '../../packs/pdf/pack.ts';
 import { textPack } from '../../packs/text/pack.ts';
 import { root } from '../support/service.ts';
 import { connectTo } from './client.ts';
 
-describe.each([textPack, pdfPack])('the $name pack', ({ name, tools }) => {
+describe.each([textPack, pdfPack, imagesPack])('the $name pack', ({ name, tools }) => {
   test.each(['legacy', 'auto'])('lists exactly its definitions to a client in %s mode', async (mode) => {
     const { client } = await connectTo(`packs/${name}`, { options: { versionNegotiation: { mode } } });
     expect((await client.listTools()).tools).toEqual(tools);
