@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Refusal } from '../../../protocol/errors.ts';
 import type { ImageSettings as Settings } from '../../../protocol/images.ts';
-import type { Ceilings } from '../../../protocol/links.ts';
 import type english from '../../locales/en/images.json';
 import { messages } from '../../ui/i18n.ts';
 import { api, useLive } from '../live.ts';
@@ -13,31 +12,25 @@ import { Loaded } from '../parts/states.tsx';
 
 const t = messages<typeof english>('images');
 
-type Name = 'key' | 'address' | 'model' | 'limit';
+type Name = 'key' | 'address' | 'model';
 
 export function ImageSettings(): JSX.Element {
   const settings = useLive<Settings>('images', '/images');
-  const ceilings = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings');
   return (
     <Section title={t('title')} description={t('about')}>
-      <Loaded live={settings}>
-        {(saved) => (
-          <Loaded live={ceilings}>{({ generation }) => <ImageForm saved={saved} ceiling={generation} />}</Loaded>
-        )}
-      </Loaded>
+      <Loaded live={settings}>{(saved) => <ImageForm saved={saved} />}</Loaded>
     </Section>
   );
 }
 
-function ImageForm({ saved, ceiling }: { saved: Settings; ceiling: Ceilings['generation'] }): JSX.Element {
+function ImageForm({ saved }: { saved: Settings }): JSX.Element {
   const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
   const [justSaved, setJustSaved] = useState(false);
   const form = useRef<HTMLFormElement>(null);
-  const values = { key: '', address: saved.address, model: saved.model, limit: String(ceiling.limit), ...typed };
+  const values = { key: '', address: saved.address, model: saved.model, ...typed };
 
   const save = useAction(async () => {
     await api('PATCH', '/images', { key: typed.key || undefined, address: typed.address, model: typed.model });
-    if (typed.limit) await api('PUT', '/ceilings/generation', { limit: Number(typed.limit) });
     setTyped({});
     setJustSaved(true);
   });
@@ -87,8 +80,7 @@ function ImageForm({ saved, ceiling }: { saved: Settings; ceiling: Ceilings['gen
         {justSaved && <span class="muted">{t('saved')}</span>}
       </p>
       {field('key', t(saved.hasKey ? 'key.kept' : 'key.hint'), { type: 'password' })}
-      {field('limit', t('limit.hint', { used: ceiling.used }), { type: 'number', min: 0, required: true })}
-      <details open={faults.length > 0 || undefined}>
+      <details open={faults.some(({ pointer }) => pointer !== '/key') || undefined}>
         <summary>{t('more')}</summary>
         <div class="stack">
           {field('model', undefined, { type: 'text' })}
