@@ -14,7 +14,13 @@ const LOCALES = join(import.meta.dirname, '../src/web/locales');
 export function catalogs(includesArea: (area: string) => boolean): Plugin {
   return {
     name: 'catalogs',
-    resolveId: (id) => (id.startsWith('virtual:catalog') ? `\0${id}` : undefined),
+    enforce: 'pre',
+    async resolveId(id, importer) {
+      if (id.startsWith('virtual:catalog')) return `\0${id}`;
+      // Each language gets its own copy of the plural code, which would otherwise cost a request.
+      const tag = /(?:virtual:catalog\/|\?language=)([\w-]+)$/.exec(importer ?? '')?.[1];
+      return tag && `${(await this.resolve(id, importer))?.id}?language=${tag}`;
+    },
     load(id) {
       if (id === '\0virtual:catalogs') {
         const loaders = Object.keys(languages).map((tag) => `'${tag}': () => import('virtual:catalog/${tag}')`);

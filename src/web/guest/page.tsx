@@ -66,10 +66,12 @@ function Heading({ link, ended }: { link: GuestLink; ended: boolean }): JSX.Elem
   const expiry = Date.parse(link.expiresAt);
   return (
     <header>
-      <h1 dir="auto">{link.title}</h1>
+      <h1>
+        <bdi>{link.title}</bdi>
+      </h1>
       {link.description && (
-        <p class="guest-description" dir="auto">
-          {link.description}
+        <p class="guest-description">
+          <bdi>{link.description}</bdi>
         </p>
       )}
       {!ended && (

@@ -4,7 +4,7 @@ import { hasEnded, type Run } from '../../protocol/runs.ts';
 import { language } from '../ui/i18n.ts';
 import { Lazy } from './lazy.tsx';
 import { Question } from './question.tsx';
-import type { Visit } from './visit.ts';
+import { startOver, type Visit } from './visit.ts';
 import { t, wordFor } from './words.ts';
 
 export const loadResultView = (): Promise<typeof import('../result/index.ts')> => import('../result/index.ts');
@@ -34,6 +34,11 @@ export function RunView({ visit }: { visit: Visit }): JSX.Element {
             {busy && !runner.cancelling.value && runner.step.value !== 'finding' && (
               <button type="button" class="small" onClick={() => runner.cancel()}>
                 {t('cancel')}
+              </button>
+            )}
+            {!busy && (
+              <button type="button" class="small" onClick={() => startOver(visit)}>
+                {t('startOver')}
               </button>
             )}
           </div>

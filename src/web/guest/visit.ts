@@ -20,3 +20,9 @@ export function startVisit(token: string): Visit {
   runner.resume();
   return { connection, memory, watch, runner };
 }
+
+/** Leaves nothing for the next person who opens the link in this browser. */
+export function startOver({ memory }: Visit): void {
+  memory.end();
+  location.reload();
+}

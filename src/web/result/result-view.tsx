@@ -24,7 +24,11 @@ export function ResultView({ result, fetchFile }: Props): JSX.Element {
     <div class="stack result">
       {fault ? <p class="notice">{t('unreadable')}</p> : <Parts result={result} fetchFile={fetchFile} />}
       <div class="result-foot">
-        <button type="button" class="small" onClick={() => saveFile('result.json', JSON.stringify(result, null, 2))}>
+        <button
+          type="button"
+          class="small quiet"
+          onClick={() => saveFile('result.json', JSON.stringify(result, null, 2))}
+        >
           {t('downloadJson')}
         </button>
       </div>
