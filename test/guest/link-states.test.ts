@@ -125,7 +125,7 @@ test('a link is held while its tool has changed, and says so when the tool is go
   await sees(page, 'The tool has changed');
 
   const [{ id, fingerprint }] = await stage.service.owner('GET', '/held-tools');
-  await stage.service.owner('POST', '/held-tools/accept', { id, fingerprint });
+  await stage.service.owner('POST', '/held-tools/accept', { tools: [{ id, fingerprint }] });
   await comeBack(page);
   await expect.poll(() => canRun(page)).toBe(true);
 
