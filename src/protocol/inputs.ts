@@ -33,6 +33,8 @@ export interface InputOutline {
   /** Stands alone, with any `$defs` that it needs. */
   schema: JsonSchema;
   sensitivity?: Sensitivity;
+  /** What it has with no rule, if that is an upload or a download. */
+  usualAccess?: InputAccess;
   /** The kinds of access that suit this input. */
   accepts: InputAccess['kind'][];
 }
@@ -61,3 +63,18 @@ export interface Upload {
   name: string;
   bytes: number;
 }
+
+const MiB = 1024 * 1024;
+
+/** `docs/inputs.md` and `docs/files.md` list these for users. */
+export const inputLimits = {
+  /** Checking one input against its schema. */
+  checkSeconds: 1,
+  fileBytes: 50 * MiB,
+  /** A file that reaches the tool as base64, which makes it a third larger and is held in memory. */
+  inlineFileBytes: 7 * MiB,
+  /** The most that an owner can allow for one file. */
+  largestFileBytes: 1024 * MiB,
+  /** All the base64 files of one run. */
+  inlineBytesPerRun: 32 * MiB,
+} as const;

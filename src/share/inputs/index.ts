@@ -1,21 +1,97 @@
-import type { InputOutline, InputRules } from '../../protocol/inputs.ts';
-import type { JsonObject, JsonSchema, Pointer } from '../../protocol/json.ts';
-import type { CompiledInputs } from './types.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
+import type { InputOutline, InputProblem, InputRules } from '../../protocol/inputs.ts';
+import type { Json, JsonSchema, Pointer } from '../../protocol/json.ts';
+import { bindInput } from './bind.ts';
+import { deadlineFor } from './deadline.ts';
+import { modernise } from './dialect.ts';
+import { fieldErrorsOf, refuseFields } from './field-errors.ts';
+import { GuestCheck } from './guest-check.ts';
+import { schemaOfShapes } from './guest-schema.ts';
+import { ANY } from './members.ts';
+import { outlineOf, rowsOf } from './outline.ts';
+import { plansAt } from './plan.ts';
+import { planInputs } from './planner.ts';
+import { problemOf, ruleProblems } from './rule-problems.ts';
+import { ToolSchema } from './tool-schema.ts';
+import type { CompiledInputs, ToolInputs } from './types.ts';
+import { compileValidator } from './validator.ts';
 
+export { missingFolders } from './rule-problems.ts';
 export type { BoundInput, CompiledInputs } from './types.ts';
 
+/** A memo of a pure function, which lets go of a tool when its server does. */
+const readings = new WeakMap<ToolInputs, ToolSchema>();
+
+function read(tool: ToolInputs): ToolSchema {
+  if (!readings.has(tool)) readings.set(tool, new ToolSchema(tool));
+  return readings.get(tool) as ToolSchema;
+}
+
 /** Never throws: what is wrong with the schema or the rules comes back as `problems`. */
-export function compileInputs(schema: JsonSchema, _rules: InputRules): CompiledInputs {
-  return { guestSchema: schema, problems: [], bind: (input) => ({ args: input as JsonObject }) };
+export function compileInputs(tool: ToolInputs, rules: InputRules): CompiledInputs {
+  try {
+    return compile(read(tool), rules);
+  } catch (error) {
+    const says = `has a schema that Sharelet cannot check: ${messageOf(error)}`;
+    return unusable([problemOf({ pointer: '', code: 'unsupported_schema', says })]);
+  }
 }
 
-export function outlineInputs(_schema: JsonSchema): InputOutline[] {
-  return [];
+function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
+  const toolValidator = tool.validatorOf(tool.root);
+  const deadline = deadlineFor(tool.root);
+  const faults = deadline(() => ruleProblems(tool, rules));
+  if (faults.length > 0) return unusable(faults);
+  const plan = deadline(() => planInputs(tool, rules));
+  const obstacles = new Map(plan.obstacles.map((obstacle) => [obstacle.pointer, problemOf(obstacle)]));
+  if (obstacles.size > 0) return unusable([...obstacles.values()]);
+
+  const check = new GuestCheck();
+  return {
+    guestSchema: { type: 'object', ...schemaOfShapes(plan.shapes) },
+    problems: [],
+    bind: (input) => deadline(() => bindInput(plan, input as Json, check, toolValidator)),
+    uploadTermsAt(pointer) {
+      const shapes = [pointer, `${pointer}/${ANY}`].flatMap((at) => plansAt(plan, at)).flatMap(({ shapes }) => shapes);
+      const holder = plansAt(plan, pointer.replace(/\/(\d+|\*)$/, '')).flatMap(({ shapes }) => shapes);
+      return [...shapes, ...holder].flatMap(({ guard }) => (guard?.kind === 'upload' ? [guard.terms] : []))[0];
+    },
+  };
 }
 
-export function sensitiveInputs(_schema: JsonSchema): Pointer[] {
-  return [];
+function unusable(problems: InputProblem[]): CompiledInputs {
+  return {
+    guestSchema: { type: 'object', properties: {}, additionalProperties: false },
+    problems,
+    bind() {
+      throw new Refusal('tool_changed', "The link's rules do not fit its tool.");
+    },
+    uploadTermsAt: () => undefined,
+  };
+}
+
+export function outlineInputs(tool: ToolInputs): InputOutline[] {
+  return ifReadable(tool, outlineOf);
+}
+
+export function sensitiveInputs(tool: ToolInputs): Pointer[] {
+  return ifReadable(tool, ({ tree }) =>
+    rowsOf(tree).flatMap(({ pointer, node }) => (node.sensitivity ? [pointer] : [])),
+  );
+}
+
+/** A schema that cannot be read lists nothing. `compileInputs` says why, and stops the share. */
+function ifReadable<Item>(tool: ToolInputs, list: (schema: ToolSchema) => Item[]): Item[] {
+  try {
+    return list(read(tool));
+  } catch {
+    return [];
+  }
 }
 
 /** Checks a guest's answer to a tool's question. Throws an `invalid_input` refusal. */
-export function checkAnswer(_schema: JsonSchema, _answer: unknown): void {}
+export function checkAnswer(schema: JsonSchema, answer: unknown): void {
+  const source = modernise({ additionalProperties: false, ...schema, type: 'object' });
+  const errors = deadlineFor(schema)(() => compileValidator(source).errorsIn(answer));
+  if (errors.length > 0) throw refuseFields(fieldErrorsOf(errors));
+}

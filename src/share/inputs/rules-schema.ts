@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { InputRules } from '../../protocol/inputs.ts';
+import { type InputRules, inputLimits } from '../../protocol/inputs.ts';
 
 const access = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('fixed'), value: z.json() }),
@@ -11,13 +11,26 @@ const access = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('hosts'), hosts: z.array(z.string().min(1)).min(1) }),
   z.strictObject({
     kind: z.literal('upload'),
-    accept: z.array(z.string()).optional(),
-    maxBytes: z.int().min(1).optional(),
+    accept: z
+      .array(
+        z
+          .string()
+          .regex(
+            /^(\.[^\s/]+|[\w.+-]+\/([\w.+-]+|\*))$/,
+            'Give an extension such as .csv, or a media type such as image/*.',
+          ),
+      )
+      .optional(),
+    maxBytes: z.int().min(1).max(inputLimits.largestFileBytes).optional(),
   }),
   z.strictObject({ kind: z.literal('download'), fileName: z.string().min(1) }),
 ]);
 
 export const inputRulesSchema = z.record(
   z.string(),
-  z.strictObject({ label: z.string().optional(), help: z.string().optional(), access: access.optional() }),
+  z.strictObject({
+    label: z.string().max(200).optional(),
+    help: z.string().max(2000).optional(),
+    access: access.optional(),
+  }),
 ) satisfies z.ZodType<InputRules>;

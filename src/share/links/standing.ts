@@ -44,10 +44,11 @@ export function runnable({ status, fit, toolAvailable }: Standing): Runnable {
 export function createStanding(table: LinkTable, toolbox: Toolbox): StandingOf {
   const compiled = new Map<number, { revision: number; fingerprint: string; inputs: CompiledInputs }>();
 
-  function inputsOf(link: LinkRow, { fingerprint, inputSchema }: Tool): CompiledInputs {
+  function inputsOf(link: LinkRow, tool: Tool): CompiledInputs {
+    const { fingerprint } = tool;
     const kept = compiled.get(link.seq);
     if (kept?.revision === link.inputsRevision && kept.fingerprint === fingerprint) return kept.inputs;
-    const inputs = compileInputs(inputSchema, table.rulesOf(link));
+    const inputs = compileInputs(tool, table.rulesOf(link));
     if (compiled.size >= COMPILED_LINKS_KEPT) compiled.delete(compiled.keys().next().value as number);
     compiled.set(link.seq, { revision: link.inputsRevision, fingerprint, inputs });
     return inputs;

@@ -3,7 +3,7 @@ import type { InputRules } from '../../protocol/inputs.ts';
 import { limits, linkDefaults } from '../../protocol/limits.ts';
 import type { LinkRequest, LinkTerms } from '../../protocol/links.ts';
 import type { Tool } from '../../tools/index.ts';
-import { compileInputs } from '../inputs/index.ts';
+import { compileInputs, missingFolders } from '../inputs/index.ts';
 
 const SUMMARY_LENGTH = 240;
 
@@ -24,7 +24,7 @@ export function refuseUnshareable(tool: Tool): void {
 }
 
 export function refuseUnfitRules(tool: Tool, rules: InputRules): void {
-  const { problems } = compileInputs(tool.inputSchema, rules);
+  const problems = [...compileInputs(tool, rules).problems, ...missingFolders(rules)];
   if (problems.length === 0) return;
   const fields = problems.map(({ pointer, code, message }) => ({ pointer, keyword: code, message }));
   throw new Refusal('invalid_input', problems.map(({ message }) => message).join(' '), { fields });

@@ -1,7 +1,7 @@
 import type { Origins } from '../../core/feature.ts';
 import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../../protocol/links.ts';
 import type { Tool } from '../../tools/index.ts';
-import { compileInputs, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
+import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
 import type { PublicAddress } from '../public-address.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 import type { StandingOf } from './standing.ts';
@@ -31,7 +31,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
 
   function listed(tool: Tool): ListedTool {
     const { inputSchema, availability, ceiling, ...summary } = tool;
-    if (!listings.has(tool)) listings.set(tool, { ...summary, sensitiveInputs: sensitiveInputs(inputSchema) });
+    if (!listings.has(tool)) listings.set(tool, { ...summary, sensitiveInputs: sensitiveInputs(tool) });
     return listings.get(tool) as ListedTool;
   }
 
@@ -83,7 +83,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
 
     preview(tool, request) {
       const { title, description, runsLimit, lifeSeconds, inputs } = termsFor(tool, request);
-      const { guestSchema, problems } = compileInputs(tool.inputSchema, inputs);
+      const { guestSchema, problems } = compileInputs(tool, inputs);
       const guest: GuestLink = {
         title,
         description,
@@ -94,7 +94,12 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         expiresAt: new Date(Date.now() + lifeSeconds * 1000).toISOString(),
         stableAddress: hasStableAddress(request.localOnly),
       };
-      return { tool: listed(tool), guest, outline: outlineInputs(tool.inputSchema), problems };
+      return {
+        tool: listed(tool),
+        guest,
+        outline: outlineInputs(tool),
+        problems: [...problems, ...missingFolders(inputs)],
+      };
     },
   };
 }

@@ -1,0 +1,45 @@
+import { createContext, Script } from 'node:vm';
+import { Refusal } from '../../protocol/errors.ts';
+import { inputLimits } from '../../protocol/inputs.ts';
+import type { JsonSchema } from '../../protocol/json.ts';
+
+/** Keywords with which a check can take longer than reading the input does. */
+const costlyKeywords = /"(pattern|patternProperties|format|uniqueItems|\$ref)":/;
+const REST_PER_SECOND_SPENT = 10;
+
+export type Deadline = <T>(check: () => T) => T;
+
+/**
+ * Stops a check that runs too long, even inside a regular expression. The next ones are then refused for a while,
+ * so that one link cannot take the service's time.
+ */
+export function deadlineFor(schema: JsonSchema, seconds: number = inputLimits.checkSeconds): Deadline {
+  if (!costlyKeywords.test(JSON.stringify(schema))) return (check) => check();
+  let restsUntil = 0;
+  return (check) => {
+    const retryAfterSeconds = Math.ceil((restsUntil - performance.now()) / 1000);
+    if (retryAfterSeconds > 0) {
+      throw new Refusal('busy', 'An earlier input took too long to check. Try again shortly.', { retryAfterSeconds });
+    }
+    try {
+      return callWithin(seconds, check);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+      restsUntil = performance.now() + REST_PER_SECOND_SPENT * seconds * 1000;
+      throw new Refusal('invalid_input', 'This input takes too long to check. Try a shorter or simpler one.');
+    }
+  };
+}
+
+// `vm` is here for its timeout alone, the one way to interrupt synchronous code.
+const caller = new Script('work()');
+const scope = createContext({});
+
+function callWithin<T>(seconds: number, work: () => T): T {
+  scope.work = work;
+  try {
+    return caller.runInContext(scope, { timeout: seconds * 1000, displayErrors: false });
+  } finally {
+    scope.work = undefined;
+  }
+}

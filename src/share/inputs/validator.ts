@@ -1,0 +1,77 @@
+import { Ajv2019 } from 'ajv/dist/2019.js';
+import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { RE2JS } from 're2js';
+import { canonicalJson } from '../../core/keys.ts';
+import type { Dialected } from './dialect.ts';
+
+/** Listing every error takes memory for each, so a larger input is told only its first. */
+const MAX_VALUES_EXPLAINED = 5000;
+
+export interface Validator {
+  accepts(value: unknown): boolean;
+  /** Empty if the value is valid. */
+  errorsIn(value: unknown): ErrorObject[];
+}
+
+/** Throws if the schema is malformed. */
+export function compileValidator(source: Dialected): Validator {
+  const firstError = compile(source, false);
+  let allErrors: ValidateFunction | undefined;
+  return {
+    accepts: (value) => firstError(value),
+    errorsIn(value) {
+      if (firstError(value)) return [];
+      if (countValues(value) > MAX_VALUES_EXPLAINED) return firstError.errors ?? [];
+      allErrors ??= compile(source, true);
+      allErrors(value);
+      return allErrors.errors ?? [];
+    },
+  };
+}
+
+/** Each schema has an Ajv of its own, which is freed with it. Without meta-schemas, one costs little. */
+function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFunction {
+  const options: Options = {
+    allErrors,
+    strict: false,
+    strictNumbers: true,
+    meta: false,
+    validateSchema: false,
+    logger: false,
+    ownProperties: true,
+    inlineRefs: false,
+    // 0.07 is a multiple of 0.01, though not in binary.
+    multipleOfPrecision: 9,
+    formats: fullFormats,
+    code: { optimize: false, regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
+  };
+  const ajv = dialect === '2020-12' ? new Ajv2020(options) : new Ajv2019(options);
+  // Ajv's own compares every pair of objects.
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    errors: false,
+    error: { message: 'must not have the same item twice' },
+    validate: (isUnique: boolean, items: unknown[]) =>
+      !isUnique || new Set(items.map((item) => canonicalJson(item))).size === items.length,
+  });
+  return ajv.compile(schema);
+}
+
+/** RE2 takes linear time. What it cannot express (lookaround, backreferences) is left to V8 and the deadline. */
+function compilePattern(pattern: string): { test(text: string): boolean; toString(): string } {
+  try {
+    const linear = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    // Ajv tells patterns apart by their text.
+    return { test: (text) => linear.test(text), toString: () => pattern };
+  } catch {
+    // Under the `u` flag a needless escape, such as `\-`, is an error.
+    return new RegExp(pattern, /\\[pP]\{|\\u\{/.test(pattern) ? 'u' : '');
+  }
+}
+
+function countValues(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return Object.values(value).reduce((count: number, child) => count + countValues(child), 1);
+}
