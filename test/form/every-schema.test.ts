@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { root } from '../support/service.ts';
 import { corpusTools, noCorpus } from './corpus.ts';
 import { fillForm } from './fill.ts';
@@ -26,12 +26,8 @@ const generated = fc
   .sample(inputSchemas, { seed, numRuns: 40, unbiased: true })
   .map((inputSchema, index) => ({ name: `generated-${index}`, inputSchema }));
 
-let forms;
-let page;
-beforeAll(async () => {
-  forms = await startForms([...corpus, ...python, ...generated]);
-  page = await forms.newPage();
-});
+const forms = await startForms([...corpus, ...python, ...generated]);
+const page = await forms.newPage();
 
 async function expectExactValues({ name, inputSchema }, full) {
   const value = sampleValue(inputSchema, { seed, full });

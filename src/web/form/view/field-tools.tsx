@@ -32,7 +32,8 @@ export function FieldTools({ field, labelId }: { field: Field; labelId: string }
         <button
           key={each}
           type="button"
-          class="link shy"
+          // A required input is seldom meant to be empty, so that is offered only once the form has asked for it.
+          class={field.optional || field.role === 'row' ? 'link shy' : 'link shy last-resort'}
           aria-pressed={intent.value === each}
           aria-describedby={labelId}
           // Safari does not focus a clicked button, which would hide this one before the click lands.

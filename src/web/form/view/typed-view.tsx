@@ -3,6 +3,7 @@ import { listOf, textOf } from '../../../protocol/schema/index.ts';
 import { List } from '../model/list.ts';
 import { type Typed, UNFINISHED } from '../model/typed.ts';
 import type { ControlProps } from './props.ts';
+import { t } from './wording.ts';
 
 /** Names that suggest paragraphs. Any other free text starts as one line, and grows. */
 const PROSE =
@@ -40,7 +41,7 @@ export function TypedView({ field, control, input }: ControlProps<Typed>): VNode
     ...input,
     'data-entry': true,
     value: control.picker && text === UNFINISHED ? '' : text,
-    placeholder: textOf(listOf(field.schema.examples)[0]),
+    placeholder: textOf(listOf(field.schema.examples)[0]) ?? (kind === 'number' ? t('kind.number') : undefined),
     onInput: store,
     onKeyDown,
   };

@@ -20,7 +20,9 @@ export function humanise(key: string): string {
     .replace(/(\p{Ll}|\d)(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, '$1$3 $2$4')
     .replace(/[\s_-]+/g, ' ')
     .replace(/\p{Lu}\p{Ll}+/gu, (word) => word.toLowerCase())
-    .replace(/\b(id|ur[li]|api|pdf|sql|json|html|css|uu?id|ip)(?=s?\b)/g, (short) => short.toUpperCase())
+    .replace(/\b(id|ur[li]|api|pdf|sql|json|html|css|csv|xml|https?|tls|ui|ai|uu?id|ip)(?=s?\b)/g, (short) =>
+      short.toUpperCase(),
+    )
     .trim();
   return words.replace(/^./u, (first) => first.toUpperCase()) || key;
 }
