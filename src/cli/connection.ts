@@ -9,31 +9,41 @@ import { type ApiClient, apiClient } from '../protocol/api-client.ts';
 
 const START_MILLISECONDS = 30_000;
 
-/** The owner's API of this data folder's service, if one is running. */
-export async function findService(paths: Paths): Promise<ApiClient | undefined> {
+const doors = {
+  owner: { file: 'serviceRecord', prefix: '/api' },
+  agent: { file: 'agentRecord', prefix: '/agent' },
+} as const;
+
+/** The record of this data folder's service, once whatever listens at its address has proven to be that service. */
+export async function findRecord(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord | undefined> {
   try {
-    const record: ServiceRecord = JSON.parse(readFileSync(paths.serviceRecord, 'utf8'));
-    const base = `${record.origins.console}/api`;
+    const record: ServiceRecord = JSON.parse(readFileSync(paths[doors[door].file], 'utf8'));
     const challenge = newKey();
-    const ask = apiClient(base, 'none');
-    const { proof } = await ask<{ proof: string }>(
-      'GET',
-      `/proof?challenge=${challenge}`,
-      undefined,
-      AbortSignal.timeout(10_000),
-    );
-    return sameKey(proof, proofOfService(record, challenge)) ? apiClient(base, record.ownerKey) : undefined;
+    const ask = apiClient(record.origins.console + doors[door].prefix, 'none');
+    const path = `/proof?challenge=${challenge}`;
+    const { proof } = await ask<{ proof: string }>('GET', path, undefined, AbortSignal.timeout(10_000));
+    return sameKey(proof, proofOfService(record, challenge)) ? record : undefined;
   } catch {
     // No record, or one left by a service that was killed.
     return undefined;
   }
 }
 
-export async function findOrStartService(paths: Paths): Promise<ApiClient> {
-  return (await findService(paths)) ?? startInBackground(paths);
+/** The owner's API, if the service is running. */
+export async function findService(paths: Paths): Promise<ApiClient | undefined> {
+  const record = await findRecord(paths, 'owner');
+  return record && ownerApi(record);
 }
 
-async function startInBackground(paths: Paths): Promise<ApiClient> {
+export async function findOrStartService(paths: Paths): Promise<ApiClient> {
+  return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
+}
+
+function ownerApi({ origins, key }: ServiceRecord): ApiClient {
+  return apiClient(`${origins.console}/api`, key);
+}
+
+export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   const log = openSync(paths.log, 'a', 0o600);
   const child = spawn(
@@ -52,8 +62,8 @@ async function startInBackground(paths: Paths): Promise<ApiClient> {
   for (const deadline = Date.now() + START_MILLISECONDS; Date.now() < deadline; await sleep(20)) {
     // Read first: a child that lost the folder to another command's service exits once that one answers.
     const hasExited = child.exitCode !== null;
-    const service = await findService(paths);
-    if (service) return service;
+    const record = await findRecord(paths, door);
+    if (record) return record;
     if (hasExited) break;
   }
   const lastLine = readFileSync(paths.log, 'utf8').trimEnd().split('\n').at(-1);

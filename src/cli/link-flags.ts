@@ -5,7 +5,7 @@ import type { InputAccess, InputRule, InputRules } from '../protocol/inputs.ts';
 import type { Json, Pointer } from '../protocol/json.ts';
 import type { LinkEdit, LinkTerms } from '../protocol/links.ts';
 import type { Context } from './context.ts';
-import { repeatable, wholeNumber } from './values.ts';
+import { parseJson, repeatable, splitAtEquals, wholeNumber } from './values.ts';
 
 interface RuleFlag {
   value?: string;
@@ -58,6 +58,7 @@ export type LinkFlags = Partial<Record<keyof typeof ruleFlags, string[]>> & {
   runs?: number;
   rate?: number;
   parallel?: number;
+  ask?: boolean;
   yes?: boolean;
   raiseCeiling?: boolean;
 };
@@ -69,7 +70,9 @@ export function addLinkFlags(command: Command): Command {
     .option('--description <text>', 'what guests see below it')
     .option('--runs <count>', 'runs in all (a new link gets 20)', wholeNumber)
     .option('--rate <per-minute>', 'runs a minute; 0 means no limit (a new link gets 60)', wholeNumber)
-    .option('--parallel <count>', 'runs at once (a new link gets 4)', wholeNumber);
+    .option('--parallel <count>', 'runs at once (a new link gets 4)', wholeNumber)
+    .option('--ask', "ask you before each run, showing you the guest's input")
+    .option('--no-ask', 'run without asking (a new link does)');
   for (const [name, { value, help }] of Object.entries<RuleFlag>(ruleFlags)) {
     command.option(`--${name} <POINTER${value ? `=${value}` : ''}>`, help, repeatable);
   }
@@ -92,8 +95,8 @@ export function termsOf(flags: LinkFlags, earlierRules: InputRules = {}): Partia
       inputs[pointer] = { ...inputs[pointer], ...rule };
     }
   }
-  const { title, description, runs, rate, parallel } = flags;
-  return { title, description, runsLimit: runs, ratePerMinute: rate, parallel, inputs };
+  const { title, description, runs, rate, parallel, ask } = flags;
+  return { title, description, runsLimit: runs, ratePerMinute: rate, parallel, askEachRun: ask, inputs };
 }
 
 type Consent = Pick<LinkEdit, 'confirm' | 'ceiling'>;
@@ -130,20 +133,6 @@ export async function withConsent<T>(
         throw error;
       }
     }
-  }
-}
-
-function splitAtEquals(given: string, form: string): [Pointer, string] {
-  const at = given.indexOf('=');
-  if (at < 0) throw new Error(`"${given}" has no value. Write ${form}.`);
-  return [given.slice(0, at), given.slice(at + 1)];
-}
-
-function parseJson(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error(`The value is not JSON. Text needs quotes that the shell keeps, as in --fix '/city="Oslo"'.`);
   }
 }
 

@@ -2,6 +2,8 @@
 import { Command, Option } from 'commander';
 import { version } from '../core/install.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
+import { addAgentCommands } from './commands/agents.ts';
+import { addApprovalCommands } from './commands/approvals.ts';
 import { addConnectCommands } from './commands/connect.ts';
 import { addImageCommands } from './commands/images.ts';
 import { addLinkCommands } from './commands/links.ts';
@@ -22,6 +24,8 @@ addConnectCommands(program);
 addShareCommands(program);
 addLinkCommands(program);
 addImageCommands(program);
+addAgentCommands(program);
+addApprovalCommands(program);
 addRelayCommand(program);
 
 try {

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
+import type { Json } from '../protocol/json.ts';
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number, with digits only.');
@@ -21,4 +22,23 @@ export function seconds(text: string): number {
 
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function splitAtEquals(given: string, form: string): [string, string] {
+  const at = given.indexOf('=');
+  if (at < 0) throw new Error(`"${given}" has no value. Write ${form}.`);
+  return [given.slice(0, at), given.slice(at + 1)];
+}
+
+export function parseJson(text: string): Json {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error(`The value is not JSON. Text needs quotes that the shell keeps, as in '"Oslo"'.`);
+  }
+}
+
+export function localTime(milliseconds: number): string {
+  const offset = new Date(milliseconds).getTimezoneOffset() * 60_000;
+  return new Date(milliseconds - offset).toISOString().slice(0, 16).replace('T', ' ');
 }

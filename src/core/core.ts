@@ -1,8 +1,12 @@
 import { createSecretKey } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
+import { Agents, agentMigrations } from './agents.ts';
+import { Inbox } from './approvals/inbox.ts';
+import { approvalMigrations } from './approvals/table.ts';
 import { Changes } from './changes.ts';
-import { newKey, sign } from './keys.ts';
+import { newKey, type Sign, sign } from './keys.ts';
+import { type Ledger, ledgerMigrations, openLedger } from './ledger.ts';
 import { lockFolder } from './lock.ts';
 import { type Paths, pathsIn } from './paths.ts';
 import { readOrCreatePrivateFile } from './private-file.ts';
@@ -18,27 +22,36 @@ export interface Core {
   /** Never give it a token, a key or a guest's input. */
   log: Logger;
   /** An HMAC under this data folder's own key. */
-  sign(purpose: string, text: string): string;
+  sign: Sign;
+  ledger: Ledger;
+  agents: Agents;
+  /** Features ask through `openDesk`. Only the owner's routes decide. */
+  inbox: Inbox;
   close(): void;
 }
+
+const coreMigrations = [...settingsMigrations, ...ledgerMigrations, ...agentMigrations, ...approvalMigrations];
 
 export function openCore(dataDir: string, migrations: Migration[]): Core {
   const paths = pathsIn(dataDir);
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   const unlock = lockFolder(paths.lock);
   try {
-    const store = new Store(paths.database, [...settingsMigrations, ...migrations]);
+    const store = new Store(paths.database, [...coreMigrations, ...migrations]);
     const signingKey = createSecretKey(readOrCreatePrivateFile(paths.signingKey, newKey), 'base64url');
+    const signHere: Sign = (purpose, text) => sign(signingKey, purpose, text);
+    const changes = new Changes();
+    const base = { store, changes, sign: signHere, ledger: openLedger(store, changes, signHere) };
     return {
+      ...base,
       paths,
-      store,
       setting: settingsIn(store),
-      changes: new Changes(),
+      agents: new Agents(base),
+      inbox: new Inbox(base),
       log: pino(
         { base: null },
         pino.destination({ dest: paths.log, sync: true, mode: 0o600 }).on('error', () => {}),
       ),
-      sign: (purpose, text) => sign(signingKey, purpose, text),
       close() {
         store.close();
         unlock();

@@ -1,4 +1,13 @@
 import type { FastifyInstance } from 'fastify';
+import type { AgentTool } from './agent-tool.ts';
+import type { Agent } from './agents.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** On agent routes only. */
+    agent: Agent;
+  }
+}
 
 /** The guest listeners: `public` may be forwarded, `local` never is. */
 export type GuestDoor = 'public' | 'local';
@@ -18,6 +27,10 @@ export interface Feature {
   ownerRoutes?(app: FastifyInstance): void;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
+  /** Under `/agent`. The agent's key is already checked. These may ask or tighten, and never loosen. */
+  agentRoutes?(app: FastifyInstance): void;
+  /** `group` is what `sharelet mcp --only` takes. List none while switched off, and announce a change as `agent-tools`. */
+  agentTools?: { group: string; list(agent: Agent): AgentTool[] };
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
   /** Called once the listeners are up. Slow work goes on in the background. */

@@ -1,6 +1,7 @@
 import Fastify, {
   type FastifyError,
   type FastifyInstance,
+  type FastifyReply,
   type FastifyRequest,
   type FastifyServerOptions,
 } from 'fastify';
@@ -61,7 +62,15 @@ export function wasForwarded({ headers }: FastifyRequest): boolean {
   return ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'cf-connecting-ip'].some((name) => name in headers);
 }
 
-function asRefusal(error: FastifyError): Refusal {
+/** Aborts when the caller goes away before it has been answered. */
+export function signalOf({ raw }: FastifyReply): AbortSignal {
+  const abort = new AbortController();
+  raw.once('close', () => raw.writableEnded || abort.abort());
+  return abort.signal;
+}
+
+/** What a caller may be told of a failure. */
+export function asRefusal(error: Error & { statusCode?: number }): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof ZodError) {
     const fields = error.issues.map(({ path, code, message }) => ({

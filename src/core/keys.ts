@@ -14,6 +14,9 @@ export function sign(key: KeyObject | string, purpose: string, text: string): st
   return createHmac('sha256', key).update(`${purpose}\n${text}`).digest('base64url');
 }
 
+/** `sign` under one key. */
+export type Sign = (purpose: string, text: string) => string;
+
 export function sameKey(given: string, expected: string): boolean {
   const [a, b] = [Buffer.from(given), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);

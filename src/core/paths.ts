@@ -10,6 +10,8 @@ export interface Paths {
   signingKey: string;
   /** How to reach the running service, for the CLI. */
   serviceRecord: string;
+  /** The same for agents, without the owner's key. */
+  agentRecord: string;
   log: string;
 }
 
@@ -30,6 +32,7 @@ export function pathsIn(folder: string): Paths {
     lock: join(stateDir, 'lock'),
     signingKey: join(stateDir, 'signing.key'),
     serviceRecord: join(stateDir, 'running.json'),
+    agentRecord: join(stateDir, 'agent-door.json'),
     log: join(stateDir, 'service.log'),
   };
 }

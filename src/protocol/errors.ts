@@ -7,9 +7,11 @@ export const refusalStatus = {
   unauthorized: 401,
   forbidden: 403,
   not_shareable: 403,
+  denied: 403,
   unknown_link: 404,
   not_found: 404,
   too_slow: 408,
+  unanswered: 408,
   conflict: 409,
   request_conflict: 409,
   tool_changed: 409,
@@ -74,6 +76,11 @@ export class Refusal extends Error {
 
   get body(): RefusalBody {
     return { error: { code: this.code, message: this.message, ...this.details } };
+  }
+
+  /** As an MCP tool's error, which a model reads. */
+  get asToolResult(): { isError: true; content: [{ type: 'text'; text: string }] } {
+    return { isError: true, content: [{ type: 'text', text: JSON.stringify(this.body) }] };
   }
 }
 

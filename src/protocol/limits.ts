@@ -31,6 +31,13 @@ export const limits = {
 
   resultBytes: 16 * MiB,
   storedResultBytes: 512 * MiB,
+
+  agents: 100,
+  pendingPerAsker: 32,
+  /** More than an owner could read. */
+  approvalCharacters: 256 * 1024,
+  /** How long an approval can wait to be used. */
+  approvedSeconds: 10 * 60,
 } as const;
 
 export const linkDefaults = {

@@ -13,6 +13,8 @@ export interface LinkTerms {
   /** 0 means no rate limit. */
   ratePerMinute: number;
   parallel: number;
+  /** The owner approves each run, and so sees its input. */
+  askEachRun: boolean;
   inputs: InputRules;
 }
 
@@ -61,6 +63,8 @@ export interface GuestLink {
   status: Exclude<LinkStatus, 'closed' | 'expired'>;
   toolAvailable: boolean;
   runsLeft: number;
+  /** The owner sees each run's input, and approves it first. */
+  askEachRun: boolean;
   /** ISO 8601 */
   expiresAt: string;
   /** Whether this link's API and MCP addresses outlast a reconnect. */

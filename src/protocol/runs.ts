@@ -34,6 +34,8 @@ export type RunErrorCode =
   | 'connection_lost'
   | 'service_stopped'
   | 'cancelled'
+  | 'denied'
+  | 'unanswered'
   | 'link_ended'
   | 'tool_changed'
   | 'tool_unavailable';
@@ -52,6 +54,8 @@ export interface Run {
   revision?: number;
   /** 1 is next. */
   queuePosition?: number;
+  /** Queued until the owner answers. */
+  awaitsApproval?: true;
   progress?: Progress;
   question?: ToolQuestion & { id: string };
   result?: RunResult;

@@ -1,5 +1,7 @@
 import { pdfPack } from '../../packs/pdf/pack.ts';
 import { textPack } from '../../packs/text/pack.ts';
+import { createAgents } from '../agents/index.ts';
+import { createApprovals } from '../approvals/index.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
@@ -22,5 +24,5 @@ export function createFeatures(core: Core, options: ServiceOptions): { features:
     address: reach,
     ceilings: { execution: options.executionLimit, generation: options.generationLimit },
   });
-  return { features: [images, tools, reach, share], names: reach };
+  return { features: [images, tools, reach, share, createAgents(core), createApprovals(core)], names: reach };
 }

@@ -6,6 +6,7 @@ import { holdUntil } from '../core/hold.ts';
 import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from '../core/http.ts';
 import { version } from '../core/install.ts';
 import { sameKey } from '../core/keys.ts';
+import { loosensNothing } from '../core/loosening.ts';
 import { servePage } from '../core/pages.ts';
 import { proofOfService, type ServiceRecord } from '../core/service-record.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -42,7 +43,7 @@ export function createOwnerDoor(options: OwnerDoorOptions): FastifyInstance {
     async (api) => {
       api.addHook('onRequest', async (request) => {
         const key = bearerOf(request);
-        if (!sameKey(key, record.ownerKey) && !entry.isSession(key)) {
+        if (!sameKey(key, record.key) && !entry.isSession(key)) {
           throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
         }
       });
@@ -76,8 +77,8 @@ function serviceRoutes(api: FastifyInstance, { core, entry, record, requestStop 
       guest: record.origins.guest,
     }),
   );
-  api.post('/tickets', () => ({ url: entry.issueAddress() }));
-  api.post('/stop', (_request, reply) => {
+  api.post('/tickets', loosensNothing, () => ({ url: entry.issueAddress() }));
+  api.post('/stop', loosensNothing, (_request, reply) => {
     reply.raw.once('finish', requestStop);
     return { stopping: true };
   });

@@ -4,6 +4,7 @@ import type { Origins } from '../core/feature.ts';
 import { newKey } from '../core/keys.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import type { ServiceRecord } from '../core/service-record.ts';
+import { agentDoor } from './agent-door.ts';
 import { createFeatures, migrations } from './features.ts';
 import { createGuestDoor } from './guest-door.ts';
 import { listen } from './listen.ts';
@@ -24,18 +25,21 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { features, names } = createFeatures(core, options);
   const entry = new OwnerEntry(core.paths);
   const origins: Origins = { console: '', guest: '', local: '' };
-  const record: ServiceRecord = { pid: process.pid, origins, ownerKey: newKey() };
+  const record: ServiceRecord = { pid: process.pid, origins, key: newKey() };
+  const agentRecord: ServiceRecord = { ...record, key: newKey() };
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
     requestStop = resolve;
   });
 
   const ownerDoor = createOwnerDoor({ core, features, entry, record, requestStop });
+  ownerDoor.register(async (app) => agentDoor(app, core, features, agentRecord), { prefix: '/agent' });
   const publicDoor = createGuestDoor(core, features, 'public', names);
   const localDoor = createGuestDoor(core, features, 'local', names);
 
   async function stop(): Promise<void> {
     rmSync(core.paths.serviceRecord, { force: true });
+    rmSync(core.paths.agentRecord, { force: true });
     for (const feature of features.toReversed()) await feature.stop?.();
     await Promise.all([ownerDoor.close(), publicDoor.close(), localDoor.close()]);
     core.close();
@@ -54,6 +58,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     origins.local = `http://127.0.0.1:${await listen(localDoor, localPort)}`;
     for (const feature of features) feature.start?.(origins);
     entry.open(origins.console);
+    writePrivateFile(core.paths.agentRecord, JSON.stringify(agentRecord));
     writePrivateFile(core.paths.serviceRecord, JSON.stringify(record));
   } catch (error) {
     await stop();

@@ -12,7 +12,7 @@ export interface LifetimeCeilings {
   makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
 }
 
-export function createCeilings({ store, changes }: Core): LifetimeCeilings {
+export function createCeilings({ store, changes, ledger }: Core): LifetimeCeilings {
   const read = store.db.prepare<[string], Ceilings[CeilingName]>(
     'SELECT amount AS used, ceiling AS "limit" FROM totals WHERE name = ?',
   );
@@ -21,7 +21,9 @@ export function createCeilings({ store, changes }: Core): LifetimeCeilings {
   const namesFor = (tool: Tool): CeilingName[] => (tool.ceiling ? ['execution', tool.ceiling] : ['execution']);
 
   function setNow(name: CeilingName, limit: number): void {
+    if (limit === get(name).limit) return;
     save.run(limit, name);
+    ledger.record({ event: 'ceiling.set', actor: 'owner', subject: name, facts: { limit } });
     changes.emit('ceilings');
   }
 

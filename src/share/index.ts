@@ -6,6 +6,7 @@ import type { Migration } from '../core/store.ts';
 import { limits } from '../protocol/limits.ts';
 import type { CeilingName } from '../protocol/links.ts';
 import type { Toolbox } from '../tools/index.ts';
+import { shareAgentTools } from './agent-tools.ts';
 import { createCeilings } from './ceilings.ts';
 import { createFiles, filesMigrations } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
@@ -21,9 +22,11 @@ import { linkMigrations } from './migrations.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import type { PublicAddress } from './public-address.ts';
 import { openActivity } from './runs/activity.ts';
+import { createConsent } from './runs/consent.ts';
 import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
+import { openShareDesk } from './share-requests.ts';
 
 export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigrations];
 
@@ -45,10 +48,13 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
   const tokens = createTokens(core, table);
   const standingOf = createStanding(table, toolbox);
   const views = createViews({ table, tokens, standingOf, address, origins: () => origins });
-  const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files });
+  const consent = createConsent(core);
+  const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files, consent });
   const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
   const links = new Links({ core, table, toolbox, ceilings, afterChange: housekeeping.afterChange });
   const access = { core, table, tokens, views, standingOf, runner, results };
+  const desk = openShareDesk(core, links);
+  const agentTools = shareAgentTools({ desk, links, table, views, toolbox, ceilings, address });
   const watchBody = guardAgainstSlowSenders();
 
   function apiBaseOf(request: FastifyRequest): string {
@@ -67,6 +73,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
     },
     ownerRoutes: (app) =>
       ownerRoutes(app, { links, table, views, activity: openActivity(core.store), ceilings, toolbox }),
+    agentTools: { group: 'share', list: () => agentTools },
     guestRoutes(app, door) {
       const admit = (token: string): GuestAccess => new GuestAccess(access, token, door);
       app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });

@@ -10,6 +10,7 @@ export const linkMigrations: Migration[] = [
         id TEXT NOT NULL UNIQUE,
         tool_id TEXT NOT NULL,
         holder TEXT,
+        asked_by TEXT,
         title TEXT NOT NULL,
         description TEXT NOT NULL,
         local_only INTEGER NOT NULL,
@@ -22,12 +23,14 @@ export const linkMigrations: Migration[] = [
         runs_admitted INTEGER NOT NULL DEFAULT 0,
         rate_per_minute INTEGER NOT NULL,
         parallel INTEGER NOT NULL,
+        ask_each_run INTEGER NOT NULL DEFAULT 0,
         created_at INTEGER NOT NULL,
         expires_at INTEGER NOT NULL,
         ends_at INTEGER AS (iif(state = 'closed', 0, expires_at)),
         purged INTEGER NOT NULL DEFAULT 0
       ) STRICT;
       CREATE INDEX links_by_end ON links (ends_at) WHERE NOT purged;
+      CREATE INDEX links_by_asker ON links (asked_by) WHERE asked_by IS NOT NULL;
 
       -- Apart from links, whose rows are rewritten on every run.
       CREATE TABLE link_inputs (link INTEGER PRIMARY KEY, rules TEXT NOT NULL) STRICT;

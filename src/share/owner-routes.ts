@@ -1,7 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
+import { loosensIf, loosensNothing } from '../core/loosening.ts';
 import type { Toolbox } from '../tools/index.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
+import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';
 import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './links/requests.ts';
@@ -31,13 +33,18 @@ const runPageSchema = z.object({
   limit: count.max(1000).default(50),
 });
 
+const ceilingRequestSchema = z.object({
+  params: z.object({ name: z.enum(['execution', 'generation']) }),
+  body: z.object({ limit: z.int().min(0) }),
+});
+
 export function ownerRoutes(
   app: FastifyInstance,
   { links, table, views, activity, ceilings, toolbox }: OwnerRoutesOptions,
 ): void {
   app.get('/tools', () => toolbox.list().map(views.listed));
 
-  app.post('/links/preview', ({ body }) => {
+  app.post('/links/preview', loosensNothing, ({ body }) => {
     const request = linkRequestSchema.parse(body);
     return views.preview(links.tool(request.toolId), request);
   });
@@ -54,11 +61,19 @@ export function ownerRoutes(
     return table.page({ ...page, before: before ? links.get(before).seq : undefined }).map(views.forOwner);
   });
   app.get<ById>('/links/:id', ({ params }) => views.forOwner(links.get(params.id)));
-  app.patch<ById>('/links/:id', async ({ params, body }) =>
+  const mayLoosenLink = loosensIf(({ params, body }) => {
+    const link = links.get((params as ById['Params']).id);
+    return editLoosens(linkEditSchema.parse(body), link, table.rulesOf(link));
+  });
+  app.patch<ById>('/links/:id', mayLoosenLink, async ({ params, body }) =>
     views.forOwner(await links.edit(params.id, linkEditSchema.parse(body))),
   );
   for (const action of linkActions) {
-    app.post<ById>(`/links/:id/${action}`, async ({ params }) => views.forOwner(await links.act(params.id, action)));
+    app.post<ById>(
+      `/links/:id/${action}`,
+      loosensIf(() => action === 'resume'),
+      async ({ params }) => views.forOwner(await links.act(params.id, action)),
+    );
   }
 
   app.get<ById>('/links/:id/usage', ({ params }) => activity.usage(links.get(params.id)));
@@ -68,9 +83,13 @@ export function ownerRoutes(
   });
 
   app.get('/ceilings', () => ceilings.all());
-  app.put('/ceilings/:name', async ({ params, body }) => {
-    const { name } = z.object({ name: z.enum(['execution', 'generation']) }).parse(params);
-    await ceilings.set(name, z.object({ limit: z.int().min(0) }).parse(body).limit);
+  const mayRaiseCeiling = loosensIf((request) => {
+    const { params, body } = ceilingRequestSchema.parse(request);
+    return body.limit > ceilings.all()[params.name].limit;
+  });
+  app.put('/ceilings/:name', mayRaiseCeiling, async (request) => {
+    const { params, body } = ceilingRequestSchema.parse(request);
+    await ceilings.set(params.name, body.limit);
     return ceilings.all();
   });
 }

@@ -74,7 +74,7 @@ export async function startService({ dataDir = tempFolder(), args = [], env = {}
     env,
   );
   const paths = pathsIn(dataDir);
-  const { origins, ownerKey } = JSON.parse(readFileSync(paths.serviceRecord, 'utf8'));
+  const { origins, key: ownerKey } = JSON.parse(readFileSync(paths.serviceRecord, 'utf8'));
   const owner = apiClient(`${origins.console}/api`, ownerKey);
   const cli = (...words) => runCli(['--json', '--data-dir', dataDir, ...words], { env });
   return {

@@ -4,7 +4,7 @@ import type { ReachStatus } from '../../protocol/reach.ts';
 import type { RunRecord } from '../../protocol/runs.ts';
 import { type Context, contextOf, table } from '../context.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from '../link-flags.ts';
-import { seconds, wholeNumber } from '../values.ts';
+import { localTime, seconds, wholeNumber } from '../values.ts';
 import { reachNote } from './share.ts';
 
 type EditFlags = LinkFlags & { addRuns?: number; extend?: number };
@@ -122,9 +122,4 @@ function runTable(runs: RunRecord[]): string {
     errorDetail ?? errorCode ?? '',
   ]);
   return table([['WHEN', 'LINK', 'OUTCOME', 'TOOK', 'ERROR'], ...rows]);
-}
-
-function localTime(milliseconds: number): string {
-  const offset = new Date(milliseconds).getTimezoneOffset() * 60_000;
-  return new Date(milliseconds - offset).toISOString().slice(0, 16).replace('T', ' ');
 }

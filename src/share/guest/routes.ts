@@ -21,6 +21,7 @@ type ByRun = { Params: { id: string } };
 const runRequestSchema = z.object({
   input: z.unknown().refine((input) => input !== undefined, 'Give the input as an object; {} if the tool takes none.'),
   requestId: requestIdSchema,
+  unseenByOwner: z.boolean().optional(),
 });
 const followSchema = z.object({ wait: z.coerce.number().min(0).default(0), seen: z.coerce.number().optional() });
 const answerSchema = z.object({

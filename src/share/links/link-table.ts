@@ -20,11 +20,18 @@ export interface LinkRow {
   runsAdmitted: number;
   ratePerMinute: number;
   parallel: number;
+  askEachRun: 0 | 1;
   createdAt: number;
   expiresAt: number;
 }
 
-export type NewLinkRow = Omit<LinkRow, 'seq' | 'state' | 'tokenEpoch' | 'inputsRevision' | 'runsUsed' | 'runsAdmitted'>;
+export type NewLinkRow = Omit<
+  LinkRow,
+  'seq' | 'state' | 'tokenEpoch' | 'inputsRevision' | 'runsUsed' | 'runsAdmitted'
+> & {
+  /** The agent whose request made the link. */
+  askedBy: string | null;
+};
 
 export interface LinkPage {
   show: 'open' | 'ended' | 'all';
@@ -37,6 +44,7 @@ export interface LinkPage {
 export interface LinkTable {
   find(id: string): LinkRow | undefined;
   page(page: LinkPage): LinkRow[];
+  askedBy(agentId: string): LinkRow[];
   rulesOf(link: LinkRow): InputRules;
   insert(link: NewLinkRow, rules: InputRules): void;
   update(link: LinkRow): void;
@@ -49,7 +57,7 @@ export interface LinkTable {
 }
 
 const SELECT =
-  'SELECT seq, id, tool_id, holder, title, description, local_only, confirmed, state, token_epoch, inputs_revision, runs_limit, runs_used, runs_admitted, rate_per_minute, parallel, created_at, expires_at FROM links';
+  'SELECT seq, id, tool_id, holder, title, description, local_only, confirmed, state, token_epoch, inputs_revision, runs_limit, runs_used, runs_admitted, rate_per_minute, parallel, ask_each_run, created_at, expires_at FROM links';
 
 // Each run reads its link three times, and the driver builds arrays much faster than objects.
 function toRow(columns: unknown): LinkRow {
@@ -70,6 +78,7 @@ function toRow(columns: unknown): LinkRow {
     runsAdmitted,
     ratePerMinute,
     parallel,
+    askEachRun,
     createdAt,
     expiresAt,
   ] = columns as unknown[];
@@ -90,6 +99,7 @@ function toRow(columns: unknown): LinkRow {
     runsAdmitted,
     ratePerMinute,
     parallel,
+    askEachRun,
     createdAt,
     expiresAt,
   } as LinkRow;
@@ -102,16 +112,18 @@ export function openLinkTable({ db }: Store): LinkTable {
       `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
     )
     .raw();
+  const askedBy = db.prepare(`${SELECT} WHERE asked_by = ? ORDER BY seq DESC`).raw();
   const due = db.prepare(`${SELECT} WHERE NOT purged AND ends_at <= ? LIMIT 100`).raw();
   const rules = db.prepare<[number], string>('SELECT rules FROM link_inputs WHERE link = ?').pluck();
   const saveRules = db.prepare('INSERT OR REPLACE INTO link_inputs VALUES (?, ?)');
   const insert = db.prepare(`
-    INSERT INTO links (id, tool_id, holder, title, description, local_only, confirmed, runs_limit, rate_per_minute, parallel, created_at, expires_at)
-    VALUES (:id, :toolId, :holder, :title, :description, :localOnly, :confirmed, :runsLimit, :ratePerMinute, :parallel, :createdAt, :expiresAt)`);
+    INSERT INTO links (id, tool_id, holder, asked_by, title, description, local_only, confirmed, runs_limit, rate_per_minute, parallel, ask_each_run, created_at, expires_at)
+    VALUES (:id, :toolId, :holder, :askedBy, :title, :description, :localOnly, :confirmed, :runsLimit, :ratePerMinute, :parallel, :askEachRun, :createdAt, :expiresAt)`);
   const update = db.prepare(`
     UPDATE links SET title = :title, description = :description, confirmed = :confirmed, state = :state,
       token_epoch = :tokenEpoch, inputs_revision = :inputsRevision, runs_limit = :runsLimit,
-      rate_per_minute = :ratePerMinute, parallel = :parallel, expires_at = :expiresAt, purged = 0
+      rate_per_minute = :ratePerMinute, parallel = :parallel, ask_each_run = :askEachRun,
+      expires_at = :expiresAt, purged = 0
     WHERE seq = :seq`);
   const markPurged = db.prepare('UPDATE links SET purged = 1 WHERE seq = ? AND ends_at <= ?');
   const needsAddress = db.prepare(`
@@ -129,6 +141,7 @@ export function openLinkTable({ db }: Store): LinkTable {
     },
     page: ({ show, before = Number.MAX_SAFE_INTEGER, limit = -1 }) =>
       page.all({ show, before, limit, now: Date.now() }).map(toRow),
+    askedBy: (agentId) => askedBy.all(agentId).map(toRow),
     rulesOf: (link) => JSON.parse(rules.get(link.seq) as string),
     insert: (link, given) => void saveRules.run(insert.run(link).lastInsertRowid, JSON.stringify(given)),
     update: (link) => void update.run(link),

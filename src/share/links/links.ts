@@ -5,7 +5,7 @@ import { limits } from '../../protocol/limits.ts';
 import type { LinkEdit, LinkRequest } from '../../protocol/links.ts';
 import type { Tool, Toolbox } from '../../tools/index.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
-import type { LinkRow, LinkTable } from './link-table.ts';
+import type { LinkRow, LinkTable, NewLinkRow } from './link-table.ts';
 import { refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
 
 export const linkActions = ['pause', 'resume', 'rotate', 'close'] as const;
@@ -42,6 +42,12 @@ export class Links {
 
   /** One link for each holder, all or none. */
   async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
+    const ids = await this.#parts.core.store.write(() => this.insert(request, holders, null));
+    return ids.map((id) => this.get(id));
+  }
+
+  /** `create`, for use inside a write. Returns the links' ids. */
+  insert(request: LinkRequest, holders: (string | null)[], askedBy: string | null): string[] {
     const { core, table, ceilings } = this.#parts;
     const tool = this.tool(request.toolId);
     const { inputs, lifeSeconds, ...terms } = termsFor(tool, request);
@@ -55,22 +61,27 @@ export class Links {
       toolId: tool.id,
       localOnly: request.localOnly ? 1 : 0,
       confirmed: tool.risk === 'read-only' ? 0 : 1,
+      askEachRun: terms.askEachRun ? 1 : 0,
+      askedBy,
       createdAt,
       expiresAt: createdAt + lifeSeconds * 1000,
     } as const;
     const links = holders.map((holder) => ({ ...shared, id: newId(), holder }));
-    await core.store.write(() => {
-      ceilings.makeRoom(tool, terms.runsLimit * links.length, request.ceiling);
-      for (const link of links) table.insert(link, inputs);
-    });
+    ceilings.makeRoom(tool, terms.runsLimit * links.length, request.ceiling);
+    for (const link of links) {
+      table.insert(link, inputs);
+      this.#record('created', 'owner', link);
+    }
     core.changes.emit('links');
-    return links.map(({ id }) => this.get(id));
+    return links.map(({ id }) => id);
   }
 
-  edit(id: string, { inputs, confirm, ceiling, addRuns = 0, addSeconds, ...terms }: LinkEdit): Promise<LinkRow> {
+  edit(id: string, edit: LinkEdit): Promise<LinkRow> {
+    const { inputs, confirm, ceiling, addRuns = 0, addSeconds, askEachRun, ...terms } = edit;
     const { table, ceilings } = this.#parts;
-    return this.#change(id, (before) => {
+    return this.#change(id, 'edited', 'owner', (before) => {
       const link = { ...before, ...terms, runsLimit: (terms.runsLimit ?? before.runsLimit) + addRuns };
+      if (askEachRun !== undefined) link.askEachRun = askEachRun ? 1 : 0;
       if (addSeconds) link.expiresAt = Math.max(before.expiresAt, Date.now()) + addSeconds * 1000;
       refuseOutOfBounds(link, before);
       if (inputs && canonicalJson(inputs) !== canonicalJson(table.rulesOf(before))) {
@@ -90,27 +101,35 @@ export class Links {
     });
   }
 
-  async act(id: string, action: LinkAction): Promise<LinkRow> {
+  async act(id: string, action: LinkAction, actor = 'owner'): Promise<LinkRow> {
     if (action === 'close' && this.get(id).state === 'closed') {
       await this.#parts.core.store.durable();
       return this.get(id);
     }
-    return this.#change(id, (link) => {
+    return this.#change(id, `${action}d`, actor, (link) => {
       if (action === 'rotate') return { ...link, tokenEpoch: link.tokenEpoch + 1 };
       return { ...link, state: ({ pause: 'paused', resume: 'open', close: 'closed' } as const)[action] };
     });
   }
 
-  async #change(id: string, change: (link: LinkRow) => LinkRow): Promise<LinkRow> {
+  async #change(id: string, verb: string, actor: string, change: (link: LinkRow) => LinkRow): Promise<LinkRow> {
     const { core, table, afterChange } = this.#parts;
     await core.store.write(() => {
       const link = this.get(id);
       if (link.state === 'closed') throw new Refusal('closed', 'This link is closed for good. Make a new one.');
-      table.update(change(link));
+      const changed = change(link);
+      table.update(changed);
+      this.#record(verb, actor, changed);
     });
     await afterChange(this.get(id));
     core.changes.emit('links');
     return this.get(id);
+  }
+
+  #record(verb: string, actor: string, link: Omit<NewLinkRow, 'askedBy'>): void {
+    const { id, toolId, runsLimit, expiresAt, localOnly } = link;
+    const facts = { id, runsLimit, expiresAt, public: !localOnly };
+    this.#parts.core.ledger.record({ event: `link.${verb}`, actor, subject: toolId, facts });
   }
 }
 

@@ -11,6 +11,7 @@ const settings = {
   runsLimit: z.int().min(1).max(limits.runs),
   ratePerMinute: z.int().min(0).max(limits.ratePerMinute),
   parallel: z.int().min(1).max(limits.parallel),
+  askEachRun: z.boolean(),
   inputs: inputRulesSchema,
   confirm: z.string(),
   ceiling: z.enum(['raise', 'keep']),

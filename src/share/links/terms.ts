@@ -14,6 +14,7 @@ export function termsFor(tool: Tool, request: LinkRequest): LinkTerms & { lifeSe
     runsLimit: request.runsLimit ?? linkDefaults.runsLimit,
     ratePerMinute: request.ratePerMinute ?? linkDefaults.ratePerMinute,
     parallel: request.parallel ?? linkDefaults.parallel,
+    askEachRun: request.askEachRun ?? false,
     lifeSeconds: request.lifeSeconds ?? linkDefaults.lifeSeconds,
     inputs: request.inputs ?? {},
   };

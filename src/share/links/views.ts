@@ -61,6 +61,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         toolAvailable,
         ratePerMinute,
         parallel,
+        askEachRun: link.askEachRun === 1,
         inputs: table.rulesOf(link),
         createdAt,
         expiresAt,
@@ -76,13 +77,14 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         status: status as GuestLink['status'],
         toolAvailable,
         runsLeft: link.runsLimit - link.runsUsed,
+        askEachRun: link.askEachRun === 1,
         expiresAt: new Date(link.expiresAt).toISOString(),
         stableAddress: hasStableAddress(link.localOnly),
       };
     },
 
     preview(tool, request) {
-      const { title, description, runsLimit, lifeSeconds, inputs } = termsFor(tool, request);
+      const { title, description, runsLimit, lifeSeconds, askEachRun, inputs } = termsFor(tool, request);
       const { guestSchema, problems } = compileInputs(tool, inputs);
       const guest: GuestLink = {
         title,
@@ -91,6 +93,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         status: 'active',
         toolAvailable: true,
         runsLeft: runsLimit,
+        askEachRun,
         expiresAt: new Date(Date.now() + lifeSeconds * 1000).toISOString(),
         stableAddress: hasStableAddress(request.localOnly),
       };

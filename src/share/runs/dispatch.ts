@@ -35,6 +35,7 @@ export function objectionTo({ run, tool }: Job, { links, standingOf }: DispatchO
   if (status === 'closed' || status === 'expired' || status === 'paused') return 'link_ended';
   if (link.tokenEpoch !== run.link.tokenEpoch) return 'link_ended';
   if (status === 'held' || link.inputsRevision !== run.link.inputsRevision) return 'tool_changed';
+  if (link.askEachRun > run.link.askEachRun) return 'tool_changed';
   if (!fit) return 'tool_unavailable';
   return fit.tool.fingerprint === tool.fingerprint ? undefined : 'tool_changed';
 }

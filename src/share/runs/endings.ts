@@ -12,7 +12,8 @@ export interface Ending extends Pick<Run, 'state' | 'result' | 'error' | 'refund
 }
 
 /** Why we, and not the tool, ended a run. */
-export type StopReason = 'cancelled' | 'link_ended' | 'service_stopped' | 'tool_changed' | 'tool_unavailable';
+export type StopReason =
+  'cancelled' | 'denied' | 'unanswered' | 'link_ended' | 'service_stopped' | 'tool_changed' | 'tool_unavailable';
 
 const errors: Record<RunErrorCode, [RunState, string]> = {
   tool_failed: ['failed', 'The tool reported an error. Its owner can see why.'],
@@ -23,6 +24,8 @@ const errors: Record<RunErrorCode, [RunState, string]> = {
   connection_lost: ['interrupted', 'The connection to the tool was lost. It may have done part of its work.'],
   service_stopped: ['interrupted', "The service on the owner's computer stopped before this run ended."],
   cancelled: ['cancelled', 'The run was cancelled.'],
+  denied: ['cancelled', 'The owner declined this run.'],
+  unanswered: ['cancelled', 'The owner did not answer in time.'],
   link_ended: ['interrupted', 'The link was paused or ended before this run began.'],
   tool_changed: ['failed', 'The tool or the link changed before this run began.'],
   tool_unavailable: ['failed', 'The tool was not available.'],

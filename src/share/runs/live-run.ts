@@ -15,6 +15,7 @@ export class LiveRun {
   finalJson: string | undefined;
   /** Settles with the commit that charged this run. Say nothing about the run before then. */
   charged: Promise<unknown> = Promise.resolve();
+  #awaitsApproval: true | undefined;
   #queuePosition: number | undefined;
   #progress: Progress | undefined;
   readonly #questions: { id: string; question: ToolQuestion; settle(answer: Answer): void }[] = [];
@@ -27,7 +28,9 @@ export class LiveRun {
     readonly link: LinkRow,
     readonly inputFingerprint: string,
     readonly inputBytes: number,
-  ) {}
+  ) {
+    if (link.askEachRun) this.#awaitsApproval = true;
+  }
 
   get signal(): AbortSignal {
     return this.#abort.signal;
@@ -44,6 +47,7 @@ export class LiveRun {
       state: this.state,
       revision: this.revision,
       queuePosition: this.#queuePosition,
+      awaitsApproval: this.#awaitsApproval,
       progress: this.#progress,
       question: asked && { id: asked.id, ...asked.question },
     };
@@ -53,6 +57,11 @@ export class LiveRun {
   watch(onChange: () => void): () => void {
     this.#watchers.add(onChange);
     return () => this.#watchers.delete(onChange);
+  }
+
+  approve(): void {
+    this.#awaitsApproval = undefined;
+    this.#changed();
   }
 
   moveTo(queuePosition: number | undefined): void {

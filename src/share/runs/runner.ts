@@ -6,6 +6,7 @@ import type { LifetimeCeilings } from '../ceilings.ts';
 import type { Files } from '../files/index.ts';
 import type { LinkRow } from '../links/link-table.ts';
 import { endOf, refuseIfEnded, runnable } from '../links/standing.ts';
+import type { Consent } from './consent.ts';
 import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
 import { type Ending, endingWith, refundWith } from './endings.ts';
 import { LiveRun } from './live-run.ts';
@@ -19,11 +20,14 @@ export interface RunnerOptions extends DispatchOptions {
   results: ResultTable;
   ceilings: LifetimeCeilings;
   files: Files;
+  consent: Consent;
 }
 
 export interface RunRequest {
   input: unknown;
   requestId: string;
+  /** The guest was not told that the owner sees inputs, so the run is refused if that has begun. */
+  unseenByOwner?: boolean;
 }
 
 export type FoundRun = LiveRun | (EndedRun & { id: string });
@@ -66,7 +70,7 @@ export class Runner {
    * A refusal costs nothing.
    */
   start(link: LinkRow, request: RunRequest): FoundRun {
-    const { core, runs, standingOf, ceilings, files: allFiles } = this.#parts;
+    const { core, runs, standingOf, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
     const { id, inputFingerprint, inputBytes, earlier } = this.#identify(link, request);
     if (earlier) return earlier;
@@ -76,16 +80,24 @@ export class Runner {
     ceilings.refuseIfReached(tool);
     this.#refuseIfTooFast(link);
     this.#scheduler.refuseIfFull(link.seq, inputBytes);
+    if (link.askEachRun && request.unseenByOwner) {
+      throw new Refusal(
+        'tool_changed',
+        'The owner now sees and approves each input to this link. Nothing was sent on.',
+      );
+    }
+    if (link.askEachRun) consent.refuseIfCannotAsk(link, inputBytes);
     const files = allFiles.claim(link.id, id, bound);
 
     const run = new LiveRun(id, link, inputFingerprint, inputBytes);
-    const job: Job = { run, seq: 0, tool, args: bound.args, files, turn: this.#scheduler.enter(run) };
+    const job: Job = { run, seq: 0, tool, args: bound.args, files, turn: undefined };
+    if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.
-    if (!job.turn && !files && tool.availability === 'ready') run.begin();
+    if (!link.askEachRun && !job.turn && !files && tool.availability === 'ready') run.begin();
     run.charged = core.store.write(() => {
       job.seq = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state: run.state });
     });
-    this.#live.set(id, { job, done: this.#carryOut(job) });
+    this.#live.set(id, { job, done: this.#carryOut(job, request.input) });
     return run;
   }
 
@@ -130,18 +142,26 @@ export class Runner {
     throw new Refusal('rate_limited', message, { retryAfterSeconds: Math.ceil(wait / 1000) });
   }
 
-  async #carryOut(job: Job): Promise<void> {
-    const { core } = this.#parts;
+  async #carryOut(job: Job, input: unknown): Promise<void> {
+    const { core, consent } = this.#parts;
     const { run, files } = job;
+    let isScheduled = !run.link.askEachRun;
     let ending: Ending | undefined;
     try {
       await run.charged;
       core.changes.emit('runs');
+      if (!isScheduled) {
+        // Runs that wait for the owner hold no place, so that an approved one is not stuck behind them.
+        await consent.seek(run, job.seq, input);
+        job.turn = this.#scheduler.enter(run);
+        isScheduled = true;
+        if (!run.stopReason) run.approve();
+      }
       ending = await dispatch(job, this.#parts);
     } catch (error) {
       core.log.error({ err: error }, 'a run could not be charged');
     }
-    this.#scheduler.leave(run);
+    if (isScheduled) this.#scheduler.leave(run);
     if (files)
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')

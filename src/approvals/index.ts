@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import { loosensNothing } from '../core/loosening.ts';
+import type { Decision } from '../protocol/approvals.ts';
+
+type ById = { Params: { id: string } };
+
+const pageSchema = z.object({
+  show: z.enum(['pending', 'settled']).default('pending'),
+  before: z.string().optional(),
+  limit: z.coerce.number().int().min(1).max(1000).default(50),
+});
+const decisionSchema = z.strictObject({
+  digest: z.string(),
+  narrow: z.record(z.string(), z.json()).optional(),
+}) satisfies z.ZodType<Decision>;
+
+/** The owner's side of the inbox. */
+export function createApprovals({ inbox, agents, changes, log }: Core): Feature {
+  let timer: NodeJS.Timeout | undefined;
+  const sweep = (): Promise<void> =>
+    inbox.sweep((askerId) => agents.isRevoked(askerId)).catch((err) => log.error({ err }, 'requests were not swept'));
+
+  return {
+    prepare: sweep,
+    ownerRoutes(app) {
+      app.get('/approvals', ({ query }) => {
+        const { show, before, limit } = pageSchema.parse(query);
+        return show === 'pending' ? inbox.pending() : inbox.settled(limit, before);
+      });
+      app.get<ById>('/approvals/:id', ({ params }) => inbox.get(params.id));
+      app.post<ById>('/approvals/:id/approve', ({ params, body }) =>
+        inbox.approve(params.id, decisionSchema.parse(body)),
+      );
+      app.post<ById>('/approvals/:id/deny', loosensNothing, ({ params }) => inbox.deny(params.id));
+    },
+    start() {
+      changes.on('agents', sweep);
+      timer = setInterval(sweep, 1000);
+    },
+    stop: () => clearInterval(timer),
+  };
+}

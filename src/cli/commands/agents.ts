@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import type { AgentRecord } from '../../protocol/agents.ts';
+import { type Context, contextOf, table } from '../context.ts';
+
+interface McpFlags {
+  agent?: string;
+  only?: string;
+  autoStart: boolean;
+  localOnly?: boolean;
+}
+
+const changes = {
+  revoke: 'shut an agent out; the links that you approved for it stay open',
+  restore: 'let a revoked agent back in, with a new key',
+};
+
+export function addAgentCommands(program: Command): void {
+  program
+    .command('mcp')
+    .description("the agent's door: an MCP server on standard input and output")
+    .option('--agent <name>', 'who the agent is to the owner (default: the name that its client gives)')
+    .option('--only <feature>', 'offer the tools of one feature, such as share')
+    .option('--no-auto-start', 'do not start the service')
+    .option('--local-only', 'allow requests only for links that stay on this computer')
+    .action(async ({ localOnly = false, ...flags }: McpFlags, command: Command) => {
+      const { serveAgent } = await import('../agent/mcp-server.ts');
+      serveAgent({ ...flags, localOnly, paths: contextOf(command).paths });
+    });
+
+  const agents = program
+    .command('agents')
+    .description('list the agents that have connected')
+    .action(async (_flags, command: Command) => {
+      const context = contextOf(command);
+      print(context, await (await context.service())<AgentRecord[]>('GET', '/agents'));
+    });
+  for (const [change, description] of Object.entries(changes)) {
+    agents
+      .command(change)
+      .description(description)
+      .argument('<name>')
+      .action(async (name: string, _flags, command: Command) => {
+        const context = contextOf(command);
+        const api = await context.service();
+        const agent = (await api<AgentRecord[]>('GET', '/agents')).find((each) => [each.name, each.id].includes(name));
+        if (!agent) throw new Error(`There is no agent named "${name}". "sharelet agents" lists them.`);
+        print(context, await api<AgentRecord[]>('POST', `/agents/${agent.id}/${change}`));
+      });
+  }
+}
+
+function print(context: Context, agents: AgentRecord[]): void {
+  const rows = agents.map(({ name, revokedAt }) => [name, revokedAt ? 'revoked' : 'allowed']);
+  context.print(agents, agents.length > 0 ? table([['AGENT', 'STATUS'], ...rows]) : 'No agent has connected yet.');
+}

@@ -1,0 +1,43 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { toJSONSchema, type ZodType } from 'zod';
+import type { AgentToolDefinition } from '../protocol/agents.ts';
+import type { JsonObject, JsonSchema } from '../protocol/json.ts';
+import type { Agent } from './agents.ts';
+
+export interface AgentCall {
+  agent: Agent;
+  /** Aborts when the agent cancels or goes away. */
+  signal: AbortSignal;
+}
+
+/** A tool behind the agent's door. A `Refusal` that it throws becomes the tool's error. */
+export interface AgentTool {
+  readonly name: string;
+  definition(): AgentToolDefinition;
+  call(args: JsonObject, call: AgentCall): Promise<CallToolResult>;
+}
+
+export interface OwnTool<Input> {
+  name: string;
+  description: string;
+  input: ZodType<Input>;
+  readOnly?: boolean;
+  run(input: Input, call: AgentCall): CallToolResult | Promise<CallToolResult>;
+}
+
+/** One of Sharelet's own tools, whose arguments are checked before `run`. */
+export function agentTool<Input>({ name, description, input, readOnly = false, run }: OwnTool<Input>): AgentTool {
+  return {
+    name,
+    definition() {
+      const { $schema, ...inputSchema } = toJSONSchema(input, { io: 'input' }) as JsonSchema;
+      return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
+    },
+    call: async (args, call) => run(input.parse(args), call),
+  };
+}
+
+/** Data for programs, repeated as text for clients that read only `content`. */
+export function dataResult(data: object): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(data) }], structuredContent: data as JsonObject };
+}

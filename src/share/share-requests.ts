@@ -1,0 +1,54 @@
+import { type Desk, openDesk } from '../core/approvals/desk.ts';
+import type { Core } from '../core/core.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { InputRules } from '../protocol/inputs.ts';
+import type { JsonObject } from '../protocol/json.ts';
+import type { Risk } from '../protocol/tools.ts';
+import type { Links } from './links/links.ts';
+
+/** What an agent asks to share. */
+export type ShareAction = {
+  tool: string;
+  risk: Risk;
+  /** Of the tool's definition when it was asked for. */
+  fingerprint: string;
+  title: string;
+  description: string;
+  /** By pointer. */
+  fixed: JsonObject;
+  runs: number;
+  lifeSeconds: number;
+  public: boolean;
+};
+
+export function rulesFixing(fixed: JsonObject): InputRules {
+  return Object.fromEntries(
+    Object.entries(fixed).map(([pointer, value]) => [pointer, { access: { kind: 'fixed', value } }]),
+  );
+}
+
+/** Approving makes the link, whose life starts then. The outcome is its id. */
+export function openShareDesk(core: Core, links: Links): Desk<ShareAction> {
+  return openDesk<ShareAction>(core, {
+    name: 'share',
+    title: ({ tool, public: isPublic }) => `Share ${tool} ${isPublic ? 'by a public link' : 'on this computer only'}`,
+    narrowable: ['runs', 'lifeSeconds', 'public'],
+    grant({ action, asker }) {
+      if (links.tool(action.tool).fingerprint !== action.fingerprint) {
+        throw new Refusal('tool_changed', 'The tool has changed since this was asked. The agent must ask again.');
+      }
+      const request = {
+        toolId: action.tool,
+        title: action.title,
+        description: action.description,
+        inputs: rulesFixing(action.fixed),
+        runsLimit: action.runs,
+        lifeSeconds: action.lifeSeconds,
+        localOnly: !action.public,
+        confirm: action.fingerprint,
+        ceiling: 'keep',
+      } as const;
+      return links.insert(request, [null], asker.id)[0];
+    },
+  });
+}
