@@ -1,0 +1,49 @@
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { readFileSync } from 'node:fs';
+import { apiClient } from '../../src/protocol/api-client.ts';
+import { atFileEnd, cliPath, offlineEnv } from './service.ts';
+
+/** The official MCP client, connected to `sharelet mcp`. */
+export async function connectAgent({ dataDir }, { name = 'test-agent', args = [], clientOptions = {} } = {}) {
+  const client = new Client({ name, version: '1' }, clientOptions);
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [cliPath, 'mcp', '--data-dir', dataDir, ...args],
+      env: offlineEnv(),
+    }),
+  );
+  atFileEnd(() => client.close());
+  return {
+    client,
+    toolNames: async () => (await client.listTools()).tools.map((tool) => tool.name),
+    /** The tool's data, or else its text. Its error is thrown, with our refusal's code where it is one. */
+    async call(tool, input = {}) {
+      const { isError, content, structuredContent } = await client.callTool({ name: tool, arguments: input });
+      const text = content.map((block) => block.text ?? '').join('\n');
+      if (isError) throw Object.assign(new Error(text), text.startsWith('{"error"') && JSON.parse(text).error);
+      return structuredContent ?? text;
+    },
+  };
+}
+
+/** An agent's key, got the way that `sharelet mcp` gets it, and the door's API under that key. */
+export async function enrolAgent({ paths, origins }, name = 'test-agent') {
+  const door = `${origins.console}/agent`;
+  const { key } = await apiClient(door, JSON.parse(readFileSync(paths.agentRecord, 'utf8')).key)('POST', '/enrol', { name });
+  return { key, api: apiClient(door, key) };
+}
+
+/** The oldest request that waits for the owner, once there is one. */
+export async function nextRequest({ owner }) {
+  for (let since = -1; ; ) {
+    since = (await owner('GET', `/changes?since=${since}`)).version;
+    const oldest = (await owner('GET', '/approvals')).at(-1);
+    if (oldest) return oldest;
+  }
+}
+
+export function approve({ owner }, { id, digest }, narrow) {
+  return owner('POST', `/approvals/${id}/approve`, { digest, narrow });
+}
