@@ -22,8 +22,16 @@ async function draftOf({ id }) {
 }
 
 test('the agent asks, the owner narrows and approves, and only then is there a link', async () => {
-  expect(await agent.toolNames()).toEqual(expect.arrayContaining(['sharelet_list_tools', 'sharelet_connection_status']));
-  const input = { tool_id: 'tally/note', title: 'Round', fixed_args: { count: 3 }, public: true, reason: 'A demo\u202e' };
+  expect(await agent.toolNames()).toEqual(
+    expect.arrayContaining(['sharelet_list_tools', 'sharelet_connection_status']),
+  );
+  const input = {
+    tool_id: 'tally/note',
+    title: 'Round',
+    fixed_args: { count: 3 },
+    public: true,
+    reason: 'A demo\u202e',
+  };
   const reply = await agent.call('sharelet_create_share', input);
   expect(reply.draft.status).toBe('pending');
   expect(JSON.stringify(reply)).not.toContain('http');
@@ -87,7 +95,7 @@ test.each([
   expect(await codeOf(ask(changes))).toBe(code);
 });
 
-test("an agent sees and revokes only its own links, and is shut out once it is revoked", async () => {
+test('an agent sees and revokes only its own links, and is shut out once it is revoked', async () => {
   const other = await connectAgent(service, { name: 'other', clientOptions: { versionNegotiation: { mode: 'auto' } } });
   const { outcome: agents } = await approve(service, await ask({ title: 'Own' }));
   const { id: owners } = await service.share('tally/echo', { localOnly: true });
@@ -109,7 +117,9 @@ test("an agent sees and revokes only its own links, and is shut out once it is r
 test('open requests are bounded for each asker, and --local-only is enforced by the service', async () => {
   const busy = await connectAgent(service, { args: ['--agent', 'busy', '--local-only'] });
   expect(await codeOf(ask({ public: true }, busy))).toBe('forbidden');
-  const codes = await Promise.all(Array.from({ length: 34 }, (_, index) => codeOf(ask({ title: `No. ${index}` }, busy))));
+  const codes = await Promise.all(
+    Array.from({ length: 34 }, (_, index) => codeOf(ask({ title: `No. ${index}` }, busy))),
+  );
   expect(codes.filter((code) => code === 'busy')).toHaveLength(2);
   await service.owner('POST', `/approvals/${(await ask({ title: 'Still heard' })).id}/deny`);
   await service.cli('agents', 'revoke', 'busy');

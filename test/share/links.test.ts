@@ -113,7 +113,17 @@ test('expiry purges results too, and extending brings the link back', async () =
 });
 
 test('named links each have their own allowance and off switch, and guests see no name', async () => {
-  const { json } = await service.cli('share', 'tally/echo', '--local', '--runs', '1', '--for', 'Sales', '--for', 'Support');
+  const { json } = await service.cli(
+    'share',
+    'tally/echo',
+    '--local',
+    '--runs',
+    '1',
+    '--for',
+    'Sales',
+    '--for',
+    'Support',
+  );
   expect(json.map(({ holder }) => holder)).toEqual(['Sales', 'Support']);
   const [sales, support] = json.map(({ url }) => guestOf(url));
   await sales.run({ text: 'a' });

@@ -19,23 +19,29 @@ async function guestWith(runsLimit) {
   return guestOf((await service.share('tally/echo', { localOnly: true, runsLimit, inputs })).url);
 }
 
-test.each(['legacy', 'auto'])("the official TypeScript client calls a link, within the link's terms (%s)", async (mode) => {
-  const { base, token } = await guestWith(1);
-  const client = new Client({ name: 'caller', version: '1' }, { versionNegotiation: { mode } });
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL(`${base}/mcp`), { requestInit }));
-  const { tools } = await client.listTools();
-  expect(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)])).toEqual([
-    ['run', ['text', 'waitFor']],
-  ]);
+test.each(['legacy', 'auto'])(
+  "the official TypeScript client calls a link, within the link's terms (%s)",
+  async (mode) => {
+    const { base, token } = await guestWith(1);
+    const client = new Client({ name: 'caller', version: '1' }, { versionNegotiation: { mode } });
+    const requestInit = { headers: { authorization: `Bearer ${token}` } };
+    await client.connect(new StreamableHTTPClientTransport(new URL(`${base}/mcp`), { requestInit }));
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)])).toEqual([
+      ['run', ['text', 'waitFor']],
+    ]);
 
-  const call = (input) => client.callTool({ name: 'run', arguments: input });
-  expect(await call({ text: mode, count: 1 })).toMatchObject({ isError: true });
-  expect((await call({ text: mode })).content).toEqual([{ type: 'text', text: mode.toUpperCase() }]);
-  expect(await call({ text: mode })).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('exhausted') }] });
-  expect(tally.calls(mode)).toEqual([{ text: mode, count: 7 }]);
-  await client.close();
-});
+    const call = (input) => client.callTool({ name: 'run', arguments: input });
+    expect(await call({ text: mode, count: 1 })).toMatchObject({ isError: true });
+    expect((await call({ text: mode })).content).toEqual([{ type: 'text', text: mode.toUpperCase() }]);
+    expect(await call({ text: mode })).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining('exhausted') }],
+    });
+    expect(tally.calls(mode)).toEqual([{ text: mode, count: 7 }]);
+    await client.close();
+  },
+);
 
 test('the official Python client calls a link', async () => {
   const { base, token } = await guestWith(1);

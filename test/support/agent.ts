@@ -1,6 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { readFileSync } from 'node:fs';
 import { apiClient } from '../../src/protocol/api-client.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
@@ -31,7 +31,9 @@ export async function connectAgent({ dataDir }, { name = 'test-agent', args = []
 /** An agent's key, got the way that `sharelet mcp` gets it, and the door's API under that key. */
 export async function enrolAgent({ paths, origins }, name = 'test-agent') {
   const door = `${origins.console}/agent`;
-  const { key } = await apiClient(door, JSON.parse(readFileSync(paths.agentRecord, 'utf8')).key)('POST', '/enrol', { name });
+  const { key } = await apiClient(door, JSON.parse(readFileSync(paths.agentRecord, 'utf8')).key)('POST', '/enrol', {
+    name,
+  });
   return { key, api: apiClient(door, key) };
 }
 
