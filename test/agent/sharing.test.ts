@@ -1,16 +1,11 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { approve, connectAgent, enrolAgent, nextRequest } from '../support/agent.ts';
 import { atFileEnd, guestOf, runCli, startService, tempFolder } from '../support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../support/tally.ts';
 
-let service;
-let tally;
-let agent;
-beforeAll(async () => {
-  service = await startService();
-  tally = await connectTally(service);
-  agent = await connectAgent(service);
-});
+let service = await startService();
+const tally = await connectTally(service);
+const agent = await connectAgent(service);
 
 async function ask(changes = {}, asker = agent) {
   const { draft } = await asker.call('sharelet_create_share', { tool_id: 'tally/echo', title: 'Shout', ...changes });
@@ -127,14 +122,10 @@ test('open requests are bounded for each asker, and --local-only is enforced by 
 });
 
 describe('a link that asks before each run', () => {
-  let link;
-  let guest;
-  beforeAll(async () => {
-    link = await service.share('tally/echo', { askEachRun: true, parallel: 1 });
-    guest = guestOf(link.localUrl);
-  });
+  const asking = async () => guestOf((await service.share('tally/echo', { askEachRun: true, parallel: 1 })).localUrl);
 
   test('shows the owner the input, keeps it off the disk, and runs once approved', async () => {
+    const guest = await asking();
     expect((await guest.api('GET', '/link')).askEachRun).toBe(true);
     const [first, second] = [await guest.start({ text: 'asked first' }), await guest.start({ text: 'asked second' })];
     expect(first).toMatchObject({ state: 'queued', awaitsApproval: true });
@@ -152,6 +143,7 @@ describe('a link that asks before each run', () => {
   });
 
   test('withdraws the request when the guest cancels', async () => {
+    const guest = await asking();
     const run = await guest.start({ text: 'never mind' });
     const request = await nextRequest(service);
     expect(await guest.finish(await guest.api('POST', `/runs/${run.id}/cancel`))).toMatchObject({ refunded: true });
@@ -159,6 +151,7 @@ describe('a link that asks before each run', () => {
   });
 
   test('refuses an input whose guest was told that the owner would not see it', async () => {
+    const guest = await asking();
     const request = { input: { text: 'private' }, requestId: 'a-request-id-of-some-length', unseenByOwner: true };
     expect(await codeOf(guest.api('POST', '/runs', request))).toBe('tool_changed');
   });

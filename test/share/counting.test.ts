@@ -1,14 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { guestOf, startService } from '../support/service.ts';
 import { codeOf, connectTally } from '../support/tally.ts';
 
-let service;
-let tally;
-beforeAll(async () => {
-  service = await startService();
-  tally = await connectTally(service);
-});
+const service = await startService();
+const tally = await connectTally(service);
 
 async function linkWith(settings = {}, tool = 'echo') {
   const link = await service.share(`tally/${tool}`, { localOnly: true, ratePerMinute: 0, ...settings });

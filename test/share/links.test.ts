@@ -1,14 +1,10 @@
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { guestOf, startService } from '../support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../support/tally.ts';
 
 const DAY = 86_400_000;
-let service;
-let tally;
-beforeAll(async () => {
-  service = await startService();
-  tally = await connectTally(service);
-});
+const service = await startService();
+const tally = await connectTally(service);
 
 const linkOf = (id) => service.owner('GET', `/links/${id}`);
 
@@ -97,7 +93,7 @@ test('expiry purges results too, and extending brings the link back', async () =
   const link = await service.share('tally/echo', { localOnly: true, lifeSeconds: 1 });
   const guest = guestOf(link.url);
   await expect.poll(() => codeOf(guest.api('GET', '/link'))).toBe('expired');
-  let run;
+  let run = {};
   // However slow the machine, one of these seconds holds a whole run.
   await expect
     .poll(async () => {

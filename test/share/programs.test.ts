@@ -3,16 +3,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { guestOf, root, startService } from '../support/service.ts';
 import { connectTally } from '../support/tally.ts';
 
-let service;
-let tally;
-beforeAll(async () => {
-  service = await startService();
-  tally = await connectTally(service);
-});
+const service = await startService();
+const tally = await connectTally(service);
 
 async function guestWith(runsLimit) {
   const inputs = { '/count': { access: { kind: 'fixed', value: 7 } } };

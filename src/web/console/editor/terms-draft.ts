@@ -2,7 +2,7 @@ import { limits } from '../../../protocol/limits.ts';
 import type { LinkTerms } from '../../../protocol/links.ts';
 import { type Typed, typedNumber, typedText } from '../parts/typed.ts';
 
-export type PlainTerms = Omit<LinkTerms, 'inputs'>;
+export type PlainTerms = Omit<LinkTerms, 'inputs' | 'askEachRun'>;
 export type TermsDraft = { [Name in keyof PlainTerms]: Typed<PlainTerms[Name]> };
 
 export function draftTerms(start: PlainTerms, runsUsed = 0): TermsDraft {
