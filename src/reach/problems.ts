@@ -15,7 +15,8 @@ const explanations: Record<ReachProblemCode, string> = {
   funnel_consent: 'Funnel must first be allowed for this computer in your Tailscale account.',
   funnel_port_taken: 'Another Tailscale route is using the port that Sharelet needs.',
   funnel_failed: 'Tailscale could not open the Funnel.',
-  relay_key_missing: "The relay's enrolment key is missing. Set SHARELET_RELAY_KEY, or enter it in the console.",
+  relay_key_missing:
+    "The relay's enrolment key is missing. Set SHARELET_RELAY_KEY, or choose the relay in the console.",
   relay_key_refused: 'The relay refused the enrolment key.',
   relay_unreachable: 'The relay cannot be reached.',
   failed: 'The public address could not be opened.',
