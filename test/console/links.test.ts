@@ -30,7 +30,7 @@ test('a link is paused, topped up, extended, replaced and closed', async () => {
   await press('Top up');
   await fill('Runs to add', '0');
   await press('Top up', dialog);
-  await sees('at least 1', dialog);
+  await sees('Enter 1 or more', dialog);
   await checkScreen();
   await fill('Runs to add', ' ５ ');
   await page.keyboard.press('Enter');

@@ -3,7 +3,7 @@ import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import type { InputOutline, InputProblem } from '../../../protocol/inputs.ts';
 import { FormFields } from '../../form/index.ts';
 import { TypedField } from '../parts/typed-field.tsx';
-import { inputName } from '../share/outline.ts';
+import { inputName, isWithheld } from '../share/outline.ts';
 import { t } from '../text.ts';
 import type { AccessDraft, AccessKind } from './access-draft.ts';
 import type { InputDraft } from './inputs-draft.ts';
@@ -33,10 +33,11 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
     select.current?.scrollIntoView({ block: 'center' });
   }, [summons]);
 
-  const name = inputName(input);
+  const name = input.pointer.endsWith('/*') ? t('inputs.item') : inputName(input);
+  const usual = input.usualAccess?.kind ?? (isWithheld(input) ? 'omitted' : undefined);
   const waits = needsChoice && !kind;
   const fault = problem?.code !== 'choice_needed' && draft.isComplete && problem?.message;
-  const reachesGuest = kind ? !['fixed', 'omitted', 'download'].includes(kind) : !isWithheld(input);
+  const reachesGuest = !['fixed', 'omitted', 'download'].includes(kind ?? usual ?? '');
   return (
     <li class={waits ? 'input-row waiting' : 'input-row'} style={{ '--depth': Math.min(depth, MAX_INDENT) }}>
       <div class="input-name">
@@ -65,9 +66,7 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
           draft.kind.value = (currentTarget.value || undefined) as AccessKind | undefined;
         }}
       >
-        <option value="">
-          {t(needsChoice ? 'access.choose' : isWithheld(input) ? 'access.omitted' : 'access.guest')}
-        </option>
+        <option value="">{t(`access.${needsChoice ? 'choose' : (usual ?? 'guest')}`)}</option>
         {kindsOnOffer(input, kind).map((offer) => (
           <option key={offer} value={offer}>
             {t(`access.${offer}`)}
@@ -102,14 +101,9 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
   );
 }
 
-/** Of an object that takes extra properties, only those are withheld. */
-function isWithheld({ sensitivity }: InputOutline): boolean {
-  return sensitivity !== undefined && sensitivity !== 'extra';
-}
-
 /** Without the kind that only repeats what happens by default. */
 function kindsOnOffer(input: InputOutline, chosen?: AccessKind): AccessKind[] {
-  const repeats = isWithheld(input) ? input.required || 'omitted' : input.sensitivity || 'open';
+  const repeats = isWithheld(input) ? 'omitted' : !input.sensitivity && !input.usualAccess && 'open';
   const kinds = input.accepts.filter((kind) => kind !== repeats);
   return chosen && !kinds.includes(chosen) ? [...kinds, chosen] : kinds;
 }

@@ -11,8 +11,7 @@ const settling: (InputAccess['kind'] | undefined)[] = ['fixed', 'omitted', 'choi
 
 export function inputName({ pointer, title }: InputOutline): string {
   if (pointer === '') return t('inputs.whole');
-  if (pointer.endsWith('/*')) return t('inputs.item');
-  return title === pointerKeys(pointer).at(-1) ? humanise(title) : title;
+  return pointerKeys(pointer).includes(title) ? humanise(title) : title;
 }
 
 export function isInside(pointer: Pointer, parent: Pointer): boolean {
@@ -22,17 +21,28 @@ export function isInside(pointer: Pointer, parent: Pointer): boolean {
 /** The inputs that the owner can still decide on. */
 export function undecidedByParents(outline: InputOutline[], kindAt: KindAt): InputOutline[] {
   const settled = outline.filter(({ pointer }) => settling.includes(kindAt(pointer)));
-  return outline.filter(({ pointer }) => !settled.some((parent) => isInside(pointer, parent.pointer)));
+  return outline.filter(
+    ({ pointer }) =>
+      !settled.some((parent) => isInside(pointer, parent.pointer)) && (kindAt(pointer) || !listCovers(pointer, kindAt)),
+  );
+}
+
+/** A choice made for a list holds for its items, unless they have their own. */
+function listCovers(pointer: Pointer, kindAt: KindAt): boolean {
+  const list = pointer.slice(0, -'/*'.length);
+  return pointer.endsWith('/*') && (kindAt(list) !== undefined || listCovers(list, kindAt));
+}
+
+/** Whether guests do without it until the owner chooses. Of an object with extra properties, they lack only those. */
+export function isWithheld({ sensitivity, usualAccess }: InputOutline): boolean {
+  return sensitivity !== undefined && sensitivity !== 'extra' && !usualAccess;
 }
 
 /** The optional sensitive inputs that a guest does not get, because the owner has not chosen for them. */
 export function leftOutInputs({ outline, problems }: LinkPreview, rules: InputRules): InputOutline[] {
   const kindAt: KindAt = (pointer) => rules[pointer]?.access?.kind;
   return undecidedByParents(outline, kindAt).filter(
-    ({ pointer, sensitivity }) =>
-      sensitivity &&
-      sensitivity !== 'extra' &&
-      !kindAt(pointer) &&
-      !problems.some((problem) => problem.pointer === pointer),
+    (input) =>
+      isWithheld(input) && !kindAt(input.pointer) && !problems.some(({ pointer }) => pointer === input.pointer),
   );
 }
