@@ -3,6 +3,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { pointerKeys } from '../../src/protocol/json.ts';
 import { root } from '../support/service.ts';
 import { corpusTools, noCorpus } from './corpus.ts';
 import { fillForm } from './fill.ts';
@@ -32,7 +33,10 @@ const page = await forms.newPage();
 async function expectExactValues({ name, inputSchema }, full) {
   const value = sampleValue(inputSchema, { seed, full });
   const form = await forms.open(page, name);
-  await fillForm(page, inputSchema, value);
+  for (const pointer of await fillForm(page, inputSchema, value)) {
+    const [key] = pointerKeys(pointer);
+    value[key] = Buffer.from(value[key]).toString('base64');
+  }
   expect(await form.run()).toEqual(value);
 }
 

@@ -3,6 +3,7 @@ import { formModel } from './model.ts';
 /**
  * Enters `value` through a form's controls. The steps run inside the page, as thousands of round trips would take
  * minutes. The form's model is asked only which entry of a "kind" menu suits each part of the value.
+ * A file control gets the text as a file. Returns the pointers of those.
  */
 export function fillForm(page, schema, value) {
   const { fields } = formModel(schema, { json: value });
@@ -12,6 +13,7 @@ export function fillForm(page, schema, value) {
 
 async function fillInPage(plan) {
   const { value, kinds } = JSON.parse(plan);
+  const uploaded = [];
   const all = (field, selector) => [...field.querySelectorAll(`:scope > ${selector}`)];
   const parts = (field, selector) => all(field, `.field-body > .parts > ${selector}`);
   const tools = (field, selector) => all(field, `.field-head > .field-tools > ${selector}`);
@@ -38,6 +40,14 @@ async function fillInPage(plan) {
     if (document.activeElement !== box) throw new Error('A box cannot take the focus.');
     document.execCommand(text ? 'insertText' : 'delete', false, text);
     return rendered();
+  }
+
+  async function upload(field, text) {
+    while (!field.querySelector('[type=file]')) await new Promise(requestAnimationFrame);
+    const { items, files } = new DataTransfer();
+    items.add(new File([text], 'file.txt'));
+    Object.assign(field.querySelector('[type=file]'), { files }).dispatchEvent(new Event('change'));
+    await rendered();
   }
 
   function send(field, wording) {
@@ -83,6 +93,7 @@ async function fillInPage(plan) {
     const is = (kind) => field.classList.contains(kind);
     if (is('json')) await type(box, JSON.stringify(wanted));
     else if (is('text') || is('number')) await type(box, `${wanted}`);
+    else if (is('files')) await upload(field, wanted).then(() => uploaded.push(pointer));
     else if (is('list')) await fillList(field, wanted, pointer);
     else if (is('ticks')) {
       for (const ticked of field.querySelectorAll('input:checked')) await press(ticked);
@@ -98,4 +109,5 @@ async function fillInPage(plan) {
   }
 
   await fill(document.querySelector('.form-fields > .field'), value, '');
+  return uploaded;
 }

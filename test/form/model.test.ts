@@ -61,6 +61,17 @@ test('a condition brings in the inputs that it requires', () => {
   expect(formModel(schema, { json: { by: 'hand' } }).faults).toEqual([]);
 });
 
+test('a password is sent but never kept in a draft', () => {
+  const properties = {
+    a: { anyOf: [{ format: 'password' }, { type: 'null' }] },
+    b: { type: 'string', writeOnly: true },
+  };
+  const json = { a: 'hunter2', b: 'hunter3' };
+  const { root, value } = formModel({ type: 'object', properties }, { json });
+  expect(value).toEqual(json);
+  expect(JSON.stringify(root.draft.value)).not.toContain('hunter');
+});
+
 test('a name that objects inherit is a name like any other', () => {
   const json = JSON.parse('{"__proto__":1,"constructor":2}');
   const { value } = formModel({ type: 'object', additionalProperties: { type: 'number' } }, { json });

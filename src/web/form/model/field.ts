@@ -10,7 +10,7 @@ import { Files } from './files.ts';
 import { Group } from './group.ts';
 import { List } from './list.ts';
 import { type Shape, shapesOf } from './shapes.ts';
-import { Typed } from './typed.ts';
+import { isSecret, Typed } from './typed.ts';
 
 const controls = {
   text: Typed,
@@ -79,7 +79,7 @@ export class Field {
 
     // A default that leads back to its own schema would unfold without end.
     const preset = required && role !== 'row' && !recurs ? (this.schema.default ?? undefined) : undefined;
-    if (preset !== undefined) {
+    if (preset !== undefined && !isSecret(this.schema)) {
       const [variant, intent, json] = this.unpack({ json: preset });
       this.defaultDraft = [variant, intent, this.make(variant, { json })?.draft() ?? null];
     }

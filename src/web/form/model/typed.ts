@@ -1,5 +1,5 @@
 import { type Signal, signal } from '@preact/signals';
-import { isJsonObject, type Json, type Pointer } from '../../../protocol/json.ts';
+import { isJsonObject, type Json, type JsonSchema, type Pointer } from '../../../protocol/json.ts';
 import { textOf } from '../../../protocol/schema/index.ts';
 import type { Control, Fail, Reading, Start } from './control.ts';
 import type { Field } from './field.ts';
@@ -14,6 +14,11 @@ const pickers = new Map<Json | undefined, [type: string, holds: RegExp]>([
   ['time', ['time', /^\d\d:\d\d(:\d\d)?$/]],
   ['date-time', ['datetime-local', /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/]],
 ]);
+
+/** Drafts are stored, so they never hold these. */
+export function isSecret({ format, writeOnly }: JsonSchema): boolean {
+  return format === 'password' || writeOnly === true;
+}
 
 /** A box to type in. It keeps the text as typed, and makes sense of it only when read. */
 export class Typed implements Control {
@@ -61,6 +66,7 @@ export class Typed implements Control {
   }
 
   draft(): Json {
+    if (isSecret(this.shape.schema) || isSecret(this.field.schema)) return '';
     return this.text.value === String(this.given) ? (this.given ?? this.text.value) : this.text.value;
   }
 }
