@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'vite';
 import { catalogs } from './build/catalogs.ts';
+import { headStart } from './build/head-start.ts';
 import { inlineStyles, precompress } from './build/page-output.ts';
 import manifest from './package.json' with { type: 'json' };
 
@@ -39,7 +40,12 @@ function programs(): UserConfig {
 function page(name: string): UserConfig {
   return {
     root: join(root, 'src/web', name),
-    plugins: [catalogs((area) => name === 'console' || guestAreas.includes(area)), inlineStyles(), precompress()],
+    plugins: [
+      catalogs((area) => name === 'console' || guestAreas.includes(area)),
+      name === 'guest' && headStart(join(root, 'src/web/guest/head-start.ts')),
+      inlineStyles(),
+      precompress(),
+    ],
     build: {
       outDir: join(root, 'dist/web', name),
       emptyOutDir: true,

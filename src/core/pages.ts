@@ -14,12 +14,12 @@ export interface PageOptions {
 /** Serves a built page at `route`, and its assets under `/assets`. */
 export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: PageOptions): void {
   const root = builtPath('web', page);
-  const style = /<style>(.*?)<\/style>/s.exec(readFileSync(`${root}/index.html`, 'utf8'))?.[1] ?? '';
+  const html = readFileSync(`${root}/index.html`, 'utf8');
   const headers = {
     'content-security-policy': [
       "default-src 'none'",
-      "script-src 'self'",
-      `style-src 'self' 'sha256-${createHash('sha256').update(style).digest('base64')}'`,
+      `script-src ${sourcesFor('script', html)}`,
+      `style-src ${sourcesFor('style', html)}`,
       'img-src data: blob:',
       'media-src data: blob:',
       ["connect-src 'self'", ...mayCall].join(' '),
@@ -43,4 +43,11 @@ export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: P
     });
     scope.get(route, (_request, reply) => reply.headers(headers).sendFile('index.html', root, { cacheControl: false }));
   });
+}
+
+/** The page's own origin, and exactly what the build put inline. */
+function sourcesFor(tag: 'script' | 'style', html: string): string {
+  const inline = [...html.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, 'gs'))];
+  const hashes = inline.map(([, text = '']) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`);
+  return ["'self'", ...hashes].join(' ');
 }

@@ -21,6 +21,17 @@ test.each(['en', 'ru'])('the first load in %s is at most 4 requests and 40 kB', 
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(40_000);
 });
 
+test('the link and the language are fetched without waiting for the main script', async () => {
+  const page = await stage.open('about:blank', { locale: 'zh-TW' });
+  await page.route('**/assets/index-*.js', () => {});
+  await Promise.all([
+    page.waitForResponse('**/api/v1/link'),
+    page.waitForResponse('**/assets/zh-Hant-*.js'),
+    page.goto((await stage.share()).url, { waitUntil: 'commit' }),
+  ]);
+  expect(await page.locator('main').count()).toBe(0);
+});
+
 test('a link that is cut short, unknown or closed says which', async () => {
   const link = await stage.share();
   const page = await stage.open(link.url.slice(0, -9));

@@ -1,36 +1,19 @@
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { afterEach, expect, test } from 'vitest';
 import { accessibilityFaults } from '../support/browser.ts';
-import { atFileEnd, guestOf } from '../support/service.ts';
+import { guestOf } from '../support/service.ts';
+import { reachBecomes, standInTunnel } from '../support/tunnel.ts';
 import { downloadBy, run, sees, startStage, text } from './stage.ts';
 
-const stage = await startStage();
+const stage = await startStage(await standInTunnel());
 afterEach(stage.dismissGuests);
 
-/** The link's address behind a proxy that passes on no part of a reply until it has all of it. */
-async function behindBufferingProxy(url) {
-  const target = new URL(url);
-  const proxy = createServer((incoming, outgoing) => {
-    const options = {
-      path: incoming.url,
-      method: incoming.method,
-      headers: { ...incoming.headers, host: target.host },
-    };
-    const relayed = request(target.origin, options, (reply) =>
-      buffer(reply).then(
-        (body) => outgoing.writeHead(reply.statusCode, reply.headers).end(body),
-        () => outgoing.destroy(),
-      ),
-    );
-    incoming.pipe(relayed).on('error', () => outgoing.destroy());
-  }).listen(0, '127.0.0.1');
-  await once(proxy, 'listening');
-  atFileEnd(() => proxy.close().closeAllConnections());
-  return url.replace(target.host, `127.0.0.1:${proxy.address().port}`);
+/** Through the stand-in tunnel, which withholds each reply to a GET until it is complete. */
+async function publicUrl() {
+  const { id } = await stage.share({ localOnly: false });
+  await reachBecomes(stage.service, 'reachable');
+  return (await stage.service.owner('GET', `/links/${id}`)).url;
 }
 
 test('a queued run is found again after a dropped connection, a reload and a new tab', async () => {
@@ -87,7 +70,7 @@ test('a reload never sends a request that did not arrive', async () => {
 });
 
 test('progress and the result come through a proxy that buffers replies', async () => {
-  const page = await stage.open(await behindBufferingProxy((await stage.share()).url));
+  const page = await stage.open(await publicUrl());
   await run(page, 'slow');
   stage.tell('slow', 'progress', { progress: 1, total: 4, message: '<b>Reading</b>' });
   await sees(page, '25%');
@@ -163,7 +146,7 @@ test('the curl example runs in a shell with exactly what was typed', async () =>
 });
 
 test('the examples warn of an address that may change', async () => {
-  const page = await stage.open((await stage.share({ localOnly: false })).localUrl);
+  const page = await stage.open(await publicUrl());
   await page.getByText('Use from a program').click();
   await sees(page, 'MCP address');
   expect(await page.getByText('These addresses may change').count()).toBe(1);

@@ -6,10 +6,10 @@ import { atFileEnd, startService, tempFolder } from '../support/service.ts';
 export const text = (words) => ({ content: [{ type: 'text', text: words }] });
 
 /** A service with the puppet tool, and a browser for its guests. A run is known by the note that its guest types. */
-export async function startStage() {
+export async function startStage({ env = {}, chromium = {} } = {}) {
   const folder = tempFolder();
   writeFileSync(join(folder, 'calls'), '');
-  const [service, browser] = await Promise.all([startService(), launchChromium()]);
+  const [service, browser] = await Promise.all([startService({ env }), launchChromium(chromium)]);
   atFileEnd(() => browser.close());
 
   const stage = {

@@ -1,10 +1,8 @@
 import { signal } from '@preact/signals';
 import { Refusal, type RefusalCode, refusalStatus } from '../../protocol/errors.ts';
 import { apiBase, forgetAddress } from './address.ts';
-import { backoff, onReturn, pause } from './waiting.ts';
+import { backoff, onReturn, pause, SILENCE_MS } from './waiting.ts';
 
-/** Longer than a held request, and than the time that the service gives a body to arrive. */
-const SILENCE_MS = 35_000;
 const unreachable: RefusalCode[] = ['host_offline', 'service_unavailable', 'wrong_host'];
 
 /** The refusal in a failed reply. Anything else came from something between us and the service. */
@@ -21,6 +19,8 @@ export function refusalIn(status: number, body: string): Refusal {
 /** The link's API. Every failure is a `Refusal`, with the code `host_offline` if the service never answered. */
 export class Connection {
   readonly offline = signal(false);
+
+  #firstReading = globalThis.firstReading;
 
   constructor(readonly token: string) {}
 
@@ -50,6 +50,19 @@ export class Connection {
     }
   }
 
+  async #fetch(method: string, path: string, body: unknown, signal: AbortSignal): Promise<Response> {
+    const underWay = path === '/link' && this.#firstReading;
+    if (underWay) {
+      this.#firstReading = undefined;
+      return underWay;
+    }
+    const headers = {
+      authorization: `Bearer ${this.token}`,
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+    };
+    return fetch((await apiBase()) + path, { method, signal, headers, body: JSON.stringify(body) });
+  }
+
   async #send<T>(method: string, path: string, body: unknown, read: (reply: Response) => Promise<T>): Promise<T> {
     const request = new AbortController();
     const abort = (): void => request.abort();
@@ -66,15 +79,7 @@ export class Connection {
       },
     });
     try {
-      const response = await fetch((await apiBase()) + path, {
-        method,
-        signal: request.signal,
-        headers: {
-          authorization: `Bearer ${this.token}`,
-          ...(body !== undefined && { 'content-type': 'application/json' }),
-        },
-        body: JSON.stringify(body),
-      });
+      const response = await this.#fetch(method, path, body, request.signal);
       answered = true;
       if (!response.ok) throw refusalIn(response.status, await response.text());
       return await read(new Response(response.body?.pipeThrough(watched)));

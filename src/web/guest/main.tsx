@@ -8,7 +8,6 @@ import { startVisit } from './visit.ts';
 import { pause } from './waiting.ts';
 
 const token = tokenIn(location.hash);
-// Before the language has loaded, so that the two requests travel together.
 const visit = token ? startVisit(token) : undefined;
 
 // Links differ only in their fragment, so a browser opens a second one without loading the page again.

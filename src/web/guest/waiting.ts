@@ -1,3 +1,6 @@
+/** Longer than a held request, and than the time that the service gives a body to arrive. */
+export const SILENCE_MS = 35_000;
+
 /** Calls back when the guest returns to the page, or the network to the device. */
 export function onReturn(callback: () => void, signal: AbortSignal): void {
   addEventListener('online', callback, { signal });

@@ -1,7 +1,8 @@
 import loaders, { type Catalog } from 'virtual:catalogs';
 import { batch, signal } from '@preact/signals';
-import { type Language, languages } from './languages.ts';
-import { recall, remember } from './storage.ts';
+import type { Language } from './languages.ts';
+import { preferredLanguage } from './preferred-language.ts';
+import { remember } from './storage.ts';
 
 export const language = signal<Language>('en');
 const catalog = signal<Catalog>({});
@@ -15,18 +16,12 @@ export function messages<Area>(
 
 /** Await this before the first render. */
 export function loadPreferredLanguage(): Promise<void> {
-  const wishes = [recall<string>('language') ?? '', ...navigator.languages.map(withoutRegion)];
-  return load(wishes.find((tag): tag is Language => Object.hasOwn(languages, tag)) ?? 'en');
+  return load(preferredLanguage());
 }
 
 export function chooseLanguage(tag: Language): Promise<void> {
   remember('language', tag);
   return load(tag);
-}
-
-function withoutRegion(tag: string): string {
-  const { language: base, script } = new Intl.Locale(tag).maximize();
-  return base === 'zh' ? `zh-${script}` : base;
 }
 
 async function load(tag: Language): Promise<void> {

@@ -1,0 +1,13 @@
+import { type Language, languages } from './languages.ts';
+import { recall } from './storage.ts';
+
+/** The reader's earlier choice, or else the first of the browser's languages that is on offer. */
+export function preferredLanguage(): Language {
+  const wishes = [recall<string>('language') ?? '', ...navigator.languages.map(withoutRegion)];
+  return wishes.find((tag): tag is Language => Object.hasOwn(languages, tag)) ?? 'en';
+}
+
+function withoutRegion(tag: string): string {
+  const [base = ''] = tag.split('-');
+  return base === 'zh' ? `zh-${new Intl.Locale(tag).maximize().script}` : base;
+}
