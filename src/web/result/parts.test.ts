@@ -21,12 +21,13 @@ test('structured content that says more is shown too', () => {
   ]);
 });
 
-test.each(['[draft] notes', '{"a": 1, "a": 2}', '{"__proto__": {"a": 1}, "b": 2}', '[{"\\u005f_proto__": 1}]'])(
-  '%s stays text, since a reading of it would lose something',
-  (text) => {
-    expect(saying(text)).toEqual([{ kind: 'text', text }]);
-  },
-);
+test.each(['[draft] notes', '{"a": 1, "a": 2}'])('%s stays text', (text) => {
+  expect(saying(text)).toEqual([{ kind: 'text', text }]);
+});
+
+test('a key named __proto__ is a key like any other', () => {
+  expect(Object.keys(saying('{"__proto__": {"a": 1}, "b": 2}')[0].data)).toEqual(['__proto__', 'b']);
+});
 
 test.each([
   ['## Title', true],
