@@ -75,6 +75,28 @@ export const inputLimits = {
   inlineFileBytes: 7 * MiB,
   /** The most that an owner can allow for one file. */
   largestFileBytes: 1024 * MiB,
+  /** Uploads, downloads and paths within a folder, together. */
+  pathsPerRun: 200,
   /** All the base64 files of one run. */
   inlineBytesPerRun: 32 * MiB,
 } as const;
+
+/** `docs/files.md` lists these for users. */
+export const fileLimits = {
+  /** Uploads that are arriving, waiting for a run or in use by one. */
+  uploadsPerLink: 200,
+  uploadBytesPerLink: 1024 * MiB,
+  uploadBytesInAll: 4096 * MiB,
+  arrivingPerLink: 64,
+  /** An upload must bring this many bytes in each stretch of this many seconds. */
+  paceBytes: 32 * 1024,
+  paceSeconds: 30,
+  unclaimedSeconds: 30 * 60,
+
+  downloadsPerRun: 200,
+  /** Older downloads make room for newer ones. One run's must fit its link's share. */
+  downloadBytesPerLink: 1024 * MiB,
+  downloadBytesInAll: 4096 * MiB,
+};
+
+export type FileLimits = typeof fileLimits;

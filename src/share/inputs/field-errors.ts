@@ -1,17 +1,17 @@
 import type { ErrorObject } from 'ajv';
-import { type FieldError, Refusal } from '../../protocol/errors.ts';
+import { type FieldError, Refusal, type RefusalCode } from '../../protocol/errors.ts';
 import { childPointer, type JsonObject, type Pointer } from '../../protocol/json.ts';
 
 export const MAX_FIELDS = 50;
 const MAX_FIELDS_IN_MESSAGE = 3;
 const MAX_POINTER_IN_MESSAGE = 200;
 
-export function refuseFields(all: FieldError[]): Refusal {
+export function refuseFields(all: FieldError[], code: RefusalCode = 'invalid_input'): Refusal {
   const fields = all.slice(0, MAX_FIELDS);
   const sentences = fields
     .slice(0, MAX_FIELDS_IN_MESSAGE)
     .map(({ pointer, message }) => `${pointer.slice(0, MAX_POINTER_IN_MESSAGE) || 'The input'} ${message}.`);
-  return new Refusal('invalid_input', sentences.join(' '), { fields });
+  return new Refusal(code, sentences.join(' '), { fields });
 }
 
 /** The same for a withheld input as for a made-up one, so that neither can be told from the other. */
