@@ -14,7 +14,10 @@ export function isWithin(folder: string, path: string): boolean {
  * A leading slash stands for the folder itself. `realFolder` has no symbolic link in it.
  */
 export function pathWithin(realFolder: string, given: string): string | undefined {
-  const names = given.trim().split(/[\\/]/).filter((name) => name !== '' && name !== '.');
+  const names = given
+    .trim()
+    .split(/[\\/]/)
+    .filter((name) => name !== '' && name !== '.');
   if (given.length > MAX_PATH_LENGTH || names.some(isUnsafeName)) return undefined;
   try {
     let path = realFolder;
@@ -39,6 +42,9 @@ function entryOf(folder: string, name: string): string | undefined {
 
 /** `..`, also as Windows, a shell, a pattern or a URL decoder would find it. */
 function isUnsafeName(name: string): boolean {
-  const isUnsafeHere = process.platform === 'win32' && (name.includes(':') || deviceName.test(name) || /[. ]$/.test(name));
-  return isUnsafeHere || /^[.\s]+$|[\p{Cc}`]|\$[({]|%(2e|2f|5c)/iu.test(name) || (name.includes('..') && /[{},]/.test(name));
+  const isUnsafeHere =
+    process.platform === 'win32' && (name.includes(':') || deviceName.test(name) || /[. ]$/.test(name));
+  return (
+    isUnsafeHere || /^[.\s]+$|[\p{Cc}`]|\$[({]|%(2e|2f|5c)/iu.test(name) || (name.includes('..') && /[{},]/.test(name))
+  );
 }

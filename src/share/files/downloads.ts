@@ -47,7 +47,9 @@ export interface Downloads {
 export function openDownloads(store: Store, folder: string, limits: FileLimits): Downloads {
   const { db } = store;
   const insert = db.prepare('INSERT INTO downloads (id, link, run, name, bytes) VALUES (?, ?, ?, ?, ?)');
-  const select = db.prepare<string[], Download>('SELECT id, name, bytes FROM downloads WHERE id = ? AND link = ? AND run = ?');
+  const select = db.prepare<string[], Download>(
+    'SELECT id, name, bytes FROM downloads WHERE id = ? AND link = ? AND run = ?',
+  );
   const deleteOfLink = db.prepare<[string], string>('DELETE FROM downloads WHERE link = ? RETURNING id').pluck();
   const deleteOldest = (filter: string) =>
     db
@@ -61,11 +63,13 @@ export function openDownloads(store: Store, folder: string, limits: FileLimits):
       .pluck();
   const deleteOldestOfLink = deleteOldest('link = @link');
   const deleteOldestOfAll = deleteOldest('true');
-  const removeFiles = (ids: string[]): Promise<unknown> => Promise.all(ids.map((id) => rm(join(folder, id), { force: true })));
+  const removeFiles = (ids: string[]): Promise<unknown> =>
+    Promise.all(ids.map((id) => rm(join(folder, id), { force: true })));
 
   // A crash can come between moving a file and recording it.
   const recorded = new Set(db.prepare('SELECT id FROM downloads').pluck().all());
-  for (const id of readdirSync(folder)) if (!recorded.has(id)) rmSync(join(folder, id), { recursive: true, force: true });
+  for (const id of readdirSync(folder))
+    if (!recorded.has(id)) rmSync(join(folder, id), { recursive: true, force: true });
 
   return {
     async keep(link, run, outputs) {

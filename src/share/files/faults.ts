@@ -16,5 +16,10 @@ export function faultOf(
 ): FieldError | undefined {
   if (file.bytes > maxBytes) return tooLarge(pointer, maxBytes);
   if (!accept || isAccepted(accept, file)) return undefined;
-  return { pointer, keyword: 'accept', message: `takes only these kinds of file: ${accept.join(', ')}`, params: { accept } };
+  return {
+    pointer,
+    keyword: 'accept',
+    message: `takes only these kinds of file: ${accept.join(', ')}`,
+    params: { accept },
+  };
 }

@@ -40,7 +40,8 @@ export function createFiles({ paths, store, log }: Core, limits: FileLimits = fi
 
   return {
     guestRoutes: (app, accessOf) => fileRoutes(app, { uploads, downloads, accessOf }),
-    claim: (linkId, runId, input) => (input.slots.length > 0 ? claimRunFiles(options, linkId, runId, input) : undefined),
+    claim: (linkId, runId, input) =>
+      input.slots.length > 0 ? claimRunFiles(options, linkId, runId, input) : undefined,
     async purge(linkId) {
       await uploads.purge(linkId);
       await downloads.purge(linkId);

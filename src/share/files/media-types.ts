@@ -20,7 +20,9 @@ export function isAccepted(accept: string[] | undefined, file: { name: string; m
   function fits(kind: string): boolean {
     if (kind === '.pdf') return file.mediaType === PDF;
     if (kind.startsWith('.')) return file.name.toLowerCase().endsWith(kind);
-    return kind.endsWith('/*') ? kind === '*/*' || file.mediaType.startsWith(kind.slice(0, -1)) : file.mediaType === kind;
+    return kind.endsWith('/*')
+      ? kind === '*/*' || file.mediaType.startsWith(kind.slice(0, -1))
+      : file.mediaType === kind;
   }
   return !accept || accept.some((kind) => fits(kind.toLowerCase()));
 }

@@ -7,7 +7,10 @@ import type { Output } from './downloads.ts';
  * The files that a tool wrote in a run's folders, in order of name. A link, soft or hard, is the tool naming a file
  * elsewhere, and is passed over. Throws if there are too many.
  */
-export async function outputsIn(folder: string, { downloadsPerRun, downloadBytesPerLink }: FileLimits): Promise<Output[]> {
+export async function outputsIn(
+  folder: string,
+  { downloadsPerRun, downloadBytesPerLink }: FileLimits,
+): Promise<Output[]> {
   const outputs: Output[] = [];
   let bytes = 0;
 

@@ -27,7 +27,12 @@ export interface RunFilesOptions {
 type Slot<Kind> = Extract<FileSlot, { kind: Kind }>;
 
 /** Takes all of a run's uploads or none. Throws an `invalid_input` refusal. */
-export function claimRunFiles(options: RunFilesOptions, linkId: string, runId: string, { args, slots }: BoundInput): RunFiles {
+export function claimRunFiles(
+  options: RunFilesOptions,
+  linkId: string,
+  runId: string,
+  { args, slots }: BoundInput,
+): RunFiles {
   const { uploads, downloads, limits, runsFolder, privateFolder } = options;
   const folder = join(runsFolder, runId);
   const claimed = new Map<string, StoredUpload>();
@@ -50,7 +55,8 @@ export function claimRunFiles(options: RunFilesOptions, linkId: string, runId: s
     }
     return slot.ids.flatMap((id) => {
       const upload = uploads.findWaiting(linkId, id);
-      if (!upload) return { pointer, keyword: 'upload', message: 'is not an upload that waits for a run. Upload the file again' };
+      if (!upload)
+        return { pointer, keyword: 'upload', message: 'is not an upload that waits for a run. Upload the file again' };
       claimed.set(id, upload);
       if (slot.delivery !== 'path') inlineBytes += upload.bytes;
       if (inlineBytes > inputLimits.inlineBytesPerRun) return tooLarge(pointer, inputLimits.inlineBytesPerRun);
@@ -126,7 +132,13 @@ export function claimRunFiles(options: RunFilesOptions, linkId: string, runId: s
     async release(outcome) {
       for (const upload of claimed.values()) {
         const path = moved.get(upload);
-        const isBack = outcome === 'unsent' && (!path || (await rename(path, upload.path).then(() => true, () => false)));
+        const isBack =
+          outcome === 'unsent' &&
+          (!path ||
+            (await rename(path, upload.path).then(
+              () => true,
+              () => false,
+            )));
         if (isBack) uploads.offer(upload);
         else await uploads.remove(upload);
       }

@@ -45,7 +45,15 @@ export class Uploads {
     this.#refuseIfCrowded(linkId);
     const id = newKey();
     const path = join(this.folder, id);
-    const upload: StoredUpload = { id, linkId, path, name: safeFileName(name), mediaType: '', bytes: 0, state: 'arriving' };
+    const upload: StoredUpload = {
+      id,
+      linkId,
+      path,
+      name: safeFileName(name),
+      mediaType: '',
+      bytes: 0,
+      state: 'arriving',
+    };
     this.#byLink.set(linkId, this.#of(linkId).set(id, upload));
 
     const refuseIfNoRoom = (bytes: number): void => {

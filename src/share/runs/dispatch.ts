@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Core } from '../../core/core.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { JsonObject } from '../../protocol/json.ts';
+import { isJsonObject, type JsonObject } from '../../protocol/json.ts';
 import type { Tool, Toolbox } from '../../tools/index.ts';
 import type { RunFiles } from '../files/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
@@ -84,8 +84,11 @@ async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, may
 
 async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles): Promise<Ending> {
   try {
-    const hide = (_key: string, value: unknown): unknown =>
-      typeof value === 'string' ? files.hidePaths(value) : value;
+    const hide = (_key: string, value: unknown): unknown => {
+      if (typeof value === 'string') return files.hidePaths(value);
+      if (!isJsonObject(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, member]) => [files.hidePaths(key), member]));
+    };
     const ending: Ending = { ...JSON.parse(JSON.stringify(forGuest, hide)), detail };
     ending.result?.content.push(...(await files.collect()));
     return ending;
