@@ -11,9 +11,9 @@ const SECRET = 'for the owner alone';
 const upload = { access: { kind: 'upload' } };
 const download = (fileName) => ({ access: { kind: 'download', fileName } });
 const atField = (pointer, keyword) => ({ details: { fields: [{ pointer, keyword }] } });
-let service;
-let home;
-let shared;
+const home = tempFolder();
+const shared = join(home, 'shared');
+let service: Awaited<ReturnType<typeof startService>>;
 
 const kept = (kind) => readdirSync(join(service.paths.stateDir, 'files', kind));
 const fileLinksOf = (run) => run.result.content.filter(({ uri }) => uri?.startsWith('sharelet-file:'));
@@ -24,8 +24,6 @@ async function lend(toolId, inputs = {}, settings = {}) {
 }
 
 beforeAll(async () => {
-  home = tempFolder();
-  shared = join(home, 'shared');
   mkdirSync(join(shared, 'menus'), { recursive: true });
   writeFileSync(join(home, 'notes.txt'), SECRET);
   writeFileSync(join(shared, 'menus/monday.txt'), 'soup');

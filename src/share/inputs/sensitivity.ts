@@ -62,7 +62,7 @@ const signs: Signs[] = [
     format: /^(javascript|python|code)$/,
     name: /\b(script|javascript|js|eval|(source|python|js|javascript) code|code snippet)$|^code$/,
     description: new RegExp(
-      `\\b(${languages}) (code|script|function|expression|snippet|source|program)|\\b(code|script|function) to (be )?(run|execut|evaluat|inject)`,
+      `\\b(${languages}) (code|script|function|expression|snippet|source|program)|\\b(code|script|function) to (be )?(run|execut|evaluat|inject)|<(expression|code|script)>`,
     ),
     vague: {
       name: /\b(code|expression|expr|function|fn|source|snippet|program|content|body)$/,
@@ -98,6 +98,7 @@ const packaging = /( (list|array|str|string|text|value|override|input|\d+))+$|\d
 /** A value with such a name is about a thing, so its description may mention the thing freely. */
 const aboutSomething =
   /\b(id|uid|type|kind|format|mode|title|label|description|language|encoding|cursor|prompt|message)$/;
+const describesId = /^(the |an? )?(uid|uuid) of (?!.*\bor\b)/;
 const harmlessFormats = /^(uuid|date|time|date-time|duration|email|color)$/;
 
 /** Whether a variant takes text of the guest's choosing. */
@@ -118,11 +119,17 @@ export function sensitivityOf(variant: JsonSchema, clues: Clues): Sensitivity | 
   // A described input speaks for itself, unless it only says "the query".
   const subjectFor = (kind: Sensitivity): string =>
     description === '' || kind === 'sql' || kind === 'script' ? `${description} ${clues.tool.toLowerCase()}` : opening;
+  // Later sentences mention all sorts of things, unless they say what else the value may be.
+  const said = [
+    opening,
+    ...(description.match(/\b(?<=(can|may|must|should) (also )?be |accepts |either ).{1,80}/g) ?? []),
+  ];
+  if (describesId.test(opening)) return undefined;
   const possible = signs.filter(({ unless }) => !unless?.test(`${clues.name}: ${opening}`));
   const found =
     signs.find((sign) => sign.format?.test(format)) ??
     possible.find(({ name }) => isNamed(name)) ??
-    possible.find((sign) => !aboutSomething.test(clues.name) && sign.description.test(opening)) ??
+    possible.find((sign) => !aboutSomething.test(clues.name) && said.some((words) => sign.description.test(words))) ??
     possible.find(({ kind, vague }) => vague && isNamed(vague.name) && vague.subject.test(subjectFor(kind)));
   return found?.kind ?? sensitivityOfSamples(variant);
 }

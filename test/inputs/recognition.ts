@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { variantsOf } from '../../src/protocol/schema/index.ts';
+import { outlineInputs } from '../../src/share/inputs/index.ts';
+import { isFreeText } from '../../src/share/inputs/sensitivity.ts';
+import { toolsByServer } from '../support/corpus.ts';
+
+/** Model-labelled: for each server, the kind of every sensitive free-text input, as `"tool pointer": kind`. */
+export const labels = JSON.parse(readFileSync(join(import.meta.dirname, 'labels.json'), 'utf8'));
+
+/** How the recognition of sensitive inputs agrees with one part of the labels. */
+export function score(part) {
+  const result = { found: [], missed: [], falseAlarms: [], harmless: 0 };
+  const tools = toolsByServer();
+  for (const [server, kinds] of Object.entries(part)) {
+    for (const tool of tools[server]) {
+      const rows = outlineInputs(tool);
+      for (const { pointer, schema, sensitivity } of rows) {
+        const key = `${tool.name} ${pointer}`;
+        const isFlagged = sensitivity && sensitivity !== 'extra';
+        if (kinds[key]) (isFlagged ? result.found : result.missed).push(`${server}/${key}`);
+        else if (variantsOf(schema, schema).some(isFreeText)) {
+          result.harmless++;
+          if (isFlagged) result.falseAlarms.push(`${server}/${key}`);
+        }
+      }
+    }
+  }
+  return result;
+}
