@@ -4,17 +4,18 @@ import { Group } from './group.ts';
 import { List } from './list.ts';
 import { parseNumber } from './numbers.ts';
 
-/** A spreadsheet quotes a cell that holds a line break, a tab or a quote. Any other quotes are the writer's own. */
-const CELL = /(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n|$)/g;
-
-function tableOf(text: string): string[][] {
+function tableOf(text: string, separator = '\t'): string[][] {
+  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${separator}\n]*))(${separator}|\n|$)`, 'g');
+  const cells = [...text.replace(/\r\n?/g, '\n').matchAll(cell)];
+  // A spreadsheet quotes the cells that need it, or an export all of them. Any other quotes are the writer's own.
+  const isExport = separator !== '\t' || (text.includes('\t') && cells.every(([, , bare]) => !bare));
   const table: string[][] = [[]];
-  for (const [, quoted, bare, end] of text.replace(/\r\n?/g, '\n').matchAll(CELL)) {
-    table.at(-1)?.push(bare ?? (/["\t\n]/.test(quoted as string) ? `${quoted?.replaceAll('""', '"')}` : `"${quoted}"`));
+  for (const [, quoted = '', bare, end] of cells) {
+    table.at(-1)?.push(bare ?? (isExport || /["\t\n]/.test(quoted) ? quoted.replaceAll('""', '"') : `"${quoted}"`));
     if (!end) break;
     if (end === '\n') table.push([]);
   }
-  return table.filter((cells) => cells.some((cell) => cell.trim()));
+  return table.filter((row) => row.some((each) => each.trim()));
 }
 
 function splitNumbers(cell: string, row: Field): string[] {
@@ -28,25 +29,46 @@ function simplified(name: Json | undefined): string {
   return `${name}`.toLowerCase().replace(/[\s_-]/g, '');
 }
 
-/** Cells go to the members named by a heading row or, without one, to those from the target on. */
-function recordsOf(table: string[][], members: Field[], targetKey: string): Json[] | undefined {
-  const first = members.findIndex(({ key }) => key === targetKey);
-  const headed = table[0]?.map((cell) =>
+/** The member that each cell of a heading names. A column may be unknown only if nothing could be lost with it. */
+function columnsOf([heading = [], ...rows]: string[][], members: Field[]): (Field | undefined)[] | undefined {
+  const columns = heading.map((cell) =>
     members.find(({ key, schema }) => [key, schema.title ?? key].map(simplified).includes(simplified(cell))),
   );
-  const hasHeading = table.length > 1 && headed?.every(Boolean);
-  const columns = hasHeading ? (headed as Field[]) : members.slice(first);
-  const fits = (cells: string[]): boolean =>
-    cells.every((cell, index) => !cell || /text|number|choice|list/.test(columns[index]?.shape?.kind ?? ''));
-  if (first < 0 || !table.some((cells) => cells.length > 1) || !table.every(fits)) return undefined;
-  return table.slice(hasHeading ? 1 : 0).map((cells) =>
+  const named = columns.filter(Boolean);
+  const isComplete =
+    named.length === members.length ||
+    rows.every((cells) => cells.every((cell, index) => columns[index] || !cell.trim()));
+  return rows.length > 0 && named.length > 1 && new Set(named).size === named.length && isComplete
+    ? columns
+    : undefined;
+}
+
+function recordsIn(rows: string[][], columns: (Field | undefined)[]): Json[] | undefined {
+  const cells = rows.map((row) =>
+    row.flatMap((cell, index) => (cell && columns[index] ? [{ cell, column: columns[index] }] : [])),
+  );
+  if (!cells.flat().every(({ column }) => /text|number|choice|list/.test(`${column.shape?.kind}`))) return undefined;
+  return cells.map((row) =>
     Object.fromEntries(
-      cells.flatMap((cell, index) => {
-        const column = columns[index];
-        return cell && column ? [[column.key, column.shape?.kind === 'list' ? cell.split('\n') : cell]] : [];
-      }),
+      row.map(({ cell, column }) => [column.key, column.shape?.kind === 'list' ? cell.split('\n') : cell]),
     ),
   );
+}
+
+/** Cells go to the members named by a heading row or, without one, to those from the target on. */
+function recordsOf(text: string, members: Field[], targetKey: string): Json[] | undefined {
+  for (const separator of '\t;,') {
+    const table = tableOf(text, separator);
+    const columns = columnsOf(table, members);
+    const width = columns?.length ?? 0;
+    if (columns && table.every((cells) => !cells.slice(width).join(''))) return recordsIn(table.slice(1), columns);
+  }
+  const table = tableOf(text);
+  const first = members.findIndex(({ key }) => key === targetKey);
+  const width = table[0]?.length ?? 0;
+  // Indented text has tabs too, but not the same number on each line.
+  const isGrid = width > 1 && table.every((cells) => cells.length === width) && table.some(([cell]) => cell);
+  return isGrid && first >= 0 && first + width <= members.length ? recordsIn(table, members.slice(first)) : undefined;
 }
 
 /** The items that `text` means when it is pasted into the field `targetKey` of a blank row. Nothing if it is one value. */
@@ -55,7 +77,7 @@ export function pastedItems(text: string, row: Field, targetKey: string): Json[]
   const { control } = row;
   if (control instanceof Group) {
     const members = control.members.value.filter((member) => !member.isConstant);
-    return recordsOf(table, members, targetKey);
+    return recordsOf(text, members, targetKey);
   }
   if (control instanceof List) return table.length > 1 && table.some((cells) => cells.length > 1) ? table : undefined;
   const isNumber = row.shape?.kind === 'number';

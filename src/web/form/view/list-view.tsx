@@ -33,7 +33,8 @@ export function ListView({ field, control, label }: ControlProps<List>): VNode {
       announceEdit(box);
     };
     const { pastedItems } = (await import('../model/paste.ts').catch(() => undefined)) ?? {};
-    const items = pastedItems?.(text, row, wrapper.dataset.field as string);
+    const key = wrapper.dataset.field as string;
+    const items = pastedItems?.(text, row, key);
     const before = rows.value;
     if (!items || !before.includes(row)) return pasteWhole();
     const made = items.map((json) => control.row({ json }));
@@ -41,12 +42,15 @@ export function ListView({ field, control, label }: ControlProps<List>): VNode {
     announceEdit(own);
     made[0]?.focus();
     const undo = (): void => {
-      const whole = control.row({ json: text });
+      const whole = control.row({ json: wrapper === own ? text : { [key]: text } });
       rows.value = rows.value.flatMap((each) => (each === made[0] ? whole : made.includes(each) ? [] : each));
       spread.value = undefined;
       whole.focus();
     };
-    spread.value = row.shape?.kind === 'text' && made.length > 1 ? { count: made.length, undo } : undefined;
+    spread.value =
+      wrapper.matches('.text') && row.shape?.kind !== 'list' && made.length > 1
+        ? { count: made.length, undo }
+        : undefined;
   }
 
   return (

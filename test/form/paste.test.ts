@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { pastedItems } from '../../src/web/form/model/paste.ts';
+import { formModel } from './model.ts';
+
+const items = { type: 'object', properties: { city: { type: 'string' }, price: { type: 'number' } } };
+const schema = { type: 'array', items };
+
+function pasted(text) {
+  const [row] = formModel(schema).root.control.rows.value;
+  const json = pastedItems(text, row, 'city');
+  return json && formModel(schema, { json }).value;
+}
+
+test.each([
+  ['cells', 'Köln\t3,5\r\n'],
+  ['a trailing separator', 'city\tprice\t\nKöln\t3.5\t\n'],
+  ['an empty column', '\tcity\tprice\n\tKöln\t3.5\n'],
+  ['a column that the form lacks', 'id\tcity\tprice\n7\tKöln\t3.5\n'],
+  ['every cell quoted', '"city"\t"price"\n"Köln"\t"3.5"\n'],
+  ['semicolons', '\ufeffCity;Price\nKöln;3,5\n'],
+  ['commas', 'price,city\n"3,5",Köln\n'],
+])('a table with %s becomes records', (_, text) => {
+  expect(pasted(text)).toEqual([{ city: 'Köln', price: 3.5 }]);
+});
+
+test.each([
+  ['indented text', 'if (a) {\n\tb();\n}\n'],
+  ['text with commas', 'Paris, France\nOslo, Norway'],
+  ['a table with more cells than columns', 'city,price\nKöln,3,5\n'],
+  ['a table wider than the form', 'Köln\t3.5\tsold'],
+])('%s stays one value', (_, text) => {
+  expect(pasted(text)).toBeUndefined();
+});
