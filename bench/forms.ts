@@ -1,8 +1,9 @@
 import { say } from '../scripts/setup/run.js';
-import { corpusTools, noCorpus } from '../test/form/corpus.ts';
+import { corpusTools } from '../test/form/corpus.ts';
 import { fillForm } from '../test/form/fill.ts';
 import { startForms } from '../test/form/guest-forms.ts';
 import { sampleValue } from '../test/form/values.ts';
+import { noCorpus } from '../test/support/corpus.ts';
 import { type Benchmark, type Figure, percentile } from './support/measure.ts';
 
 const FRAME_MS = 1000 / 60;

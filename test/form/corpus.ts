@@ -1,20 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { root } from '../support/service.ts';
+import { toolsByServer } from '../support/corpus.ts';
 
-const folder = process.env.SHARELET_CORPUS ?? join(root, '../shared/corpus/tools');
-
-export const noCorpus = `There is no corpus of tool definitions at ${folder}. SHARELET_CORPUS names another folder.`;
-
-/** Real servers' `tools/list` replies, which are kept outside the project. Destructive tools are left out. */
+/** The corpus's tools that can be shared, named so that one server can list them all. */
 export function corpusTools() {
-  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) =>
-    JSON.parse(readFileSync(join(folder, file), 'utf8'))
-      .tools.filter(({ annotations }) => !annotations?.destructiveHint)
-      .map(({ name, description, inputSchema }) => ({
-        name: `${basename(file, '.json')}.${name}`,
-        description,
-        inputSchema,
-      })),
+  return Object.entries(toolsByServer()).flatMap(([server, tools]) =>
+    tools
+      .filter(({ annotations }) => !annotations?.destructiveHint)
+      .map(({ name, description, inputSchema }) => ({ name: `${server}.${name}`, description, inputSchema })),
   );
 }

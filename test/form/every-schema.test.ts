@@ -4,8 +4,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { pointerKeys } from '../../src/protocol/json.ts';
+import { noCorpus } from '../support/corpus.ts';
 import { root } from '../support/service.ts';
-import { corpusTools, noCorpus } from './corpus.ts';
+import { corpusTools } from './corpus.ts';
 import { fillForm } from './fill.ts';
 import { startForms } from './guest-forms.ts';
 import { inputSchemas } from './schemas.ts';
@@ -37,6 +38,9 @@ async function expectExactValues({ name, inputSchema }, full) {
     const [key] = pointerKeys(pointer);
     value[key] = Buffer.from(value[key]).toString('base64');
   }
+  // Only a free-form value is generated in this shape.
+  const jsonBoxes = await page.$$eval('.json textarea', (boxes) => boxes.map((box) => box.value));
+  expect(jsonBoxes.filter((json) => !json.startsWith('{"list":'))).toEqual([]);
   expect(await form.run()).toEqual(value);
 }
 

@@ -1,4 +1,5 @@
 import { signal, useSignal } from '@preact/signals';
+import pLimit from 'p-limit';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { Refusal } from '../../../protocol/errors.ts';
@@ -10,6 +11,9 @@ import { announceEdit, RemoveButton } from './buttons.tsx';
 import './files.css';
 import type { ControlProps } from './props.ts';
 import { t } from './wording.ts';
+
+/** More at once would share the line so thinly that the service takes each for stalled. */
+const inTurn = pLimit(3);
 
 function isAccepted(file: File, accept: string[] = []): boolean {
   return (
@@ -30,29 +34,28 @@ function typesText(accept: string[] = []): string {
   return [...new Set(accept.map((kind) => kind.replace(/^\.|\/\*$|^.*\/(?!\*)/g, '').toUpperCase()))].join(', ');
 }
 
-function failureText(failure: unknown, { maxBytes, accept }: UploadTerms, { name, bytes }: FileEntry): string {
+function failureText(failure: unknown, { maxBytes, accept }: UploadTerms, { name }: FileEntry): string {
   if (!(failure instanceof Refusal)) return t('file.failed');
-  if (failure.code === 'too_large')
-    return bytes > maxBytes ? t('file.tooLarge', { name, size: formatBytes(maxBytes) }) : t('file.noRoom');
-  if (failure.code === 'unsupported_type' && accept) return t('file.wrongType', { name, types: typesText(accept) });
-  return failure.status === 400 ? failure.message : t('file.failed');
+  const { code, details } = failure;
+  if (code === 'too_large') return t('file.tooLarge', { name, size: formatBytes(maxBytes) });
+  if (details.fields?.[0]?.keyword === 'accept') return t('file.wrongType', { name, types: typesText(accept) });
+  return t(code === 'busy' ? 'file.noRoom' : 'file.failed');
 }
 
 async function send(field: Field, control: Files, entry: FileEntry): Promise<void> {
   const { upload, uploadsInFlight } = field.context;
-  if (!upload || !entry.file) return;
+  const { file } = entry;
+  if (!upload || !file) return;
   const abort = new AbortController();
   entry.cancel = () => abort.abort();
   entry.state.value = { fraction: 0 };
   uploadsInFlight.value++;
   try {
     const pointer = control.many ? `${field.pointer}/*` : field.pointer;
-    const { id } = await upload.send(
-      entry.file,
-      pointer,
-      (fraction) => (entry.state.value = { fraction }),
-      abort.signal,
-    );
+    const onProgress = (fraction: number): void => {
+      entry.state.value = { fraction };
+    };
+    const { id } = await inTurn(() => upload.send(file, pointer, onProgress, abort.signal));
     entry.state.value = { id };
   } catch (failure) {
     entry.state.value = { failure };
