@@ -31,3 +31,12 @@ export function readingTime({ text, speed }: ReadingInput): { units: number; sec
   if (phrases.length > 0) units += countSegments(new Intl.Segmenter('en', { granularity: 'word' }), phrases.join(' '));
   return { units, seconds: Math.max(1, Math.ceil((units * 60) / speed)) };
 }
+
+/** The estimate in a sentence, no more exact than it deserves. */
+export function inWords(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  const [amount, name] =
+    seconds < 60 ? [seconds, 'second'] : minutes < 90 ? [minutes, 'minute'] : [minutes / 60, 'hour'];
+  const style = { style: 'unit', unit: name, unitDisplay: 'long', maximumFractionDigits: 1 } as const;
+  return `About ${amount.toLocaleString('en', style)} to read.`;
+}

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cleanUp } from './cleanup.ts';
-import { readingTime } from './reading-time.ts';
+import { inWords, readingTime } from './reading-time.ts';
 import { countSegments } from './segments.ts';
 
 const clean = (text, options = {}) => cleanUp({ text, mode: 'keep', preserve_lines: true, ...options });
@@ -78,4 +78,13 @@ test('takes the longest text allowed', () => {
   expect(units('ฉันชอบกินข้าว'.repeat(76_000))).toBe(304_000);
   expect(units('a-'.repeat(500_000))).toBe(1);
   expect(clean(`a${'\u200b'.repeat(200_000)}b${' '.repeat(799_000)}`).characters).toBe(200_002);
+});
+
+test.each([
+  [1, '1 second'],
+  [59, '59 seconds'],
+  [150, '3 minutes'],
+  [9000, '2.5 hours'],
+])('%i seconds are said as %s', (seconds, words) => {
+  expect(inWords(seconds)).toBe(`About ${words} to read.`);
 });

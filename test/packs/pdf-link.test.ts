@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { guestOf, startService } from '../support/service.ts';
+import { fileGuestOf } from '../inputs/file-guest.ts';
+import { startService } from '../support/service.ts';
 import { check, pagesPdf, rewritten, saved, saying, scannedPdf, textOf } from './pdf-files.ts';
 
 const service = await startService();
@@ -8,23 +9,12 @@ const plain = pagesPdf(['one', 'two'].map(saying));
 
 /** Shares a tool with no settings, then uploads and runs as its guest. */
 async function runAsGuest(tool, paths, input = {}) {
-  const guest = guestOf((await service.share(`pdf/${tool}`, { localOnly: true })).localUrl);
-  const headers = { authorization: `Bearer ${guest.token}` };
-  const files = [];
-  for (const path of paths) {
-    const reply = await fetch(`${guest.base}/uploads?pointer=/files&name=scan.pdf`, {
-      method: 'POST',
-      headers: { ...headers, 'content-type': 'application/octet-stream' },
-      body: readFileSync(path),
-    });
-    const upload = await reply.json();
-    expect(upload).toHaveProperty('id');
-    files.push(upload.id);
-  }
+  const guest = fileGuestOf((await service.share(`pdf/${tool}`, { localOnly: true })).localUrl);
+  const files = await Promise.all(paths.map((path) => guest.upload('/files', 'scan.pdf', readFileSync(path))));
   const run = await guest.run({ files, ...input });
   async function download() {
-    const { uri } = run.result.content.find(({ type }) => type === 'resource_link');
-    const reply = await fetch(`${guest.base}/runs/${run.id}/files/${uri.replace('sharelet-file:', '')}`, { headers });
+    const link = run.result.content.find(({ type }) => type === 'resource_link');
+    const reply = await guest.download(run, link);
     const file = saved(Buffer.from(await reply.arrayBuffer()));
     check(file);
     return file;
