@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'vite';
 import { catalogs } from './build/catalogs.ts';
 import { headStart } from './build/head-start.ts';
+import { inlineEntry } from './build/inline-entry.ts';
 import { inlineStyles, precompress } from './build/page-output.ts';
 import manifest from './package.json' with { type: 'json' };
 
@@ -42,7 +43,7 @@ function page(name: string): UserConfig {
     root: join(root, 'src/web', name),
     plugins: [
       catalogs((area) => name === 'console' || guestAreas.includes(area)),
-      name === 'guest' && headStart(join(root, 'src/web/guest/head-start.ts')),
+      name === 'guest' && [headStart(join(root, 'src/web/guest/head-start.ts')), inlineEntry()],
       inlineStyles(),
       precompress(),
     ],

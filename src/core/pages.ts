@@ -47,7 +47,7 @@ export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: P
 
 /** The page's own origin, and exactly what the build put inline. */
 function sourcesFor(tag: 'script' | 'style', html: string): string {
-  const inline = [...html.matchAll(new RegExp(`<${tag}>(.*?)</${tag}>`, 'gs'))];
+  const inline = [...html.matchAll(new RegExp(`<${tag}(?: type="module")?>(.*?)</${tag}>`, 'gs'))];
   const hashes = inline.map(([, text = '']) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`);
   return ["'self'", ...hashes].join(' ');
 }

@@ -23,7 +23,10 @@ test.each(['en', 'ru'])('the first load in %s is at most 4 requests and 40 kB', 
 
 test('the link and the language are fetched without waiting for the main script', async () => {
   const page = await stage.open('about:blank', { locale: 'zh-TW' });
-  await page.route('**/assets/index-*.js', () => {});
+  await page.route('**/s', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: (await response.text()).split('<script type="module">')[0] });
+  });
   await Promise.all([
     page.waitForResponse('**/api/v1/link'),
     page.waitForResponse('**/assets/zh-Hant-*.js'),

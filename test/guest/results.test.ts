@@ -1,4 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from 'vitest';
+import { pagesPdf, saying } from '../packs/pdf-files.ts';
 import { accessibilityFaults } from '../support/browser.ts';
 import { downloadBy, run, sees, startStage, text } from './stage.ts';
 
@@ -113,4 +116,31 @@ test('a 5 MB text is laid out a page at a time, and downloads whole', async () =
   const page = await pageShowing(text(long));
   expect((await page.locator('.result').textContent()).length).toBeLessThan(25_000);
   expect((await downloadBy(page, 'Download text')).bytes.equals(Buffer.from(long))).toBe(true);
+});
+
+test('a result comes into view below a form that fills the screen', async () => {
+  const page = await pageShowing(text('Down here'), { description: 'A long introduction.\n'.repeat(22) });
+  const overhang = () =>
+    page.getByText('Down here').evaluate((words) => words.getBoundingClientRect().bottom - innerHeight);
+  await expect.poll(overhang).toBeLessThan(0);
+});
+
+test('uploads outlast a reload, and the file made from them downloads', async () => {
+  const page = await stage.open((await stage.share({}, 'pdf/merge')).url);
+  const pdf = (name) => ({
+    name: `${name}.pdf`,
+    mimeType: 'application/pdf',
+    buffer: readFileSync(pagesPdf([saying(name)])),
+  });
+  await page.locator('input[type=file]').setInputFiles([pdf('Opening'), pdf('Ending')]);
+  await sees(page, 'Ending.pdf');
+  await expect.poll(() => page.getByRole('button', { name: 'Run', exact: true }).count()).toBe(1);
+  await page.reload();
+  await sees(page, 'Ending.pdf');
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await sees(page, 'Download JSON');
+  const { bytes } = await downloadBy(page, /^Download .*\.pdf$/);
+  expect(execFileSync('pdftotext', ['-', '-'], { input: bytes, encoding: 'utf8' })).toMatch(/Opening\s+Ending/);
+  expect(await page.locator('form').innerText()).not.toContain('Ending.pdf');
+  expect(await accessibilityFaults(page)).toEqual([]);
 });

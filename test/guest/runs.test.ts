@@ -64,7 +64,7 @@ test('a reload never sends a request that did not arrive', async () => {
   await run(page, 'unsent');
   await sees(page, 'Reconnecting…');
   await page.reload();
-  await sees(page, 'Your last request did not arrive.');
+  await sees(page, 'Your last request was not carried out.');
   expect(await page.getByRole('textbox').inputValue()).toBe('unsent');
   expect(await stage.runsUsed(link)).toBe(0);
 });
@@ -94,6 +94,18 @@ test('cancelling says whether the run counted', async () => {
   await running.getByRole('button', { name: 'Cancel' }).click();
   await sees(running, 'This counted as one run.');
   expect([stage.callsWith('queued'), await stage.runsUsed(link)]).toEqual([0, 1]);
+});
+
+test('a guest who runs into the rate limit waits, and can give up at no cost', async () => {
+  const link = await stage.share({ ratePerMinute: 1 });
+  stage.tell('early', 'result', text('Early'));
+  const page = await stage.open(link.url);
+  await guestOf(link.url).run({ note: 'early' });
+  await run(page, 'too soon');
+  await sees(page, 'The tool is busy');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await sees(page, 'No run was used.');
+  expect(await stage.runsUsed(link)).toBe(1);
 });
 
 test('two guests see only their own results, and "Start over" leaves none behind', async () => {

@@ -1,4 +1,4 @@
-// Built into the page itself, so that these two requests travel beside the main script and not after it.
+// Runs from the page's first bytes, so that these two requests travel beside the main script and not after it.
 import type { Language } from '../ui/languages.ts';
 import { preferredLanguage } from '../ui/preferred-language.ts';
 import { tokenIn } from './token.ts';

@@ -19,9 +19,9 @@ export function loadPreferredLanguage(): Promise<void> {
   return load(preferredLanguage());
 }
 
-export function chooseLanguage(tag: Language): Promise<void> {
+export async function chooseLanguage(tag: Language): Promise<void> {
+  await load(tag);
   remember('language', tag);
-  return load(tag);
 }
 
 async function load(tag: Language): Promise<void> {

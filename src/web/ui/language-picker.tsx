@@ -11,7 +11,7 @@ export function LanguagePicker(): JSX.Element {
       class="language-picker"
       aria-label={t('language')}
       value={language.value}
-      onChange={(event) => chooseLanguage(event.currentTarget.value as Language)}
+      onChange={({ currentTarget }) => choose(currentTarget)}
     >
       {Object.entries(languages).map(([tag, name]) => (
         <option key={tag} value={tag} lang={tag}>
@@ -20,4 +20,11 @@ export function LanguagePicker(): JSX.Element {
       ))}
     </select>
   );
+}
+
+/** A language cannot be fetched while offline. The list then goes back to the one on show. */
+function choose(list: HTMLSelectElement): void {
+  chooseLanguage(list.value as Language).catch(() => {
+    list.value = language.value;
+  });
 }
