@@ -15,7 +15,8 @@ export interface ListenOptions {
 /** Binds loopback and returns the port. */
 export async function listen(app: FastifyInstance, { asked, usual, alsoIpv6 }: ListenOptions): Promise<number> {
   const ipv6 = alsoIpv6 ? createServer((socket) => app.server.emit('connection', socket)) : undefined;
-  app.addHook('onClose', async () => {
+  // Fastify ends connections only on a server that it bound itself, and would wait for held requests.
+  app.addHook('preClose', async () => {
     ipv6?.close();
     app.server.close().closeAllConnections();
   });

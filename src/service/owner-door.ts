@@ -39,20 +39,21 @@ export function createOwnerDoor(options: OwnerDoorOptions): FastifyInstance {
   });
   for (const feature of features) feature.keylessRoutes?.(app);
 
-  app.register(
-    async (api) => {
-      api.addHook('onRequest', async (request) => {
-        const key = bearerOf(request);
-        if (!sameKey(key, record.key) && !entry.isSession(key)) {
-          throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
-        }
-      });
-      serviceRoutes(api, options);
-      for (const feature of features) feature.ownerRoutes?.(api);
-    },
-    { prefix: '/api' },
-  );
+  app.register(async (api) => ownerApi(api, options), { prefix: '/api' });
   return app;
+}
+
+/** Every route that needs the owner's key. */
+export function ownerApi(api: FastifyInstance, options: OwnerDoorOptions): void {
+  const { features, entry, record } = options;
+  api.addHook('onRequest', async (request) => {
+    const key = bearerOf(request);
+    if (!sameKey(key, record.key) && !entry.isSession(key)) {
+      throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
+    }
+  });
+  serviceRoutes(api, options);
+  for (const feature of features) feature.ownerRoutes?.(api);
 }
 
 function refuseOtherSites(request: FastifyRequest): void {

@@ -18,7 +18,8 @@ export function createCeilings({ store, changes, ledger }: Core): LifetimeCeilin
   );
   const save = store.db.prepare('UPDATE totals SET ceiling = ? WHERE name = ?');
   const get = (name: CeilingName): Ceilings[CeilingName] => read.get(name) as Ceilings[CeilingName];
-  const namesFor = (tool: Tool): CeilingName[] => (tool.ceiling ? ['execution', tool.ceiling] : ['execution']);
+  // The ceiling that costs money comes first, so that it is the one the owner is asked to raise.
+  const namesFor = (tool: Tool): CeilingName[] => (tool.ceiling ? [tool.ceiling, 'execution'] : ['execution']);
 
   function setNow(name: CeilingName, limit: number): void {
     if (limit === get(name).limit) return;
