@@ -50,6 +50,8 @@ function page(name: string): UserConfig {
     build: {
       outDir: join(root, 'dist/web', name),
       emptyOutDir: true,
+      // The guest's rarer styles weigh less than a request for them.
+      cssCodeSplit: name !== 'guest',
       license: { fileName: 'licenses.md' },
       modulePreload: { polyfill: false },
       reportCompressedSize: false,

@@ -8,10 +8,13 @@ afterEach(stage.dismissGuests);
 
 const canRun = (page) => page.getByRole('button', { name: 'Run', exact: true }).isEnabled();
 
-test.each(['en', 'ru'])('the first load in %s is at most 4 requests and 40 kB', async (locale) => {
-  const link = await stage.share({}, 'text/text_cleanup');
+test.each([
+  ['text/text_cleanup', 'en', 'textarea'],
+  ['pdf/merge', 'ru', '[type=file]'],
+])('the first load of %s in %s is at most 4 requests and 40 kB', async (tool, locale, control) => {
+  const link = await stage.share({}, tool);
   const page = await stage.open(link.url, { locale });
-  await page.getByRole('textbox').waitFor();
+  await page.locator(control).waitFor({ state: 'attached' });
   const sizes = await page.evaluate(() =>
     ['navigation', 'resource'].flatMap((type) => performance.getEntriesByType(type)).map((entry) => entry.transferSize),
   );
