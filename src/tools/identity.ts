@@ -59,7 +59,8 @@ export function secretsOf(launch: Launch): string[] {
     else hideWithin(value, collect);
   }
   hideArguments('url' in launch ? [launch.url] : launch.args, collect);
-  return secrets;
+  const { clientSecret, unattended } = ('url' in launch && launch.oauth) || {};
+  return [...secrets, clientSecret ?? '', unattended?.privateKey ?? '', unattended?.identityProvider?.idToken ?? ''];
 }
 
 /** Keeps the variables that it is made of: pointing it at another secret is a change. */

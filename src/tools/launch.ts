@@ -12,13 +12,18 @@ export interface CommandLaunch {
 export interface OAuthSettings {
   clientId?: string;
   clientSecret?: string;
-  /** PEM. With it, the client proves itself by a signed token instead of a secret. */
-  privateKey?: string;
-  algorithm?: string;
-  /** `client_credentials` signs in as the client itself, with no person and no browser. */
-  grant?: 'authorization_code' | 'client_credentials';
   clientMetadataUrl?: string;
   scope?: string;
+  /** Signs in with no person and no browser. */
+  unattended?: {
+    /** The only provider that the credentials are sent to. */
+    issuer: string;
+    /** PEM. With it, the client proves itself by a signed token instead of a secret. */
+    privateKey?: string;
+    algorithm?: string;
+    /** A company's identity provider, which trades a person's ID token for access. */
+    identityProvider?: { tokenEndpoint: string; clientId: string; idToken: string };
+  };
 }
 
 export interface UrlLaunch {

@@ -47,12 +47,17 @@ const urlServer = z.object({
     )
     .default({}),
   oauth: z
-    .object({
+    .strictObject({
       clientId: z.string(),
       clientSecret: z.string(),
-      privateKey: z.string(),
-      algorithm: z.string(),
-      grant: z.enum(['authorization_code', 'client_credentials']),
+      unattended: z.strictObject({
+        issuer: z.url(),
+        privateKey: z.string().optional(),
+        algorithm: z.string().optional(),
+        identityProvider: z
+          .strictObject({ tokenEndpoint: z.url(), clientId: z.string(), idToken: z.string() })
+          .optional(),
+      }),
       clientMetadataUrl: z.url({ protocol: /^https$/ }),
       scope: z.string(),
     })

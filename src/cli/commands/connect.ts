@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
@@ -17,7 +18,7 @@ interface Flags {
   env?: Pairs;
   header?: Pairs;
   cwd?: string;
-  clientId?: string;
+  oauth?: string;
   startLimit?: number;
   replace?: boolean;
 }
@@ -41,7 +42,7 @@ export function addConnectCommands(program: Command): void {
     .option('--env <NAME[=value]>', "a variable for the command; without a value, this shell's", variable)
     .option('--header <Name: value>', 'a header for the URL', header)
     .option('--cwd <folder>', "the command's working folder (default: this one)")
-    .option('--client-id <id>', 'the OAuth client to sign in as; its secret is read from SHARELET_CLIENT_SECRET')
+    .option('--oauth <file>', 'JSON that names the OAuth client, for a server that registers none by itself')
     .option('--start-limit <time>', 'how long the server may take to start (default: 2m)', seconds)
     .option('--replace', "let a config file's server take a name that is in use")
     .addHelpText('after', forms)
@@ -51,16 +52,16 @@ export function addConnectCommands(program: Command): void {
 }
 
 async function connect(context: Context, words: string[], flags: Flags): Promise<void> {
-  const { name, url, env, cwd, header: headers, clientId } = flags;
+  const { name, url, env, cwd, header: headers, oauth } = flags;
   const isTyped = url !== undefined || (name !== undefined && !flags.file);
   const common = { searchPath: process.env.PATH, startSeconds: flags.startLimit };
-  if ((headers || clientId) && !url) throw new Error('--header and --client-id go with --url.');
+  if ((headers || oauth) && !url) throw new Error('--header and --oauth go with --url.');
   if ((env || cwd) && (url || !isTyped)) throw new Error('--env and --cwd go with "--name NAME -- COMMAND".');
   if (isTyped) {
     if (!name) throw new Error('Give the server a name with --name.');
     if (!url === (words.length === 0)) throw new Error('Give either --url, or a command after "--".');
     const launch = url
-      ? { url, headers, oauth: clientId && { clientId, clientSecret: process.env.SHARELET_CLIENT_SECRET } }
+      ? { url, headers, oauth: oauth && JSON.parse(readFileSync(pathOf(oauth), 'utf8')) }
       : { command: words[0], args: words.slice(1), cwd: pathOf(cwd ?? '.'), env };
     const api = await context.service();
     return reportServers(context, [await api('POST', '/servers', { name, replace: true, ...common, ...launch })]);

@@ -1,8 +1,5 @@
 import {
-  ClientCredentialsProvider,
   InsufficientScopeError,
-  type OAuthClientProvider,
-  PrivateKeyJwtProvider,
   SdkHttpError,
   SSEClientTransport,
   SseError,
@@ -11,6 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../protocol/errors.ts';
 import { NeedsOwner, type UrlLaunch, urlProblem } from '../launch.ts';
+import { authOptions } from './auth-options.ts';
 import { Connection } from './connection.ts';
 import type { ConnectionOptions } from './open.ts';
 import { ReplyStreams } from './reply-streams.ts';
@@ -38,8 +36,8 @@ export async function openHttp(launch: UrlLaunch, options: ConnectionOptions): P
 
 function open(launch: UrlLaunch, options: ConnectionOptions): Promise<Connection> {
   const streams = new ReplyStreams();
-  const authProvider = providerFor(launch, options, async (callback) => transport.finishAuth(callback));
-  const settings = { authProvider, requestInit: { headers: launch.headers }, fetch: streams.fetch };
+  const auth = authOptions(launch, options.signIn, async (callback) => transport.finishAuth(callback));
+  const settings = { ...auth, requestInit: { headers: launch.headers }, fetch: streams.fetch };
   const url = new URL(launch.url);
   const transport = launch.sse
     ? new SSEClientTransport(url, settings)
@@ -56,18 +54,6 @@ function open(launch: UrlLaunch, options: ConnectionOptions): Promise<Connection
     },
     options,
   );
-}
-
-function providerFor(
-  launch: UrlLaunch,
-  { signIn }: ConnectionOptions,
-  exchange: (callback: URLSearchParams) => Promise<void>,
-): OAuthClientProvider | undefined {
-  if (Object.keys(launch.headers).some((name) => name.toLowerCase() === 'authorization')) return undefined;
-  const { grant, clientId = '', clientSecret = '', privateKey, algorithm = 'ES256', scope } = launch.oauth ?? {};
-  if (privateKey) return new PrivateKeyJwtProvider({ clientId, privateKey, algorithm, scope });
-  if (grant === 'client_credentials') return new ClientCredentialsProvider({ clientId, clientSecret, scope });
-  return signIn?.provider(launch, exchange);
 }
 
 /** Explains an error which proves that the server did not take the request. */

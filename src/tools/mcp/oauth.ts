@@ -95,6 +95,7 @@ export class SignIn {
       },
       codeVerifier: () => verifier,
       saveDiscoveryState(value) {
+        checkIssuer(value, url);
         discovery = value;
       },
       discoveryState: () => discovery,
@@ -111,4 +112,16 @@ export class SignIn {
       },
     };
   }
+}
+
+/**
+ * A provider's metadata must name the provider that was asked (RFC 8414). The one exception is a server
+ * of protocol 2025-03-26, which names no provider and may keep its own under a path of its origin.
+ */
+function checkIssuer(discovery: OAuthDiscoveryState, serverUrl: string): void {
+  const { authorizationServerUrl: asked, authorizationServerMetadata: metadata, resourceMetadata } = discovery;
+  if (!metadata || metadata.issuer === asked || `${metadata.issuer}/` === asked) return;
+  const { origin } = new URL(serverUrl);
+  if (!resourceMetadata && asked === `${origin}/` && metadata.issuer.startsWith(asked)) return;
+  throw new Error(`The sign-in provider at ${asked} claims to be ${metadata.issuer}.`);
 }
