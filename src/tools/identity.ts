@@ -8,6 +8,7 @@ const credentialWord =
   /token|secret|passw(or)?d|passphrase|credential|authorization|cookie|bearer|(api|access|private)key|(^|[^a-z])(key|pass|pat|auth)$/i;
 /** Such a name says where a credential comes from or goes, and that steers the program. */
 const placeWord = /(url|uri|endpoint|host|server|file|path|dir|command|cmd|helper|process|provider|options)s?$/i;
+const longWord = /[\w-]{24,}/g;
 const reference = /\$\{[^}\s]+/g;
 
 export function namesCredential(name: string): boolean {
@@ -47,20 +48,27 @@ export function targetOf({ url, command, args }: JsonObject): string {
   return line.replace(/\[hidden [\w-]+\]/g, '•••');
 }
 
-/** The values in a launch that must stay out of logs. */
-export function secretsOf(launch: Launch): string[] {
-  const secrets: string[] = [];
+/** The credentials in a launch, known by their names or places. */
+export function credentialsOf(launch: Launch): string[] {
+  const found: string[] = [];
   const collect = (text: string): string => {
-    secrets.push(text);
+    found.push(text);
     return '';
   };
   for (const [name, value] of Object.entries('url' in launch ? launch.headers : launch.env)) {
-    if (namesCredential(name)) secrets.push(value, value.replace(/^(Bearer|Basic) +/i, ''));
-    else hideWithin(value, collect);
+    if (namesCredential(name)) found.push(value.replace(/^(Bearer|Basic) +/i, ''));
+    else hideNamed(value, collect);
   }
-  hideArguments('url' in launch ? [launch.url] : launch.args, collect);
+  hideArguments('url' in launch ? [launch.url] : launch.args, collect, hideNamed);
   const { clientSecret, unattended } = ('url' in launch && launch.oauth) || {};
-  return [...secrets, clientSecret ?? '', unattended?.privateKey ?? '', unattended?.identityProvider?.idToken ?? ''];
+  return [...found, clientSecret ?? '', unattended?.privateKey ?? '', unattended?.identityProvider?.idToken ?? ''];
+}
+
+/** Words in a launch that may be keys, by their look alone. */
+export function keyLikeWords(launch: Launch): string[] {
+  const texts =
+    'url' in launch ? [launch.url, ...Object.values(launch.headers)] : [...launch.args, ...Object.values(launch.env)];
+  return texts.flatMap((text) => text.match(longWord) ?? []).filter(looksRandom);
 }
 
 /** Keeps the variables that it is made of: pointing it at another secret is a change. */
@@ -68,22 +76,28 @@ function credential(value: string): string {
   return ['[credential]', ...(value.match(reference) ?? []).map((start) => `${start}}`)].join(' ');
 }
 
-function hideArguments(args: string[], hide: Digest): string[] {
+function hideArguments(args: string[], hide: Digest, within = hideWithin): string[] {
   return args.map((argument, index) => {
     const flag = args[index - 1] ?? '';
     const followsFlag = /^--?[\w-]+$/.test(flag) && namesCredential(flag) && !/^(-|\$\{)/.test(argument);
-    return followsFlag ? hide(argument) : hideWithin(argument, hide);
+    return followsFlag ? hide(argument) : within(argument, hide);
   });
 }
 
-/** Hides a URL's password, values named as credentials, and words that look like keys. */
 function hideWithin(text: string, hide: Digest): string {
-  const looksRandom = (word: string): boolean => /[a-z]/i.test(word) && (word.match(/\d+/g)?.length ?? 0) >= 3;
+  return hideNamed(text, hide).replace(longWord, (word) => (looksRandom(word) ? hide(word) : word));
+}
+
+function looksRandom(word: string): boolean {
+  return /[a-z]/i.test(word) && (word.match(/\d+/g)?.length ?? 0) >= 3;
+}
+
+/** Hides a URL's password, and values named as credentials. */
+function hideNamed(text: string, hide: Digest): string {
   return text
     .replace(/(:\/\/[^\s/:@]*:)([^\s/@]+)@/g, (_all, start, password) => `${start}${hide(password)}@`)
     .replace(
       /(?<![\w-])([\w-]+)("?(?:=|:(?!\/\/) ?)"?(?:Bearer |Basic )?)(?=[^\s&"$[])([^\s&"?;]+)/g,
       (all, name, between, value) => (namesCredential(name) ? name + between + hide(value) : all),
-    )
-    .replace(/[\w-]{24,}/g, (word) => (looksRandom(word) ? hide(word) : word));
+    );
 }

@@ -41,8 +41,8 @@ export interface Plan {
   launch: Launch;
   /** The launch without credentials: what is approved, and pinned with each tool. */
   identity: JsonObject;
-  /** Kept out of logs and messages. */
-  secrets: string[];
+  /** Kept out of logs, and out of all that reaches a caller. */
+  credentials: string[];
   startSeconds: number;
   /** A config file can offer only some of a server's tools. */
   offers?(tool: string): boolean;

@@ -5,7 +5,7 @@ import { hashOf } from '../core/keys.ts';
 import { serverLimits } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
 import { type Definition, describeTool } from './definition.ts';
-import { secretsOf } from './identity.ts';
+import { credentialsOf } from './identity.ts';
 import { availabilityOf, Server } from './server.ts';
 
 /** Lists a pack's tools at once, and returns the server that starts when one is called. */
@@ -19,7 +19,7 @@ export function servePack(pack: Pack, catalog: Catalog, changes: Changes): Serve
       const launch = { command: process.execPath, args: [builtPath('packs', `${name}.js`)], env: pack.env?.() ?? {} };
       startedWith = hashOf(launch.env);
       const { startSeconds } = serverLimits;
-      return { launch, identity: listing.identity, secrets: secretsOf(launch), startSeconds };
+      return { launch, identity: listing.identity, credentials: credentialsOf(launch), startSeconds };
     },
     onStatus(status) {
       catalog.setAvailability(name, availabilityOf(status));

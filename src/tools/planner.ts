@@ -3,7 +3,7 @@ import type { JsonObject } from '../protocol/json.ts';
 import { type MissingValue, serverLimits } from '../protocol/servers.ts';
 import type { Resolved } from './configs/resolve.ts';
 import type { CredentialStore } from './credentials.ts';
-import { type Digest, hider, identityOf, secretsOf } from './identity.ts';
+import { credentialsOf, type Digest, hider, identityOf } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
 import type { ServerRecord } from './saved-servers.ts';
 
@@ -21,12 +21,12 @@ export class Planner {
 
   /** Throws `NeedsOwner` rather than start anything but the launch that the owner approved, whole. */
   async plan(record: ServerRecord): Promise<Plan> {
-    const { launch, secrets = [], offers, startSeconds } = await this.#approvedLaunch(record);
+    const { launch, credentials = [], offers, startSeconds } = await this.#approvedLaunch(record);
     const { searchPath, identity } = record;
     return {
       launch: 'url' in launch || !searchPath ? launch : { ...launch, env: { PATH: searchPath, ...launch.env } },
       identity,
-      secrets: [...secrets, ...secretsOf(launch)],
+      credentials: [...credentials, ...credentialsOf(launch)],
       startSeconds: record.startSeconds ?? startSeconds ?? serverLimits.startSeconds,
       offers,
     };

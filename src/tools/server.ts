@@ -3,7 +3,9 @@ import { messageOf } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ServerStatus } from '../protocol/servers.ts';
+import { concealer } from './conceal.ts';
 import type { Listing } from './definition.ts';
+import { keyLikeWords } from './identity.ts';
 import { NeedsOwner, type Plan } from './launch.ts';
 import type { Connection } from './mcp/connection.ts';
 import type { SignIn } from './mcp/oauth.ts';
@@ -37,6 +39,7 @@ export class Server {
   /** Aborted when a later start or a stop takes over. */
   #attempt = new AbortController();
   #timer: NodeJS.Timeout | undefined;
+  #concealed = concealer([]);
   #failures = 0;
   #hasWorked: boolean;
 
@@ -77,7 +80,7 @@ export class Server {
   async call(name: string, args: JsonObject, call: Call): Promise<CallOutcome> {
     const connection = this.#connection?.isFresh ? this.#connection : await this.#whenFresh(call.signal);
     if (typeof connection === 'string') return { kind: 'unsent', detail: connection };
-    const outcome = await connection.call(name, args, call);
+    const outcome = await this.#concealed(call, (guarded) => connection.call(name, args, guarded));
     if (outcome.kind !== 'answered') return { ...outcome, detail: this.log.redact(outcome.detail) };
     this.#failures = 0;
     return outcome;
@@ -116,7 +119,8 @@ export class Server {
     await Promise.allSettled(onListing ? this.#unfinished : []);
     const plan = await this.options.plan();
     signal.throwIfAborted();
-    this.log.keepOut(plan.secrets);
+    this.log.keepOut([...plan.credentials, ...keyLikeWords(plan.launch)]);
+    this.#concealed = concealer(plan.credentials);
     const connection = await openConnection({
       plan,
       log: this.log,

@@ -38,6 +38,7 @@ export function mockServer(tools = ['echo'], options = {}) {
     calls: () => events('call'),
     notifications: () => events('notified').map(({ notified }) => notified),
     pids,
+    environment: () => events('started').at(-1).env,
   };
 }
 

@@ -46,7 +46,7 @@ test('listing starts nothing, picking starts only the picked, and no credential 
   expect((await service.cli('connect', file, 'wanted')).json).toMatchObject([{ name: 'wanted', state: 'ready' }]);
   expect(other.pids()).toEqual([]);
   expect([...filesHolding(service, 'in-the-file'), ...filesHolding(service, 'also-in-it')]).toEqual([]);
-  expect(returnedBy(await (await guestFor(service, 'wanted/launch')).run({})).env.API_KEY).toBe('in-the-file');
+  expect(wanted.environment().API_KEY).toBe('in-the-file');
   expect(readFileSync(file, 'utf8')).toBe(text);
   await expect(pick(file, 'off')).rejects.toThrow('turned off');
   await expect(pick(file, 'typo')).rejects.toThrow('It has: wanted, other, off');
@@ -86,7 +86,7 @@ test('a change made through a file that the config refers to needs approval too'
   expect((await reconnect('indirect')).change.after).toContain('"MODE": "write"');
 });
 
-test('a missing input is asked for, and its value stays out of the log', async () => {
+test('a missing input is asked for, and its value reaches no log and no guest', async () => {
   const mock = mockServer(['launch', 'print']);
   const inputs = [{ id: 'shop-key', type: 'promptString', password: true, description: 'Your shop key' }];
   const file = configOf({ inputs, servers: { shop: entryOf(mock, { env: { SHOP: '${input:shop-key}' } }) } });
@@ -96,7 +96,8 @@ test('a missing input is asked for, and its value stays out of the log', async (
   expect(mock.pids()).toEqual([]);
   await service.owner('POST', '/servers/shop/values', { values: { 'shop-key': 'open-sesame' } });
   await settled(service, 'shop');
-  expect(returnedBy(await (await guestFor(service, 'shop/launch')).run({})).env.SHOP).toBe('open-sesame');
+  expect(returnedBy(await (await guestFor(service, 'shop/launch')).run({})).env.SHOP).toBe('•••');
+  expect(mock.environment().SHOP).toBe('open-sesame');
   await (await guestFor(service, 'shop/print')).run({ line: 'key open-sesame' });
   expect(await service.owner('GET', '/servers/shop/log')).toContainEqual(expect.objectContaining({ text: 'key •••' }));
   expect(filesHolding(service, 'open-sesame')).toEqual(['server-credentials.json']);

@@ -7,7 +7,7 @@ import { atFileEnd } from '../support/service.ts';
 async function open({ command: [command, ...args] }, timing) {
   const lost = [];
   const connection = await openConnection({
-    plan: { launch: { command, args, env: {} }, identity: {}, secrets: [], startSeconds: 60 },
+    plan: { launch: { command, args, env: {} }, identity: {}, credentials: [], startSeconds: 60 },
     log: new ServerLog(),
     signal: new AbortController().signal,
     onLost: (error) => lost.push(error.message),

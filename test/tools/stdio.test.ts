@@ -36,7 +36,7 @@ test('risk follows annotations, and management tools cannot be shared', async ()
 });
 
 test("a server gets its arguments whole and its own variables, but none of the service's keys", async () => {
-  const { command } = mockServer(['launch']);
+  const { command, environment } = mockServer(['launch']);
   const { json } = await service.cli(
     'connect',
     '--name',
@@ -52,7 +52,7 @@ test("a server gets its arguments whole and its own variables, but none of the s
   expect(filesHolding(service, 's3cret-value')).toEqual(['server-credentials.json']);
   const { args, env } = returnedBy(await (await guestFor(service, 'given/launch')).run({}));
   expect(args).toEqual(['R&D notes', '$HOME']);
-  expect(env.SHOP_KEY).toBe('s3cret-value');
+  expect([environment().SHOP_KEY, env.SHOP_KEY]).toEqual(['s3cret-value', '•••']);
   expect(env.SERVICE_ONLY_KEY).toBeUndefined();
 });
 

@@ -22,7 +22,7 @@ export interface Config {
   workspace?: string;
   entries: ConfigEntry[];
   /** What each `${input:id}` asks for. */
-  inputs: Map<string, { description?: string }>;
+  inputs: Map<string, { description?: string; password: boolean }>;
 }
 
 /** Reads another program's file, as it is now. Nothing is ever written to it. */
@@ -49,7 +49,10 @@ export function readConfig(file: string): Config {
     syntax: origin.syntax ?? (isOpenCode ? 'opencode' : usual),
     entries: withUniqueNames(entries),
     inputs: new Map(
-      inputs.map(({ id, description }) => [String(id), typeof description === 'string' ? { description } : {}]),
+      inputs.map(({ id, description, password }) => [
+        String(id),
+        { description: typeof description === 'string' ? description : undefined, password: password === true },
+      ]),
     ),
   };
 }

@@ -18,7 +18,7 @@ export interface Resolved extends Pick<Settings, 'startSeconds' | 'offers'> {
   template: Launch;
   /** What other files put into the launch, credentials apart. Whoever can edit those steers the program too. */
   fromFiles: Record<string, string>;
-  secrets: string[];
+  credentials: string[];
   missing: MissingValue[];
 }
 
@@ -34,7 +34,7 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
   // Hermes looks in its profile's .env before the environment.
   const dotenv = formatOf(config.file) === 'YAML' && existsSync(dotenvFile) ? parseDotenv(readText(dotenvFile)) : {};
   const fromFiles: Record<string, string> = {};
-  const secrets: string[] = [];
+  const credentials: string[] = [];
   const missing = new Map<string, MissingValue>();
 
   function inFile({ kind, name }: Reference): string | undefined {
@@ -49,14 +49,19 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
     const filed = inFile(reference);
     if (filed !== undefined && !isCredential) fromFiles[name] = filed;
     const found = filed ?? ((kind === 'variable' && process.env[name]) || given.get(name));
-    if (found && (isCredential || kind !== 'variable')) secrets.push(found);
+    const isHidden = kind === 'input' ? (config.inputs.get(name)?.password ?? true) : kind === 'file';
+    if (found && (isCredential || isHidden)) credentials.push(found);
     // A bridge such as mcp-remote fills in its arguments from the environment that it is given.
     const isServersOwn = slot === 'args' && 'env' in settings.launch && Object.hasOwn(settings.launch.env, name);
     return found || (fallback ?? found ?? (isServersOwn ? text : ask(reference)));
   };
 
   function ask({ kind, name, text }: Reference): string {
-    missing.set(name, { kind: kind === 'variable' ? kind : 'input', name, ...config.inputs.get(name) });
+    missing.set(name, {
+      kind: kind === 'variable' ? kind : 'input',
+      name,
+      description: config.inputs.get(name)?.description,
+    });
     return text;
   }
 
@@ -100,7 +105,7 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
 
   const { startSeconds, offers } = settings;
   const [launch, template] = [launchWith(value), launchWith(label)];
-  return { launch, template, fromFiles, secrets, missing: [...missing.values()], startSeconds, offers };
+  return { launch, template, fromFiles, credentials, missing: [...missing.values()], startSeconds, offers };
 }
 
 function placeOf(name: string, workspace: string | undefined): string | undefined {

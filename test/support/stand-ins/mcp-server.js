@@ -70,7 +70,7 @@ const methods = {
 };
 
 process.on('SIGUSR2', () => send({ method: 'notifications/tools/list_changed' }));
-record({ started: process.pid });
+record({ started: process.pid, env: process.env });
 const { banner, stubborn, broken } = spec();
 if (broken) throw new Error(broken);
 if (banner) console.log(banner);

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { hashOf } from '../core/keys.ts';
+import { credentialsOf, hider, identityOf } from './identity.ts';
+
+const identity = (launch) =>
+  identityOf(
+    launch,
+    hider((text) => hashOf(text).slice(0, 12)),
+  );
+const command = (args, env = {}) => ({ command: 'shop', args, env });
+
+test.each([
+  command(['--api-key', 'hunter22']),
+  command(['--token=hunter22']),
+  command(['postgres://app:hunter22@localhost/shop']),
+  command(['--header', 'Authorization: Bearer hunter22']),
+  command(['--config', '{"apiKey":"hunter22"}']),
+  command([], { DATABASE: 'postgres://app:hunter22@localhost/shop' }),
+  command([], { GITHUB_PAT: 'hunter22' }),
+  { url: 'https://shop.invalid/mcp?key=hunter22&v=1', headers: {} },
+  { url: 'https://shop.invalid/mcp', headers: { Authorization: 'Bearer hunter22' } },
+])('the credential in %j is found, and is not in the identity', (launch) => {
+  expect(credentialsOf(launch).filter(Boolean)).toEqual(['hunter22']);
+  expect(JSON.stringify(identity(launch))).not.toContain('hunter22');
+});
+
+test.each(['NODE_OPTIONS', 'PATH', 'TOKEN_URL', 'CREDENTIAL_HELPER', 'API_KEY_FILE'])(
+  '%s steers the program',
+  (name) => {
+    expect(identity(command([], { [name]: 'a' }))).not.toEqual(identity(command([], { [name]: 'b' })));
+  },
+);
