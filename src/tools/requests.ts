@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { serverLimits } from '../protocol/servers.ts';
+import { splitCommandLine } from './command-line.ts';
 import { type Launch, urlProblem } from './launch.ts';
 
 export const serverName = z
@@ -65,6 +66,12 @@ const urlServer = z.object({
     .optional(),
 });
 
+/** A body gives a `url`, a `command` with its `args`, or a whole `commandLine`. */
 export function typedLaunch(body: unknown): Launch {
-  return z.looseObject({}).parse(body).url === undefined ? commandServer.parse(body) : urlServer.parse(body);
+  const given = z.looseObject({ commandLine: z.string().optional() }).parse(body);
+  if (given.url !== undefined) return urlServer.parse(given);
+  if (given.commandLine === undefined) return commandServer.parse(given);
+  const { env, ...words } = splitCommandLine(given.commandLine);
+  const launch = commandServer.parse({ ...given, ...words });
+  return { ...launch, env: { ...env, ...launch.env } };
 }

@@ -72,10 +72,10 @@ function oldServer(calls) {
 }
 
 /** An MCP server on loopback with the tools `echo`, `ask` and `hang`. With `oauth`, it is its own provider too. */
-export async function httpServer(kind = 'modern', { oauth = false, issuer } = {}) {
+export async function httpServer(kind = 'modern', { oauth = false, issuerPath = '' } = {}) {
   const [calls, requests, sessions, tokens] = [[], [], new Map(), new Set()];
   const handle = kinds[kind](calls, sessions);
-  const guard = oauth ? oauthGuard(tokens, issuer, handle) : handle;
+  const guard = oauth ? oauthGuard(tokens, issuerPath, handle) : handle;
   const server = createServer((request, response) => {
     requests.push(request.headers);
     guard(request, response);
@@ -88,7 +88,7 @@ export async function httpServer(kind = 'modern', { oauth = false, issuer } = {}
 }
 
 /** Stands in for a provider whose user agrees at once. */
-function oauthGuard(tokens, issuer, next) {
+function oauthGuard(tokens, issuerPath, next) {
   const challenges = new Map();
   return async (request, response) => {
     const { origin, pathname, searchParams } = new URL(request.url, `http://${request.headers.host}`);
@@ -99,7 +99,7 @@ function oauthGuard(tokens, issuer, next) {
     }
     if (pathname === '/.well-known/oauth-authorization-server') {
       return send({
-        issuer: issuer ?? origin,
+        issuer: origin + issuerPath,
         authorization_endpoint: `${origin}/authorize`,
         token_endpoint: `${origin}/token`,
         registration_endpoint: `${origin}/register`,

@@ -52,8 +52,12 @@ test('a forgotten session is replaced, at no cost to the guest', async () => {
 });
 
 test('an address must be HTTPS unless it is on this computer', async () => {
-  await expect(connect(service, 'plain', { url: 'http://mcp.invalid/mcp' })).rejects.toThrow('must use HTTPS');
-  await expect(connect(service, 'plain', { url: 'localhost:3000' })).rejects.toThrow('whole URL');
+  const { url, requests } = await httpServer();
+  await expect(connect(service, 'plain', { url: url.replace('127.0.0.1', '0.0.0.0') })).rejects.toThrow(
+    'must use HTTPS',
+  );
+  await expect(connect(service, 'plain', { url: url.replace('http://', '') })).rejects.toThrow('whole URL');
+  expect(requests).toEqual([]);
 });
 
 test('a refused credential is named as the cause', async () => {
@@ -72,7 +76,7 @@ test('a refused credential is named as the cause', async () => {
 });
 
 test('a provider that claims to be another is refused', async () => {
-  const server = await httpServer('modern', { oauth: true, issuer: 'https://other.invalid' });
+  const server = await httpServer('modern', { oauth: true, issuerPath: '/other' });
   expect(await connect(service, 'posing', server)).toMatchObject({
     state: 'failed',
     problem: expect.stringContaining('claims to be'),

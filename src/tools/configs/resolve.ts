@@ -85,10 +85,16 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
       );
     const variable = (name: string, slot: string): string => fill({ kind: 'variable', name, text: name }, slot);
     if ('url' in launch) {
+      const { clientId, clientSecret, scope } = launch.oauth ?? {};
       const headers = allFilled(launch.headers);
       for (const { header, variable: name, prefix } of variableHeaders)
         headers[header] = prefix + variable(name, header);
-      return { ...launch, url: filled(launch.url, 'url'), headers, oauth: allFilled({ ...launch.oauth }) };
+      return {
+        ...launch,
+        url: filled(launch.url, 'url'),
+        headers,
+        oauth: allFilled({ clientId, clientSecret, scope }),
+      };
     }
     const passed = passedVariables.filter((name) => fill === label || process.env[name] || given.has(name));
     return {

@@ -1,0 +1,86 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { type ServerState, type ServerView, serverPath } from '../../../protocol/servers.ts';
+import { api } from '../live.ts';
+import { ActionButton } from '../parts/action.tsx';
+import { ConfirmDialog } from '../parts/dialog.tsx';
+import { Revealed } from '../parts/revealed.tsx';
+import { hrefOf } from '../route.ts';
+import { t as shared } from '../text.ts';
+import { LogDialog } from './log-dialog.tsx';
+import { ServerNeed } from './needs.tsx';
+import { t } from './text.ts';
+
+const tones: Record<ServerState, string> = {
+  idle: '',
+  starting: '',
+  ready: 'good',
+  failed: 'bad',
+  needs_input: 'warn',
+  needs_approval: 'warn',
+  needs_sign_in: 'warn',
+};
+
+export function ServerRow({ server }: { server: ServerView }): JSX.Element {
+  const { name, state, source, target, file, tools, heldTools, signedIn } = server;
+  const [dialog, setDialog] = useState<'log' | 'remove'>();
+  const close = (): void => setDialog(undefined);
+  const post = (action: string) => () => api('POST', `${serverPath(name)}/${action}`, {});
+  const labelled = (label: string) => ({ class: 'small', 'aria-label': `${label}: ${name}`, children: label });
+  return (
+    <li class="server">
+      <div class="server-facts">
+        <div class="row">
+          <strong>
+            <Revealed text={name} />
+          </strong>
+          <span class={`badge ${tones[state]}`} role="status">
+            {t(`state.${state}`)}
+          </span>
+          {tools > 0 && <span class="muted">{t('tools', { count: tools })}</span>}
+        </div>
+        {target && <Launch text={target} />}
+        {file && <Launch text={file} />}
+      </div>
+      <div class="row">
+        <button type="button" {...labelled(t('log'))} onClick={() => setDialog('log')} />
+        {signedIn && <ActionButton {...labelled(t('sign_out'))} action={post('sign-out')} />}
+        {source !== 'pack' && (
+          <>
+            <ActionButton {...labelled(t('reconnect'))} action={post('reconnect')} />
+            <button type="button" {...labelled(t('remove'))} class="small danger" onClick={() => setDialog('remove')} />
+          </>
+        )}
+      </div>
+      <ServerNeed server={server} />
+      {heldTools > 0 && (
+        <p class="notice warn">
+          {t('held', { count: heldTools })} <a href={hrefOf('tools', 'review')}>{shared('review.open')}</a>
+        </p>
+      )}
+      {dialog === 'log' && <LogDialog name={name} onClose={close} />}
+      {dialog === 'remove' && (
+        <ConfirmDialog
+          danger
+          title={t('remove.title', { name })}
+          confirmLabel={t('remove')}
+          action={() => api('DELETE', serverPath(name))}
+          onClose={close}
+        >
+          <p>{t('remove.about')}</p>
+        </ConfirmDialog>
+      )}
+    </li>
+  );
+}
+
+/** A command line, address or path. */
+export function Launch({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="launch muted">
+      <code dir="ltr">
+        <Revealed text={text} />
+      </code>
+    </p>
+  );
+}
