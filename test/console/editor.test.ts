@@ -26,6 +26,7 @@ test('inputs are relabelled, narrowed and fixed at any depth, as the preview sho
   await fill('Title', 'Quarterly report');
   await sees('Quarterly report', preview);
   await press('Relabel Region');
+  await hasFocus(page.getByLabel('Label', { exact: true }));
   await fill('Label', 'Where?');
   const region = await choose('Region', 'One of a list');
   await region.getByRole('group').getByRole('textbox').fill('north');
@@ -111,6 +112,12 @@ test('a required sensitive input leads the owner straight to the choice', async 
       '/sql': { access: { kind: 'open' } },
     },
   });
+});
+
+test('a list of files that is an upload by default is not shown as left out', async () => {
+  await open('tools', 'share', 'pdf/merge');
+  expect(await menuOf('PDFs').locator(':checked').textContent()).toBe('Guest uploads a file');
+  expect(await menuOf('Each item').count()).toBe(0);
 });
 
 test('several people each get a link of their own, on the terms given', async () => {

@@ -1,14 +1,11 @@
 import { expect } from 'vitest';
 import { accessibilityFaults, desktop } from '../support/browser.ts';
-import { atFileEnd } from '../support/service.ts';
 
-/** The owner, inside the console. The file fails if the page ever throws. */
+/** The owner, inside the console. The run fails if the page ever throws. */
 export async function enterConsole(browser, service, options = {}) {
   const permissions = ['clipboard-read', 'clipboard-write'];
   const page = await (await browser.newContext({ ...desktop, permissions, ...options })).newPage();
-  const thrown = [];
-  page.on('pageerror', (error) => thrown.push(error));
-  atFileEnd(() => expect(thrown).toEqual([]));
+  page.on('pageerror', (error) => expect.fail(`The console threw: ${error.stack}`));
   await page.goto(await service.entryAddress());
   await page.getByRole('searchbox').waitFor();
   const dialog = page.locator('dialog[open]').last();

@@ -1,5 +1,6 @@
 import type { ComponentType, JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import { messageOf } from '../../protocol/errors.ts';
 import { Gate } from './gate.tsx';
 import { type PageEntry, pages } from './pages.ts';
 import { ErrorState, Loading } from './parts/states.tsx';
@@ -53,6 +54,7 @@ function LoadedPage({ page }: { page: PageEntry }): JSX.Element {
       (error: unknown) => setOutcome({ error }),
     );
   }, [page]);
-  if (error) return <ErrorState error={error} retry={() => location.reload()} />;
+  const [crash] = useErrorBoundary((thrown) => reportError(thrown));
+  if (error || crash) return <ErrorState error={error ?? messageOf(crash)} retry={() => location.reload()} />;
   return Page ? <Page /> : <Loading />;
 }

@@ -1,6 +1,6 @@
 import type { InputAccess, InputOutline } from '../../../protocol/inputs.ts';
 import type { Json, JsonSchema } from '../../../protocol/json.ts';
-import { listOf } from '../../../protocol/schema/index.ts';
+import { listOf, sameJson } from '../../../protocol/schema/index.ts';
 import { createForm, type Form } from '../../form/index.ts';
 import { Reading } from '../../form/model/control.ts';
 import { type Typed, typed, typedNumber, typedText } from '../parts/typed.ts';
@@ -18,20 +18,21 @@ export interface AccessDraft {
   boxes?: Partial<Record<'min' | 'max' | 'folder' | 'hosts' | 'accept' | 'size' | 'file_name', Typed<unknown>>>;
 }
 
-export function draftAccess(kind: AccessKind, input: InputOutline, saved?: InputAccess): AccessDraft {
+export function draftAccess(kind: AccessKind, input: InputOutline, before?: InputAccess): AccessDraft {
+  const saved = before?.kind === kind ? before : undefined;
   switch (kind) {
     case 'open':
     case 'omitted':
       return { read: () => ({ kind }) };
     case 'fixed': {
       const form = createForm(valueSchema(input), { value: saved?.kind === kind ? saved.value : undefined });
-      return { form, read: () => given(finishedValue(form), (value) => ({ kind, value })) };
+      return draftValue(form, saved, (value) => ({ kind, value }));
     }
     case 'choices': {
       const { $defs = {}, definitions = {}, ...items } = valueSchema(input);
       const schema = { type: 'array', minItems: 1, items, $defs, definitions };
       const form = createForm(schema, { value: saved?.kind === kind ? saved.values : undefined });
-      return { form, read: () => given(finishedValue(form), (values) => ({ kind, values: listOf(values) })) };
+      return draftValue(form, saved, (values) => ({ kind, values: listOf(values) }));
     }
     case 'range':
       return draftRange(saved?.kind === kind ? saved : {});
@@ -53,6 +54,12 @@ export function draftAccess(kind: AccessKind, input: InputOutline, saved?: Input
       };
     }
   }
+}
+
+/** An untouched form gives the saved access back exactly, even a value that its controls would spell differently. */
+function draftValue(form: Form, saved: InputAccess | undefined, access: (value: Json) => InputAccess): AccessDraft {
+  const start = form.draft();
+  return { form, read: () => (saved && sameJson(form.draft(), start) ? saved : given(finishedValue(form), access)) };
 }
 
 function draftRange(saved: { min?: number; max?: number }): AccessDraft {

@@ -26,12 +26,20 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
   const kind = draft.kind.value;
   const id = useId();
   const select = useRef<HTMLSelectElement>(null);
-  const [wording, setWording] = useState(Boolean(draft.label.text.peek() || draft.help.text.peek()));
+  const wordingBoxes = useRef<HTMLDivElement>(null);
+  const [wasRelabelled] = useState(Boolean(draft.label.text.peek() || draft.help.text.peek()));
+  const [relabelling, setRelabelling] = useState(false);
+  const wording = wasRelabelled || relabelling;
   useEffect(() => {
     if (!summons) return;
     select.current?.focus({ preventScroll: true });
     select.current?.scrollIntoView({ block: 'center' });
   }, [summons]);
+
+  // The button goes away, so the focus moves on to what it showed.
+  useEffect(() => {
+    if (relabelling) wordingBoxes.current?.querySelector('input')?.focus();
+  }, [relabelling]);
 
   const name = input.pointer.endsWith('/*') ? t('inputs.item') : inputName(input);
   const usual = input.usualAccess?.kind ?? (isWithheld(input) ? 'omitted' : undefined);
@@ -50,7 +58,7 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
             type="button"
             class="small plain"
             aria-label={t('inputs.relabel_input', { input: name })}
-            onClick={() => setWording(true)}
+            onClick={() => setRelabelling(true)}
           >
             {t('inputs.relabel')}
           </button>
@@ -92,7 +100,7 @@ export function InputRow({ draft, depth, problem, needsChoice, summons }: Props)
       </div>
       {access && <AccessFields key={kind} access={access} kind={kind} />}
       {reachesGuest && wording && (
-        <div class="input-settings pair">
+        <div class="input-settings pair" ref={wordingBoxes}>
           <TypedField label={t('inputs.label')} placeholder={name} value={draft.label} />
           <TypedField label={t('inputs.help')} value={draft.help} />
         </div>

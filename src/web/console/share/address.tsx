@@ -4,6 +4,7 @@ import type { ReachStatus } from '../../../protocol/reach.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { useLive } from '../live.ts';
 import { hrefOf } from '../route.ts';
+import { problemText } from '../settings/reach-words.ts';
 import { t } from '../text.ts';
 import { QrCode } from './qr-code.tsx';
 import './share.css';
@@ -67,7 +68,7 @@ export function ReachNote({ reach: { state, stableLinks, unchecked, problem } }:
   if (state === 'unreachable') {
     return (
       <p class="notice warn">
-        {t('reach.unreachable')} <bdi>{problem?.message}</bdi> <a href={hrefOf('settings')}>{t('nav.settings')}</a>
+        {t('reach.unreachable')} {problem && problemText(problem)} <a href={hrefOf('settings')}>{t('nav.settings')}</a>
       </p>
     );
   }

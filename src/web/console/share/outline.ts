@@ -21,16 +21,20 @@ export function isInside(pointer: Pointer, parent: Pointer): boolean {
 /** The inputs that the owner can still decide on. */
 export function undecidedByParents(outline: InputOutline[], kindAt: KindAt): InputOutline[] {
   const settled = outline.filter(({ pointer }) => settling.includes(kindAt(pointer)));
+  const governed = new Set(
+    outline.filter(({ pointer, usualAccess }) => kindAt(pointer) ?? usualAccess).map(({ pointer }) => pointer),
+  );
   return outline.filter(
     ({ pointer }) =>
-      !settled.some((parent) => isInside(pointer, parent.pointer)) && (kindAt(pointer) || !listCovers(pointer, kindAt)),
+      !settled.some((parent) => isInside(pointer, parent.pointer)) &&
+      (kindAt(pointer) || !listCovers(pointer, governed)),
   );
 }
 
-/** A choice made for a list holds for its items, unless they have their own. */
-function listCovers(pointer: Pointer, kindAt: KindAt): boolean {
+/** The access to a list holds for its items, unless they have their own. */
+function listCovers(pointer: Pointer, governed: Set<Pointer>): boolean {
   const list = pointer.slice(0, -'/*'.length);
-  return pointer.endsWith('/*') && (kindAt(list) !== undefined || listCovers(list, kindAt));
+  return pointer.endsWith('/*') && (governed.has(list) || listCovers(list, governed));
 }
 
 /** Whether guests do without it until the owner chooses. Of an object with extra properties, they lack only those. */
