@@ -106,7 +106,8 @@ test('a required sensitive input leads the owner straight to the choice', async 
   await sees('guests can run any query', await choose('SQL', 'Open to anything'));
   await preview.locator('input[type=file]').waitFor({ state: 'attached' });
   await press('Save');
-  await expect.poll(newest).toMatchObject({
+  await sees('Take back access');
+  expect(await newest()).toMatchObject({
     inputs: {
       '/input_path': { access: { kind: 'upload', maxBytes: 2.5 * 2 ** 20 } },
       '/sql': { access: { kind: 'open' } },

@@ -19,7 +19,10 @@ export function EditLink({ link }: { link: Link }): JSX.Element {
   /** Only what the owner changed, so that a top-up made meanwhile is not undone. */
   async function save(terms: Partial<LinkTerms>): Promise<void> {
     const changed = Object.entries(terms).filter(([name, value]) => value !== start[name as keyof LinkTerms]);
-    if (await editLink(link, Object.fromEntries(changed), ask)) location.assign(href);
+    const here = location.hash;
+    const edited = await editLink(link, Object.fromEntries(changed), ask);
+    // The owner may have moved on while it was being saved.
+    if (edited && location.hash === here) location.assign(href);
   }
 
   return (
