@@ -61,6 +61,11 @@ test('a condition brings in the inputs that it requires', () => {
   expect(formModel(schema, { json: { by: 'hand' } }).faults).toEqual([]);
 });
 
+test('a starting text is not taken for a formatted one, which would trim it', () => {
+  const schema = { anyOf: [{ type: 'string', format: 'uri' }, { type: 'string' }] };
+  expect(formModel(schema, { json: ' a ' }).value).toBe(' a ');
+});
+
 test('a password is sent but never kept in a draft', () => {
   const properties = {
     a: { anyOf: [{ format: 'password' }, { type: 'null' }] },

@@ -104,10 +104,13 @@ export class Field {
       return typeof variant === 'number' && shapes[variant] ? [variant, known, inner] : [first, known];
     }
     if (json === undefined || shapes.length === 0) return [first, json === null ? 'null' : ''];
-    const exact = shapes.findIndex(({ schema, options, kind }) => {
+    const fitting = shapes.filter(({ schema, options, kind }) => {
       const allowed = kind === 'choice' ? { enum: options?.map(({ value }) => value) ?? [] } : schema;
       return matches(allowed, json, this.context.root, true);
     });
+    // Formats are not checked here, so a shape without one is the surer fit.
+    const surest = fitting.find(({ schema, kind }) => !schema.format && kind !== 'json') ?? fitting[0];
+    const exact = shapes.indexOf(surest as Shape);
     if (json === null && exact < 0) return [first, this.nullable ? 'null' : ''];
     const variant = exact >= 0 ? exact : shapes.findIndex(({ schema }) => typesOf(schema)[0] === typeOfValue(json));
     return [Math.max(variant, 0), isEmpty(json) && shapes[variant]?.kind !== 'choice' ? 'empty' : 'asked', json];

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { sameJson } from '../../../protocol/schema/index.ts';
 import type { Field, Intent } from '../model/field.ts';
 import type { Files } from '../model/files.ts';
+import { List } from '../model/list.ts';
 import type { Typed } from '../model/typed.ts';
 import { t, variantNames } from './wording.ts';
 
@@ -26,14 +27,16 @@ function intentsOf(field: Field): Intent[] {
 export function FieldTools({ field, labelId }: { field: Field; labelId: string }): VNode {
   const { shapes, variant, intent } = field;
   const isSpare = variant.value === 0 && shapes.slice(1).every(({ spare }) => spare);
+  // A required input, or a list that shows rows, is seldom meant to be empty. That is offered only beside an error.
+  const hasRows = field.control instanceof List && field.control.rows.value.length > 0;
+  const isLastResort = hasRows || !(field.optional || field.role === 'row');
   return (
     <span class="field-tools">
       {intentsOf(field).map((each) => (
         <button
           key={each}
           type="button"
-          // A required input is seldom meant to be empty, so that is offered only once the form has asked for it.
-          class={field.optional || field.role === 'row' ? 'link shy' : 'link shy last-resort'}
+          class={isLastResort ? 'link shy last-resort' : 'link shy'}
           aria-pressed={intent.value === each}
           aria-describedby={labelId}
           // Safari does not focus a clicked button, which would hide this one before the click lands.
