@@ -70,6 +70,8 @@ const MiB = 1024 * 1024;
 export const inputLimits = {
   /** Checking one input against its schema. */
   checkSeconds: 1,
+  /** How long a link then takes no input. */
+  restSeconds: 10,
   fileBytes: 50 * MiB,
   /** A file that reaches the tool as base64, which makes it a third larger and is held in memory. */
   inlineFileBytes: 7 * MiB,

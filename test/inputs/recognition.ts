@@ -17,7 +17,8 @@ export function score(part) {
       const rows = outlineInputs(tool);
       for (const { pointer, schema, sensitivity } of rows) {
         const key = `${tool.name} ${pointer}`;
-        const isFlagged = sensitivity && sensitivity !== 'extra';
+        // An object's undeclared properties are a matter of structure, and are not labelled.
+        const isFlagged = sensitivity && (sensitivity !== 'extra' || schema.type === 'string');
         if (kinds[key]) (isFlagged ? result.found : result.missed).push(`${server}/${key}`);
         else if (variantsOf(schema, schema).some(isFreeText)) {
           result.harmless++;

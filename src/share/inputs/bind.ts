@@ -44,6 +44,9 @@ export function bindInput(root: Plan, input: Json, check: GuestCheck, toolValida
     const given = value === undefined ? {} : value;
     if (shape.guard) return guarded(shape.guard, given, pointer);
     refuseSmuggledKeys(plan, shape, given, pointer);
+    if (typeof given === 'string' && !valuesOf(shape.schema) && couldSmuggle(plan, given)) {
+      errors.push({ pointer, keyword: 'not', message: 'must be given as its fields, not as JSON text' });
+    }
     return shape.contents ? boundMembers(shape.contents, given as object, pointer) : given;
   }
 
@@ -92,6 +95,11 @@ function refuseSmuggledKeys(plan: Plan, { schema, contents }: Shape, value: Json
     (key) => contents?.named.has(key) || guarded.has(Array.isArray(value) ? ANY : fold(key)),
   );
   if (smuggled.length > 0) throw refuseFields(smuggled.map((key) => notAnInput(childPointer(pointer, key))));
+}
+
+/** Many tools that take an object or text read the text as the object's JSON, which no rule would have seen. */
+function couldSmuggle(plan: Plan, text: string): boolean {
+  return /^\s*[[{]/.test(text) && plan.variants.some(({ contents }) => contents) && holdsGuard(plan);
 }
 
 /** Conditions between inputs (`if`, `oneOf`, `not`) are in the tool's schema alone. */

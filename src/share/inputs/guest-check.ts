@@ -10,6 +10,11 @@ import { compileValidator, type Validator } from './validator.ts';
 export class GuestCheck {
   readonly #validators = new Map<Shape, Validator>();
 
+  /** Does ahead what the first check would, so that its time is not held against the input. */
+  compile({ shapes }: Plan): void {
+    for (const shape of shapes) this.#validatorOf(shape);
+  }
+
   /** The shape of a value that is known to be valid. */
   shapeOf(plan: Plan, value: Json): Shape {
     const candidates = candidatesFor(plan, value);

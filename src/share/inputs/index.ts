@@ -39,18 +39,21 @@ export function compileInputs(tool: ToolInputs, rules: InputRules): CompiledInpu
 
 function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
   const toolValidator = tool.validatorOf(tool.root);
-  const deadline = deadlineFor(tool.root);
-  const faults = deadline(() => ruleProblems(tool, rules));
+  const faults = ruleProblems(tool, rules);
   if (faults.length > 0) return unusable(faults);
-  const plan = deadline(() => planInputs(tool, rules));
+  const plan = planInputs(tool, rules);
   const obstacles = new Map(plan.obstacles.map((obstacle) => [obstacle.pointer, problemOf(obstacle)]));
   if (obstacles.size > 0) return unusable([...obstacles.values()]);
 
   const check = new GuestCheck();
+  const deadline = deadlineFor(tool.root);
   return {
     guestSchema: { type: 'object', ...schemaOfShapes(plan.shapes) },
     problems: [],
-    bind: (input) => deadline(() => bindInput(plan, input as Json, check, toolValidator)),
+    bind(input) {
+      check.compile(plan);
+      return deadline(() => bindInput(plan, input as Json, check, toolValidator));
+    },
     uploadTermsAt(pointer) {
       const shapes = [pointer, `${pointer}/${ANY}`].flatMap((at) => plansAt(plan, at)).flatMap(({ shapes }) => shapes);
       const holder = plansAt(plan, pointer.replace(/\/(\d+|\*)$/, '')).flatMap(({ shapes }) => shapes);
@@ -92,6 +95,7 @@ function ifReadable<Item>(tool: ToolInputs, list: (schema: ToolSchema) => Item[]
 /** Checks a guest's answer to a tool's question. Throws an `invalid_input` refusal. */
 export function checkAnswer(schema: JsonSchema, answer: unknown): void {
   const source = modernise({ additionalProperties: false, ...schema, type: 'object' });
-  const errors = deadlineFor(schema)(() => compileValidator(source).errorsIn(answer));
+  const validator = compileValidator(source);
+  const errors = deadlineFor(schema)(() => validator.errorsIn(answer));
   if (errors.length > 0) throw refuseFields(fieldErrorsOf(errors));
 }

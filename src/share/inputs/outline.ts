@@ -1,8 +1,8 @@
 import type { InputOutline } from '../../protocol/inputs.ts';
-import { childPointer, type Pointer } from '../../protocol/json.ts';
+import { childPointer, type JsonSchema, type Pointer } from '../../protocol/json.ts';
 import { resolve, textOf, typesOf } from '../../protocol/schema/index.ts';
 import { itemsWithin, possibleKinds } from './access-kinds.ts';
-import { ANY, containerOf, signatureOf, unionOf } from './members.ts';
+import { ANY, containerOf, membersOf, signatureOf, unionOf } from './members.ts';
 import { standAlone } from './subschemas.ts';
 import type { ToolSchema } from './tool-schema.ts';
 import type { InputNode } from './tree.ts';
@@ -18,22 +18,34 @@ export interface Row {
   children: Row[];
 }
 
+interface Container {
+  signature: string;
+  keys: Set<string>;
+}
+
+function describeContainer(variant: JsonSchema): Container {
+  const { named, rest } = membersOf(variant);
+  return { signature: signatureOf(variant), keys: new Set([...named.keys(), ...(rest === undefined ? [] : [ANY])]) };
+}
+
 /** Every input, parents first. One that repeats an outer input is listed without its members. */
 export function rowsOf(tree: InputNode): Row[] {
   const top: Row = { pointer: '', node: tree, children: [] };
-  const signatures = new Map<InputNode, string[]>();
-  const containersOf = (node: InputNode): string[] => {
-    if (!signatures.has(node)) signatures.set(node, node.variants.filter(containerOf).map(signatureOf));
-    return signatures.get(node) as string[];
+  const containers = new Map<InputNode, Container[]>();
+  const containersOf = (node: InputNode): Container[] => {
+    if (!containers.has(node)) containers.set(node, node.variants.filter(containerOf).map(describeContainer));
+    return containers.get(node) as Container[];
   };
-  const isWithin = (row: Row | undefined, signature: string): boolean =>
-    row !== undefined && (containersOf(row.node).includes(signature) || isWithin(row.parent, signature));
+  const isWithin = ({ key, parent }: Row, signature: string): boolean =>
+    parent !== undefined &&
+    (containersOf(parent.node).some((outer) => outer.signature === signature && outer.keys.has(key as string)) ||
+      isWithin(parent, signature));
 
   // Level by level, so that it is the deepest that go unlisted.
   const queue = [top];
   for (const row of queue) {
     if (queue.length > MAX_ROWS) break;
-    if (containersOf(row.node).every((signature) => isWithin(row.parent, signature))) continue;
+    if (containersOf(row.node).every(({ signature }) => isWithin(row, signature))) continue;
     for (const [key, node] of row.node.children) {
       const isFreeForm = key === ANY && node.variants.some((variant) => typesOf(variant).length === 0);
       if (isFreeForm && (row.node.hasExtras || row === top)) continue;

@@ -46,6 +46,8 @@ export interface Shape {
   guard?: Guard;
   /** Shared by every place that has the same members under the same rules. */
   contents?: Contents;
+  /** It is a deeper level of a container round it, with no rules but that one's. */
+  repeats?: boolean;
 }
 
 export interface Contents {
@@ -56,7 +58,8 @@ export interface Contents {
   required: string[];
   ifAbsent: IfAbsent;
   /** It has members, but none for the guest. */
-  isBare: boolean;
+  isBare?: boolean;
+  holdsFixed?: boolean;
   obstacles: Obstacle[];
 }
 

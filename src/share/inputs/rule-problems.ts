@@ -4,7 +4,7 @@ import type { InputAccess, InputProblem, InputRules } from '../../protocol/input
 import { type Json, type Pointer, pointerKeys } from '../../protocol/json.ts';
 import { safeFileName } from '../files/names.ts';
 import { possibleKinds } from './access-kinds.ts';
-import { fieldErrorsOf } from './field-errors.ts';
+
 import { parseHost } from './hosts.ts';
 import { ANY, unionOf } from './members.ts';
 import type { ToolSchema } from './tool-schema.ts';
@@ -72,7 +72,7 @@ export function ruleProblems(tool: ToolSchema, rules: InputRules): InputProblem[
 
   /** Never quotes the value, which may be a secret. */
   function misfitOf(value: Json, node: InputNode, which: string): string | undefined {
-    const [field] = fieldErrorsOf(tool.validatorOf(unionOf(node.sources)).errorsIn(value));
+    const [field] = tool.errorsIn(unionOf(node.sources), value);
     const allowed = field?.params?.allowedValues ? ` ${JSON.stringify(field.params.allowedValues)}` : '';
     return field && `does not take ${which}: ${field.pointer || 'it'} ${field.message}${allowed}`;
   }

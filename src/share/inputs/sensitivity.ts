@@ -10,6 +10,9 @@ export interface Clues {
   tool: string;
 }
 
+/** Parts a list's description from its items', and one variant's from another's. */
+export const NEXT_DESCRIPTION = '\u2029';
+
 interface Signs {
   kind: Sensitivity;
   format?: RegExp;
@@ -78,7 +81,7 @@ const signs: Signs[] = [
     description: /^(\S+ ){0,4}(urls?|uris?|hostname|web address)\b|\b(or|as) (an? |the )?(\S+ )?(url|uri)\b/,
     vague: {
       name: new RegExp(`${place.source}|^(address|server|site|page|domain|origin|remote|callback)$`),
-      subject: /\b(urls?|https?|websites?|dns)\b/,
+      subject: /\b(urls?|https?|web ?(site|page)s?|dns|scrap(e|es|ing)|crawl\w*)\b/,
     },
   },
   {
@@ -89,7 +92,7 @@ const signs: Signs[] = [
       /\b((absolute|relative|local|file|full|directory|folder|filesystem|output) ?paths?|paths? (to|of|where|on)|local (file|directory|folder)|(directory|folder) (to|where|containing|in which))\b|^(\S+ ){0,2}(directory|folder)\b/,
     vague: { name: place, subject: /\b(files?|director(y|ies)|folders?|paths?)\b/ },
     unless:
-      /^(\w+ )*(json ?|x ?|key |field |property |url |api |svg )path:|\b(json ?(pointer|path|patch)|dot[- ]notation|url paths?)\b/,
+      /^(\w+ )*(json ?|x ?|key |field |property |url |api |svg )path:|\b(json ?(pointer|path|patch)|dot[- ]notation|url paths?|regex\w* .*urls)\b/,
   },
 ];
 
@@ -98,7 +101,8 @@ const packaging = /( (list|array|str|string|text|value|override|input|\d+))+$|\d
 /** A value with such a name is about a thing, so its description may mention the thing freely. */
 const aboutSomething =
   /\b(id|uid|type|kind|format|mode|title|label|description|language|encoding|cursor|prompt|message)$/;
-const describesId = /^(the |an? )?(uid|uuid) of (?!.*\bor\b)/;
+/** Later sentences mention all sorts of things, so only those count that say what the value may be. */
+const whatElseItMayBe = /(?<=\b((can|may|must|should) (also )?be|accepts|supports|either) ).{1,80}/g;
 const harmlessFormats = /^(uuid|date|time|date-time|duration|email|color)$/;
 
 /** Whether a variant takes text of the guest's choosing. */
@@ -114,24 +118,25 @@ export function sensitivityOf(variant: JsonSchema, clues: Clues): Sensitivity | 
   if (variant.writeOnly === true) return 'credential';
   const names = [clues.name, clues.name.replace(packaging, '')];
   const isNamed = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
-  const description = clues.description.toLowerCase().replace(/\s+/g, ' ');
-  const opening = description.split(/\. /, 1)[0] as string;
+  const descriptions = clues.description
+    .toLowerCase()
+    .split(NEXT_DESCRIPTION)
+    .map((text) => text.replace(/\s+/g, ' '));
+  const openings = descriptions.map((text) => text.split(/\. /, 1)[0] as string);
+  const opening = openings.join('; ');
+  const said = [...openings, ...descriptions.flatMap((text) => text.match(whatElseItMayBe) ?? [])];
   // A described input speaks for itself, unless it only says "the query".
   const subjectFor = (kind: Sensitivity): string =>
-    description === '' || kind === 'sql' || kind === 'script' ? `${description} ${clues.tool.toLowerCase()}` : opening;
-  // Later sentences mention all sorts of things, unless they say what else the value may be.
-  const said = [
-    opening,
-    ...(description.match(/\b(?<=(can|may|must|should) (also )?be |accepts |either ).{1,80}/g) ?? []),
-  ];
-  if (describesId.test(opening)) return undefined;
+    opening === '' || kind === 'sql' || kind === 'script' ? `${descriptions} ${clues.tool.toLowerCase()}` : opening;
   const possible = signs.filter(({ unless }) => !unless?.test(`${clues.name}: ${opening}`));
   const found =
     signs.find((sign) => sign.format?.test(format)) ??
     possible.find(({ name }) => isNamed(name)) ??
     possible.find((sign) => !aboutSomething.test(clues.name) && said.some((words) => sign.description.test(words))) ??
     possible.find(({ kind, vague }) => vague && isNamed(vague.name) && vague.subject.test(subjectFor(kind)));
-  return found?.kind ?? sensitivityOfSamples(variant);
+  // JSON in a string is an object whose properties nothing declares.
+  const isJson = format === 'json' || variant.contentMediaType === 'application/json';
+  return found?.kind ?? sensitivityOfSamples(variant) ?? (isJson ? 'extra' : undefined);
 }
 
 function sensitivityOfSamples({ default: usual, examples, pattern }: JsonSchema): Sensitivity | undefined {

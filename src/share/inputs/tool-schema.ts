@@ -1,5 +1,8 @@
+import type { FieldError } from '../../protocol/errors.ts';
 import type { Json, JsonSchema } from '../../protocol/json.ts';
+import { deadlineFor } from './deadline.ts';
 import { type Dialected, modernise } from './dialect.ts';
+import { fieldErrorsOf } from './field-errors.ts';
 import { standAlone } from './subschemas.ts';
 import { type InputNode, readTree } from './tree.ts';
 import type { ToolInputs } from './types.ts';
@@ -14,8 +17,14 @@ export class ToolSchema {
 
   /** Throws if the schema is too large or too deep to read. */
   constructor(tool: ToolInputs) {
-    ({ schema: this.root, dialect: this.#dialect } = modernise(tool.inputSchema));
+    ({ schema: this.root, dialect: this.#dialect } = modernise({ ...tool.inputSchema, type: 'object' }));
     this.tree = readTree(this.root, tool);
+  }
+
+  /** What is wrong with a value of the owner's for a part of the schema. */
+  errorsIn(part: Json, value: Json): FieldError[] {
+    const validator = this.validatorOf(part);
+    return fieldErrorsOf(deadlineFor(part)(() => validator.errorsIn(value)));
   }
 
   /** Throws if the part is malformed. */

@@ -3,7 +3,7 @@ import type { Json, JsonSchema } from '../../protocol/json.ts';
 import { requiredOf, resolve, textOf, typesOf, variantsOf } from '../../protocol/schema/index.ts';
 import { accessByFormat, declaredEncodingOf, describedEncodingOf } from './file-inputs.ts';
 import { ANY, containerOf, membersOf } from './members.ts';
-import { type Clues, isFreeText, sensitivityOf } from './sensitivity.ts';
+import { type Clues, isFreeText, NEXT_DESCRIPTION, sensitivityOf } from './sensitivity.ts';
 import type { Delivery, ToolInputs } from './types.ts';
 import { argumentNote, wordsOf } from './words.ts';
 
@@ -21,6 +21,8 @@ export interface InputNode {
   variants: JsonSchema[];
   clues: Clues;
   sensitivity?: Sensitivity;
+  /** The same, for the text that it takes. */
+  textSensitivity?: Sensitivity;
   /** Whether it takes properties that are neither declared nor the typed values of a map. */
   hasExtras: boolean;
   /** Set if it takes a file's bytes as text. */
@@ -47,7 +49,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
     const variants = sources.flatMap((source) => variantsOf(source, root));
     const described = [...sources.map((source) => resolve(source, root)), ...variants];
     const own = isRoot ? [] : [...new Set(described.flatMap(({ description }) => textOf(description) ?? []))];
-    const description = [given.description, ...own].filter(Boolean).join('; ').slice(0, MAX_CLUE_LENGTH);
+    const description = [given.description, ...own].filter(Boolean).join(NEXT_DESCRIPTION).slice(0, MAX_CLUE_LENGTH);
     const clues = { ...given, description };
     const node: InputNode = {
       id: nodes.size,
@@ -59,13 +61,15 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
       children: new Map(),
       required: new Set(variants.flatMap(requiredOf)),
     };
-    if (node.hasExtras) node.sensitivity ??= 'extra';
+    node.sensitivity = node.textSensitivity ?? (node.hasExtras ? 'extra' : undefined);
     nodes.set(identity, node);
 
-    for (const [key, schemas] of childSources(variants)) {
+    const members = childSources(variants);
+    for (const [key, schemas] of members) {
       const isItem = key === ANY || /^\d+$/.test(key);
       const name = wordsOf(key.slice(0, MAX_CLUE_LENGTH));
-      const note = isRoot ? argumentNote(docstring, key) : '';
+      const isInPatch = members.has('op') && members.has('value') && (key === 'path' || key === 'from');
+      const note = isInPatch ? 'JSON Patch' : isRoot ? argumentNote(docstring, key) : '';
       // A list that holds itself would otherwise add to its own description without end.
       const ofItems = { ...clues, description: given.description || description };
       node.children.set(key, nodeOf(schemas, isItem ? ofItems : { name, description: note, tool: aboutTool }));
@@ -95,7 +99,7 @@ function childSources(variants: JsonSchema[]): Map<string, Json[]> {
   return sources;
 }
 
-function judge(variants: JsonSchema[], clues: Clues): Pick<InputNode, 'sensitivity' | 'encoding' | 'usualAccess'> {
+function judge(variants: JsonSchema[], clues: Clues): Pick<InputNode, 'textSensitivity' | 'encoding' | 'usualAccess'> {
   const texts = variants.filter(isFreeText);
   const sensitivity = texts.map((variant) => sensitivityOf(variant, clues)).find(Boolean);
   const byFormat = variants.map(accessByFormat).find(Boolean);
@@ -106,5 +110,5 @@ function judge(variants: JsonSchema[], clues: Clues): Pick<InputNode, 'sensitivi
   const namesPlace = sensitivity === 'path' || sensitivity === 'url';
   const mayBePlace = !declared && /\b(paths?|(?<!data[ :-]{1,2})ur[il]s?)\b/i.test(clues.description);
   const isFile = encoding && (!sensitivity || (namesPlace && !mayBePlace));
-  return isFile ? { encoding, usualAccess: { kind: 'upload' } } : { encoding, sensitivity };
+  return isFile ? { encoding, usualAccess: { kind: 'upload' } } : { encoding, textSensitivity: sensitivity };
 }
