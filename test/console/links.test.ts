@@ -155,9 +155,9 @@ test('on a phone in Arabic and the dark, the menu leads to pages that fit', asyn
 
 test('an entry address works once, and a stopped service is named as such', async () => {
   const address = await service.entryAddress();
-  await page.goto(address);
-  await page.getByRole('searchbox').waitFor();
-  await expect.poll(() => page.url()).not.toContain('ticket');
+  const [entry] = await Promise.all([page.waitForResponse(/api\/sessions/), page.goto(address)]);
+  expect(entry.ok()).toBe(true);
+  expect(page.url()).not.toContain('ticket');
   const stranger = await stage.open(address);
   await sees('This entry address no longer works', stranger);
   await service.stop();
