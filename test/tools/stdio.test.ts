@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { mockServer, mockTool, returnedBy } from '../support/mock-server.ts';
 import { realServer, startService } from '../support/service.ts';
@@ -137,6 +138,7 @@ test('a flood and a hang leave other servers alone', async () => {
     ['flooding/flood', 'flooding/hang', 'calm/echo'].map((id) => guestFor(service, id)),
   );
   const [, hung] = await Promise.all([flood.start({}), hang.start({})]);
+  await expect.poll(mock.calls).toHaveLength(2);
   expect((await calm.run({})).state).toBe('succeeded');
   await expect.poll(async () => (await service.owner('GET', '/servers/flooding/log')).length).toBe(500);
   expect((await hang.finish(await hang.api('POST', `/runs/${hung.id}/cancel`, {}))).state).toBe('cancelled');
@@ -157,6 +159,20 @@ test('an oversized or malformed reply fails its own run alone', async () => {
   expect((await malformed.run({})).error.code).toBe('tool_failed');
   mock.open('go');
   expect((await waiting).state).toBe('succeeded');
+});
+
+test('a stray message of any depth does no harm', async () => {
+  await connect(service, 'deep', mockServer(['print']));
+  const line = `{"jsonrpc":"2.0","id":-1,"result":{"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}}`;
+  expect(returnedBy(await (await guestFor(service, 'deep/print')).run({ line }))).toBe('printed');
+});
+
+test('a server that speaks only the newer protocol is called over stdio', async () => {
+  const server = await connect(service, 'newer', {
+    command: [process.execPath, join(import.meta.dirname, 'modern-server.js')],
+  });
+  expect(server).toMatchObject({ state: 'ready', protocolVersion: '2026-07-28' });
+  expect(returnedBy(await (await guestFor(service, 'newer/hello')).run({}))).toBe('hello');
 });
 
 test('the guest sees progress and then the result, for one run', async () => {

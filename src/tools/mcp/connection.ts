@@ -20,8 +20,12 @@ import { requestTool } from './request-tool.ts';
 import { readTools } from './tool-list.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
-/** A server may change a tool without saying so. A list is trusted this long for each hundred tools in it. */
-const TRUST_MILLISECONDS = 1000;
+/** A server may change a tool without saying so. A list is trusted for this many times as long as it took to read. */
+const TRUST_FACTOR = 40;
+/** At most, for each hundred tools in it. */
+const MAX_TRUST_MILLISECONDS = 1000;
+/** Calls check for themselves, so this only keeps a server that announces without end from keeping us busy. */
+const ANNOUNCEMENT_PAUSE_MILLISECONDS = 100;
 /** A server with nothing to do that takes longer than this over its list is hung. */
 const LIST_SECONDS = 20;
 const MAX_READS = 3;
@@ -49,6 +53,7 @@ export class Connection {
   #listed: string | undefined;
   #trustedUntil = 0;
   #announcements = 0;
+  #recheck: NodeJS.Timeout | undefined;
   #reading: Promise<void> | undefined;
   #state: 'opening' | 'open' | 'retiring' | 'closed' = 'opening';
   #running = 0;
@@ -172,7 +177,7 @@ export class Connection {
     const outcome = outcomeOfError(error, exchange, this.channel.farewell?.());
     if (outcome.kind === 'failed') exchange.reply = 'error';
     // The server may be hung or gone, and asking for its list finds that out.
-    else if (outcome.cause !== 'aborted') setImmediate(() => this.#onListChanged());
+    else if (outcome.cause !== 'aborted') this.#onListChanged();
     return outcome;
   }
 
@@ -187,8 +192,11 @@ export class Connection {
     if (!this.options.onListing) return;
     this.#announcements++;
     this.#trustedUntil = 0;
-    // A failure is met again, and reported, by the next call.
-    if (this.#state === 'open') this.refresh().catch(() => {});
+    this.#recheck ??= setTimeout(() => {
+      this.#recheck = undefined;
+      // A failure is met again, and reported, by the next call.
+      if (this.#state === 'open') this.refresh().catch(() => {});
+    }, ANNOUNCEMENT_PAUSE_MILLISECONDS).unref();
   }
 
   async #reread(): Promise<void> {
@@ -210,6 +218,7 @@ export class Connection {
       this.#trustedUntil = Number.POSITIVE_INFINITY;
       return;
     }
+    const startedAt = performance.now();
     // A change announced during a read may be missing from it. A server that announces without end gains nothing.
     for (let reads = 1, seen = -1; seen !== this.#announcements && reads <= MAX_READS; reads++) {
       seen = this.#announcements;
@@ -222,7 +231,11 @@ export class Connection {
       this.#definitions = new Map(tools.map((tool) => [tool.name, tool]));
       this.#listed = listed;
     }
-    this.#trustedUntil = performance.now() + TRUST_MILLISECONDS * Math.max(1, this.#definitions.size / 100);
+    // The first reading waits for the server to warm up, so its time says nothing.
+    if (this.#state === 'opening') return;
+    const now = performance.now();
+    const longest = MAX_TRUST_MILLISECONDS * Math.max(1, this.#definitions.size / 100);
+    this.#trustedUntil = now + Math.min(TRUST_FACTOR * (now - startedAt), longest);
   }
 
   #lose(error: Error): void {

@@ -28,6 +28,7 @@ export class StdioTransport implements Transport {
   readonly #process: ServerProcess;
   readonly #ended: Promise<void>;
   #outgoing = '';
+  #repliesDue = 0;
 
   /** Starts the process at once, so that it boots while the SDK loads. */
   constructor(
@@ -59,6 +60,7 @@ export class StdioTransport implements Transport {
     const line = `${JSON.stringify(message)}\n`;
     if (this.#outgoing === '') process.nextTick(() => this.#flush());
     this.#outgoing += line;
+    if ('method' in message && 'id' in message) this.#repliesDue++;
   }
 
   async close(): Promise<void> {
@@ -90,8 +92,15 @@ export class StdioTransport implements Transport {
     const message = start === -1 ? undefined : parseMessage(line.slice(start));
     if (!message) return this.#note('stdout', line);
     if (start > 0) this.#note('stdout', line.slice(0, start));
-    this.onmessage?.(message);
-    return 'method' in message ? cost.notification + line.length * cost.character : 0;
+    try {
+      this.onmessage?.(message);
+    } catch {
+      // The SDK's report of a stray message overflows the stack if that is nested deeply enough.
+      return this.#note('stdout', line);
+    }
+    if ('method' in message || this.#repliesDue === 0) return cost.notification + line.length * cost.character;
+    this.#repliesDue--;
+    return 0;
   }
 
   #note(source: 'stdout' | 'stderr', line: string): number {
