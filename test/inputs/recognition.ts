@@ -8,11 +8,11 @@ import { toolsByServer } from '../support/corpus.ts';
 /** Model-labelled: for each server, the kind of every sensitive free-text input, as `"tool pointer": kind`. */
 export const labels = JSON.parse(readFileSync(join(import.meta.dirname, 'labels.json'), 'utf8'));
 
-/** How the recognition of sensitive inputs agrees with one part of the labels. */
-export function score(part) {
+/** How the recognition of sensitive inputs agrees with labels. */
+export function score(byServer) {
   const result = { found: [], missed: [], falseAlarms: [], harmless: 0 };
   const tools = toolsByServer();
-  for (const [server, kinds] of Object.entries(part)) {
+  for (const [server, kinds] of Object.entries(byServer)) {
     for (const tool of tools[server]) {
       const rows = outlineInputs(tool);
       for (const { pointer, schema, sensitivity } of rows) {

@@ -23,12 +23,12 @@ export function declaredEncodingOf({ format, contentEncoding, pattern }: JsonSch
 
 /** The same, going by its name and description. */
 export function describedEncodingOf({ name, description }: Clues): Delivery | undefined {
-  if (/\bdata ur[il]$/.test(name) || /\bdata[ :-]{1,2}ur[il]\b/i.test(description)) return 'data-uri';
+  // "Base64, with no data URL prefix" names both.
+  const wanted = description.replace(/\b(no|not|without|never|omit|strip|excluding)\b[^.;)]{0,60}/gi, '');
+  if (/\bdata ur[il]$/.test(name) || /\bdata[ :-]{1,2}ur[il]\b/i.test(wanted)) return 'data-uri';
   if (/\b(base64|b64)\b/.test(name)) return 'base64';
-  const isFile = /\b(file|image|audio|video|pdf|document|photo|picture|attachment|bytes)/i.test(
-    `${name} ${description}`,
-  );
-  const isOnlyBase64 = /\bbase-?64\b/i.test(description) && !/\b(or|if|when|unless|not)\b/i.test(description);
+  const isFile = /\b(file|image|audio|video|pdf|document|photo|picture|attachment|bytes)/i.test(`${name} ${wanted}`);
+  const isOnlyBase64 = /\bbase-?64\b/i.test(wanted) && !/\b(or|if|when|unless)\b/i.test(wanted);
   return isFile && isOnlyBase64 ? 'base64' : undefined;
 }
 
