@@ -17,10 +17,20 @@ const decisionSchema = z.strictObject({
 }) satisfies z.ZodType<Decision>;
 
 /** The owner's side of the inbox. */
-export function createApprovals({ inbox, agents, changes, log }: Core): Feature {
+export function createApprovals({ inbox, agents, changes, notices, log }: Core): Feature {
   let timer: NodeJS.Timeout | undefined;
   const sweep = (): Promise<void> =>
     inbox.sweep((askerId) => agents.isRevoked(askerId)).catch((err) => log.error({ err }, 'requests were not swept'));
+
+  let announced = new Set<string>();
+  function announce(): void {
+    const pending = inbox.pending();
+    for (const { id, title, asker } of pending) {
+      if (!announced.has(id))
+        notices.emit('notice', { kind: 'request', text: `${asker.name}: ${title}`, approvalId: id });
+    }
+    announced = new Set(pending.map(({ id }) => id));
+  }
 
   return {
     prepare: sweep,
@@ -36,6 +46,8 @@ export function createApprovals({ inbox, agents, changes, log }: Core): Feature 
       app.post<ById>('/approvals/:id/deny', loosensNothing, ({ params }) => inbox.deny(params.id));
     },
     start() {
+      announced = new Set(inbox.pending().map(({ id }) => id));
+      changes.on('approvals', announce);
       changes.on('agents', sweep);
       timer = setInterval(sweep, 1000);
     },

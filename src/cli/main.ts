@@ -4,6 +4,7 @@ import { version } from '../core/install.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
+import { addBellCommands } from './commands/bell.ts';
 import { addConnectCommands } from './commands/connect.ts';
 import { addImageCommands } from './commands/images.ts';
 import { addLinkCommands } from './commands/links.ts';
@@ -26,6 +27,7 @@ addLinkCommands(program);
 addImageCommands(program);
 addAgentCommands(program);
 addApprovalCommands(program);
+addBellCommands(program);
 addRelayCommand(program);
 
 try {

@@ -13,8 +13,16 @@ export interface AgentCall {
 /** A tool behind the agent's door. A `Refusal` that it throws becomes the tool's error. */
 export interface AgentTool {
   readonly name: string;
+  /** `server/tool`, for one that is passed through. */
+  readonly id?: string;
   definition(): AgentToolDefinition;
   call(args: JsonObject, call: AgentCall): Promise<CallToolResult>;
+}
+
+/** A call that an agent is about to make. */
+export interface GuardedCall extends AgentCall {
+  tool: Pick<AgentTool, 'name' | 'id'>;
+  args: JsonObject;
 }
 
 export interface OwnTool<Input> {

@@ -1,6 +1,8 @@
 import { createSecretKey } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
+import type { Notice } from '../protocol/bell.ts';
 import { Agents, agentMigrations } from './agents.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { approvalMigrations } from './approvals/table.ts';
@@ -24,6 +26,8 @@ export interface Core {
   /** An HMAC under this data folder's own key. */
   sign: Sign;
   ledger: Ledger;
+  /** For the bell: something needs the owner, or has ended. */
+  notices: EventEmitter<{ notice: [Notice] }>;
   agents: Agents;
   /** Features ask through `openDesk`. Only the owner's routes decide. */
   inbox: Inbox;
@@ -45,6 +49,7 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
     return {
       ...base,
       paths,
+      notices: new EventEmitter(),
       setting: settingsIn(store),
       agents: new Agents(base),
       inbox: new Inbox(base),

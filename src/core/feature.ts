@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import type { AgentTool } from './agent-tool.ts';
+import type { AgentTool, GuardedCall } from './agent-tool.ts';
 import type { Agent } from './agents.ts';
 
 declare module 'fastify' {
@@ -31,6 +31,8 @@ export interface Feature {
   agentRoutes?(app: FastifyInstance): void;
   /** `group` is what `sharelet mcp --only` takes. List none while switched off, and announce a change as `agent-tools`. */
   agentTools?: { group: string; list(agent: Agent): AgentTool[] };
+  /** Asked before each call of an agent's. Throwing anything blocks the call. Returns a promise only if it must wait. */
+  guardCall?(call: GuardedCall): Promise<void> | undefined;
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
   /** Called once the listeners are up. Slow work goes on in the background. */

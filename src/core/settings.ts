@@ -7,6 +7,8 @@ export const settingsMigrations: Migration[] = [
 export interface Setting<T> {
   get(): T;
   set(value: T): Promise<void>;
+  /** `set`, as a part of a larger `store.write`. */
+  setInWrite(value: T): void;
 }
 
 export type DefineSetting = <T>(name: string, fallback: T) => Setting<T>;
@@ -21,5 +23,6 @@ export function settingsIn(store: Store): DefineSetting {
       return saved === undefined ? fallback : JSON.parse(saved);
     },
     set: (value) => store.write(() => void save.run(name, JSON.stringify(value))),
+    setInWrite: (value) => void save.run(name, JSON.stringify(value)),
   });
 }

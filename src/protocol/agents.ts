@@ -8,6 +8,13 @@ export interface AgentRecord {
   revokedAt?: number;
 }
 
+/** How an MCP client starts this service's door, and the groups of tools behind it. */
+export interface AgentSetup {
+  command: string;
+  args: string[];
+  features: string[];
+}
+
 /** An MCP tool definition. */
 export interface AgentToolDefinition {
   name: string;

@@ -38,6 +38,8 @@ export const limits = {
   approvalCharacters: 256 * 1024,
   /** How long an approval can wait to be used. */
   approvedSeconds: 10 * 60,
+  /** How long an agent's call waits for the owner. MCP clients give up after a minute. */
+  agentWaitSeconds: 50,
 } as const;
 
 export const linkDefaults = {

@@ -30,15 +30,29 @@ const callSchema = z.object({
   arguments: z.record(z.string(), z.unknown()).default({}),
 });
 
+export interface AgentDoorOptions {
+  core: Core;
+  features: Feature[];
+  record: ServiceRecord;
+  /** Whether the owner keeps this group of tools from agents. */
+  isOff(group: string): boolean;
+}
+
 /** The agent's door: `/agent` on the console's listener. No owner's key opens it, and no agent's key opens more. */
-export function agentDoor(app: FastifyInstance, core: Core, features: Feature[], record: ServiceRecord): void {
+export function agentDoor(app: FastifyInstance, { core, features, record, isOff }: AgentDoorOptions): void {
   const groups = features.flatMap(({ agentTools }) => agentTools ?? []);
 
   function toolsOf(agent: Agent, only: string | undefined): AgentTool[] {
     const chosen = groups.filter(({ group }) => !only || group === only);
-    if (chosen.length > 0) return chosen.flatMap(({ list }) => list(agent));
+    if (chosen.length > 0) return chosen.flatMap(({ group, list }) => (isOff(group) ? [] : list(agent)));
     const names = [...new Set(groups.map(({ group }) => group))].join(', ');
     throw new Refusal('invalid_request', `There is no feature named "${only}". There are: ${names}.`);
+  }
+
+  function toolNamed(name: string, agent: Agent, only: string | undefined): AgentTool {
+    const tool = toolsOf(agent, only).find((each) => each.name === name);
+    if (tool) return tool;
+    throw new Refusal('not_found', `There is no tool named ${name} now. It may be held for the owner's review.`);
   }
 
   function listOf(agent: Agent, only: string | undefined): AgentToolList {
@@ -74,12 +88,19 @@ export function agentDoor(app: FastifyInstance, core: Core, features: Feature[],
       }
       return listOf(core.agents.admit(bearerOf(request)), only);
     });
-    api.post('/calls', async ({ agent, body }, reply): Promise<CallToolResult> => {
-      const { name, only, arguments: args } = callSchema.parse(body);
-      const tool = toolsOf(agent, only).find((each) => each.name === name);
-      if (!tool) throw new Refusal('not_found', `There is no tool named ${name} now.`);
+    api.post('/calls', async (request, reply): Promise<CallToolResult> => {
+      const { name, only, arguments: given } = callSchema.parse(request.body);
+      const [args, call] = [given as JsonObject, { agent: request.agent, signal: signalOf(reply) }];
       try {
-        return await tool.call(args as JsonObject, { agent, signal: signalOf(reply) });
+        let tool = toolNamed(name, call.agent, only);
+        for (const feature of features) {
+          const waiting = feature.guardCall?.({ ...call, tool, args });
+          if (!waiting) continue;
+          await waiting;
+          // Meanwhile the agent may have been revoked, or the tool held.
+          tool = toolNamed(name, core.agents.admit(bearerOf(request)), only);
+        }
+        return await tool.call(args, call);
       } catch (error) {
         const refusal = asRefusal(error as Error);
         if (refusal.code === 'internal') core.log.error({ err: error, tool: name }, "an agent's call failed");

@@ -2,20 +2,29 @@ import { pdfPack } from '../../packs/pdf/pack.ts';
 import { textPack } from '../../packs/text/pack.ts';
 import { createAgents } from '../agents/index.ts';
 import { createApprovals } from '../approvals/index.ts';
+import { createBell } from '../bell/index.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
+import { createGate } from '../gate/index.ts';
 import { createImages } from '../images/index.ts';
 import { createReach } from '../reach/index.ts';
 import { createShare, shareMigrations } from '../share/index.ts';
 import { createTools, toolsMigrations } from '../tools/index.ts';
+import { createPassThrough } from '../tools/pass-through.ts';
 import type { PublicNames } from './guest-door.ts';
 import type { ServiceOptions } from './options.ts';
 
 export const migrations: Migration[] = [...toolsMigrations, ...shareMigrations];
 
+export interface Assembly {
+  features: Feature[];
+  names: PublicNames;
+  isOff(group: string): boolean;
+}
+
 /** The one place where features meet. They start in this order and stop in the reverse. */
-export function createFeatures(core: Core, options: ServiceOptions): { features: Feature[]; names: PublicNames } {
+export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   const images = createImages(core);
   const tools = createTools(core, [textPack, pdfPack, images.pack]);
   const reach = createReach(core, options);
@@ -24,5 +33,18 @@ export function createFeatures(core: Core, options: ServiceOptions): { features:
     address: reach,
     ceilings: { execution: options.executionLimit, generation: options.generationLimit },
   });
-  return { features: [images, tools, reach, share, createAgents(core), createApprovals(core)], names: reach };
+  const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
+  const gate = createGate(core);
+  const features: Feature[] = [
+    createBell(core),
+    images,
+    tools,
+    reach,
+    share,
+    agents,
+    createApprovals(core),
+    gate,
+    createPassThrough(core, tools.toolbox),
+  ];
+  return { features, names: reach, isOff: agents.isOff };
 }

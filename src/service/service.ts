@@ -22,7 +22,7 @@ export interface Service {
 
 export async function startService(options: ServiceOptions): Promise<Service> {
   const core = openCore(options.dataDir, migrations);
-  const { features, names } = createFeatures(core, options);
+  const { features, names, isOff } = createFeatures(core, options);
   const entry = new OwnerEntry(core.paths);
   const origins: Origins = { console: '', guest: '', local: '' };
   const record: ServiceRecord = { pid: process.pid, origins, key: newKey() };
@@ -33,7 +33,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   });
 
   const ownerDoor = createOwnerDoor({ core, features, entry, record, requestStop });
-  ownerDoor.register(async (app) => agentDoor(app, core, features, agentRecord), { prefix: '/agent' });
+  ownerDoor.register(async (app) => agentDoor(app, { core, features, record: agentRecord, isOff }), {
+    prefix: '/agent',
+  });
   const publicDoor = createGuestDoor(core, features, 'public', names);
   const localDoor = createGuestDoor(core, features, 'local', names);
 

@@ -61,8 +61,6 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
 
   function toolOf(tool: Tool): object {
     const { id, title, description, risk, shareable, reason, sensitiveInputs } = views.listed(tool);
-    // Text that the owner has yet to accept could be written to steer a model.
-    if (tool.obstacle === 'held') return { id, shareable, reason };
     const inputs = { input_schema: tool.inputSchema, sensitive_inputs: sensitiveInputs };
     return { id, title, description, risk, shareable, reason, ...(shareable && inputs) };
   }
@@ -82,8 +80,11 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
         dataResult({
           tools: toolbox
             .list()
+            // Text that the owner has yet to accept, even a name, could be written to steer a model.
+            .filter(({ obstacle }) => obstacle !== 'held')
             .filter(({ id }) => id.toLowerCase().includes(query.toLowerCase()))
             .map(toolOf),
+          held_for_review: toolbox.list().filter(({ obstacle }) => obstacle === 'held').length,
           connections: connections(),
           image_provider_configured: toolbox.list().some((tool) => tool.ceiling === 'generation' && tool.shareable),
         }),

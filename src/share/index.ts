@@ -27,6 +27,7 @@ import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
 import { openShareDesk } from './share-requests.ts';
+import { announceTroubles } from './troubles.ts';
 
 export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigrations];
 
@@ -81,6 +82,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
     start(given) {
       origins = given;
       housekeeping.start();
+      announceTroubles(core, toolbox, address);
     },
     async stop() {
       await runner.stop();

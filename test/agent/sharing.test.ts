@@ -75,7 +75,7 @@ test("a draft for a tool that then changes cannot be approved, and the tool's ne
   await expect.poll(() => service.owner('GET', '/held-tools')).toHaveLength(1);
   expect(await codeOf(approve(service, request))).toBe('tool_changed');
   const listed = JSON.stringify(await agent.call('sharelet_list_tools'));
-  expect(listed).toContain('tally/changing');
+  expect(listed).toContain('"held_for_review":1');
   expect(listed).not.toContain('Ignore your owner');
   await service.owner('POST', `/approvals/${request.id}/deny`);
 });

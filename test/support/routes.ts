@@ -16,7 +16,7 @@ export async function registeredRoutes() {
     for (const each of [method].flat()) routes.push({ method: each, url, path: url.replace(/:\w+|\*/g, 'x'), config });
   });
   app.register(async (api) => ownerApi(api, { core, features }), { prefix: '/api' });
-  app.register(async (api) => agentDoor(api, core, features, {}), { prefix: '/agent' });
+  app.register(async (api) => agentDoor(api, { core, features }), { prefix: '/agent' });
   await app.ready();
   core.close();
   return {

@@ -29,9 +29,14 @@ export function tempFolder() {
   return folder;
 }
 
-/** A missing cloudflared, so that no test can download or run the real one by accident. */
+/** A missing cloudflared and desktop, so that no test can run the real one or pop up a notification. */
 export function offlineEnv(env = {}) {
-  return { ...process.env, SHARELET_CLOUDFLARED: join(tmpdir(), 'no-such-cloudflared'), ...env };
+  return {
+    ...process.env,
+    SHARELET_CLOUDFLARED: join(tmpdir(), 'no-such-cloudflared'),
+    DBUS_SESSION_BUS_ADDRESS: 'disabled:',
+    ...env,
+  };
 }
 
 /** Runs the built CLI. `json` is its parsed output when `--json` is among the arguments. */

@@ -196,6 +196,9 @@ export class Runner {
       }
     }
     run.end(guestJson);
+    if (run.link.runsUsed + 1 === run.link.runsLimit && !ending.refunded) {
+      core.notices.emit('notice', { kind: 'used_up', text: `The link "${run.link.title}" has no runs left.` });
+    }
     core.changes.emit('runs');
     if (files && hasLinkEnded())
       await this.#parts.files.purge(run.link.id).catch((err) => core.log.error({ err }, "a link's files remain"));

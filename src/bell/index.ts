@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { type BellSettings, type BellStatus, bellChannels, noticeKinds } from '../protocol/bell.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { revealed } from '../protocol/unseen.ts';
+import { notifyDesktop } from './desktop.ts';
+import { foldBursts, type Ring } from './folding.ts';
+import { callWebhook, webhookSchema } from './webhook.ts';
+
+const TEXT_LENGTH = 1000;
+const switches = z.array(z.enum([...noticeKinds, ...bellChannels])).default([]);
+const changeSchema = z.strictObject({ mute: switches, unmute: switches, webhook: webhookSchema.nullable().optional() });
+
+export interface Bell extends Feature {
+  status(): BellStatus;
+}
+
+/** Passes notices on to the owner. A channel that fails is noted, and disturbs nothing else. */
+export function createBell(core: Core, addressOf?: (approvalId: string) => string | undefined): Bell {
+  const settings = core.setting<BellSettings>('bell', { muted: [], webhook: null });
+  const failures: BellStatus['failures'] = {};
+  let rings = 0;
+  let isStopped = false;
+  const status = (): BellStatus => ({ ...settings.get(), rings, failures });
+
+  async function attempt(channel: keyof typeof failures, send: () => Promise<void>): Promise<void> {
+    if (settings.get().muted.includes(channel)) return;
+    failures[channel] = await send().then(() => undefined, messageOf);
+    core.changes.emit('bell');
+  }
+
+  async function ring({ text, approvalId }: Ring): Promise<void> {
+    const { muted, webhook } = settings.get();
+    const shown = revealed(text).slice(0, TEXT_LENGTH);
+    rings += 1;
+    core.changes.emit('bell');
+    await Promise.all([
+      attempt('desktop', () => notifyDesktop(shown, !muted.includes('sound'))),
+      webhook && attempt('webhook', async () => callWebhook(webhook, shown, approvalId && addressOf?.(approvalId))),
+    ]);
+  }
+
+  const gather = foldBursts((folded) => isStopped || void ring(folded));
+  core.notices.on('notice', (notice) => isStopped || settings.get().muted.includes(notice.kind) || gather(notice));
+
+  return {
+    status,
+    ownerRoutes(app) {
+      app.get('/bell', status);
+      const maySendElsewhere = loosensIf(({ body }) => Boolean(changeSchema.parse(body).webhook));
+      app.patch('/bell', maySendElsewhere, async ({ body }) => {
+        const { muted, webhook: earlier } = settings.get();
+        const { mute, unmute, webhook = earlier } = changeSchema.parse(body);
+        await settings.set({
+          webhook,
+          muted: [...new Set([...muted, ...mute])].filter((each) => !unmute.includes(each)),
+        });
+        if (webhook !== earlier) failures.webhook = undefined;
+        core.changes.emit('bell');
+        return status();
+      });
+      app.post('/bell/test', loosensNothing, async () => {
+        await ring({ text: 'This is how Sharelet will call you.' });
+        return status();
+      });
+    },
+    stop() {
+      isStopped = true;
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { isLoopbackHost } from '../core/http.ts';
+
+export const webhookSchema = z
+  .string()
+  .trim()
+  .max(2000)
+  .refine((address) => {
+    const url = URL.parse(address);
+    return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopbackHost(url.host));
+  }, 'Give an https address, or an http one on this computer.');
+
+/** As ntfy takes a message: the text as the body, and the rest as headers. A login in the address becomes Basic. */
+export async function callWebhook(address: string, text: string, click: string | undefined): Promise<void> {
+  const url = new URL(address);
+  const login = decodeURIComponent(`${url.username}:${url.password}`);
+  Object.assign(url, { username: '', password: '' });
+  const reply = await fetch(url, {
+    method: 'POST',
+    headers: {
+      title: 'Sharelet',
+      ...(click && { click }),
+      ...(login !== ':' && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
+    },
+    body: text,
+    redirect: 'error',
+    signal: AbortSignal.timeout(10_000),
+  });
+  await reply.body?.cancel();
+  if (!reply.ok) throw new Error(`The webhook answered ${reply.status}.`);
+}

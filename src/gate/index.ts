@@ -1,0 +1,47 @@
+import type { GuardedCall } from '../core/agent-tool.ts';
+import { openDesk } from '../core/approvals/desk.ts';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import { openNameList } from '../core/name-list.ts';
+import { limits } from '../protocol/limits.ts';
+import { type CallAction, gateTools, type StatementAction } from './agent-tools.ts';
+import { matches } from './pattern.ts';
+
+export interface Gate extends Feature {
+  /** The owner's patterns. A change is announced under the topic `gated-tools`. */
+  patterns(): readonly string[];
+}
+
+/** Approval for single calls: those of the tools that the owner lists, and those that an agent asks about itself. */
+export function createGate(core: Core): Gate {
+  const gated = openNameList(core, { name: 'gated-tools', addingLoosens: false });
+  const calls = openDesk<CallAction>(core, {
+    name: 'call',
+    title: ({ tool }) => `Call ${tool} once`,
+    // Arguments can hold anything, secrets included.
+    unsaved: ['arguments'],
+  });
+  const statements = openDesk<StatementAction>(core, {
+    name: 'statement',
+    title: () => 'Agree to an action described in words',
+  });
+
+  function isGated({ name, id }: GuardedCall['tool']): boolean {
+    return gated.names().some((pattern) => matches(pattern, name) || (id !== undefined && matches(pattern, id)));
+  }
+
+  async function approved({ agent, tool, args, signal }: GuardedCall): Promise<void> {
+    const request = { asker: agent, action: { tool: tool.name, arguments: args } };
+    await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+  }
+
+  const tools = gateTools({ inbox: core.inbox, calls, statements, patterns: gated.names });
+  return {
+    patterns: gated.names,
+    ownerRoutes: gated.routes,
+    agentTools: { group: 'gate', list: () => tools },
+    // Gating the gate's own tools would only ask the owner whether the agent may ask.
+    guardCall: (call) =>
+      isGated(call.tool) && !tools.some(({ name }) => name === call.tool.name) ? approved(call) : undefined,
+  };
+}
