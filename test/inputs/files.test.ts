@@ -91,6 +91,8 @@ describe('the PDF workshop', () => {
   const pdf = (words) => readFileSync(pagesPdf([saying(words)]));
 
   test('takes uploads and gives a download with no rule at all', async () => {
+    const { tool } = await service.owner('POST', '/links/preview', { toolId: 'pdf/merge' });
+    expect(tool.sensitiveInputs).toEqual([]);
     const guest = await lend('pdf/merge');
     const { schema } = await guest.api('GET', '/link');
     expect(Object.keys(schema.properties)).toEqual(['files']);

@@ -246,6 +246,12 @@ test('a file for a base64 field is as large as its text may be', () => {
   expect(link.guestSchema.properties.photo).toEqual({ type: 'string', [uploadKeyword]: { maxBytes: 300 } });
 });
 
+test('a string of PDF uploads is a list to the guest, and JSON to the tool', () => {
+  const link = under(object({ files: { ...text, format: 'sharelet-pdf-uploads' } }));
+  expect(link.uploadTermsAt('/files/1').accept).toContain('application/pdf');
+  expect(link.bind({ files: ['a', 'b'] }).slots).toMatchObject([{ ids: ['a', 'b'], asJsonList: true }]);
+});
+
 test.each([
   [{ '/nope': open }, 'unknown_input', 'At that level it has name, count, rows'],
   [{ '/rows/0': open }, 'unknown_input', '* (any item)'],

@@ -40,8 +40,9 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
   const nodes = new Map<string, InputNode>();
 
   /** `given` is what the input's holder tells of it: a list's name and description are those of its items too. */
-  function nodeOf(sources: Json[], given: Clues, isRoot = false): InputNode {
-    const identity = JSON.stringify([sources, given.name, given.description]);
+  function nodeOf(sources: Json[], given: Clues, listAccess?: InputAccess): InputNode {
+    const isRoot = nodes.size === 0;
+    const identity = JSON.stringify([sources, given.name, given.description, listAccess]);
     const known = nodes.get(identity);
     if (known) return known;
     if (nodes.size >= MAX_NODES) throw new Error(`it has more than ${MAX_NODES} inputs`);
@@ -56,7 +57,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
       sources,
       variants,
       clues,
-      ...judge(variants, clues),
+      ...(listAccess ? { usualAccess: listAccess } : judge(variants, clues)),
       hasExtras: variants.some((variant) => takesExtras(variant, isRoot)),
       children: new Map(),
       required: new Set(variants.flatMap(requiredOf)),
@@ -72,7 +73,8 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
       const note = isInPatch ? 'JSON Patch' : isRoot ? argumentNote(docstring, key) : '';
       // A list that holds itself would otherwise add to its own description without end.
       const ofItems = { ...clues, description: given.description || description };
-      node.children.set(key, nodeOf(schemas, isItem ? ofItems : { name, description: note, tool: aboutTool }));
+      const ofProperty = { name, description: note, tool: aboutTool };
+      node.children.set(key, isItem ? nodeOf(schemas, ofItems, node.usualAccess) : nodeOf(schemas, ofProperty));
     }
     return node;
   }
@@ -85,7 +87,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
     return named.size > 0 || variantsOf(rest, root).some((value) => typesOf(value).length === 0);
   }
 
-  return nodeOf([root], { name: '', description: '', tool: aboutTool }, true);
+  return nodeOf([root], { name: '', description: '', tool: aboutTool });
 }
 
 function childSources(variants: JsonSchema[]): Map<string, Json[]> {

@@ -1,9 +1,12 @@
-import { Ajv2019 } from 'ajv/dist/2019.js';
-import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
-import { RE2JS } from 're2js';
+import type { ErrorObject, Options, ValidateFunction } from 'ajv';
 import { canonicalJson } from '../../core/keys.ts';
 import type { Dialected } from './dialect.ts';
+
+// Admitting a run is synchronous, so these cannot be `import()`ed. The build bundles them, to be run on first use.
+const ajv2019 = (): typeof import('ajv/dist/2019.js') => require('ajv/dist/2019.js');
+const ajv2020 = (): typeof import('ajv/dist/2020.js') => require('ajv/dist/2020.js');
+const ajvFormats = (): typeof import('ajv-formats/dist/formats.js') => require('ajv-formats/dist/formats.js');
+const re2 = (): typeof import('re2js') => require('re2js');
 
 /** Listing every error takes memory for each, so a larger input is told only its first. */
 const MAX_VALUES_EXPLAINED = 5000;
@@ -43,10 +46,11 @@ function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFu
     inlineRefs: false,
     // 0.07 is a multiple of 0.01, though not in binary.
     multipleOfPrecision: 9,
-    formats: fullFormats,
+    formats: ajvFormats().fullFormats,
     code: { optimize: false, regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
   };
-  const ajv = dialect === '2020-12' ? new Ajv2020(options) : new Ajv2019(options);
+  const Ajv = dialect === '2020-12' ? ajv2020().Ajv2020 : ajv2019().Ajv2019;
+  const ajv = new Ajv(options);
   // Ajv's own compares every pair of objects.
   ajv.removeKeyword('uniqueItems').addKeyword({
     keyword: 'uniqueItems',
@@ -61,6 +65,7 @@ function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFu
 
 /** RE2 takes linear time. What it cannot express (lookaround, backreferences) is left to V8 and the deadline. */
 function compilePattern(pattern: string): { test(text: string): boolean; toString(): string } {
+  const { RE2JS } = re2();
   try {
     const linear = RE2JS.compile(RE2JS.translateRegExp(pattern));
     // Ajv tells patterns apart by their text.
