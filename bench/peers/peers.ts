@@ -27,7 +27,7 @@ export function gradio() {
 }
 
 /** One session, so that supergateway, like Sharelet, keeps one echo server for all connections. */
-export async function startSupergateway(): Promise<{ echo: Echo }> {
+export async function startSupergateway(): Promise<{ echo: Echo; url: string }> {
   const folder = join(cache, 'supergateway');
   whenChanged(join(folder, '.manifest'), ['bench/peers/package.json'], () => {
     say('Installing supergateway…');
@@ -42,6 +42,7 @@ export async function startSupergateway(): Promise<{ echo: Echo }> {
   const post = poster(`${origin}/mcp`, await openSession(`${origin}/mcp`));
   await post({ jsonrpc: '2.0', method: 'notifications/initialized' });
   return {
+    url: `${origin}/mcp`,
     async echo(text) {
       const params = { name: 'echo', arguments: { text } };
       const event = await post({ jsonrpc: '2.0', id: text, method: 'tools/call', params });

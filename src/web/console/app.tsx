@@ -1,6 +1,7 @@
 import type { ComponentType, JSX } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
 import { messageOf } from '../../protocol/errors.ts';
+import { Bell } from './bell.ts';
 import { Gate } from './gate.tsx';
 import { type PageEntry, pages } from './pages.ts';
 import { ErrorState, Loading } from './parts/states.tsx';
@@ -14,6 +15,7 @@ export function App(): JSX.Element {
   return (
     <div class="console">
       <Sidebar current={current} />
+      <Bell />
       <main>
         <LoadedPage key={current.id} page={current} />
       </main>

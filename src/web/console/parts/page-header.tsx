@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { pageTitle } from '../tab-title.ts';
 
 interface HeaderProps {
   title: string;
@@ -17,7 +18,7 @@ export function PageHeader({
 }: HeaderProps & { back?: { href: string; label: string } }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
-    document.title = `${title} · Sharelet`;
+    pageTitle.value = title;
   }, [title]);
   useLayoutEffect(() => {
     scrollTo(0, 0);

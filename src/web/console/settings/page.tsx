@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { PageHeader, Section } from '../parts/page-header.tsx';
 import { t } from '../text.ts';
+import { BellSettings } from './bell.tsx';
 import { CeilingSettings } from './ceilings.tsx';
 import { ImageSettings } from './images.tsx';
 import { ReachSettings } from './reach.tsx';
@@ -11,6 +12,7 @@ export function SettingsPage(): JSX.Element {
     <>
       <PageHeader title={t('nav.settings')} />
       <ReachSettings />
+      <BellSettings />
       <CeilingSettings />
       <ImageSettings />
       <Section title={t('language.title')} description={t('language.about')}>

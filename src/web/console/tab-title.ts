@@ -1,0 +1,10 @@
+import { effect, signal } from '@preact/signals';
+
+export const pageTitle = signal('');
+/** How many things wait for the owner. */
+export const titleCount = signal(0);
+
+effect(() => {
+  const name = [pageTitle.value, 'Sharelet'].filter(Boolean).join(' · ');
+  document.title = titleCount.value > 0 ? `(${titleCount.value}) ${name}` : name;
+});
