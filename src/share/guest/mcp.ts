@@ -15,6 +15,7 @@ import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
 import { hasEnded, type Run, runFileScheme } from '../../protocol/runs.ts';
 import type { GuestAccess, RunReply } from './access.ts';
+import { describedForPrograms } from './description.ts';
 import { takesUploads } from './openapi.ts';
 import { requestIdSchema } from './request-id.ts';
 
@@ -58,7 +59,7 @@ function toolOf(link: GuestLink, apiBase: string): Tool {
   return {
     name: TOOL_NAME,
     title: link.title,
-    description: [link.title, link.description, takesUploads(link) && uploads].filter(Boolean).join('\n\n'),
+    description: [link.title, describedForPrograms(link), takesUploads(link) && uploads].filter(Boolean).join('\n\n'),
     inputSchema: { ...link.schema, type: 'object' },
   };
 }

@@ -2,6 +2,7 @@ import { uploadKeyword } from '../../protocol/inputs.ts';
 import type { Json, JsonObject, JsonSchema } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
+import { describedForPrograms } from './description.ts';
 import { requestIdPattern } from './request-id.ts';
 
 const text = { type: 'string' };
@@ -22,12 +23,14 @@ const schemas: JsonObject = {
     toolAvailable: { type: 'boolean' },
     runsLeft: { type: 'integer' },
     expiresAt: { type: 'string', format: 'date-time' },
+    askEachRun: { type: 'boolean' },
     stableAddress: { type: 'boolean' },
   }),
   Run: object(['id', 'state'], {
     id: text,
     state: { enum: ['queued', 'running', 'succeeded', 'failed', 'interrupted', 'cancelled'] },
     revision: { type: 'integer' },
+    awaitsApproval: { type: 'boolean' },
     queuePosition: { type: 'integer' },
     progress: object(['progress'], { progress: { type: 'number' }, total: { type: 'number' }, message: text }),
     question: object(['id', 'message', 'schema'], { id: text, message: text, schema: { type: 'object' } }),
@@ -151,7 +154,7 @@ export function openApiDocument(link: GuestLink, apiBase: string): JsonObject {
     key === '$ref' && typeof value === 'string' ? value.replace(/^#(?=\/|$)/, '#/components/schemas/Input') : value;
   return {
     openapi: '3.1.0',
-    info: { title: link.title, description: link.description, version: '1' },
+    info: { title: link.title, description: describedForPrograms(link), version: '1' },
     servers: [{ url: apiBase }],
     security: [{ token: [] }],
     paths: { ...runPaths, ...(takesUploads(link) && uploadPaths) },

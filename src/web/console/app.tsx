@@ -1,8 +1,10 @@
 import type { ComponentType, JSX } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
 import { messageOf } from '../../protocol/errors.ts';
+import { formatNumber } from '../ui/format.ts';
 import { Bell } from './bell.ts';
 import { Gate } from './gate.tsx';
+import { useLive } from './live.ts';
 import { type PageEntry, pages } from './pages.ts';
 import { ErrorState, Loading } from './parts/states.tsx';
 import { hrefOf, route } from './route.ts';
@@ -26,11 +28,18 @@ export function App(): JSX.Element {
 /** On a narrow screen the pages fold behind one button, however many there are. */
 function Sidebar({ current }: { current: PageEntry }): JSX.Element {
   const [open, setOpen] = useState(false);
+  const count = useLive<unknown[]>('approvals', '/approvals').data?.length ?? 0;
+  const waiting = count > 0 && (
+    <span class="count" role="img" aria-label={t('nav.waiting', { count })}>
+      {formatNumber(count)}
+    </span>
+  );
   return (
     <header class="sidebar">
       <span class="brand">Sharelet</span>
       <button type="button" class="small menu" aria-expanded={open} onClick={() => setOpen(!open)}>
         {t('nav.menu')}
+        {waiting}
       </button>
       <nav aria-label={t('nav.label')}>
         {pages.map(({ id, title }) => (
@@ -41,6 +50,7 @@ function Sidebar({ current }: { current: PageEntry }): JSX.Element {
             onClick={() => setOpen(false)}
           >
             {t(title)}
+            {id === 'approvals' && waiting}
           </a>
         ))}
       </nav>

@@ -12,6 +12,7 @@ export interface PageEntry {
 export const pages: [PageEntry, ...PageEntry[]] = [
   { id: 'tools', title: 'nav.tools', load: async () => (await import('./tools/page.tsx')).ToolsPage },
   { id: 'links', title: 'nav.links', load: async () => (await import('./links/page.tsx')).LinksPage },
+  { id: 'approvals', title: 'nav.approvals', load: async () => (await import('./approvals/page.tsx')).ApprovalsPage },
   { id: 'activity', title: 'nav.activity', load: async () => (await import('./activity/page.tsx')).ActivityPage },
   { id: 'agents', title: 'nav.agents', load: async () => (await import('./agents/page.tsx')).AgentsPage },
   { id: 'servers', title: 'nav.servers', load: async () => (await import('./servers/page.tsx')).ServersPage },

@@ -36,6 +36,11 @@ export function RunForm({ visit: { runner, watch }, form, notice }: Props): JSX.
 
   return (
     <form class="card stack" noValidate onSubmit={submit}>
+      {watch.link.value?.askEachRun && (
+        <p class="notice warn" role="status">
+          {t('asksOwner')}
+        </p>
+      )}
       <FormFields form={form} />
       {notice}
       {setback && !obstacle && (

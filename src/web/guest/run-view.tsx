@@ -56,6 +56,7 @@ function statusOf({ runner, connection }: Visit): string | undefined {
   if (runner.busy.value && connection.offline.value) return t('reconnecting');
   if (step) return t(`step.${step}`);
   if (run?.question && !hasEnded(run.state)) return t('question');
+  if (run?.awaitsApproval && !hasEnded(run.state)) return t('awaitsApproval');
   return run && t(`run.${run.state}`);
 }
 
@@ -67,6 +68,7 @@ function Working({ visit }: { visit: Visit }): JSX.Element {
     return <p class="muted">{t(step === 'finding' || run ? 'reconnecting.run' : 'reconnecting.request')}</p>;
   }
   if (step === 'waiting') return <p class="muted">{t('step.retrying')}</p>;
+  if (run?.awaitsApproval) return <p class="muted">{t('awaitsApproval.help')}</p>;
 
   const { progress = 0, total, message } = run?.progress ?? {};
   const fraction = total && total > 0 ? Math.max(0, Math.min(progress / total, 1)) : undefined;

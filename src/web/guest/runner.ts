@@ -89,9 +89,11 @@ export class Runner {
   /** Posting again is safe: the service gives one request id one run. */
   async #post(request: RunRequest): Promise<Run | undefined> {
     const withdrawn = this.#withdrawn.signal;
+    // As the page stood when the guest pressed the button, however often the request is repeated.
+    const body = { ...request, unseenByOwner: !this.link.link.value?.askEachRun };
     for (let attempt = 0; !withdrawn.aborted; attempt++) {
       try {
-        return await this.connection.insist<Run>('POST', '/runs', request, withdrawn);
+        return await this.connection.insist<Run>('POST', '/runs', body, withdrawn);
       } catch (error) {
         if (withdrawn.aborted) break;
         const { code, details } = error as Refusal;

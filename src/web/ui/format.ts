@@ -38,3 +38,10 @@ export function formatBytes(bytes: number): string {
 export function formatNumber(value: number): string {
   return value.toLocaleString(language.value);
 }
+
+/** Exact: in the largest unit that divides it, unless one is named. */
+export function formatDuration(seconds: number, inUnit?: (typeof timeUnits)[number][0]): string {
+  const [unit, size] =
+    timeUnits.find(([unit, size]) => (inUnit ? unit === inUnit : seconds % size === 0)) ?? timeUnits[3];
+  return (seconds / size).toLocaleString(language.value, { style: 'unit', unit, unitDisplay: 'long' });
+}

@@ -9,8 +9,14 @@ import type { TermsDraft } from './terms-draft.ts';
 
 const guestText = messages<typeof guest>('guest');
 
+interface Props {
+  terms: TermsDraft;
+  schema: JsonSchema;
+  asksOwner: boolean;
+}
+
 /** The guest's own form, drawn from the schema that the service would send. It runs nothing. */
-export function GuestPreview({ terms, schema }: { terms: TermsDraft; schema: JsonSchema }): JSX.Element {
+export function GuestPreview({ terms, schema, asksOwner }: Props): JSX.Element {
   const titleId = useId();
   const form = useMemo(() => createForm(schema), [JSON.stringify(schema)]);
   return (
@@ -26,6 +32,7 @@ export function GuestPreview({ terms, schema }: { terms: TermsDraft; schema: Jso
           </p>
         </div>
         <div class="card stack">
+          {asksOwner && <p class="notice warn">{guestText('asksOwner')}</p>}
           <FormFields form={form} />
           <button type="button" class="primary" disabled>
             {guestText('run')}

@@ -1,3 +1,4 @@
+import { useSignal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { InputRules } from '../../../protocol/inputs.ts';
@@ -6,6 +7,7 @@ import type { LinkPreview, LinkTerms } from '../../../protocol/links.ts';
 import { ActionError, useAction } from '../parts/action.tsx';
 import { CheckedForm } from '../parts/checked-form.tsx';
 import { Section } from '../parts/page-header.tsx';
+import { Switch } from '../parts/switch.tsx';
 import { TypedField } from '../parts/typed-field.tsx';
 import { t } from '../text.ts';
 import { GuestPreview } from './guest-preview.tsx';
@@ -18,7 +20,7 @@ import './editor.css';
 interface Props {
   /** The tool's preview without any rules. */
   bare: LinkPreview;
-  start: PlainTerms & { inputs?: InputRules; runsUsed?: number };
+  start: PlainTerms & { inputs?: InputRules; runsUsed?: number; askEachRun?: boolean };
   /** The input to lead the owner to. */
   leadTo?: Pointer;
   /** What only a new link has: its expiry, and whom it is for. */
@@ -32,6 +34,7 @@ interface Props {
 /** A link's terms and inputs, beside what a guest would see. */
 export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.Element {
   const terms = useMemo(() => draftTerms(start, start.runsUsed), []);
+  const askEachRun = useSignal(start.askEachRun ?? false);
   const inputs = useMemo(() => new InputsDraft(bare.outline, start.inputs), []);
   const preview = usePreview(bare.tool.id, inputs.rules.value);
   const [summons, setSummons] = useState(leadTo === undefined ? undefined : { pointer: leadTo });
@@ -45,7 +48,7 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
       inputs.rows.value.some(({ input }) => input.pointer === pointer),
     );
     if (atRow) setSummons({ pointer: atRow.pointer });
-    else await save({ ...readTerms(terms), inputs: rules }, checked);
+    else await save({ ...readTerms(terms), askEachRun: askEachRun.value, inputs: rules }, checked);
   });
 
   return (
@@ -63,6 +66,9 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
             <TypedField kind="number" label={t('terms.rate')} hint={t('terms.rate.hint')} value={terms.ratePerMinute} />
             <TypedField kind="number" label={t('terms.parallel')} value={terms.parallel} />
           </div>
+          <Switch value={askEachRun} hint={t('terms.ask.hint')}>
+            {t('terms.ask')}
+          </Switch>
         </Section>
         {slots.audience}
         <div class="row actions editor-bar">
@@ -75,7 +81,7 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
           <ActionError error={submit.error ?? preview.error} />
         </div>
       </CheckedForm>
-      {guest && <GuestPreview terms={terms} schema={guest.schema} />}
+      {guest && <GuestPreview terms={terms} schema={guest.schema} asksOwner={askEachRun.value} />}
     </div>
   );
 }

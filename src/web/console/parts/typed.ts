@@ -56,13 +56,14 @@ export interface TypedDuration extends Typed<number> {
 }
 
 export function typedDuration(seconds: number, maxSeconds: number): TypedDuration {
-  const unit: TypedDuration['unit'] = signal('days');
+  const start = (['days', 'hours'] as const).find((name) => seconds % unitSeconds[name] === 0) ?? 'minutes';
+  const unit: TypedDuration['unit'] = signal(start);
   function read(text: string): Reading<number> {
     const size = unitSeconds[unit.value];
     const { value, fault } = readNumber(text, { min: 1, max: Math.floor(maxSeconds / size) });
     return value === undefined ? { fault } : { value: value * size };
   }
-  return { unit, ...typed(String(seconds / unitSeconds.days), read) };
+  return { unit, ...typed(String(seconds / unitSeconds[start]), read) };
 }
 
 function beyond(keyword: string, limit: number): { fault: string } {

@@ -9,6 +9,7 @@ import { api } from '../live.ts';
 import { PageHeader, Section } from '../parts/page-header.tsx';
 import { usePrompt } from '../parts/prompt.tsx';
 import { Loaded } from '../parts/states.tsx';
+import { Switch } from '../parts/switch.tsx';
 import { type Reading, typed, typedDuration } from '../parts/typed.ts';
 import { DurationField, TypedField } from '../parts/typed-field.tsx';
 import { hrefOf, route } from '../route.ts';
@@ -61,19 +62,9 @@ function NewLink({ bare }: { bare: LinkPreview }): JSX.Element {
 
   const audience = (
     <Section title={t('audience.title')}>
-      <label class="switch">
-        <input
-          type="checkbox"
-          checked={localOnly.value}
-          onChange={({ currentTarget }) => {
-            localOnly.value = currentTarget.checked;
-          }}
-        />
-        <span>
-          {t('links.local')}
-          <span class="muted aside">{t('address.local_only')}</span>
-        </span>
-      </label>
+      <Switch value={localOnly} hint={t('address.local_only')}>
+        {t('links.local')}
+      </Switch>
       <TypedField label={t('audience.names')} hint={t('audience.names.hint')} value={names} rows={2} />
     </Section>
   );

@@ -1,0 +1,124 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Approval } from '../../../protocol/approvals.ts';
+import type { JsonObject } from '../../../protocol/json.ts';
+import type { Link } from '../../../protocol/links.ts';
+import { api, useLive } from '../live.ts';
+import { ActionButton } from '../parts/action.tsx';
+import { PageHeader } from '../parts/page-header.tsx';
+import { Paged } from '../parts/paged.tsx';
+import { Revealed } from '../parts/revealed.tsx';
+import { EmptyState, Loaded } from '../parts/states.tsx';
+import { now, RelativeTime } from '../parts/time.tsx';
+import { hrefOf } from '../route.ts';
+import { LinksReady } from '../share/links-ready.tsx';
+import { t as consoleText } from '../text.ts';
+import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
+import { Asker, RequestBody, RequestCard, StateBadge } from './request.tsx';
+import { t, titleOf } from './words.ts';
+
+export function ApprovalsPage(): JSX.Element {
+  const live = useLive<Approval[]>('approvals', '/approvals');
+  const [made, setMade] = useState<Link>();
+
+  async function approve({ id, digest }: Approval, narrow?: JsonObject): Promise<void> {
+    const linkId = linkIdOf(await api<Approval>('POST', `/approvals/${id}/approve`, { digest, narrow }));
+    if (linkId) setMade(await api<Link>('GET', `/links/${linkId}`));
+  }
+
+  return (
+    <>
+      <PageHeader title={consoleText('nav.approvals')} description={t('about')} />
+      <Loaded live={live}>
+        {(pending) =>
+          // The oldest first, so that a new request never slides under the pointer.
+          pending.length > 0 ? (
+            pending.toReversed().map((approval) => <Pending key={approval.id} approval={approval} approve={approve} />)
+          ) : (
+            <EmptyState title={t('none')} />
+          )
+        }
+      </Loaded>
+      <h2 class="earlier">{t('earlier')}</h2>
+      <Paged<Approval>
+        topic="approvals"
+        path="/approvals"
+        query={{ show: 'settled' }}
+        cursorOf={({ id }) => id}
+        empty={<p class="muted">{t('earlier.none')}</p>}
+      >
+        {(settled) => (
+          <ul class="rows">
+            {settled.map((approval) => (
+              <Settled key={approval.id} approval={approval} />
+            ))}
+          </ul>
+        )}
+      </Paged>
+      {made && <LinksReady links={[made]} leftOut={[]} onClose={() => setMade(undefined)} />}
+    </>
+  );
+}
+
+const deny = ({ id }: Approval): Promise<unknown> => api('POST', `/approvals/${id}/deny`);
+
+function linkIdOf({ kind, outcome }: Approval): string | undefined {
+  return kind === 'share' ? (outcome as string | undefined) : undefined;
+}
+
+interface PendingProps {
+  approval: Approval;
+  approve(approval: Approval, narrow?: JsonObject): Promise<void>;
+}
+
+function Pending({ approval, approve }: PendingProps): JSX.Element {
+  const [narrowing, setNarrowing] = useState(false);
+  return (
+    <RequestCard approval={approval}>
+      <div class="row">
+        <ActionButton class="primary" action={() => approve(approval)}>
+          {t('approve')}
+        </ActionButton>
+        <ActionButton action={() => deny(approval)}>{t('deny')}</ActionButton>
+        {narrowableOf(approval).length > 0 && (
+          <button type="button" class="quiet" onClick={() => setNarrowing(true)}>
+            {t('narrow')}
+          </button>
+        )}
+      </div>
+      {narrowing && (
+        <NarrowDialog
+          approval={approval}
+          approve={(narrow) => approve(approval, narrow)}
+          onClose={() => setNarrowing(false)}
+        />
+      )}
+    </RequestCard>
+  );
+}
+
+function Settled({ approval }: { approval: Approval }): JSX.Element {
+  const { state, spent, expiresAt, decidedAt, createdAt } = approval;
+  const linkId = linkIdOf(approval);
+  return (
+    <li>
+      <details class="settled">
+        <summary>
+          <Revealed text={titleOf(approval)} /> <StateBadge approval={approval} />
+        </summary>
+        <div class="stack">
+          <p class="muted">
+            <Asker approval={approval} /> · <RelativeTime time={decidedAt ?? createdAt} />
+          </p>
+          <RequestBody approval={approval} />
+          {linkId && <a href={hrefOf('links', linkId)}>{t('open_link')}</a>}
+          {state === 'approved' && !spent && expiresAt > now() && (
+            <div class="row">
+              <ActionButton action={() => deny(approval)}>{t('take_back')}</ActionButton>
+            </div>
+          )}
+        </div>
+      </details>
+    </li>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useId } from 'preact/hooks';
+import type { Approval } from '../../../protocol/approvals.ts';
+import { formatRelative } from '../../ui/format.ts';
+import { Revealed } from '../parts/revealed.tsx';
+import { now } from '../parts/time.tsx';
+import { Entries } from './entries.tsx';
+import { t, titleOf, worded } from './words.ts';
+
+const tones = { approved: 'good', denied: 'bad', unanswered: 'warn', withdrawn: '' };
+
+/** A request, led by its action. The children are what can be done about it. */
+export function RequestCard({ approval, children }: { approval: Approval; children?: ComponentChildren }): JSX.Element {
+  const titleId = useId();
+  return (
+    <article class="card stack request" aria-labelledby={titleId}>
+      <div class="stack tight">
+        <h2 id={titleId}>
+          <Revealed text={titleOf(approval)} />
+        </h2>
+        <p class="row">
+          <Asker approval={approval} />
+          <StateBadge approval={approval} />
+        </p>
+      </div>
+      <RequestBody approval={approval} />
+      {children}
+    </article>
+  );
+}
+
+export function Asker({ approval }: { approval: Approval }): JSX.Element {
+  return (
+    <span class="muted">
+      {t('asker')} <Revealed text={approval.asker.name} />
+    </span>
+  );
+}
+
+export function StateBadge({ approval: { state, spent, expiresAt } }: { approval: Approval }): JSX.Element {
+  if (state === 'pending') return <span class="badge">{t('expires', { when: formatRelative(expiresAt, now()) })}</span>;
+  return (
+    <>
+      <span class={`badge ${tones[state]}`}>{t(`state.${state}`)}</span>
+      {state === 'approved' && !spent && <span class="badge">{t('state.unused')}</span>}
+    </>
+  );
+}
+
+export function RequestBody({ approval: { kind, action, words, state } }: { approval: Approval }): JSX.Element {
+  const note = state === 'pending' ? worded(`${kind}.note`) : worded(`state.${state}.meaning`);
+  return (
+    <>
+      <Entries kind={kind} action={action} />
+      {words && (
+        <figure class="own-words">
+          <figcaption class="muted">{t('words')}</figcaption>
+          <blockquote>
+            <Revealed text={words} />
+          </blockquote>
+        </figure>
+      )}
+      {note && <p class="notice">{note}</p>}
+    </>
+  );
+}
