@@ -21,7 +21,9 @@ export default (async ({ quick }) => {
   await service.owner('POST', '/passed-servers/add', { name: 'echo' });
   const { client: ours } = await connectAgent(service);
   const peer = new Client({ name: 'bench', version: '1' });
-  await peer.connect(new StreamableHTTPClientTransport(new URL((await startSupergateway()).url)));
+  // With its one signal on every request, the client would gather listeners and slow the peer.
+  const options = { fetch: (url, init) => fetch(url, { ...init, signal: undefined }) };
+  await peer.connect(new StreamableHTTPClientTransport(new URL((await startSupergateway()).url), options));
   atFileEnd(() => peer.close());
 
   const figures = [];
