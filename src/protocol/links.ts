@@ -75,6 +75,13 @@ export interface ListedTool extends ToolSummary {
   sensitiveInputs: Pointer[];
 }
 
+/** The first tools that a search finds. `found` counts its matches, and `held` all tools that wait for review. */
+export interface ToolPage {
+  tools: ListedTool[];
+  found: number;
+  held: number;
+}
+
 /** What a link with these settings would be, without making it. */
 export interface LinkPreview {
   tool: ListedTool;

@@ -13,6 +13,7 @@ import { refuseUnfitRules, refuseUnshareable, termsFor } from './links/terms.ts'
 import type { Views } from './links/views.ts';
 import type { PublicAddress } from './public-address.ts';
 import { rulesFixing, type ShareAction } from './share-requests.ts';
+import { searchTools } from './tool-search.ts';
 
 const DRAFTS_LISTED = 100;
 
@@ -74,15 +75,13 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
     agentTool({
       name: 'sharelet_list_tools',
       description: "Lists the tools on the owner's computer, and whether each can be shared as a link.",
-      input: z.object({ query: z.string().default('').describe('Keeps only tools whose id contains this.') }),
+      input: z.object({ query: z.string().default('').describe('Keeps only tools that hold these words.') }),
       readOnly: true,
       run: ({ query }) =>
         dataResult({
-          tools: toolbox
-            .list()
+          tools: searchTools(toolbox.list(), query)
             // Text that the owner has yet to accept, even a name, could be written to steer a model.
             .filter(({ obstacle }) => obstacle !== 'held')
-            .filter(({ id }) => id.toLowerCase().includes(query.toLowerCase()))
             .map(toolOf),
           held_for_review: toolbox.list().filter(({ obstacle }) => obstacle === 'held').length,
           connections: connections(),

@@ -30,6 +30,7 @@ export const linkMigrations: Migration[] = [
         purged INTEGER NOT NULL DEFAULT 0
       ) STRICT;
       CREATE INDEX links_by_end ON links (ends_at) WHERE NOT purged;
+      CREATE INDEX public_links_by_end ON links (ends_at) WHERE NOT purged AND NOT local_only;
       CREATE INDEX links_by_asker ON links (asked_by) WHERE asked_by IS NOT NULL;
 
       -- Apart from links, whose rows are rewritten on every run.

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import type { ToolPage } from '../protocol/links.ts';
 import type { Toolbox } from '../tools/index.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
 import { editLoosens } from './links/edit-loosens.ts';
@@ -9,6 +10,7 @@ import { type Links, linkActions } from './links/links.ts';
 import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './links/requests.ts';
 import type { Views } from './links/views.ts';
 import type { Activity } from './runs/activity.ts';
+import { searchTools } from './tool-search.ts';
 
 export interface OwnerRoutesOptions {
   links: Links;
@@ -27,6 +29,7 @@ const linkPageSchema = z.object({
   before: z.string().optional(),
   limit: count.optional(),
 });
+const toolPageSchema = z.object({ query: z.string().default(''), limit: count });
 const runPageSchema = z.object({
   link: z.string().optional(),
   before: count.optional(),
@@ -43,6 +46,13 @@ export function ownerRoutes(
   { links, table, views, activity, ceilings, toolbox }: OwnerRoutesOptions,
 ): void {
   app.get('/tools', () => toolbox.list().map(views.listed));
+  app.get('/tools/page', (request): ToolPage => {
+    const { query, limit } = toolPageSchema.parse(request.query);
+    const all = toolbox.list();
+    const found = searchTools(all, query);
+    const held = all.filter(({ obstacle }) => obstacle === 'held').length;
+    return { tools: found.slice(0, limit).map(views.listed), found: found.length, held };
+  });
 
   app.post('/links/preview', loosensNothing, ({ body }) => {
     const request = linkRequestSchema.parse(body);

@@ -127,7 +127,7 @@ export function openLinkTable({ db }: Store): LinkTable {
     WHERE seq = :seq`);
   const markPurged = db.prepare('UPDATE links SET purged = 1 WHERE seq = ? AND ends_at <= ?');
   const needsAddress = db.prepare(`
-    SELECT 1 FROM links WHERE NOT purged AND ends_at > :now AND NOT local_only AND (
+    SELECT 1 FROM links INDEXED BY public_links_by_end WHERE NOT purged AND ends_at > :now AND NOT local_only AND (
       runs_used < runs_limit
       OR EXISTS (SELECT 1 FROM runs INDEXED BY live_runs WHERE link = links.seq AND ended_at IS NULL)
       OR EXISTS (SELECT 1 FROM results WHERE link = links.seq AND awaits_guest = 1)

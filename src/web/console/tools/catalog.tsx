@@ -1,19 +1,30 @@
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import type { ListedTool } from '../../../protocol/links.ts';
+import { useRef, useState } from 'preact/hooks';
+import type { ToolPage } from '../../../protocol/links.ts';
 import { useLive } from '../live.ts';
 import { PageHeader } from '../parts/page-header.tsx';
 import { type Ask, usePrompt } from '../parts/prompt.tsx';
 import { EmptyState, Loaded } from '../parts/states.tsx';
 import { hrefOf } from '../route.ts';
 import { t } from '../text.ts';
-import { toolSearch } from './search.ts';
 import { ToolRow } from './tool-row.tsx';
 
 const SHOWN_AT_ONCE = 100;
 
+interface Search {
+  query: string;
+  limit: number;
+}
+
 export function ToolCatalog(): JSX.Element {
-  const live = useLive<ListedTool[]>('tools', '/tools');
+  const [search, setSearch] = useState<Search>({ query: '', limit: SHOWN_AT_ONCE });
+  const live = useLive<ToolPage>(
+    'tools',
+    `/tools/page?query=${encodeURIComponent(search.query)}&limit=${search.limit}`,
+  );
+  // The last answer stays while the next is on its way, so that the search box keeps its focus.
+  const latest = useRef(live.data);
+  latest.current = live.data ?? latest.current;
   const { ask, prompt } = usePrompt();
   return (
     <>
@@ -22,27 +33,22 @@ export function ToolCatalog(): JSX.Element {
           {t('tools.connect')}
         </a>
       </PageHeader>
-      <Loaded live={live}>
-        {(tools) =>
-          tools.length > 0 ? (
-            <ToolList tools={tools} ask={ask} />
-          ) : (
-            <EmptyState title={t('tools.none')}>{t('tools.none.hint')}</EmptyState>
-          )
-        }
+      <Loaded live={{ ...live, data: latest.current }}>
+        {(page) => <ToolList page={page} search={search} onSearch={setSearch} ask={ask} />}
       </Loaded>
       {prompt}
     </>
   );
 }
 
-function ToolList({ tools, ask }: { tools: ListedTool[]; ask: Ask }): JSX.Element {
-  const [query, setQuery] = useState('');
-  const [shown, setShown] = useState(SHOWN_AT_ONCE);
-  const search = useMemo(() => toolSearch(tools), [tools]);
-  const found = useMemo(() => search(query), [search, query]);
-  const held = tools.filter(({ obstacle }) => obstacle === 'held').length;
-  const visible = found.slice(0, shown);
+interface ToolListProps {
+  page: ToolPage;
+  search: Search;
+  onSearch(search: Search): void;
+  ask: Ask;
+}
+
+function ToolList({ page: { tools, found, held }, search, onSearch, ask }: ToolListProps): JSX.Element {
   return (
     <>
       {held > 0 && (
@@ -56,24 +62,21 @@ function ToolList({ tools, ask }: { tools: ListedTool[]; ask: Ask }): JSX.Elemen
           dir="auto"
           aria-label={t('tools.search')}
           placeholder={t('tools.search')}
-          value={query}
-          onInput={({ currentTarget }) => {
-            setQuery(currentTarget.value);
-            setShown(SHOWN_AT_ONCE);
-          }}
+          value={search.query}
+          onInput={({ currentTarget }) => onSearch({ query: currentTarget.value, limit: SHOWN_AT_ONCE })}
         />
         <span class="muted" role="status">
-          {t('tools.count', { count: found.length })}
+          {t('tools.count', { count: found })}
         </span>
       </div>
-      {found.length === 0 && <EmptyState title={t('tools.no_match')} />}
-      {[...new Set(visible.map(({ server }) => server))].map((server) => (
+      {found === 0 && <EmptyState title={t('tools.no_match')} />}
+      {[...new Set(tools.map(({ server }) => server))].map((server) => (
         <section key={server} class="tool-group">
           <h2>
             <bdi>{server}</bdi>
           </h2>
           <ul class="rows">
-            {visible
+            {tools
               .filter((tool) => tool.server === server)
               .map((tool) => (
                 <ToolRow key={tool.id} tool={tool} ask={ask} />
@@ -81,9 +84,9 @@ function ToolList({ tools, ask }: { tools: ListedTool[]; ask: Ask }): JSX.Elemen
           </ul>
         </section>
       ))}
-      {found.length > shown && (
-        <button type="button" onClick={() => setShown(shown + SHOWN_AT_ONCE)}>
-          {t('tools.more', { count: found.length - shown })}
+      {found > tools.length && (
+        <button type="button" onClick={() => onSearch({ ...search, limit: search.limit + SHOWN_AT_ONCE })}>
+          {t('tools.more', { count: found - tools.length })}
         </button>
       )}
     </>

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { toolSearch } from './search.ts';
+import { searchTools } from './tool-search.ts';
 
-const search = toolSearch([
+const tools = [
   { id: 'git/log', title: 'History', description: 'Read the commits of a file' },
   { id: 'files/read_file', title: 'Read a file', description: '' },
   { id: 'cv/make', title: 'Résumé', description: '' },
-]);
-const ids = (query) => search(query).map(({ id }) => id);
+];
+const ids = (query) => searchTools(tools, query).map(({ id }) => id);
 
 test('an empty query keeps every tool in its order', () => {
   expect(ids('  ')).toEqual(['git/log', 'files/read_file', 'cv/make']);
