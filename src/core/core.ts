@@ -11,6 +11,7 @@ import { newKey, type Sign, sign } from './keys.ts';
 import { type Ledger, ledgerMigrations, openLedger } from './ledger.ts';
 import { lockFolder } from './lock.ts';
 import { type Paths, pathsIn } from './paths.ts';
+import { openPause, type Pause } from './pause.ts';
 import { readOrCreatePrivateFile } from './private-file.ts';
 import { type DefineSetting, settingsIn, settingsMigrations } from './settings.ts';
 import { type Migration, Store } from './store.ts';
@@ -29,6 +30,7 @@ export interface Core {
   /** For the bell: something needs the owner, or has ended. */
   notices: EventEmitter<{ notice: [Notice] }>;
   agents: Agents;
+  pause: Pause;
   /** Features ask through `openDesk`. Only the owner's routes decide. */
   inbox: Inbox;
   close(): void;
@@ -46,11 +48,13 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
     const signHere: Sign = (purpose, text) => sign(signingKey, purpose, text);
     const changes = new Changes();
     const base = { store, changes, sign: signHere, ledger: openLedger(store, changes, signHere) };
+    const setting = settingsIn(store);
     return {
       ...base,
       paths,
       notices: new EventEmitter(),
-      setting: settingsIn(store),
+      setting,
+      pause: openPause({ ...base, setting }),
       agents: new Agents(base),
       inbox: new Inbox(base),
       log: pino(

@@ -1,4 +1,5 @@
 import type { FastifyInstance } from 'fastify';
+import type { Finding, Loans } from '../protocol/overview.ts';
 import type { AgentTool, GuardedCall } from './agent-tool.ts';
 import type { Agent } from './agents.ts';
 
@@ -35,6 +36,10 @@ export interface Feature {
   guardCall?(call: GuardedCall): Promise<void> | undefined;
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
+  /** What it has lent, for the console's first screen. A feature that lends also obeys `core.pause`. */
+  loans?(): Loans;
+  /** What is wrong with it now, for `sharelet doctor`. */
+  findings?(): Finding[] | Promise<Finding[]>;
   /** Called once the listeners are up. Slow work goes on in the background. */
   start?(origins: Origins): void;
   /** Called in the reverse order of `start`, before the store closes. */

@@ -50,6 +50,7 @@ export function agentDoor(app: FastifyInstance, { core, features, record, isOff 
   }
 
   function toolNamed(name: string, agent: Agent, only: string | undefined): AgentTool {
+    core.pause.refuseIfOn();
     const tool = toolsOf(agent, only).find((each) => each.name === name);
     if (tool) return tool;
     throw new Refusal('not_found', `There is no tool named ${name} now. It may be held for the owner's review.`);
@@ -97,7 +98,7 @@ export function agentDoor(app: FastifyInstance, { core, features, record, isOff 
           const waiting = feature.guardCall?.({ ...call, tool, args });
           if (!waiting) continue;
           await waiting;
-          // Meanwhile the agent may have been revoked, or the tool held.
+          // Meanwhile the agent may have been revoked, the tool held or everything paused.
           tool = toolNamed(name, core.agents.admit(bearerOf(request)), only);
         }
         return await tool.call(args, call);

@@ -8,6 +8,7 @@ import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
 import { createGate } from '../gate/index.ts';
 import { createImages } from '../images/index.ts';
+import { createOverview } from '../overview/index.ts';
 import { createReach } from '../reach/index.ts';
 import { createShare, shareMigrations } from '../share/index.ts';
 import { createTools, toolsMigrations } from '../tools/index.ts';
@@ -42,6 +43,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     reach,
     share,
     agents,
+    createOverview(core, () => features),
     createApprovals(core),
     gate,
     createPassThrough(core, tools.toolbox),

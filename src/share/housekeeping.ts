@@ -70,6 +70,10 @@ export function createHousekeeping({
     },
     start() {
       core.changes.on('links', updateAddress);
+      core.changes.on('pause', () => {
+        runner.reconsider();
+        core.changes.emit('links');
+      });
       timer = setInterval(startRound, 1000);
       startRound();
     },

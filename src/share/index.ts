@@ -47,7 +47,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
   const ceilings = createCeilings(core);
   const files = createFiles(core);
   const tokens = createTokens(core, table);
-  const standingOf = createStanding(table, toolbox);
+  const standingOf = createStanding(table, toolbox, core.pause);
   const views = createViews({ table, tokens, standingOf, address, origins: () => origins });
   const consent = createConsent(core);
   const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files, consent });
@@ -75,6 +75,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
     ownerRoutes: (app) =>
       ownerRoutes(app, { links, table, views, activity: openActivity(core.store), ceilings, toolbox }),
     agentTools: { group: 'share', list: () => agentTools },
+    loans: views.loans,
     guestRoutes(app, door) {
       const admit = (token: string): GuestAccess => new GuestAccess(access, token, door);
       app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });

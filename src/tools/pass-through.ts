@@ -43,7 +43,7 @@ export function createPassThrough(core: Core, toolbox: Toolbox): Feature {
       async call(args, { agent, signal }) {
         const outcome = await toolbox.call(tool, args, {
           signal,
-          maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id),
+          maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id) && !core.pause.isOn(),
           onProgress() {},
           ask: async () => ({ action: 'cancel' }),
         });
@@ -67,7 +67,18 @@ export function createPassThrough(core: Core, toolbox: Toolbox): Feature {
   core.changes.on('tools', forget);
   core.changes.on('passed-servers', forget);
 
-  return { ownerRoutes: servers.routes, agentTools: { group: 'servers', list } };
+  return {
+    ownerRoutes: servers.routes,
+    agentTools: { group: 'servers', list },
+    loans: () => ({
+      kind: 'server',
+      count: servers.names().length,
+      newest: servers
+        .names()
+        .toReversed()
+        .map((name) => ({ name, page: ['agents'] })),
+    }),
+  };
 }
 
 /** A tool with a ceiling of its own spends money, and only links count against that. */

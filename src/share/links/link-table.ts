@@ -44,6 +44,7 @@ export interface LinkPage {
 export interface LinkTable {
   find(id: string): LinkRow | undefined;
   page(page: LinkPage): LinkRow[];
+  countOpen(): number;
   askedBy(agentId: string): LinkRow[];
   rulesOf(link: LinkRow): InputRules;
   insert(link: NewLinkRow, rules: InputRules): void;
@@ -112,6 +113,7 @@ export function openLinkTable({ db }: Store): LinkTable {
       `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
     )
     .raw();
+  const open = db.prepare<[number], number>('SELECT count(*) FROM links WHERE NOT purged AND ends_at > ?').pluck();
   const askedBy = db.prepare(`${SELECT} WHERE asked_by = ? ORDER BY seq DESC`).raw();
   const due = db.prepare(`${SELECT} WHERE NOT purged AND ends_at <= ? LIMIT 100`).raw();
   const rules = db.prepare<[number], string>('SELECT rules FROM link_inputs WHERE link = ?').pluck();
@@ -141,6 +143,7 @@ export function openLinkTable({ db }: Store): LinkTable {
     },
     page: ({ show, before = Number.MAX_SAFE_INTEGER, limit = -1 }) =>
       page.all({ show, before, limit, now: Date.now() }).map(toRow),
+    countOpen: () => open.get(Date.now()) as number,
     askedBy: (agentId) => askedBy.all(agentId).map(toRow),
     rulesOf: (link) => JSON.parse(rules.get(link.seq) as string),
     insert: (link, given) => void saveRules.run(insert.run(link).lastInsertRowid, JSON.stringify(given)),

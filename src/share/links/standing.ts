@@ -1,3 +1,4 @@
+import type { Pause } from '../../core/pause.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { Link, LinkStatus } from '../../protocol/links.ts';
 import type { Tool, Toolbox } from '../../tools/index.ts';
@@ -41,7 +42,7 @@ export function runnable({ status, fit, toolAvailable }: Standing): Runnable {
   return fit;
 }
 
-export function createStanding(table: LinkTable, toolbox: Toolbox): StandingOf {
+export function createStanding(table: LinkTable, toolbox: Toolbox, pause: Pause): StandingOf {
   const compiled = new Map<number, { revision: number; fingerprint: string; inputs: CompiledInputs }>();
 
   function inputsOf(link: LinkRow, tool: Tool): CompiledInputs {
@@ -70,6 +71,7 @@ export function createStanding(table: LinkTable, toolbox: Toolbox): StandingOf {
     if (end) return { status: end, toolAvailable };
     const { hold, fit } = fitOf(link, tool);
     const allowance = link.runsUsed < link.runsLimit ? 'active' : 'exhausted';
-    return { status: link.state === 'paused' ? 'paused' : hold ? 'held' : allowance, hold, fit, toolAvailable };
+    const isPaused = link.state === 'paused' || pause.isOn();
+    return { status: isPaused ? 'paused' : hold ? 'held' : allowance, hold, fit, toolAvailable };
   };
 }

@@ -1,5 +1,6 @@
 import type { Origins } from '../../core/feature.ts';
 import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../../protocol/links.ts';
+import { LOANS_SHOWN, type Loans } from '../../protocol/overview.ts';
 import type { Tool } from '../../tools/index.ts';
 import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
 import type { PublicAddress } from '../public-address.ts';
@@ -23,6 +24,7 @@ export interface Views {
   forGuest(link: LinkRow): GuestLink;
   preview(tool: Tool, request: LinkRequest): LinkPreview;
   listed(tool: Tool): ListedTool;
+  loans(): Loans;
 }
 
 export function createViews({ table, tokens, standingOf, address, origins }: ViewsOptions): Views {
@@ -37,6 +39,17 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
 
   return {
     listed,
+
+    loans: () => ({
+      kind: 'link',
+      count: table.countOpen(),
+      newest: table.page({ show: 'open', limit: LOANS_SHOWN }).map(({ id, title, holder, expiresAt }) => ({
+        name: title,
+        holder: holder ?? undefined,
+        until: expiresAt,
+        page: ['links', id],
+      })),
+    }),
 
     forOwner(link) {
       const { id, toolId, title, description, runsLimit, runsUsed, ratePerMinute, parallel, createdAt, expiresAt } =

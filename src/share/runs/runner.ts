@@ -101,13 +101,14 @@ export class Runner {
     return run;
   }
 
-  /** Refunds at once the waiting runs that a change to their link has made void. */
-  reconsider(link: LinkRow): void {
+  /** Refunds at once the waiting runs that a change to one link, or to all, has made void. */
+  reconsider(link?: LinkRow): void {
     for (const { job } of this.#live.values()) {
-      const objection = job.run.link.seq === link.seq && job.run.state === 'queued' && objectionTo(job, this.#parts);
+      const isAffected = job.run.state === 'queued' && (!link || job.run.link.seq === link.seq);
+      const objection = isAffected && objectionTo(job, this.#parts);
       if (objection) job.run.stop(objection);
     }
-    this.#scheduler.setParallel(link.seq, link.parallel);
+    if (link) this.#scheduler.setParallel(link.seq, link.parallel);
   }
 
   async stop(): Promise<void> {
