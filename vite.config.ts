@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'vite';
 import { catalogs } from './build/catalogs.ts';
+import { extension } from './build/extension.ts';
 import { headStart } from './build/head-start.ts';
 import { inlineEntry } from './build/inline-entry.ts';
 import { inlineStyles, precompress } from './build/page-output.ts';
@@ -59,4 +60,6 @@ function page(name: string): UserConfig {
   };
 }
 
-export default defineConfig(({ mode }) => (mode === 'programs' ? programs() : page(mode)));
+const builds: Record<string, () => UserConfig> = { programs, extension };
+
+export default defineConfig(({ mode }) => builds[mode]?.() ?? page(mode));

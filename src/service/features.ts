@@ -11,6 +11,7 @@ import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
 import { createReach } from '../reach/index.ts';
 import { createShare, shareMigrations } from '../share/index.ts';
+import { createTabs } from '../tabs/index.ts';
 import { createTools, toolsMigrations } from '../tools/index.ts';
 import { createPassThrough } from '../tools/pass-through.ts';
 import type { PublicNames } from './guest-door.ts';
@@ -46,6 +47,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     createOverview(core, () => features),
     createApprovals(core),
     gate,
+    createTabs(core),
     createPassThrough(core, tools.toolbox),
   ];
   return { features, names: reach, isOff: agents.isOff };

@@ -13,10 +13,11 @@ const mayImport = {
   share: ['tools', ...base],
   examples: base,
   core: ['protocol'],
+  extension: ['web', 'protocol'],
   web: ['protocol'],
   protocol: [],
 };
-const notFeatures = ['cli', 'service', 'web', 'examples', ...base];
+const notFeatures = ['cli', 'service', 'web', 'extension', 'examples', ...base];
 
 function partOf(path) {
   const [top, folder] = path.split('/');

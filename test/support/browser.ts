@@ -5,14 +5,18 @@ import { chromium } from 'playwright-core';
 export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const desktop = { viewport: { width: 1280, height: 800 } };
 
-/** Chromium from `CHROMIUM` or the PATH, unable to look up any name but `localhost` and those in `hostRules`. */
-export function launchChromium({ hostRules = [], args = [] } = {}) {
-  const executablePath = process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+export function chromiumPath() {
+  return process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+}
+
+/** Leaves Chromium unable to look up any name but `localhost` and those in `hostRules`. */
+export function offlineArgs(hostRules = []) {
   const rules = [...hostRules, 'MAP * ~NOTFOUND', 'EXCLUDE localhost', 'EXCLUDE 127.*'];
-  return chromium.launch({
-    executablePath,
-    args: ['--disable-gpu', '--disable-quic', `--host-resolver-rules=${rules.join(',')}`, ...args],
-  });
+  return ['--disable-gpu', '--disable-quic', `--host-resolver-rules=${rules.join(',')}`];
+}
+
+export function launchChromium({ hostRules = [], args = [] } = {}) {
+  return chromium.launch({ executablePath: chromiumPath(), args: [...offlineArgs(hostRules), ...args] });
 }
 
 /** What axe finds against WCAG 2.2 AA, one line a rule. */

@@ -1,0 +1,17 @@
+// The browser wakes a stopped worker only for listeners that were added in its first turn, so nothing here awaits.
+import { createCommands } from './commands/index.ts';
+import { Connection } from './connection.ts';
+import type { PairingRequest } from './pairing.ts';
+import { createIndicator, createPolicy } from './policy/index.ts';
+
+const policy = createPolicy();
+const connection = new Connection({ ...createCommands(policy, createIndicator()) }, () => {});
+
+chrome.runtime.onMessage.addListener(({ pairing }: { pairing?: PairingRequest }, _sender, reply) => {
+  if (pairing) void connection.change(pairing).then(reply);
+  return pairing !== undefined;
+});
+chrome.runtime.onStartup.addListener(() => connection.keepUp());
+chrome.alarms.onAlarm.addListener(() => connection.keepUp());
+void chrome.alarms.create('reconnect', { periodInMinutes: 0.5 });
+void connection.keepUp();

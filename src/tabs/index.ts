@@ -1,0 +1,84 @@
+import type { IncomingMessage } from 'node:http';
+import { z } from 'zod';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import { isLoopbackHost } from '../core/http.ts';
+import { builtPath } from '../core/install.ts';
+import { loosensNothing } from '../core/loosening.ts';
+import { extensionOrigin, type Pairing, type TabsStatus } from '../protocol/tabs.ts';
+import { socketPath } from '../protocol/tabs-wire.ts';
+import { Browsers } from './browsers.ts';
+import type { Running } from './running.ts';
+import { UploadFolders } from './upload-folders.ts';
+
+const idSchema = z.object({ id: z.string() });
+const folderSchema = z.object({ folder: z.string() });
+
+/** Lends tabs of the owner's browser to agents. Off until a browser is paired. */
+export function createTabs(core: Core): Feature {
+  const browsers = new Browsers(core);
+  const folders = new UploadFolders(core);
+  let running: Running | undefined;
+  let address = '';
+
+  async function switchOn(): Promise<void> {
+    const { run } = await import('./running.ts');
+    running ??= run(core, browsers);
+  }
+
+  function status(): TabsStatus {
+    return {
+      extensionFolder: builtPath('extension'),
+      address,
+      browsers: browsers.list().map((browser) => ({
+        ...browser,
+        connectedAt: running?.relay.connection(browser.id)?.connectedAt,
+        chosen: browsers.chosen() === browser.id,
+      })),
+      uploadFolders: folders.list(),
+    };
+  }
+
+  return {
+    async prepare() {
+      if (browsers.list().length > 0) await switchOn();
+    },
+    start(origins) {
+      address = origins.console;
+    },
+    stop: () => running?.relay.close(),
+    agentTools: { group: 'tabs', list: () => (running && browsers.list().length > 0 ? running.tools : []) },
+    keylessRoutes(app) {
+      app.server.on('upgrade', (request, stream, head) => {
+        if (running && isFromExtension(request)) running.relay.accept(request, stream, head);
+        else
+          stream
+            .on('error', () => {})
+            .end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => stream.destroy());
+      });
+    },
+    ownerRoutes(app) {
+      app.get('/tabs', status);
+      app.post('/tabs/pairings', async (): Promise<Pairing> => {
+        await switchOn();
+        return { address, ...browsers.startPairing() };
+      });
+      app.post('/tabs/browsers/:id/choose', ({ params }) => browsers.choose(idSchema.parse(params).id).then(status));
+      app.delete('/tabs/browsers/:id', loosensNothing, async ({ params }) => {
+        const { id } = idSchema.parse(params);
+        await browsers.remove(id);
+        running?.relay.drop(id);
+        return status();
+      });
+      app.post('/tabs/upload-folders', ({ body }) => folders.add(folderSchema.parse(body).folder).then(status));
+      app.delete('/tabs/upload-folders', loosensNothing, ({ query }) =>
+        folders.remove(folderSchema.parse(query).folder).then(status),
+      );
+    },
+  };
+}
+
+/** A web page cannot set its Origin. Any other program can, and then fails the handshake. */
+function isFromExtension({ url, headers }: IncomingMessage): boolean {
+  return url === socketPath && headers.origin === extensionOrigin && isLoopbackHost(headers.host ?? '');
+}
