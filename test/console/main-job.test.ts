@@ -25,6 +25,7 @@ async function guestAt(address) {
 
 test('two clicks copy a public link, which a guest runs on a phone', async () => {
   await checkScreen();
+  await page.getByRole('searchbox').fill('sum');
   await press('Share Get Sum Tool');
   const address = await copy('Copy link');
   await sees('Reachable from anywhere', dialog);

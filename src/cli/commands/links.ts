@@ -40,15 +40,17 @@ export function addLinkCommands(program: Command): void {
   );
 
   for (const [action, description] of Object.entries(actions)) {
-    program
-      .command(action)
-      .description(description)
-      .argument('<id>')
-      .action(async (id: string, _flags, command: Command) => {
-        const context = contextOf(command);
-        const link = await (await context.service())<Link>('POST', `${pathOf(id)}/${action}`);
-        context.print(link, linkTable([link]));
-      });
+    const command = program.command(action).description(description);
+    if (action === 'pause' || action === 'resume') {
+      command.argument('[id]').option('--all', 'every loan at once: links, and all that agents can use');
+    } else command.argument('<id>');
+    command.action(async (id: string | undefined, { all = false }: { all?: boolean }) => {
+      if (all === (id !== undefined)) throw new Error("Give either a link's id or --all.");
+      const context = contextOf(command);
+      if (id === undefined) return pauseAll(context, action === 'pause');
+      const link = await (await context.service())<Link>('POST', `${pathOf(id)}/${action}`);
+      context.print(link, linkTable([link]));
+    });
   }
 
   program
@@ -85,6 +87,11 @@ export function addLinkCommands(program: Command): void {
 
 function pathOf(id: string): string {
   return `/links/${encodeURIComponent(id)}`;
+}
+
+async function pauseAll(context: Context, paused: boolean): Promise<void> {
+  const reply = await (await context.service())('PUT', '/pause', { paused });
+  context.print(reply, paused ? 'Everything is paused, until "sharelet resume --all".' : 'Everything is resumed.');
 }
 
 async function editLink(context: Context, id: string, flags: EditFlags): Promise<void> {

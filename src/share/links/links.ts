@@ -102,6 +102,9 @@ export class Links {
   }
 
   async act(id: string, action: LinkAction, actor = 'owner'): Promise<LinkRow> {
+    if (action === 'resume' && this.#parts.core.pause.isOn()) {
+      throw new Refusal('conflict', 'Everything is paused. Resume that first, with "sharelet resume --all".');
+    }
     if (action === 'close' && this.get(id).state === 'closed') {
       await this.#parts.core.store.durable();
       return this.get(id);

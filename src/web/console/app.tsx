@@ -7,6 +7,7 @@ import { Gate } from './gate.tsx';
 import { useLive } from './live.ts';
 import { type PageEntry, pages } from './pages.ts';
 import { ErrorState, Loading } from './parts/states.tsx';
+import { PausedBanner } from './paused-banner.tsx';
 import { hrefOf, route } from './route.ts';
 import { standing } from './session.ts';
 import { t } from './text.ts';
@@ -19,6 +20,7 @@ export function App(): JSX.Element {
       <Sidebar current={current} />
       <Bell />
       <main>
+        <PausedBanner />
         <LoadedPage key={current.id} page={current} />
       </main>
     </div>

@@ -20,7 +20,7 @@ export interface Live<T> {
 
 const watchers = new Set<{ topics: string[]; refresh(): void }>();
 
-/** The answer to `GET path`, fetched again whenever one of the topics changes. */
+/** The answer to `GET path`, fetched again whenever one of the topics changes, or with `*` any. */
 export function useLive<T>(topic: string | string[], path: string): Live<T> {
   const [answer, setAnswer] = useState<{ path: string; data?: T; error?: unknown }>({ path });
   const topics = [topic].flat();
@@ -73,7 +73,7 @@ export async function followChanges(signal: AbortSignal, refusedAs: 'signed-out'
     try {
       const report = await api<ChangeReport>('GET', `/changes?since=${version}`, undefined, signal);
       for (const { topics, refresh } of watchers) {
-        if (version < 0 || topics.some((topic) => report.topics.includes(topic))) refresh();
+        if (version < 0 || topics.some((topic) => report.topics.includes(topic) || topic === '*')) refresh();
       }
       version = report.version;
       failures = 0;

@@ -10,6 +10,7 @@ export interface PageEntry {
 
 /** In the order of the navigation. The first is the home page. */
 export const pages: [PageEntry, ...PageEntry[]] = [
+  { id: 'overview', title: 'nav.overview', load: async () => (await import('./overview/page.tsx')).OverviewPage },
   { id: 'tools', title: 'nav.tools', load: async () => (await import('./tools/page.tsx')).ToolsPage },
   { id: 'links', title: 'nav.links', load: async () => (await import('./links/page.tsx')).LinksPage },
   { id: 'approvals', title: 'nav.approvals', load: async () => (await import('./approvals/page.tsx')).ApprovalsPage },

@@ -8,6 +8,7 @@ import { EmptyState, Loaded } from '../parts/states.tsx';
 import { hrefOf } from '../route.ts';
 import { t } from '../text.ts';
 import { ToolRow } from './tool-row.tsx';
+import './tools.css';
 
 const SHOWN_AT_ONCE = 100;
 
@@ -17,7 +18,21 @@ interface Search {
 }
 
 export function ToolCatalog(): JSX.Element {
-  const [search, setSearch] = useState<Search>({ query: '', limit: SHOWN_AT_ONCE });
+  return (
+    <>
+      <PageHeader title={t('nav.tools')} description={t('tools.about')}>
+        <a class="button" href={hrefOf('servers')}>
+          {t('tools.connect')}
+        </a>
+      </PageHeader>
+      <ToolFinder shownAtFirst={SHOWN_AT_ONCE} />
+    </>
+  );
+}
+
+/** Search and share. `shownAtFirst` tools show until the owner searches or asks for more. */
+export function ToolFinder({ shownAtFirst }: { shownAtFirst: number }): JSX.Element {
+  const [search, setSearch] = useState<Search>({ query: '', limit: shownAtFirst });
   const live = useLive<ToolPage>(
     'tools',
     `/tools/page?query=${encodeURIComponent(search.query)}&limit=${search.limit}`,
@@ -28,11 +43,6 @@ export function ToolCatalog(): JSX.Element {
   const { ask, prompt } = usePrompt();
   return (
     <>
-      <PageHeader title={t('nav.tools')} description={t('tools.about')}>
-        <a class="button" href={hrefOf('servers')}>
-          {t('tools.connect')}
-        </a>
-      </PageHeader>
       <Loaded live={{ ...live, data: latest.current }}>
         {(page) => <ToolList page={page} search={search} onSearch={setSearch} ask={ask} />}
       </Loaded>
