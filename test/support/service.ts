@@ -54,9 +54,10 @@ export function runCli(args, { env = {}, cwd = root } = {}) {
   });
 }
 
-/** Starts a built command that prints one line of JSON when ready, and ends it with the file. */
-export async function startCommand(args, env = {}) {
-  const child = spawn(process.execPath, [cliPath, '--json', ...args], {
+/** Starts a built command that prints one line of JSON when ready, and ends it with the file. `under` wraps it. */
+export async function startCommand(args, env = {}, under = []) {
+  const [command, ...words] = [...under, process.execPath, cliPath, '--json', ...args];
+  const child = spawn(command, words, {
     env: offlineEnv(env),
     stdio: ['ignore', 'pipe', 'inherit'],
   });

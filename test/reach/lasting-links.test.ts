@@ -1,0 +1,172 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { beforeAll, expect, test } from 'vitest';
+import { addressStatement } from '../../src/protocol/host-key.ts';
+import { freePort } from '../../src/reach/tunnel/connector.ts';
+import { launchChromium } from '../support/browser.ts';
+import { newIdentity, relayEnv, startRelayProgram } from '../support/relay.ts';
+import { atFileEnd, guestOf, runCli, startService } from '../support/service.ts';
+import { connectTally } from '../support/tally.ts';
+import { reachBecomes, standInTunnel } from '../support/tunnel.ts';
+import { visit } from './links.ts';
+import { startNginx } from './nginx.ts';
+
+let [tunnel, browser] = [{}, {}];
+
+beforeAll(async () => {
+  tunnel = await standInTunnel();
+  browser = await launchChromium(tunnel.chromium);
+  atFileEnd(() => browser.close());
+});
+
+/** A host with one link, whose runs wait until `tally.release('gate')`. */
+async function hostAt(relayOrigin, env = {}) {
+  const service = await startService({ args: ['--relay-url', relayOrigin], env: { ...relayEnv, ...env } });
+  const tally = await connectTally(service);
+  const { json: link } = await service.cli('share', 'tally/echo', '--fix', '/waitFor="gate"');
+  await reachBecomes(service, 'reachable');
+  return { service, tally, link, called: () => tally.calls().map(({ text }) => text) };
+}
+
+/** Passes connections on to a relay, and keeps every byte that is sent to it. */
+async function wiretap(relayOrigin) {
+  const heard = [];
+  const tap = createServer((peer) => {
+    pipeline(peer, connect(new URL(relayOrigin).port, '127.0.0.1'), peer, () => {});
+    peer.on('data', (bytes) => heard.push(bytes));
+  }).listen(0, '127.0.0.1');
+  await once(tap, 'listening');
+  atFileEnd(() => tap.close());
+  return { origin: `http://127.0.0.1:${tap.address().port}`, heard: () => Buffer.concat(heard).toString('latin1') };
+}
+
+test('a directory link outlasts a new tunnel and restarts of relay and host, and the relay never hears its token', async () => {
+  const relay = await startRelayProgram();
+  const tap = await wiretap(relay.origin);
+  const { service, tally, link, called } = await hostAt(tap.origin, tunnel.env);
+  expect(link.url).toMatch(new RegExp(`^${tap.origin}/h/[0-9a-f]{32}#`));
+  const guest = await visit(browser, link.url);
+  await guest.start('first');
+  await expect.poll(called).toEqual(['first']);
+
+  await relay.stop('SIGKILL');
+  process.kill(tunnel.launches()[0].pid, 'SIGKILL');
+  await relay.startAgain();
+  await expect.poll(async () => (await service.owner('POST', '/reach/retry')).state).toBe('reachable');
+  expect(new Set(tunnel.launches().map(({ hostname }) => hostname)).size).toBe(2);
+  tally.release('gate');
+  await guest.sees('FIRST');
+
+  await guest.box.fill('second');
+  await service.stop();
+  await guest.page.reload();
+  await guest.sees('The creator is offline');
+  await service.restart();
+  await expect.poll(() => guest.box.inputValue()).toBe('second');
+  await guest.start('second');
+  await guest.sees('SECOND');
+
+  expect(guest.page.url()).toBe(link.url);
+  expect(called()).toEqual(['first', 'second']);
+  expect(tap.heard()).toContain('/address HTTP/1.1');
+  expect(tap.heard()).not.toContain(guestOf(link.url).token.split('.')[1]);
+  await guest.page.close();
+});
+
+test('the page sends its token nowhere on the word of another key', async () => {
+  const relay = await startRelayProgram();
+  const [host, impostor] = [newIdentity(), newIdentity()];
+  const origin = 'https://impostor.trycloudflare.com';
+  const statement = addressStatement(relay.origin, origin);
+  const page = await browser.newPage();
+  const calls = [];
+  let signed = impostor.sign(statement);
+  await page.route('**/address', (route) => route.fulfill({ json: { origin, ...signed } }));
+  await page.route(`${origin}/**`, (route) => calls.push(route.request().url()) && route.abort());
+  await page.goto(`${relay.origin}/h/${host.id}#${'a'.repeat(24)}.${'b'.repeat(43)}`);
+  await page.getByText('The creator is offline').waitFor();
+  expect(calls).toEqual([]);
+
+  signed = host.sign(statement);
+  await expect.poll(() => calls).toContain(`${origin}/s/api/v1/link`);
+  await page.close();
+});
+
+test('a carried link outlasts the loss and return of a replica behind nginx, and a crash of its host', async () => {
+  const replicas = await Promise.all([1, 2].map(() => startRelayProgram(['--carry', '--trust-proxy', '127.0.0.1'])));
+  const replicaPorts = replicas.map(({ origin }) => new URL(origin).port);
+  const nginx = await startNginx({ address: '127.0.0.1', port: await freePort(), replicaPorts });
+  const { service, tally, link, called } = await hostAt(nginx.origin, { NODE_EXTRA_CA_CERTS: nginx.cert });
+  const hostsAt = () => Promise.all(replicas.map(async ({ health }) => (await health()).hosts));
+  const before = await hostsAt();
+  const holder = replicas[before.indexOf(1)];
+
+  const guest = await visit(browser, link.url);
+  await guest.start('first');
+  await expect.poll(called).toEqual(['first']);
+  await holder.stop('SIGKILL');
+  tally.release('gate');
+  await guest.sees('FIRST');
+
+  await holder.startAgain();
+  await expect.poll(hostsAt).toEqual(before);
+  await service.stop('SIGKILL');
+  await guest.start('second');
+  await guest.sees('The creator is offline');
+  expect(await guest.box.inputValue()).toBe('second');
+  await service.restart();
+  await guest.sees('SECOND');
+  expect(called()).toEqual(['first', 'second']);
+  await guest.page.close();
+});
+
+test('a carrying relay serves programs too, and guests who keep leaving do not take its host offline', async () => {
+  const relay = await startRelayProgram(['--carry']);
+  const { service, tally, link } = await hostAt(relay.origin);
+  const guest = guestOf(link.url);
+  const headers = { authorization: `Bearer ${guest.token}` };
+  const held = await guest.start({ text: 'held' });
+  const following = guest.finish(held);
+
+  // More than the thousand resets that an HTTP/2 server puts up with.
+  async function keepLeaving() {
+    for (let times = 0; times < 40; times++) {
+      const begun = request(`${guest.base}/runs`, {
+        method: 'POST',
+        agent: false,
+        headers: { authorization: 'Bearer no' },
+      });
+      begun.on('error', () => {}).write('{');
+      const [{ statusCode }] = await once(begun, 'response');
+      begun.destroy();
+      expect(statusCode).toBe(404);
+    }
+  }
+  await Promise.all(Array.from({ length: 40 }, keepLeaving));
+  tally.release('gate');
+  expect((await following).state).toBe('succeeded');
+
+  const client = new Client({ name: 'guest', version: '1' });
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${guest.base}/mcp`), { requestInit: { headers } }));
+  expect((await client.callTool({ name: 'run', arguments: { text: 'mcp' } })).content[0].text).toBe('MCP');
+  await client.close();
+  expect((await guest.api('GET', '/openapi.json')).servers[0].url).toBe(guest.base);
+
+  const { token } = guestOf((await service.share('tally/echo', { localOnly: true })).url);
+  await expect(guestOf(`${link.url.split('#')[0]}#${token}`).api('GET', '/link')).rejects.toMatchObject({
+    code: 'unknown_link',
+  });
+});
+
+test.each([
+  [[], { SHARELET_RELAY_KEY: '' }, 'Set SHARELET_RELAY_KEY'],
+  [['--trust-proxy', 'nginx'], relayEnv, 'A trusted proxy is an IP address'],
+])('a relay with %j and %j does not start, and says why', async (args, env, cause) => {
+  expect(await runCli(['relay', '--port', '0', ...args], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(cause),
+  });
+});

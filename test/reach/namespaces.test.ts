@@ -1,0 +1,62 @@
+import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { pagesPdf, saying, stream, textOf } from '../packs/pdf-files.ts';
+import { launchChromium } from '../support/browser.ts';
+import { relayEnv } from '../support/relay.ts';
+import { atFileEnd, cliPath, offlineEnv, startCommand, tempFolder } from '../support/service.ts';
+import { visit } from './links.ts';
+import { hostAddress, namespaceObstacle, relayAddress, threeNetworks } from './namespaces.ts';
+import { startNginx } from './nginx.ts';
+
+const dial = `require('net').connect(9272, '${hostAddress}').on('error', ({ code }) => console.log(code))`;
+
+test('with no route to the host, a guest runs a tool and uploads a PDF through a carrying relay', async ({ skip }) => {
+  const obstacle = namespaceObstacle();
+  if (obstacle)
+    process.stderr.write(`\nNOT TESTED: a relay between separate networks needs network namespaces. ${obstacle}\n\n`);
+  skip(Boolean(obstacle), obstacle);
+
+  const { relay, host, guest } = await threeNetworks();
+  const [nginx] = await Promise.all([
+    startNginx({ address: relayAddress, port: 443, replicaPorts: [9580, 9581], under: relay.under }),
+    startCommand(['relay', '--carry', '--trust-proxy', '127.0.0.1'], relayEnv, relay.under),
+  ]);
+  const env = { ...relayEnv, SHARELET_DATA_DIR: tempFolder(), NODE_EXTRA_CA_CERTS: nginx.cert };
+  await startCommand(['start', '--no-open', '--relay-url', nginx.origin], env, host.under);
+  const cli = (...words) =>
+    JSON.parse(host.run([process.execPath, cliPath, '--json', ...words], { env: offlineEnv(env) }));
+  await expect.poll(() => cli('status').reach).toMatchObject({ via: 'relay-carrying', state: 'reachable' });
+  for (const outsider of [relay, guest])
+    expect(outsider.run([process.execPath, '-e', dial]).trim()).toBe('ENETUNREACH');
+
+  const chromium = join(tempFolder(), 'chromium');
+  writeFileSync(chromium, `#!/bin/sh\nexec ${guest.under.join(' ')} "${process.env.CHROMIUM ?? 'chromium'}" "$@"\n`, {
+    mode: 0o755,
+  });
+  vi.stubEnv('CHROMIUM', chromium);
+  const browser = await launchChromium({
+    hostRules: [`EXCLUDE ${relayAddress}`],
+    args: ['--ignore-certificate-errors'],
+  });
+  atFileEnd(() => browser.close());
+
+  const text = await visit(browser, cli('share', 'text/text_cleanup').url);
+  await text.start('from    another   network');
+  await text.sees('from another network');
+
+  const { page } = await visit(browser, cli('share', 'pdf/extract_pages', '--yes').url);
+  // Many times a stream's window, so that flow control takes part.
+  const ballast = stream(randomBytes(1_500_000).toString('hex'));
+  await page
+    .locator('input[type=file]')
+    .setInputFiles(pagesPdf(['one', 'two', 'three'].map(saying), { extra: [ballast] }));
+  await page.getByRole('textbox', { name: 'Pages' }).fill('3, 1');
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: /^Download .*\.pdf/ }).click(),
+  ]);
+  expect(textOf(await download.path())).toEqual(['three', 'one']);
+});
