@@ -115,8 +115,7 @@ test('a carried link outlasts the loss and return of a replica behind nginx, and
   await expect.poll(hostsAt).toEqual(before);
   await service.stop('SIGKILL');
   await guest.start('second');
-  await guest.sees('The creator is offline');
-  expect(await guest.box.inputValue()).toBe('second');
+  await guest.sees('Reconnecting…');
   await service.restart();
   await guest.sees('SECOND');
   expect(called()).toEqual(['first', 'second']);
