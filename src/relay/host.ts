@@ -31,6 +31,8 @@ export class Host {
       .on('ping', () => silence.refresh())
       .on('error', () => this.close())
       .on('goaway', () => this.close());
+    // An HTTP server's sockets stay half open, and HTTP/2 takes no notice of that.
+    socket.once('end', () => this.close());
     socket.once('close', () => {
       clearTimeout(silence);
       onClose();

@@ -2,43 +2,11 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { pino } from 'pino';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { startRelay } from '../../src/relay/relay.ts';
-import { enrolmentKey, knock, newIdentity, scriptedHost } from '../support/relay.ts';
-import { atFileEnd } from '../support/service.ts';
+import { knock, newIdentity, scriptedHost } from '../support/relay.ts';
+import { answering, begin, call, flood, MiB, relayWith } from './bare-relay.ts';
 
-const MiB = 1024 * 1024;
-const authorization = 'Bearer token';
 const impatient = { headerSeconds: 1, answerSeconds: 1, stallSeconds: 1, lingerSeconds: 0.2 };
-
-async function relayWith(limits = {}, options = {}) {
-  const log = pino({ level: 'silent' });
-  const usual = { host: '127.0.0.1', port: 0, mode: 'carrying', enrolmentKey, proxies: [], log };
-  const relay = await startRelay({ ...usual, limits, ...options });
-  atFileEnd(relay.stop);
-  return relay.origin;
-}
-
-function answering(stream, headers) {
-  stream.resume().respond({ 'content-type': 'application/json' });
-  stream.end(JSON.stringify(headers));
-}
-
-const call = (host, path = 'link', headers = {}) =>
-  fetch(`${host.base}/api/v1/${path}`, { headers: { authorization, ...headers }, redirect: 'manual' });
-
-function begin(host, path, { headers, ...options } = {}) {
-  const begun = request(`${host.base}/api/v1/${path}`, {
-    agent: false,
-    headers: { authorization, ...headers },
-    ...options,
-  });
-  begun.on('error', () => {}).flushHeaders();
-  atFileEnd(() => begun.destroy());
-  return begun;
-}
 
 async function refusalOf(begun) {
   const [reply] = await once(begun, 'response');
@@ -52,27 +20,6 @@ const closing = (socket) =>
       .resume()
       .once('close', resolve),
   );
-
-/** Writes for as long as the stream takes it, and counts. */
-function flood(stream) {
-  const flow = { bytes: 0 };
-  const chunk = Buffer.alloc(64 * 1024);
-  const write = () => {
-    do flow.bytes += chunk.length;
-    while (stream.write(chunk));
-  };
-  stream.on('drain', write);
-  write();
-  return flow;
-}
-
-/** Resolves once other calls to the host have gone through and back with the flow standing still. */
-async function untilStuck(flow, host) {
-  for (let still = 0, last = -1; still < 20 && flow.bytes < 200 * MiB; last = flow.bytes) {
-    await (await call(host)).text();
-    still = flow.bytes === last ? still + 1 : 0;
-  }
-}
 
 describe('joining', () => {
   test('needs the enrolment key, and stops at the limit on hosts', async () => {
@@ -108,6 +55,13 @@ describe('joining', () => {
     await expectImpostorsRefused();
     expect((await (await call(host)).json()).error.code).toBe('host_offline');
   });
+});
+
+test('a host whose process dies is offline at once, without waiting for its silence', async () => {
+  const host = await scriptedHost(await relayWith(), answering);
+  expect((await call(host)).status).toBe(200);
+  host.die();
+  expect((await (await call(host)).json()).error.code).toBe('host_offline');
 });
 
 describe('beside a well-behaved host', () => {
@@ -199,121 +153,6 @@ describe('beside a well-behaved host', () => {
   ])('%s is turned away', async ([, misbehave], context) => {
     await misbehave(context.expect);
     context.expect((await call(bystander)).status).toBe(200);
-  });
-});
-
-describe('carrying', () => {
-  let origin = '';
-  beforeAll(async () => {
-    origin = await relayWith();
-  });
-
-  test('a host gets the path, the token and the true address, and no cookie', async () => {
-    const host = await scriptedHost(origin, answering);
-    const forged = { cookie: 'a=b', 'x-forwarded-for': '198.51.100.1', 'x-real-ip': '198.51.100.1' };
-    const seen = await (await call(host, 'runs/1?wait=2', { ...forged, 'mcp-protocol-version': '1' })).json();
-    expect(seen).toMatchObject({
-      ':path': '/s/api/v1/runs/1?wait=2',
-      authorization,
-      'x-forwarded-for': '127.0.0.1',
-      'mcp-protocol-version': '1',
-    });
-    expect(JSON.stringify(seen)).not.toMatch(/cookie|198\.51/);
-  });
-
-  test.each(['text/html', 'text/javascript', 'image/svg+xml', 'text/css', 'application/json, text/html', undefined])(
-    'a reply of type %s becomes an inert download',
-    async (type) => {
-      let asked = 0;
-      const host = await scriptedHost(origin, (stream) => {
-        asked++;
-        stream.respond({
-          ':status': 302,
-          'content-type': type,
-          'content-disposition': 'inline',
-          'content-security-policy': 'default-src *',
-          location: '/elsewhere',
-          'set-cookie': 'a=b',
-          'service-worker-allowed': '/',
-          'x-accel-redirect': '/internal',
-        });
-        stream.end('<script>alert(1)</script>');
-      });
-      // As a browser would ask for a page, a script or a worker.
-      expect((await fetch(`${host.base}/api/v1/page`)).status).toBe(404);
-      expect(asked).toBe(0);
-
-      const { date, connection, 'keep-alive': _, ...headers } = Object.fromEntries((await call(host)).headers);
-      expect(headers).toEqual({
-        'cache-control': 'no-store',
-        'content-type': 'application/octet-stream',
-        'content-disposition': 'attachment',
-        'content-security-policy': "default-src 'none'; frame-ancestors 'none'; sandbox",
-        'x-content-type-options': 'nosniff',
-        'transfer-encoding': 'chunked',
-      });
-    },
-  );
-
-  test.each([
-    ['resets its stream', (stream) => stream.destroy(new Error('reset'))],
-    ['hangs up', (stream) => stream.session.destroy()],
-  ])('half a reply from a host that %s does not pass for a whole one', async (_name, breakOff) => {
-    let open = {};
-    const host = await scriptedHost(origin, (stream) => {
-      open = stream;
-      stream.respond();
-      stream.write('half');
-    });
-    const reply = await call(host);
-    breakOff(open);
-    await expect(reply.text()).rejects.toThrow();
-  });
-
-  test('readers that have stopped hold their senders back, and nobody else', async () => {
-    const downloads = [];
-    const host = await scriptedHost(origin, (stream, headers) => {
-      if (headers[':path'].endsWith('/link')) return answering(stream, headers);
-      if (headers[':method'] === 'POST') return;
-      stream.respond();
-      downloads.push(flood(stream));
-    });
-    const upload = flood(begin(host, 'uploads', { method: 'POST' }));
-    // Their windows together exceed the connection's.
-    await Promise.all(Array.from({ length: 20 }, () => once(begin(host, 'large'), 'response')));
-    for (const flow of [upload, downloads[0], downloads[19]]) {
-      await untilStuck(flow, host);
-      // The system's socket buffers take several megabytes.
-      expect(flow.bytes).toBeLessThan(32 * MiB);
-    }
-  });
-});
-
-describe("one visitor's share of a host", () => {
-  async function crowd(proxies, addresses) {
-    const held = [];
-    const origin = await relayWith({ carriedPerVisitor: 2, carriedPerHost: 4 }, { proxies });
-    const host = await scriptedHost(origin, (stream) => held.push(stream));
-    const outcomes = [];
-    for (const address of addresses) {
-      const before = held.length;
-      let outcome = '';
-      begin(host, 'runs/1', { headers: { 'x-forwarded-for': address } }).on('response', ({ statusCode }) => {
-        outcome = statusCode;
-      });
-      while (!outcome && held.length === before) await nextTurn();
-      outcomes.push(outcome || 'held');
-    }
-    return outcomes;
-  }
-
-  test('cannot be enlarged with a forwarded address', async () => {
-    expect(await crowd([], ['192.0.2.1', '192.0.2.2', '192.0.2.3'])).toEqual(['held', 'held', 429]);
-  });
-
-  test("goes by the configured proxy's word alone, and by network for IPv6", async () => {
-    const addresses = ['2001:db8::1', '2001:db8::2', '192.0.2.9, 2001:db8::3', '192.0.2.1', '192.0.2.2', '192.0.2.3'];
-    expect(await crowd(['127.0.0.1'], addresses)).toEqual(['held', 'held', 429, 'held', 'held', 429]);
   });
 });
 

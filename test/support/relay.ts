@@ -79,5 +79,7 @@ export async function scriptedHost(origin, onStream, { identity = newIdentity(),
     ),
     closed,
   ]);
-  return { id, identity, joined, closed, session, base: `${origin}/h/${id}` };
+  // As the system does for a killed process: the connection ends with no word of HTTP/2.
+  const die = () => socket.end();
+  return { id, identity, joined, closed, session, die, base: `${origin}/h/${id}` };
 }
