@@ -8,6 +8,8 @@ export interface AgentCall {
   agent: Agent;
   /** Aborts when the agent cancels or goes away. */
   signal: AbortSignal;
+  /** Set where the agent's client has asked for progress. */
+  onProgress?(progress: number, total?: number): void;
 }
 
 /** A tool behind the agent's door. A `Refusal` that it throws becomes the tool's error. */

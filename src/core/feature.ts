@@ -1,3 +1,5 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Finding, Loans } from '../protocol/overview.ts';
 import type { AgentTool, GuardedCall } from './agent-tool.ts';
@@ -20,6 +22,9 @@ export interface Origins {
   local: string;
 }
 
+/** Takes over a connection that asks to become a WebSocket. Throwing refuses it. */
+export type AcceptSocket = (request: IncomingMessage, stream: Duplex, head: Buffer) => void | Promise<void>;
+
 /** What a feature contributes to the service. */
 export interface Feature {
   /** What must be done before any request is taken. */
@@ -28,6 +33,8 @@ export interface Feature {
   ownerRoutes?(app: FastifyInstance): void;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
+  /** By path, on the console's listener. Only Host is checked: each proves its caller by itself. */
+  sockets?: Record<string, AcceptSocket>;
   /** Under `/agent`. The agent's key is already checked. These may ask or tighten, and never loosen. */
   agentRoutes?(app: FastifyInstance): void;
   /** `group` is what `sharelet mcp --only` takes. List none while switched off, and announce a change as `agent-tools`. */

@@ -49,7 +49,7 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
   return app;
 }
 
-export function bearerOf(request: FastifyRequest): string {
+export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
 }
 
@@ -58,7 +58,7 @@ export function isLoopbackHost(host: string): boolean {
 }
 
 /** Whether a proxy or tunnel says that it passed this request on. */
-export function wasForwarded({ headers }: FastifyRequest): boolean {
+export function wasForwarded({ headers }: Pick<FastifyRequest, 'headers'>): boolean {
   return ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'cf-connecting-ip'].some((name) => name in headers);
 }
 

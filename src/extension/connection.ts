@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
+import { type Handlers, Peer } from '../protocol/peer.ts';
 import { plainCode } from '../protocol/tabs.ts';
-import { type BrowserCalls, type Handlers, Peer, type ServiceCalls } from '../protocol/tabs-wire.ts';
+import type { BrowserCalls, ServiceCalls } from '../protocol/tabs-wire.ts';
 import { type Credentials, dial } from './handshake.ts';
 import {
   type ConnectionStatus,

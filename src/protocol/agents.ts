@@ -30,3 +30,17 @@ export interface AgentToolList {
   version: string;
   tools: AgentToolDefinition[];
 }
+
+/** `sharelet mcp` keeps one socket open, since an HTTP request would cost more than a quick tool's whole call. */
+export const agentSocketPath = '/agent/socket';
+
+/** What `sharelet mcp` may ask over that socket. */
+export interface DoorCalls {
+  tools(request: { only?: string; unless?: string }): AgentToolList;
+  call(request: { name: string; arguments?: object; only?: string; progressToken?: string | number }): object;
+}
+
+/** What the service tells it. */
+export interface DoorEvents {
+  progress(report: { progressToken: string | number; progress: number; total?: number }): void;
+}

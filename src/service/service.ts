@@ -5,12 +5,15 @@ import { newKey } from '../core/keys.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import type { ServiceRecord } from '../core/service-record.ts';
 import { agentDoor } from './agent-door.ts';
+import { agentSocket } from './agent-socket.ts';
+import { createAgentTools } from './agent-tools.ts';
 import { createFeatures, migrations } from './features.ts';
 import { createGuestDoor } from './guest-door.ts';
 import { listen } from './listen.ts';
 import type { ServiceOptions } from './options.ts';
 import { createOwnerDoor } from './owner-door.ts';
 import { OwnerEntry } from './owner-entry.ts';
+import { acceptSockets } from './sockets.ts';
 
 export interface Service {
   origins: Origins;
@@ -33,7 +36,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   });
 
   const ownerDoor = createOwnerDoor({ core, features, entry, record, requestStop });
-  ownerDoor.register(async (app) => agentDoor(app, { core, features, record: agentRecord, isOff }), {
+  const tools = createAgentTools(core, features, isOff);
+  acceptSockets(ownerDoor, [agentSocket(core, tools), ...features.map(({ sockets }) => sockets)]);
+  ownerDoor.register(async (app) => agentDoor(app, { core, features, record: agentRecord, tools }), {
     prefix: '/agent',
   });
   const publicDoor = createGuestDoor(core, features, 'public', names);

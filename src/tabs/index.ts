@@ -1,8 +1,6 @@
-import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import { isLoopbackHost } from '../core/http.ts';
 import { builtPath } from '../core/install.ts';
 import { loosensNothing } from '../core/loosening.ts';
 import { extensionOrigin, type Pairing, type TabsStatus } from '../protocol/tabs.ts';
@@ -48,14 +46,12 @@ export function createTabs(core: Core): Feature {
     },
     stop: () => running?.relay.close(),
     agentTools: { group: 'tabs', list: () => (running && browsers.list().length > 0 ? running.tools : []) },
-    keylessRoutes(app) {
-      app.server.on('upgrade', (request, stream, head) => {
-        if (running && isFromExtension(request)) running.relay.accept(request, stream, head);
-        else
-          stream
-            .on('error', () => {})
-            .end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => stream.destroy());
-      });
+    sockets: {
+      [socketPath](request, stream, head) {
+        // A web page cannot set its Origin. Any other program can, and then fails the handshake.
+        if (!running || request.headers.origin !== extensionOrigin) throw new Error('Not a paired extension.');
+        running.relay.accept(request, stream, head);
+      },
     },
     ownerRoutes(app) {
       app.get('/tabs', status);
@@ -76,9 +72,4 @@ export function createTabs(core: Core): Feature {
       );
     },
   };
-}
-
-/** A web page cannot set its Origin. Any other program can, and then fails the handshake. */
-function isFromExtension({ url, headers }: IncomingMessage): boolean {
-  return url === socketPath && headers.origin === extensionOrigin && isLoopbackHost(headers.host ?? '');
 }

@@ -4,8 +4,9 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import type { Core } from '../core/core.ts';
 import { holdUntil } from '../core/hold.ts';
 import { Refusal } from '../protocol/errors.ts';
+import { type Handlers, Peer } from '../protocol/peer.ts';
 import { tabLimits } from '../protocol/tabs.ts';
-import { type BrowserCalls, closeCodes, type Handlers, Peer, type ServiceCalls } from '../protocol/tabs-wire.ts';
+import { type BrowserCalls, closeCodes, type ServiceCalls } from '../protocol/tabs-wire.ts';
 import type { Browsers } from './browsers.ts';
 import { admit } from './handshake.ts';
 

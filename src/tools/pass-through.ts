@@ -40,11 +40,11 @@ export function createPassThrough(core: Core, toolbox: Toolbox): Feature {
         inputSchema: { ...inputSchema, type: 'object' },
         annotations: annotationsOf[risk],
       }),
-      async call(args, { agent, signal }) {
+      async call(args, { agent, signal, onProgress }) {
         const outcome = await toolbox.call(tool, args, {
           signal,
           maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id) && !core.pause.isOn(),
-          onProgress() {},
+          onProgress: ({ progress, total }) => onProgress?.(progress, total),
           ask: async () => ({ action: 'cancel' }),
         });
         return resultOf(outcome);

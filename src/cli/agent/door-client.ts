@@ -1,7 +1,11 @@
-import { Pool } from 'undici';
+import { once } from 'node:events';
+import { WebSocket } from 'ws';
 import type { Paths } from '../../core/paths.ts';
+import { agentSocketPath, type DoorCalls, type DoorEvents } from '../../protocol/agents.ts';
 import { apiClient } from '../../protocol/api-client.ts';
-import { Refusal, type RefusalBody } from '../../protocol/errors.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import { type Handlers, Peer } from '../../protocol/peer.ts';
 import { findRecord, startInBackground } from '../connection.ts';
 
 export interface DoorOptions {
@@ -10,61 +14,57 @@ export interface DoorOptions {
   localOnly: boolean;
 }
 
-interface Session {
-  pool: Pool;
-  key: string;
-}
-
-export interface DoorRequest {
-  path: string;
-  body?: unknown;
-  signal?: AbortSignal;
-  /** False for background work, which must not undo the owner's "sharelet stop". */
-  mayStart?: boolean;
-}
+type Door = Peer<DoorCalls, DoorEvents>;
 
 /** One agent's way to the service. It never reads the owner's key, and finds the service again after a restart. */
 export class DoorClient {
   readonly #name: string;
   readonly #options: DoorOptions;
-  #session: Promise<Session> | undefined;
+  readonly #events: Handlers<DoorEvents>;
+  #door: Promise<Door> | undefined;
 
-  constructor(name: string, options: DoorOptions) {
+  constructor(name: string, options: DoorOptions, events: Handlers<DoorEvents>) {
     this.#name = name;
     this.#options = options;
+    this.#events = events;
   }
 
-  /** Sent once at most: a call that may have run is never repeated. */
-  async request<T>({ path, body, signal, mayStart = true }: DoorRequest): Promise<T> {
-    const opening = this.#session ?? this.#open(mayStart);
-    this.#session = opening;
-    try {
-      const { pool, key } = await opening;
-      const reply = await pool.request({
-        path: `/agent${path}`,
-        method: body === undefined ? 'GET' : 'POST',
-        headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
-        body: JSON.stringify(body),
-        signal,
-      });
-      const json = await reply.body.json();
-      if (reply.statusCode >= 400) throw Refusal.fromBody(json as RefusalBody);
-      return json as T;
-    } catch (error) {
-      // Whatever answers on that port next must prove itself before it is sent the key.
-      if (this.#session === opening && !signal?.aborted) this.#session = undefined;
+  /** `mayStart` is false for background work, which must not undo the owner's "sharelet stop". */
+  open(mayStart = true): Promise<Door> {
+    this.#door ??= this.#connect(mayStart).catch((error) => {
+      this.#door = undefined;
       throw error;
-    }
+    });
+    return this.#door;
   }
 
-  async #open(mayStart: boolean): Promise<Session> {
+  async #connect(mayStart: boolean): Promise<Door> {
     const { paths, autoStart, localOnly } = this.#options;
     const running = await findRecord(paths, 'agent');
     const record = running ?? (autoStart && mayStart ? await startInBackground(paths, 'agent') : undefined);
     if (!record)
       throw new Refusal('service_unavailable', 'Sharelet is not running. Its owner can run "sharelet start".');
-    const door = apiClient(`${record.origins.console}/agent`, record.key);
-    const { key } = await door<{ key: string }>('POST', '/enrol', { name: this.#name, localOnly });
-    return { key, pool: new Pool(record.origins.console, { headersTimeout: 0, bodyTimeout: 0 }) };
+    const enrolment = apiClient(`${record.origins.console}/agent`, record.key);
+    const { key } = await enrolment<{ key: string }>('POST', '/enrol', { name: this.#name, localOnly });
+    const socket = new WebSocket(record.origins.console + agentSocketPath, {
+      headers: { authorization: `Bearer ${key}` },
+      // Masks protect proxies from a page's bytes. There is neither here, and a mask of zeros costs no pass over the data.
+      generateMask: (mask) => mask.fill(0),
+    });
+    await once(socket, 'open');
+    const door: Door = new Peer((text) => socket.send(withinLimit(text)), this.#events, 'Sharelet');
+    socket.on('message', (data) => door.receive(String(data)));
+    socket.on('error', () => socket.terminate());
+    socket.on('close', () => {
+      this.#door = undefined;
+      door.close();
+    });
+    return door;
   }
+}
+
+/** The service would end the socket, and every other call with it. */
+function withinLimit(text: string): string {
+  if (Buffer.byteLength(text) <= limits.bodyBytes) return text;
+  throw new Refusal('too_large', `The request is larger than ${limits.bodyBytes / 1024 / 1024} MiB.`);
 }

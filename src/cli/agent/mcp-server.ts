@@ -9,7 +9,6 @@ import {
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../core/install.ts';
-import type { AgentToolList } from '../../protocol/agents.ts';
 import { messageOf, Refusal } from '../../protocol/errors.ts';
 import { DoorClient, type DoorOptions } from './door-client.ts';
 
@@ -26,20 +25,21 @@ export function serveAgent(options: McpOptions): void {
   serveStdio(() => {
     const server = new Server({ name: 'sharelet', version }, { capabilities: { tools: { listChanged: true } } });
     const { only } = options;
-    const listPath = `/tools?only=${encodeURIComponent(only ?? '')}`;
     let door: DoorClient | undefined;
     let isWatching = false;
 
     function doorFor({ mcpReq }: ServerContext): DoorClient {
       const client = (mcpReq.envelope as Record<string, Implementation>)?.[CLIENT_INFO_META_KEY];
-      door ??= new DoorClient(options.agent ?? (client ?? server.getClientVersion())?.name ?? 'agent', options);
+      door ??= new DoorClient(options.agent ?? (client ?? server.getClientVersion())?.name ?? 'agent', options, {
+        progress: (params) => server.notification({ method: 'notifications/progress', params }),
+      });
       return door;
     }
 
     async function watch(client: DoorClient, seen: string): Promise<never> {
       for (;;) {
         try {
-          const latest = await client.request<AgentToolList>({ path: `${listPath}&unless=${seen}`, mayStart: false });
+          const latest = await (await client.open(false)).request('tools', { only, unless: seen });
           if (latest.version !== seen) await server.sendToolListChanged();
           seen = latest.version;
         } catch {
@@ -49,22 +49,23 @@ export function serveAgent(options: McpOptions): void {
     }
 
     server.setRequestHandler('tools/list', async (_request, context) => {
-      const list = await doorFor(context).request<AgentToolList>({ path: listPath });
+      const list = await (await doorFor(context).open()).request('tools', { only });
       if (!isWatching) void watch(doorFor(context), list.version);
       isWatching = true;
       return { tools: list.tools as Tool[] };
     });
     server.setRequestHandler('tools/call', async ({ params }, context) => {
-      const body = { name: params.name, arguments: params.arguments, only };
+      const { signal, _meta } = context.mcpReq;
+      const call = { name: params.name, arguments: params.arguments, only, progressToken: _meta?.progressToken };
       try {
-        return await doorFor(context).request<CallToolResult>({ path: '/calls', body, signal: context.mcpReq.signal });
+        return (await (await doorFor(context).open()).request('call', call, signal)) as CallToolResult;
       } catch (error) {
-        const lost = `The connection to Sharelet failed, so this call may or may not have run: ${messageOf(error)}`;
-        return (error instanceof Refusal ? error : new Refusal('service_unavailable', lost)).asToolResult;
+        const unsent = `Sharelet could not be reached, so this call was not sent: ${messageOf(error)}`;
+        return (error instanceof Refusal ? error : new Refusal('service_unavailable', unsent)).asToolResult;
       }
     });
     return server;
   });
-  // The held request for changes would keep this process alive after its client.
+  // The socket would keep this process alive after its client.
   process.stdin.once('close', () => process.exit());
 }

@@ -1,0 +1,51 @@
+import type { WebSocket } from 'ws';
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import { bearerOf } from '../core/http.ts';
+import { agentSocketPath, type DoorCalls, type DoorEvents } from '../protocol/agents.ts';
+import { limits } from '../protocol/limits.ts';
+import { Peer } from '../protocol/peer.ts';
+import type { AgentTools } from './agent-tools.ts';
+
+/** The agent's tools over one socket. Its key is checked when it opens, and again with every request. */
+export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
+  return {
+    async [agentSocketPath](request, stream, head) {
+      if (request.headers.origin !== undefined) throw new Error('Pages may not connect.');
+      const key = bearerOf(request);
+      const { id } = core.agents.admit(key);
+      const { WebSocketServer } = await import('ws');
+      const server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: limits.bodyBytes });
+      server.handleUpgrade(request, stream, head, (socket) => {
+        // A key that was revoked never works again, so its holder must enrol anew.
+        const stopWatching = core.changes.on('agents', () => core.agents.isRevoked(id) && socket.close());
+        socket.on('close', stopWatching);
+        serve(socket, key, tools);
+      });
+    },
+  };
+}
+
+function serve(socket: WebSocket, key: string, tools: AgentTools): void {
+  const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(text), {
+    tools: (request, signal) => tools.list(key, request, signal),
+    call(request, signal) {
+      const { progressToken } = request;
+      if (progressToken === undefined) return tools.call(key, request, { signal });
+      return tools.call(key, request, {
+        signal,
+        onProgress: (progress, total) =>
+          void peer.request('progress', { progressToken, progress, total }).catch(() => {}),
+      });
+    },
+  });
+  socket.on('message', (data) => {
+    try {
+      peer.receive(String(data));
+    } catch {
+      socket.terminate();
+    }
+  });
+  socket.on('error', () => socket.terminate());
+  socket.on('close', () => peer.close());
+}
