@@ -1,0 +1,29 @@
+import type { AgentCall } from './agent-tool.ts';
+
+/** One encrypted place in the vault, for a feature's own credential. Setting `undefined` empties it. */
+export interface VaultSlot<T> {
+  get(): T | undefined;
+  set(value: T | undefined): void;
+}
+
+export interface Masking {
+  /** Replaces each secret by a marker. If it throws, withhold the text. */
+  mask(text: string): string;
+  /** `mask` for every string and key of a JSON value. */
+  maskDeep<T>(value: T): T;
+}
+
+/** What other features may ask of the vault. Its own masking covers all of the owner's secrets. */
+export interface Secrets extends Masking {
+  /** `id` starts with the feature's name. Agents can neither list nor use what a slot holds. */
+  slot<T>(id: string): VaultSlot<T>;
+  /** Masks only these values, only whole, and with an unnamed marker: for text that a guest may read. */
+  maskingOf(values: string[]): Masking;
+  /**
+   * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
+   * needs approval, and records the use. Throws a `Refusal` otherwise.
+   */
+  lendToSite(name: string, url: string, call: AgentCall): Promise<string>;
+  /** A secret's value for something that the owner has set up, such as a server. `user` names that in the ledger. */
+  lendToService(name: string, user: string): Promise<string>;
+}

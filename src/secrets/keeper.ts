@@ -1,0 +1,71 @@
+import type { Core } from '../core/core.ts';
+import type { VaultSlot } from '../core/secrets.ts';
+import { Refusal } from '../protocol/errors.ts';
+import { markerFor, type SecretView } from '../protocol/secrets.ts';
+import { createMasker, type Masker, type Target } from './masking/masker.ts';
+import { isSpecific } from './masking/specific.ts';
+
+export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
+  value: string;
+}
+
+/** The owner's named secrets. A change is announced under the topic `secrets`. */
+export class Keeper {
+  #masker: Masker | undefined;
+
+  constructor(
+    private readonly core: Pick<Core, 'store' | 'ledger' | 'changes'>,
+    private readonly slot: VaultSlot<Secret[]>,
+  ) {}
+
+  all(): Secret[] {
+    return this.slot.get() ?? [];
+  }
+
+  find(name: string): Secret | undefined {
+    return this.all().find((secret) => secret.name === name);
+  }
+
+  get(name: string): Secret {
+    const secret = this.find(name);
+    // The name is not repeated, since a value typed in its place would be.
+    if (!secret) throw new Refusal('not_found', 'There is no secret of that name. "sharelet secret list" names them.');
+    return secret;
+  }
+
+  async save(secret: Secret, actor: string): Promise<void> {
+    const { name, value, hosts, expiresAt, askEachUse } = secret;
+    const earlier = this.find(name);
+    const event = !earlier ? 'secret.set' : earlier.value === value ? 'secret.changed' : 'secret.rotated';
+    this.#replace(name, [secret]);
+    const { store, ledger } = this.core;
+    await store.write(() => ledger.record({ event, actor, subject: name, facts: { hosts, expiresAt, askEachUse } }));
+  }
+
+  async remove(name: string): Promise<void> {
+    this.#replace(this.get(name).name, []);
+    const { store, ledger } = this.core;
+    await store.write(() => ledger.record({ event: 'secret.removed', actor: 'owner', subject: name }));
+  }
+
+  /** For every secret, expired ones too. */
+  masker(): Masker {
+    this.#masker ??= createMasker(this.all().map(targetOf));
+    return this.#masker;
+  }
+
+  #replace(name: string, replacement: Secret[]): void {
+    const others = this.all().filter((secret) => secret.name !== name);
+    this.slot.set([...others, ...replacement].sort((a, b) => (a.name < b.name ? -1 : 1)));
+    this.#masker = undefined;
+    this.core.changes.emit('secrets');
+  }
+}
+
+function targetOf({ name, value, hosts, askEachUse }: Secret): Target {
+  return { value, marker: markerFor(name), inParts: hosts.length === 0 && !askEachUse };
+}
+
+export function viewOf({ value, ...rest }: Secret): SecretView {
+  return { ...rest, maskedEverywhere: isSpecific(value) };
+}

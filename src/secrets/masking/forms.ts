@@ -1,0 +1,89 @@
+/** A value in an encoding that its skeleton does not survive. */
+export interface Encoded {
+  text: string;
+  /** Characters for each byte of the value. */
+  growth: number;
+  /** Base64 and base32 share their first and last characters with the bytes around the value. */
+  hasFringe: boolean;
+}
+
+const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
+const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
+
+const jsonEscaped = (value: string): string => JSON.stringify(value).slice(1, -1);
+const percentEncoded = (value: string): string => encodeURIComponent(Buffer.from(value).toString());
+
+export const reversed = (value: string): string => [...value].reverse().join('');
+
+/** The usual quotings. A skeleton finds these too, but not the punctuation at their ends, nor a value made of it. */
+export function quotedForms(value: string): string[] {
+  const percent = percentEncoded(value);
+  const strict = percent.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  const forms = [
+    value,
+    jsonEscaped(value),
+    ...[percent, strict].flatMap((form) => [
+      form,
+      form.replaceAll('%20', '+'),
+      form.replace(/%../g, (code) => code.toLowerCase()),
+    ]),
+    value.replace(/[&<>"']/g, (mark) => entities[mark] as string),
+    value.replaceAll('"', '\\"'),
+    value.replaceAll("'", "''"),
+    value.replaceAll("'", "'\\''"),
+    value.replace(/[ !"#$&'()*,;<>?[\\\]^`{|}]/g, '\\$&'),
+    reversed(value),
+  ];
+  return [...new Set(forms)];
+}
+
+function base32(bytes: Buffer): string {
+  let [text, bits, count] = ['', 0, 0];
+  for (const byte of bytes) {
+    bits = (bits << 8) | byte;
+    for (count += 8; count >= 5; count -= 5) text += BASE32[(bits >>> (count - 5)) & 31];
+  }
+  return text;
+}
+
+/** For each place that the value can have in a group, the characters that it alone decides. */
+function aligned(bytes: Buffer, group: number, bits: number, encode: (bytes: Buffer) => string): Encoded[] {
+  return Array.from({ length: group }, (_, shift) => ({
+    text: encode(Buffer.concat([Buffer.alloc(shift), bytes])).slice(
+      Math.ceil((shift * 8) / bits),
+      Math.floor(((shift + bytes.length) * 8) / bits),
+    ),
+    growth: 8 / bits,
+    hasFringe: true,
+  }));
+}
+
+const base64Forms = (bytes: Buffer): Encoded[] => aligned(bytes, 3, 6, (shifted) => shifted.toString('base64'));
+const hexForm = (bytes: Buffer): Encoded => ({ text: bytes.toString('hex'), growth: 2, hasFringe: false });
+
+/** `od` and `hexdump` print 16-bit words, low byte last, unless told otherwise. */
+function wordForms(bytes: Buffer): Encoded[] {
+  return [0, 1].flatMap((shift) => {
+    const words = Array.from({ length: (bytes.length - shift) >> 1 }, (_, at) => bytes.readUInt16LE(shift + 2 * at));
+    return [
+      { text: words.map((word) => word.toString(16).padStart(4, '0')).join(''), growth: 2, hasFringe: false },
+      { text: words.map((word) => word.toString(8).padStart(6, '0')).join(''), growth: 3, hasFringe: false },
+    ];
+  });
+}
+
+export function encodedForms(value: string): Encoded[] {
+  const bytes = Buffer.from(value);
+  const once = [...base64Forms(bytes), hexForm(bytes)];
+  const inner = [
+    ...once.map(({ text, growth }) => ({ bytes: Buffer.from(text), growth })),
+    ...[...new Set([jsonEscaped(value), percentEncoded(value)])]
+      .filter((form) => form !== value)
+      .map((form) => ({ bytes: Buffer.from(form), growth: 1 })),
+    { bytes: Buffer.from(value, 'utf16le'), growth: 2 },
+  ];
+  const twice = inner.flatMap(({ bytes, growth }) =>
+    [...base64Forms(bytes), hexForm(bytes)].map((outer) => ({ ...outer, growth: outer.growth * growth })),
+  );
+  return [...once, ...aligned(bytes, 5, 5, base32), ...wordForms(bytes), ...twice];
+}

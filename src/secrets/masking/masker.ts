@@ -1,0 +1,39 @@
+import type { Masking } from '../../core/secrets.ts';
+import { Finder, type Target } from './finder.ts';
+import { MaskingStream } from './stream.ts';
+
+export type { Target };
+
+/** Longer texts go through a stream, so that working memory does not grow with them. */
+const BLOCK = 64 * 1024;
+
+export interface Masker extends Masking {
+  stream(): MaskingStream;
+}
+
+export function createMasker(targets: Target[]): Masker {
+  const finder = new Finder(targets);
+  const stream = (): MaskingStream => new MaskingStream(finder);
+
+  function mask(text: string): string {
+    if (finder.isEmpty) return text;
+    const bytes = Buffer.from(text);
+    if (bytes.length <= BLOCK && finder.find(bytes).length === 0) return text;
+    const masking = stream();
+    const block = Math.max(BLOCK, finder.reach * 256);
+    const parts: Buffer[] = [];
+    for (let at = 0; at < bytes.length; at += block) parts.push(masking.push(bytes.subarray(at, at + block)));
+    const masked = Buffer.concat([...parts, masking.end()]);
+    return masked.equals(bytes) ? text : masked.toString();
+  }
+
+  function maskDeep<T>(value: T): T {
+    if (typeof value === 'string') return mask(value) as T;
+    if (typeof value === 'number') return (mask(String(value)) === String(value) ? value : mask(String(value))) as T;
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(maskDeep) as T;
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [mask(key), maskDeep(part)])) as T;
+  }
+
+  return { mask, maskDeep: (value) => (finder.isEmpty ? value : maskDeep(value)), stream };
+}

@@ -1,0 +1,89 @@
+/** The length of the pieces by which needles are looked up, and so of the shortest needle. */
+export const GRAM = 8;
+const FILTER_BITS = 20;
+/** A repetitive needle would otherwise make each look-up as long as itself. */
+const MOST_REPEATS = 32;
+
+export interface Needle {
+  bytes: Uint8Array;
+  /** Any run of this many of its bytes is a match. */
+  least: number;
+}
+
+export interface Match<N> {
+  needle: N;
+  start: number;
+  end: number;
+}
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+function hashAt(view: DataView, at: number): number {
+  return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getInt32(at + 4, true), 0x85ebca6b)) >>> 2;
+}
+
+/** Finds any number of needles in one pass: a bit filter over 8-byte pieces, then a comparison outwards from a hit. */
+export class Needles<N extends Needle> {
+  readonly #filter = new Int32Array(1 << (FILTER_BITS - 5));
+  readonly #places = new Map<number, { needle: N; offset: number }[]>();
+
+  add(needle: N): void {
+    const view = viewOf(needle.bytes);
+    const last = needle.bytes.length - GRAM;
+    // Every run of `least` bytes then holds a whole piece.
+    const step = needle.least - GRAM + 1;
+    for (let offset = 0; offset < last; offset += step) this.#index(needle, offset, hashAt(view, offset));
+    this.#index(needle, last, hashAt(view, last));
+  }
+
+  *find(text: Uint8Array): Generator<Match<N>> {
+    const view = viewOf(text);
+    const last = text.length - GRAM;
+    for (let at = this.#nextHit(view, 0, last); at <= last; at = this.#nextHit(view, at + 1, last)) {
+      const match = this.#longestAt(text, at, hashAt(view, at));
+      if (!match) continue;
+      yield match;
+      at = Math.max(at, match.end - GRAM);
+    }
+  }
+
+  #index(needle: N, offset: number, hash: number): void {
+    const bit = hash >>> (30 - FILTER_BITS);
+    (this.#filter[bit >>> 5] as number) |= 1 << bit;
+    const places = this.#places.get(hash);
+    if (!places) this.#places.set(hash, [{ needle, offset }]);
+    else if (places.at(-MOST_REPEATS)?.needle !== needle) places.push({ needle, offset });
+  }
+
+  #nextHit(view: DataView, from: number, last: number): number {
+    const filter = this.#filter;
+    let at = from;
+    for (; at <= last; at++) {
+      const bit = hashAt(view, at) >>> (30 - FILTER_BITS);
+      if ((filter[bit >>> 5] as number) & (1 << bit)) break;
+    }
+    return at;
+  }
+
+  #longestAt(text: Uint8Array, at: number, hash: number): Match<N> | undefined {
+    let longest: Match<N> | undefined;
+    for (const { needle, offset } of this.#places.get(hash) ?? []) {
+      const { bytes, least } = needle;
+      let [before, after] = [0, 0];
+      while (offset + after < bytes.length && bytes[offset + after] === text[at + after]) after++;
+      while (before < offset && bytes[offset - before - 1] === text[at - before - 1]) before++;
+      if (before + after < least) continue;
+      const [start, end] = [at - before, at + after];
+      if (!longest) longest = { needle, start, end };
+      else {
+        const isLonger = end - start > longest.end - longest.start;
+        longest = {
+          needle: isLonger ? needle : longest.needle,
+          start: Math.min(start, longest.start),
+          end: Math.max(end, longest.end),
+        };
+      }
+    }
+    return longest;
+  }
+}
