@@ -27,7 +27,10 @@ export class Lending {
   toCommand(names: string[], command: string, call: AgentCall): Promise<Secret[]> {
     return this.#lend({ secrets: names, where: 'a command', detail: command }, call, ({ name, hosts }) => {
       if (hosts.length === 0) return;
-      throw new Refusal('forbidden', `${name} is bound to ${hosts.join(', ')}, so no command gets it. Use secret_fetch.`);
+      throw new Refusal(
+        'forbidden',
+        `${name} is bound to ${hosts.join(', ')}, so no command gets it. Use secret_fetch.`,
+      );
     });
   }
 
@@ -37,7 +40,10 @@ export class Lending {
     return this.#lend({ secrets: names, where: host, detail }, call, ({ name, hosts }) => {
       if (isBoundTo(hosts, url)) return;
       const allowed = hosts.length > 0 ? `goes only to ${hosts.join(', ')}, over HTTPS` : 'is bound to no host';
-      throw new Refusal('forbidden', `${name} ${allowed}, so it is not sent to ${origin}. Only the owner can change that.`);
+      throw new Refusal(
+        'forbidden',
+        `${name} ${allowed}, so it is not sent to ${origin}. Only the owner can change that.`,
+      );
     });
   }
 

@@ -10,6 +10,7 @@ import { createGate } from '../gate/index.ts';
 import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
 import { createReach } from '../reach/index.ts';
+import { createSecrets } from '../secrets/index.ts';
 import { createShare, shareMigrations } from '../share/index.ts';
 import { createTabs } from '../tabs/index.ts';
 import { createTools, toolsMigrations } from '../tools/index.ts';
@@ -27,6 +28,7 @@ export interface Assembly {
 
 /** The one place where features meet. They start in this order and stop in the reverse. */
 export function createFeatures(core: Core, options: ServiceOptions): Assembly {
+  const secrets = createSecrets(core);
   const images = createImages(core);
   const tools = createTools(core, [textPack, pdfPack, images.pack]);
   const reach = createReach(core, options);
@@ -39,6 +41,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   const gate = createGate(core);
   const features: Feature[] = [
     createBell(core),
+    secrets,
     images,
     tools,
     reach,
