@@ -56,6 +56,7 @@ export class Lending {
 
   async #lend(use: Use, { agent, signal }: AgentCall, check: (secret: Secret) => void): Promise<Secret[]> {
     const permitted = (): Secret[] => {
+      this.core.pause.refuseIfOn();
       const secrets = use.secrets.map((name) => this.#current(name));
       secrets.forEach(check);
       return secrets;

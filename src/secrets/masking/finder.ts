@@ -55,9 +55,12 @@ export class Finder {
       }
       if (!inParts) continue;
       const pieces = piecesOf(value);
-      for (const piece of pieces) this.#addText(piece, marker, true);
-      // The encoded forms of the whole already find the longer ones.
-      for (const piece of pieces) if (piece.length < ANY_PART) this.#addEncoded(piece, marker, true);
+      for (const piece of pieces) {
+        if (Buffer.byteLength(piece) < GRAM) this.#addWord(piece, marker);
+        else this.#addText(piece, marker, true);
+        // The encoded forms of the whole already find the longer ones.
+        if (piece.length < ANY_PART) this.#addEncoded(piece, marker, true);
+      }
     }
   }
 
@@ -80,7 +83,6 @@ export class Finder {
   }
 
   #addText(value: string, marker: string, inParts: boolean): void {
-    if (Buffer.byteLength(value) < GRAM) return this.#addWord(value, marker);
     const isRandom = !/[^\w+/=-]/.test(value) && looksRandom(value);
     const leastOf = ({ length }: Uint8Array): number => {
       if (!inParts) return length;
