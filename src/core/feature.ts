@@ -4,6 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Finding, Loans } from '../protocol/overview.ts';
 import type { AgentTool, GuardedCall } from './agent-tool.ts';
 import type { Agent } from './agents.ts';
+import type { HermesPart } from './hermes.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -41,6 +42,8 @@ export interface Feature {
   agentTools?: { group: string; list(agent: Agent): AgentTool[] };
   /** Asked before each call of an agent's. Throwing anything blocks the call. Returns a promise only if it must wait. */
   guardCall?(call: GuardedCall): Promise<void> | undefined;
+  /** Guards on Hermes's own tools, and slash commands. */
+  hermes?: HermesPart;
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
   /** What it has lent, for the console's first screen. A feature that lends also obeys `core.pause`. */
@@ -49,6 +52,8 @@ export interface Feature {
   findings?(): Finding[] | Promise<Finding[]>;
   /** Called once the listeners are up. Slow work goes on in the background. */
   start?(origins: Origins): void;
+  /** The service stops when this resolves. */
+  finished?: Promise<void>;
   /** Called in the reverse order of `start`, before the store closes. */
   stop?(): Promise<void> | void;
 }

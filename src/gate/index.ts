@@ -40,6 +40,19 @@ export function createGate(core: Core): Gate {
     patterns: gated.names,
     ownerRoutes: gated.routes,
     agentTools: { group: 'gate', list: () => tools },
+    hermes: {
+      topics: ['gated-tools'],
+      guards: [
+        {
+          name: 'approval for each call',
+          calls: () => ({ tools: gated.names(), seconds: limits.agentWaitSeconds + 10 }),
+          async before({ tool, asked, isOurs, agent, signal }) {
+            if (!isOurs) await approved({ agent, signal, tool: { name: tool }, args: asked });
+            return undefined;
+          },
+        },
+      ],
+    },
     // Gating the gate's own tools would only ask the owner whether the agent may ask.
     guardCall: (call) =>
       isGated(call.tool) && !tools.some(({ name }) => name === call.tool.name) ? approved(call) : undefined,

@@ -7,6 +7,7 @@ import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
 import { createGate } from '../gate/index.ts';
+import { createHermes } from '../hermes/index.ts';
 import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
 import { createReach } from '../reach/index.ts';
@@ -39,6 +40,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   });
   const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
   const gate = createGate(core);
+  const hermes = createHermes(core, { startedFor: options.forHermes, features: () => features, isOff: agents.isOff });
   const features: Feature[] = [
     createBell(core),
     secrets,
@@ -50,6 +52,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     createOverview(core, () => features),
     createApprovals(core),
     gate,
+    hermes,
     createTabs(core),
     createPassThrough(core, tools.toolbox),
   ];

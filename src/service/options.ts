@@ -8,4 +8,6 @@ export interface ServiceOptions {
   cloudflared?: string;
   publicOrigin?: string;
   relayUrl?: string;
+  /** The folder of the Hermes profile whose plugin starts it. */
+  forHermes?: string;
 }

@@ -18,7 +18,7 @@ import { acceptSockets } from './sockets.ts';
 export interface Service {
   origins: Origins;
   entry: OwnerEntry;
-  /** Resolves when the owner asks, through the API, for the service to stop. */
+  /** Resolves when the owner asks, through the API, for the service to stop, or its work is over. */
   stopRequested: Promise<void>;
   stop(): Promise<void>;
 }
@@ -33,6 +33,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
     requestStop = resolve;
+    for (const { finished } of features) void finished?.then(resolve);
   });
 
   const ownerDoor = createOwnerDoor({ core, features, entry, record, requestStop });

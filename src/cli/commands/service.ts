@@ -25,6 +25,7 @@ export function addServiceCommands(program: Command): void {
     )
     .option('--public-origin <url>', 'an address of your own that forwards to the guest port')
     .option('--relay-url <url>', 'your own relay, for links that last')
+    .addOption(new Option('--for-hermes <folder>', 'serve this profile, and end after its last process').hideHelp())
     .action((flags: StartFlags, command: Command) => start(contextOf(command), flags));
 
   program

@@ -1,0 +1,86 @@
+"""What the plugin's modules share."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from . import host
+from .door import Refused
+from .host import Json
+from .launch import Unavailable
+from .profile import Job, Profile, in_background
+
+# Hermes loads plugins for every subcommand. Only a process that lasts this long starts the service unasked.
+LASTING_SECONDS = 5
+log = logging.getLogger(__name__)
+
+
+class Plugin:
+    def __init__(self, ctx: Any) -> None:
+        self.ctx = ctx
+        # What the service may ask of this process, by name. Each runs on a thread of its own.
+        self.jobs: dict[str, Job] = {}
+        # Called with each new manifest.
+        self.on_manifest: list[Callable[[Json], None]] = []
+        self._profiles: dict[Path, Profile] = {}
+        self._parents: dict[str, str] = {}
+
+    def profile(self) -> Profile:
+        """The profile that the present call belongs to."""
+        home = host.home()
+        return self._profiles.get(home) or self._profiles.setdefault(home, Profile(home, self.jobs, self._announce))
+
+    def place(self, session: str = "", task: str = "") -> Json:
+        """Where a call or a command comes from: `HermesPlace` in the service."""
+        conversation = session or host.session_value("HERMES_SESSION_ID")
+        ancestors: list[str] = []
+        while parent := self._parents.get(ancestors[-1] if ancestors else conversation):
+            if parent in ancestors:
+                break
+            ancestors.append(parent)
+        return {
+            "process": os.getpid(),
+            "conversation": conversation,
+            "ancestors": ancestors,
+            "chat": host.session_value("HERMES_SESSION_KEY"),
+            "task": task,
+            "platform": host.session_value("HERMES_SESSION_PLATFORM"),
+            "directory": host.directory(task or conversation),
+            "backend": os.environ.get("TERMINAL_ENV") or "local",
+        }
+
+    def begin(self) -> None:
+        self.ctx.register_hook("subagent_start", self._note_parent)
+        if hasattr(self.ctx, "on_unload"):
+            self.ctx.on_unload(self._end)
+        profile = self.profile()
+        # `hermes plugins validate` loads the plugin into a scratch home, where nothing may be started.
+        if not (profile.launcher.home / "plugins" / "sharelet").is_dir():
+            return
+        if not profile.manifest():
+            try:
+                # Only the very first load waits for the service, to learn its tools.
+                profile.request("/hermes/hello", {"home": str(profile.launcher.home)})
+                profile.manifest()
+            except (Unavailable, Refused) as error:
+                log.warning("%s", error)
+        in_background(self._attach_if_lasting, profile)
+
+    def _attach_if_lasting(self, profile: Profile) -> None:
+        time.sleep(LASTING_SECONDS)
+        profile.attach()
+
+    def _announce(self, manifest: Json) -> None:
+        for listener in self.on_manifest:
+            listener(manifest)
+
+    def _note_parent(self, parent_session_id: str = "", child_session_id: str = "", **_: object) -> None:
+        if parent_session_id and child_session_id:
+            self._parents[child_session_id] = parent_session_id
+
+    def _end(self) -> None:
+        for profile in list(self._profiles.values()):
+            profile.end()

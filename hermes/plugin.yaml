@@ -1,0 +1,8 @@
+name: sharelet
+version: 1.0.0
+description: Share a tool as a link, and lend your agent a secret, a dry-run folder or a browser tab.
+kind: standalone
+license: MIT
+requires_hermes: ">=0.19"
+provides_hooks: [subagent_start]
+provides_middleware: [tool_execution]

@@ -1,0 +1,99 @@
+"""One Hermes profile's tie to its service."""
+
+import contextvars
+import json
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from .door import ANSWER_SECONDS, Door, Refused
+from .host import Json
+from .launch import Launcher, Unavailable
+
+Job = Callable[[Any], Any]
+
+RECONNECT_SECONDS = 1
+log = logging.getLogger(__name__)
+
+
+class Profile:
+    def __init__(self, home: Path, jobs: Mapping[str, Job], on_manifest: Callable[[Json], None]) -> None:
+        self.launcher = Launcher(home)
+        self.door = Door(self.launcher)
+        self._jobs = jobs
+        self._on_manifest = on_manifest
+        self._manifest_file = str(self.launcher.state_dir / "hermes.json")
+        self._manifest: tuple[object, Json] = (None, {})
+        self._attaching = threading.Lock()
+        self._attached = threading.Event()
+        self._ended = threading.Event()
+
+    def manifest(self) -> Json:
+        """The service's tools, commands and switched-on guards. It is a file, so it holds while the service is down."""
+        try:
+            status = os.stat(self._manifest_file)
+        except FileNotFoundError:
+            return self._manifest[1]
+        stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+        if stamp != self._manifest[0]:
+            self._manifest = (stamp, json.loads(Path(self._manifest_file).read_bytes()))
+            self._on_manifest(self._manifest[1])
+        return self._manifest[1]
+
+    def request(self, path: str, body: Any = None, *, seconds: float = ANSWER_SECONDS) -> Any:
+        """Asks the agent door, starting the service if need be. Raises `Refused` or `Unavailable`."""
+        if not self._attached.is_set():
+            self.door.request("/hermes/hello", {"home": str(self.launcher.home)})
+            self.attach()
+            self._attached.wait(ANSWER_SECONDS)
+        return self.door.request(path, body, seconds=seconds)
+
+    def attach(self) -> None:
+        """From now on this process takes the service's jobs, and keeps a service that Hermes started alive."""
+        if self._attaching.acquire(blocking=False):
+            in_background(self._take_jobs)
+
+    def end(self) -> None:
+        self._ended.set()
+
+    def _take_jobs(self) -> None:
+        start = True
+        while not self._ended.is_set():
+            try:
+                for job in self.door.stream("/hermes/processes", {"process": os.getpid()}, start=start):
+                    self._attached.set()
+                    if self._ended.is_set():
+                        return
+                    if job:
+                        in_background(self._do, job)
+                # The owner stopped it, and background work must not undo that.
+                start = False
+            except (Unavailable, Refused) as error:
+                log.debug("%s", error)
+                # A service that crashed leaves its record behind.
+                start = self._attached.is_set() and (self.launcher.state_dir / "agent-door.json").exists()
+            self._attached.clear()
+            time.sleep(RECONNECT_SECONDS)
+
+    def _do(self, job: Json) -> None:
+        try:
+            answer = {"output": self._jobs[job["name"]](job["input"])}
+        except Exception as error:
+            answer = {"error": f"{type(error).__name__}: {error}"}
+        path = f"/hermes/jobs/{job['id']}"
+        try:
+            try:
+                self.door.request(path, answer, start=False)
+            except Refused as refusal:
+                self.door.request(path, {"error": str(refusal)}, start=False)
+        except (Unavailable, Refused) as error:
+            log.warning("Sharelet did not take the outcome of %s: %s", job["name"], error)
+
+
+def in_background(work: Callable[..., object], *args: object) -> None:
+    """In a copy of the caller's context, which holds the profile and its secret scope."""
+    threading.Thread(target=contextvars.copy_context().run, args=(work, *args), name="sharelet", daemon=True).start()

@@ -1,0 +1,97 @@
+import type { Json, JsonObject } from '../protocol/json.ts';
+import type { AgentCall } from './agent-tool.ts';
+
+/** Where in Hermes a call or a command comes from. A text is empty where Hermes does not tell. */
+export interface HermesPlace {
+  /** The Hermes process's id. */
+  process: number;
+  /** Hermes's session id. A slash command in a messaging chat has none. */
+  conversation: string;
+  /** For a subagent, the conversations that started it, the nearest first. */
+  ancestors: string[];
+  /** The gateway's key for a chat, which outlasts its conversations. */
+  chat: string;
+  /** The only id that calls from inside `execute_code` carry. */
+  task: string;
+  /** Such as `telegram`. */
+  platform: string;
+  /** Where relative paths start. */
+  directory: string;
+  /** The terminal's backend: `local`, `docker`, `ssh` and others. */
+  backend: string;
+}
+
+/** A call of any of Hermes's tools. */
+export interface HermesCall extends AgentCall {
+  tool: string;
+  /** In `before`, as earlier guards have rewritten them. */
+  args: JsonObject;
+  /** As the model gave them. */
+  asked: JsonObject;
+  /** The tool is one of the agent door's, where `guardCall` sees it too. */
+  isOurs: boolean;
+  place: HermesPlace;
+}
+
+/** The calls that a guard must see. The plugin matches them itself, so that other calls cost no request. */
+export interface Coverage {
+  /** Names, in which `*` stands for any text. Case is ignored. */
+  tools: readonly string[];
+  except?: readonly string[];
+  /** Only calls with one of these texts somewhere in their arguments. Case is ignored. */
+  mentioning?: readonly string[];
+  /** How long the plugin waits for the answer, if more than 10 seconds. */
+  seconds?: number;
+}
+
+export interface Ruling {
+  /** The tool runs with these instead. */
+  args?: JsonObject;
+  /** The tool does not run, and neither do Hermes's checks inside it. The model gets this. */
+  result?: string;
+  /** Handed to this guard's `after`, by way of the plugin. */
+  note?: Json;
+}
+
+/** While the service cannot be reached, covered calls are refused and covered results withheld. */
+export interface HermesGuard {
+  /** Unique. Refusals name it, as in "dry run". */
+  name: string;
+  /** Nothing while the guard is off. */
+  calls?(): Coverage | undefined;
+  /** In the order of the features. Throwing refuses the call, with a `Refusal`'s message. */
+  before?(call: HermesCall): Ruling | undefined | Promise<Ruling | undefined>;
+  results?(): Coverage | undefined;
+  /** In the reverse order. Returns what the model gets. Throwing withholds the result. */
+  after?(call: HermesCall, result: string, note: Json | undefined): string | Promise<string>;
+}
+
+/** Hermes does not say who typed a command, so it may tighten or ask, and never loosen. */
+export interface HermesCommand {
+  /** Without the slash. */
+  name: string;
+  description: string;
+  usage: string;
+  /** Has 25 seconds. A `Refusal`'s message becomes the reply. */
+  run(text: string, from: AgentCall & { place: HermesPlace }): string | Promise<string>;
+}
+
+/** What a feature adds to Hermes, beside its agent tools. */
+export interface HermesPart {
+  guards?: HermesGuard[];
+  /** Topics of `core.changes` that can change a coverage. The plugin obeys the new one as soon as `emit` returns. */
+  topics?: string[];
+  commands?: HermesCommand[];
+}
+
+/** The running Hermes processes of this profile. A change is announced as `hermes-processes`. */
+export interface HermesProcesses {
+  /** The oldest first. */
+  list(): number[];
+  /**
+   * Runs one of `plugin.jobs` in the given process, or else the oldest. Rejects with a `Refusal`:
+   * `tool_unavailable` if there is none and nothing was sent, `host_offline` if it ended meanwhile,
+   * `too_slow` if the signal aborted, and `conflict` with the text of the job's exception.
+   */
+  run<Output>(job: string, input: Json, options: { signal: AbortSignal; process?: number }): Promise<Output>;
+}
