@@ -11,11 +11,12 @@ export const standing = signal<Standing>('entering');
 // Kept in localStorage, which belongs to one port. A cookie would go to every port of localhost.
 export const session = signal(recall<string>('session') ?? '');
 
-/** Takes the ticket out of the address, and so out of the history, before anything else happens. */
+/** Takes the ticket out of the address, and so out of the history, before anything else happens. `to` names the page to open. */
 export function takeTicket(): string | undefined {
-  const ticket = new URLSearchParams(location.hash.slice(1)).get('ticket');
+  const entry = new URLSearchParams(location.hash.slice(1));
+  const ticket = entry.get('ticket');
   if (ticket === null) return undefined;
-  history.replaceState(null, '', '#/');
+  history.replaceState(null, '', `#${entry.get('to') ?? '/'}`);
   return ticket;
 }
 

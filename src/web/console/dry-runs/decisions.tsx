@@ -1,0 +1,149 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ApplyOutcome, Change, ChangeList, DryRun, OffRequest, UndoOutcome } from '../../../protocol/ghost.ts';
+import { api } from '../live.ts';
+import { ActionButton } from '../parts/action.tsx';
+import { ConfirmDialog, Dialog } from '../parts/dialog.tsx';
+import { usePrompt } from '../parts/prompt.tsx';
+import { PathList } from './path.tsx';
+import { requestFor, type Selection } from './selection.ts';
+import { t } from './text.ts';
+
+interface Props {
+  dryRun: DryRun;
+  list: ChangeList;
+}
+
+/** Apply, undo and discard, with what came of the last. */
+export function Decisions({ dryRun, list, selection }: Props & { selection: Selection }): JSX.Element | null {
+  const { ask, prompt } = usePrompt();
+  const [outcome, setOutcome] = useState<ApplyOutcome | UndoOutcome>();
+  const { id, busy, undoable } = dryRun;
+  const chosen = list.changes.filter((change) => selection.has(change.id) && !change.conflict);
+  const endsCommands = busy && <p class="notice warn">{t('ends_commands')}</p>;
+
+  async function apply(): Promise<unknown> {
+    const risky = chosen.filter(({ risk }) => risk === 'high');
+    const request = { changes: requestFor(selection, chosen), confirmHighRisk: risky.length > 0 };
+    const send = async () => setOutcome(await api<ApplyOutcome>('POST', `/ghost/${id}/apply`, request));
+    if (risky.length === 0 && !busy) return send();
+    return ask((close) => (
+      <ConfirmDialog
+        title={risky.length > 0 ? t('apply.risky', { count: risky.length }) : t('apply.title')}
+        confirmLabel={t('apply')}
+        danger={risky.length > 0}
+        action={send}
+        onClose={close}
+      >
+        <PathList items={risky}>{({ reason }: Change) => t(`reason.${reason}`)}</PathList>
+        {endsCommands}
+      </ConfirmDialog>
+    ));
+  }
+
+  const undo = () =>
+    ask((close) => (
+      <ConfirmDialog
+        title={t('undo.title')}
+        confirmLabel={t('undo')}
+        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`))}
+        onClose={close}
+      >
+        <p>{t('undo.about', { count: undoable?.changes ?? 0 })}</p>
+        {endsCommands}
+      </ConfirmDialog>
+    ));
+
+  const discard = () =>
+    ask((close) => (
+      <ConfirmDialog
+        title={t('discard.title')}
+        confirmLabel={t('discard')}
+        danger
+        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version }).then(() => setOutcome(undefined))}
+        onClose={close}
+      >
+        <p>{t('discard.about', { count: list.changes.length })}</p>
+        {endsCommands}
+      </ConfirmDialog>
+    ));
+
+  const hasChanges = list.changes.length > 0;
+  if (!hasChanges && !undoable && !outcome) return null;
+  return (
+    <div class="decisions row">
+      <div role="status">
+        {outcome && <Outcome outcome={outcome} />}
+        {hasChanges && <p class="muted">{t('chosen', { count: chosen.length, total: list.changes.length })}</p>}
+      </div>
+      {undoable && (
+        <button type="button" onClick={undo}>
+          {t('undo')}
+        </button>
+      )}
+      {hasChanges && (
+        <>
+          <button type="button" class="danger" onClick={discard}>
+            {t('discard')}
+          </button>
+          <ActionButton class="primary" disabled={chosen.length === 0} action={apply}>
+            {t('apply')}
+          </ActionButton>
+        </>
+      )}
+      {prompt}
+    </div>
+  );
+}
+
+function Outcome({ outcome }: { outcome: ApplyOutcome | UndoOutcome }): JSX.Element {
+  if ('restored' in outcome) return <p>{t('undone', { count: outcome.restored.length })}</p>;
+  const { applied, merged, conflicts } = outcome;
+  return (
+    <>
+      <p>
+        {t('applied', { count: applied.length })} {merged.length > 0 && t('merged', { count: merged.length })}
+      </p>
+      {conflicts.length > 0 && (
+        <details class="notice warn">
+          <summary>{t('left_alone', { count: conflicts.length })}</summary>
+          <PathList items={conflicts}>{({ conflict }) => t(`conflict.${conflict}`)}</PathList>
+        </details>
+      )}
+    </>
+  );
+}
+
+/** Turning off asks what becomes of the changes. */
+export function Power({ dryRun: { id, root, scope, state, confinement, busy }, list }: Props): JSX.Element {
+  const { ask, prompt } = usePrompt();
+  const count = list.changes.length;
+  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, request);
+  const turnOn = () => api('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
+
+  function turnOff(): Promise<unknown> {
+    if (count === 0) return off({});
+    return ask((close) => (
+      <Dialog title={t('off.title')} onClose={close}>
+        <p>{t('off.about', { count })}</p>
+        {busy && <p class="notice warn">{t('ends_commands')}</p>}
+        <div class="row actions">
+          <ActionButton class="danger" action={() => off({ discard: true }).then(() => close())}>
+            {t('off.discard')}
+          </ActionButton>
+          <ActionButton class="primary" action={() => off({ keep: true }).then(() => close())}>
+            {t('off.keep')}
+          </ActionButton>
+        </div>
+      </Dialog>
+    ));
+  }
+
+  return (
+    <>
+      {state === 'off' && <ActionButton action={turnOn}>{t('turn_on')}</ActionButton>}
+      <ActionButton action={turnOff}>{t(state === 'on' ? 'turn_off' : 'remove')}</ActionButton>
+      {prompt}
+    </>
+  );
+}
