@@ -43,7 +43,7 @@ function page(name: string): UserConfig {
   return {
     root: join(root, 'src/web', name),
     plugins: [
-      catalogs((area) => name === 'console' || guestAreas.includes(area)),
+      catalogs((area) => (name === 'console' && !area.startsWith('desktop')) || guestAreas.includes(area)),
       name === 'guest' && [headStart(join(root, 'src/web/guest/head-start.ts')), inlineEntry()],
       inlineStyles(),
       precompress(),
@@ -60,6 +60,19 @@ function page(name: string): UserConfig {
   };
 }
 
-const builds: Record<string, () => UserConfig> = { programs, extension };
+/** One file, which may import only what Hermes Desktop provides. */
+function desktop(): UserConfig {
+  return {
+    plugins: [catalogs((area) => area.startsWith('desktop'))],
+    build: {
+      outDir: join(root, 'dist/desktop'),
+      lib: { entry: join(root, 'src/web/desktop/main.tsx'), formats: ['es'], fileName: () => 'plugin.js' },
+      minify: false,
+      rolldownOptions: { external: ['@hermes/plugin-sdk', 'react', 'react/jsx-runtime'] },
+    },
+  };
+}
+
+const builds: Record<string, () => UserConfig> = { programs, desktop, extension };
 
 export default defineConfig(({ mode }) => builds[mode]?.() ?? page(mode));

@@ -9,7 +9,7 @@ const LOCALES = join(import.meta.dirname, '../src/web/locales');
 
 /**
  * Compiles ICU messages to functions, one module per language, so that a page loads one language
- * and no parser. `virtual:catalogs` maps each language to its loader.
+ * and no parser. `virtual:catalogs` maps each language to its loader, and `virtual:catalogs/all` to its messages.
  */
 export function catalogs(includesArea: (area: string) => boolean): Plugin {
   return {
@@ -25,6 +25,11 @@ export function catalogs(includesArea: (area: string) => boolean): Plugin {
       if (id === '\0virtual:catalogs') {
         const loaders = Object.keys(languages).map((tag) => `'${tag}': () => import('virtual:catalog/${tag}')`);
         return `export default { ${loaders.join(', ')} };`;
+      }
+      if (id === '\0virtual:catalogs/all') {
+        const tags = Object.keys(languages);
+        const imports = tags.map((tag, index) => `import catalog${index} from 'virtual:catalog/${tag}';`);
+        return `${imports.join('')} export default { ${tags.map((tag, index) => `'${tag}': catalog${index}`)} };`;
       }
       if (!id.startsWith('\0virtual:catalog/')) return undefined;
       const tag = basename(id);

@@ -3,3 +3,8 @@ declare module 'virtual:catalogs' {
   const loaders: Record<import('./languages.ts').Language, () => Promise<{ default: Catalog }>>;
   export default loaders;
 }
+
+declare module 'virtual:catalogs/all' {
+  const catalogs: Record<import('./languages.ts').Language, import('virtual:catalogs').Catalog>;
+  export default catalogs;
+}

@@ -1,0 +1,3 @@
+import type { DesktopPart } from './app.ts';
+
+export const parts: DesktopPart[] = [];
