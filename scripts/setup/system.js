@@ -17,10 +17,11 @@ const PROBES = {
   procps: ['ps', '-A'],
   'python3-venv': ['python3', '-c', 'import ensurepip, venv'],
   qpdf: ['qpdf', '--version'],
+  systemd: ['systemd-analyze', '--version'],
 };
 
 /** These have no counterpart on other systems. */
-const LINUX_ONLY = ['bubblewrap', 'iproute2'];
+const LINUX_ONLY = ['bubblewrap', 'iproute2', 'systemd'];
 
 /** What the other set-up steps need before they can begin. */
 export const TOOLCHAIN = ['g++', 'make', 'python3-venv'];

@@ -11,6 +11,7 @@ import { addLinkCommands } from './commands/links.ts';
 import { addRelayCommand } from './commands/relay.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addShareCommands } from './commands/share.ts';
+import { addUpkeepCommands } from './commands/upkeep.ts';
 import { inert } from './context.ts';
 
 const program = new Command('sharelet')
@@ -28,6 +29,7 @@ addImageCommands(program);
 addAgentCommands(program);
 addApprovalCommands(program);
 addBellCommands(program);
+addUpkeepCommands(program);
 addRelayCommand(program);
 
 try {

@@ -29,7 +29,7 @@ export function printAdvice(servers: ServerView[]): void {
   }
 }
 
-function nextStep(server: ServerView): string | undefined {
+export function nextStep(server: ServerView): string | undefined {
   const run = (verb: string, ...rest: string[]): string =>
     `"${['sharelet servers', verb, server.name, ...rest].join(' ')}"`;
   switch (server.state) {

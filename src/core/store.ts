@@ -15,6 +15,20 @@ interface Batch {
   reject(error: Refusal): void;
 }
 
+export class NewerFormat extends Error {
+  constructor(readonly problem: string) {
+    super(`${problem} Update Sharelet to open it.`);
+  }
+}
+
+/** The store's format. One that this release cannot read is closed, and refused. */
+export function readableFormat(db: Database.Database): number {
+  const found = db.pragma('user_version', { simple: true }) as number;
+  if (found <= FORMAT_VERSION) return found;
+  db.close();
+  throw new NewerFormat(`${db.name} was written by a newer Sharelet (format ${found}).`);
+}
+
 /** SQLite with one commit per event-loop turn, so that concurrent writers share an fsync. */
 export class Store {
   readonly db: Database.Database;
@@ -25,11 +39,7 @@ export class Store {
 
   constructor(file: string, migrations: Migration[]) {
     this.db = new Database(file);
-    const found = this.db.pragma('user_version', { simple: true }) as number;
-    if (found > FORMAT_VERSION) {
-      this.db.close();
-      throw new Error(`${file} was written by a newer Sharelet (format ${found}). Update Sharelet to open it.`);
-    }
+    const found = readableFormat(this.db);
     this.db.pragma('journal_mode = WAL');
     this.db.pragma('synchronous = FULL');
     // Purged results must not linger in free pages.

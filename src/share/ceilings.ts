@@ -1,6 +1,7 @@
 import type { Core } from '../core/core.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { CeilingName, Ceilings } from '../protocol/links.ts';
+import type { Finding } from '../protocol/overview.ts';
 import type { Tool } from '../tools/index.ts';
 
 export interface LifetimeCeilings {
@@ -8,6 +9,7 @@ export interface LifetimeCeilings {
   /** Recorded use is never reset: a limit at or below it stops all further runs. */
   set(name: CeilingName, limit: number): Promise<void>;
   refuseIfReached(tool: Tool): void;
+  findings(): Finding[];
   /** Inside a write. Unless the owner chose, refuses a link that the ceilings could not serve in full. */
   makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
 }
@@ -31,6 +33,13 @@ export function createCeilings({ store, changes, ledger }: Core): LifetimeCeilin
   return {
     all: () => ({ execution: get('execution'), generation: get('generation') }),
     set: (name, limit) => store.write(() => setNow(name, limit)),
+    findings: () =>
+      (['execution', 'generation'] as const)
+        .filter((name) => get(name).used > 0 && get(name).used >= get(name).limit)
+        .map((name) => ({
+          problem: `The lifetime ${name} ceiling of ${get(name).limit} is used up.`,
+          remedy: `Raise it with "sharelet ceiling ${name} NUMBER".`,
+        })),
     refuseIfReached(tool) {
       if (
         namesFor(tool)

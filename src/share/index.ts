@@ -76,6 +76,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
       ownerRoutes(app, { links, table, views, activity: openActivity(core.store), ceilings, toolbox }),
     agentTools: { group: 'share', list: () => agentTools },
     loans: views.loans,
+    findings: ceilings.findings,
     guestRoutes(app, door) {
       const admit = (token: string): GuestAccess => new GuestAccess(access, token, door);
       app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });

@@ -1,0 +1,48 @@
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { openCore } from '../../core/core.ts';
+import { type Paths, pathsIn } from '../../core/paths.ts';
+import { readableFormat } from '../../core/store.ts';
+import { migrations } from '../../service/features.ts';
+
+/** Makes `folder` a data folder that holds one moment of the store, and the keys that go with it. */
+export async function backUp(source: Paths, folder: string): Promise<Paths> {
+  const target = pathsIn(folder);
+  if (!existsSync(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
+  mkdirSync(target.dataDir, { recursive: true, mode: 0o700 });
+  if (readdirSync(target.dataDir).length > 0) throw new Error(`${target.dataDir} is not empty. Name a new folder.`);
+
+  // Built aside, so that a backup which was cut short cannot be taken for a whole one.
+  const draft = pathsIn(join(target.dataDir, 'unfinished'));
+  try {
+    mkdirSync(draft.stateDir, { recursive: true, mode: 0o700 });
+    copyStore(source.database, draft.database);
+    // After the store, so that no record in it can lack its key.
+    for (const name of readdirSync(source.stateDir).filter((each) => each.endsWith('.key'))) {
+      copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
+    }
+    await pauseAll(draft);
+    renameSync(draft.stateDir, target.stateDir);
+  } finally {
+    rmSync(draft.dataDir, { recursive: true, force: true });
+  }
+  return target;
+}
+
+function copyStore(from: string, to: string): void {
+  const db = new Database(from);
+  try {
+    readableFormat(db);
+    db.prepare('VACUUM INTO ?').run(to);
+    chmodSync(to, 0o600);
+  } finally {
+    db.close();
+  }
+}
+
+/** A backup knows nothing of what was closed, revoked or used up after it, so it lends nothing until the owner has looked. */
+async function pauseAll({ dataDir }: Paths): Promise<void> {
+  const core = openCore(dataDir, migrations);
+  await core.pause.set(true).finally(core.close);
+}

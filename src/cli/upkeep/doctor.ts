@@ -1,0 +1,90 @@
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
+import { version } from '../../core/install.ts';
+import type { Paths } from '../../core/paths.ts';
+import type { ApiClient } from '../../protocol/api-client.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Finding } from '../../protocol/overview.ts';
+import type { ServerView } from '../../protocol/servers.ts';
+import type { ServiceStatus } from '../../protocol/service.ts';
+import { findService } from '../connection.ts';
+import { nextStep } from '../server-report.ts';
+import { autostartFor } from './autostart.ts';
+
+const LOW_DISK_MEGABYTES = 100;
+
+export async function examine(paths: Paths): Promise<{ running: boolean; findings: Finding[] }> {
+  const api = await findService(paths);
+  const findings = [
+    ...folderFindings(paths),
+    ...(await storeFindings(paths)),
+    ...autostartFindings(paths),
+    ...(api ? await serviceFindings(api) : []),
+  ];
+  return { running: api !== undefined, findings };
+}
+
+function* folderFindings({ stateDir }: Paths): Iterable<Finding> {
+  if (!existsSync(stateDir)) return;
+  try {
+    accessSync(stateDir, constants.R_OK | constants.W_OK);
+  } catch {
+    yield { problem: `You cannot write to ${stateDir}.`, remedy: 'Make your account its owner, or use --data-dir.' };
+  }
+  if (process.platform !== 'win32' && statSync(stateDir).mode & 0o077) {
+    yield { problem: `Other accounts can open ${stateDir}.`, remedy: 'Close it to them with "chmod 700".' };
+  }
+  const { bavail, bsize } = statfsSync(stateDir);
+  if (bavail * bsize < LOW_DISK_MEGABYTES * 2 ** 20) {
+    yield {
+      problem: `The disk that holds ${stateDir} has less than ${LOW_DISK_MEGABYTES} MB free.`,
+      remedy: 'Free some space. Runs are refused while nothing can be saved.',
+    };
+  }
+}
+
+async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]> {
+  const { default: Database } = await import('better-sqlite3');
+  const { NewerFormat, readableFormat } = await import('../../core/store.ts');
+  try {
+    new Database(':memory:').close();
+  } catch {
+    const problem = `SQLite's addon does not load in Node.js ${process.versions.node}.`;
+    return [{ problem, remedy: 'Install Sharelet again with this Node.js. In a clone, "npm start" does that.' }];
+  }
+  if (!existsSync(database)) return [];
+  const restore = 'Stop Sharelet, and use a folder that "sharelet backup" made.';
+  try {
+    const db = new Database(database);
+    try {
+      readableFormat(db);
+      const verdict = db.pragma('quick_check(1)', { simple: true });
+      if (verdict !== 'ok') throw new Error(String(verdict));
+    } finally {
+      db.close();
+    }
+  } catch (error) {
+    if (error instanceof NewerFormat) return [{ problem: error.problem, remedy: 'Update Sharelet.' }];
+    return [{ problem: `${database} cannot be read: ${messageOf(error)}.`, remedy: restore }];
+  }
+  return existsSync(signingKey) ? [] : [{ problem: `${signingKey} is missing, so no link works.`, remedy: restore }];
+}
+
+function autostartFindings(paths: Paths): Finding[] {
+  if (autostartFor(paths).state() !== 'stale') return [];
+  const problem = 'The start at login was set up with another Node.js or another copy of Sharelet.';
+  return [{ problem, remedy: 'Run "sharelet autostart on".' }];
+}
+
+async function serviceFindings(api: ApiClient): Promise<Finding[]> {
+  const status = await api<ServiceStatus>('GET', '/status');
+  if (status.version !== version) {
+    const problem = `The running service is ${status.version}, and this command is ${version}.`;
+    return [{ problem, remedy: 'Run "sharelet stop", and start it again.' }];
+  }
+  const servers = (await api<ServerView[]>('GET', '/servers')).flatMap((server) => {
+    const remedy = nextStep(server);
+    const problem = 'problem' in server ? server.problem : `Held tools: ${server.heldTools}.`;
+    return remedy ? [{ problem: `${server.name}: ${problem}`, remedy }] : [];
+  });
+  return [...servers, ...(await api<Finding[]>('GET', '/findings'))];
+}
