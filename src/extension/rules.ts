@@ -1,16 +1,7 @@
 import type { Asker } from '../protocol/approvals.ts';
+import type { Switch } from '../protocol/tab-rules.ts';
 
-export type Switch =
-  | 'devtools'
-  | 'act'
-  | 'js'
-  | 'navigate'
-  | 'upload'
-  | 'download'
-  | 'scriptWrites'
-  | 'frameTyping'
-  | 'closeShared'
-  | 'passwords';
+export type { Switch };
 
 export interface SiteRequest {
   agent: Asker;

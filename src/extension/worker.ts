@@ -5,7 +5,10 @@ import type { PairingRequest } from './pairing.ts';
 import { createIndicator, createPolicy } from './policy/index.ts';
 
 const policy = createPolicy();
-const connection = new Connection({ ...createCommands(policy, createIndicator()) }, () => {});
+const connection = new Connection(
+  { ...createCommands(policy, createIndicator()), ...policy.handlers },
+  policy.connected,
+);
 
 chrome.runtime.onMessage.addListener(({ pairing }: { pairing?: PairingRequest }, _sender, reply) => {
   if (pairing) void connection.change(pairing).then(reply);

@@ -1,3 +1,4 @@
+import type { RulesChange, RulesReport } from './tab-rules.ts';
 import type { Commands } from './tabs-commands.ts';
 
 export const socketPath = '/tabs/socket';
@@ -23,11 +24,20 @@ export async function proofOf(side: 'service' | 'browser', secret: string, nonce
   return btoa(String.fromCharCode(...new Uint8Array(proof)));
 }
 
+export interface RuleCalls {
+  /** Answers at once. What loosens is then still waiting for the owner. */
+  changeRules(change: RulesChange): RulesReport;
+  /** Host rules for the pages that are never lent. */
+  ownHosts(params: { hosts: string[] }): void;
+}
+
 /** What the service may ask of a browser. */
-export interface BrowserCalls extends Commands {}
+export interface BrowserCalls extends Commands, RuleCalls {}
 
 /** What a browser may ask of the service. */
 export interface ServiceCalls {
   /** Traffic keeps the extension's worker alive, and an answer shows that the service still is. */
   ping(params: object): void;
+  /** Sent on connecting, and after each change. */
+  rules(report: RulesReport): void;
 }

@@ -53,7 +53,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     createApprovals(core),
     gate,
     hermes,
-    createTabs(core),
+    createTabs(core, () => reach.status().linkBase),
     createPassThrough(core, tools.toolbox),
   ];
   return { features, names: reach, isOff: agents.isOff };

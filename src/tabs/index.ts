@@ -6,6 +6,7 @@ import { loosensNothing } from '../core/loosening.ts';
 import { extensionOrigin, type Pairing, type TabsStatus } from '../protocol/tabs.ts';
 import { socketPath } from '../protocol/tabs-wire.ts';
 import { Browsers } from './browsers.ts';
+import { createRules } from './rules/index.ts';
 import type { Running } from './running.ts';
 import { UploadFolders } from './upload-folders.ts';
 
@@ -13,15 +14,16 @@ const idSchema = z.object({ id: z.string() });
 const folderSchema = z.object({ folder: z.string() });
 
 /** Lends tabs of the owner's browser to agents. Off until a browser is paired. */
-export function createTabs(core: Core): Feature {
+export function createTabs(core: Core, publicAddress: () => string | undefined): Feature {
   const browsers = new Browsers(core);
   const folders = new UploadFolders(core);
   let running: Running | undefined;
   let address = '';
+  const rules = createRules(core, { browsers, relay: () => running?.relay, publicAddress });
 
   async function switchOn(): Promise<void> {
     const { run } = await import('./running.ts');
-    running ??= run(core, browsers);
+    running ??= run(core, browsers, rules);
   }
 
   function status(): TabsStatus {
@@ -39,10 +41,12 @@ export function createTabs(core: Core): Feature {
 
   return {
     async prepare() {
+      await rules.prepare();
       if (browsers.list().length > 0) await switchOn();
     },
     start(origins) {
       address = origins.console;
+      rules.start(origins);
     },
     stop: () => running?.relay.close(),
     agentTools: { group: 'tabs', list: () => (running && browsers.list().length > 0 ? running.tools : []) },
@@ -53,7 +57,9 @@ export function createTabs(core: Core): Feature {
         running.relay.accept(request, stream, head);
       },
     },
+    agentRoutes: rules.agentRoutes,
     ownerRoutes(app) {
+      rules.ownerRoutes(app);
       app.get('/tabs', status);
       app.post('/tabs/pairings', async (): Promise<Pairing> => {
         await switchOn();

@@ -55,6 +55,14 @@ export async function startBrowser({ profile = tempFolder() } = {}) {
     /** The extension's options page, from which `chrome.*` can be called. */
     options,
     changePairing,
+    /** Changes the rules as the owner does on the options page, where nothing needs confirming. */
+    async settle(change) {
+      const refusal = await options.evaluate(
+        (change) => chrome.runtime.sendMessage({ policy: { type: 'change', change } }),
+        change,
+      );
+      if (refusal) throw new Error(refusal.error.message);
+    },
     stop,
     /** Leaves the browser running with nothing attached but the extension. */
     letGo: () => driver.close(),

@@ -1,22 +1,92 @@
-import { Refusal } from '../../protocol/errors.ts';
-import type { Indicator, Policy } from '../rules.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
+import type { Handlers } from '../../protocol/peer.ts';
+import { ruleLimits } from '../../protocol/tab-rules.ts';
+import { coveringRule, typedHostRule, webAddress } from '../../protocol/tab-sites.ts';
+import type { RuleCalls } from '../../protocol/tabs-wire.ts';
+import type { ServicePeer } from '../connection.ts';
+import type { Policy } from '../rules.ts';
+import { Consent } from './consent.ts';
+import { Kept } from './kept.ts';
+import { showQuestions } from './prompts.ts';
+import { Questions } from './questions.ts';
+import type { OwnerRequest } from './requests.ts';
+import { RuleBook } from './rule-book.ts';
 
-/** The standard level, on pages of this computer only. */
-export function createPolicy(): Policy {
-  return {
-    ready: Promise.resolve(),
-    isEnabled: () => true,
-    isOn: (name) => ['devtools', 'act', 'js', 'navigate', 'upload', 'download'].includes(name),
-    forbids: (url) => (/^(https?:|data:|about:blank)/.test(url) ? undefined : 'Only web pages can be lent.'),
-    async consent({ url }) {
-      if (!new URL(url).hostname.startsWith('127.')) throw new Refusal('denied', 'This site is not allowed.');
-    },
-    offer: async () => false,
-    shared() {},
-    released() {},
-  };
+export { createIndicator } from './indicator.ts';
+
+export interface ServedPolicy extends Policy {
+  /** What the service may ask. None of it loosens the rules. */
+  handlers: Handlers<RuleCalls>;
+  connected(peer: ServicePeer, address: string): void;
 }
 
-export function createIndicator(): Indicator {
-  return { show() {}, aside: (_tab, work) => work(), remove: async () => {} };
+/** Call in the worker's first turn, as it adds listeners. */
+export function createPolicy(): ServedPolicy {
+  const questions = new Questions();
+  const book = new RuleBook(questions);
+  const consent = new Consent(book, questions, forbids);
+  const ownHosts = new Kept<string[]>('local', 'ownHosts', []);
+  const ready = Promise.all([questions.ready, book.ready, consent.ready, ownHosts.ready]).then(() => {});
+  /** `host` is where this browser reaches the console, which differs from the service's own view behind a forward. */
+  let service: { peer: ServicePeer; host: string } | undefined;
+
+  function forbids(address: string): string | undefined {
+    const url = webAddress(address);
+    if (!url) return /^(data:|about:(blank|srcdoc)([?#]|$))/.test(address) ? undefined : 'Only web pages can be lent.';
+    if (coveringRule(service ? [service.host, ...ownHosts.value] : ownHosts.value, url)) {
+      return "Sharelet's own pages and the agent's own interface are never lent.";
+    }
+    const blocked = coveringRule(book.rules.blockedSites, url);
+    return blocked && `The owner has blocked ${blocked}.`;
+  }
+
+  // A report that is lost is made again at the next connection.
+  const report = (): void => void service?.peer.request('rules', book.report).catch(() => {});
+  book.onChange(report);
+  showQuestions(questions, ready);
+
+  chrome.runtime.onMessage.addListener(({ policy }: { policy?: OwnerRequest }, _sender, reply) => {
+    if (!policy) return false;
+    ready
+      .then(() => (policy.type === 'change' ? book.apply(policy.change) : questions.end(policy.id, policy.answer)))
+      .then(
+        () => reply(null),
+        (error) => reply((error instanceof Refusal ? error : new Refusal('conflict', messageOf(error))).body),
+      );
+    return true;
+  });
+
+  return {
+    ready,
+    isEnabled: () => book.rules.enabled,
+    isOn: (name) => book.rules.switches.includes(name),
+    forbids,
+    consent: (request) => consent.require(request),
+    shared: (tabId, url) => consent.grant(tabId, url),
+    released: (tabId) => consent.release(tabId),
+    async offer(agent, signal) {
+      await ready;
+      const isOpen = questions.list().some((each) => each.kind === 'offer' && each.agent.id === agent.id);
+      if (isOpen || !book.rules.enabled) return false;
+      const question = questions.ask({ kind: 'offer', agent }, ruleLimits.confirmSeconds);
+      const ending = await questions.ending(question, signal);
+      await questions.end(question.id, 'withdrawn');
+      return ending === 'allow';
+    },
+    handlers: {
+      async changeRules(change) {
+        await ready;
+        await book.request(change);
+        return book.report;
+      },
+      async ownHosts({ hosts }) {
+        await ready;
+        await ownHosts.set(hosts);
+      },
+    },
+    connected(peer, address) {
+      service = { peer, host: typedHostRule(address) as string };
+      void ready.then(report);
+    },
+  };
 }
