@@ -7,6 +7,7 @@ import type { ReachChoice, ReachSettings, ReachStatus } from '../protocol/reach.
 import { choiceByFlags, parseChoice, type ReachOptions } from './choice.ts';
 import { ownOriginRoute } from './own-origin.ts';
 import { healthPath } from './probe.ts';
+import { findingsOf } from './problems.ts';
 import { relayRoute } from './relay/route.ts';
 import type { Route, RouteContext } from './route.ts';
 import { funnelRoute } from './tailscale/route.ts';
@@ -119,6 +120,7 @@ export function createReach(core: Core, options: ReachOptions): Reach {
     allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
     allowsOrigin: (origin) => origin === route?.pageOrigin,
     ownerRoutes,
+    findings: () => findingsOf(status()),
     guestRoutes(app, door) {
       if (door !== 'public') return;
       app.get(healthPath, (_request, reply) => reply.header('sharelet-instance', context.instance).send({ ok: true }));

@@ -1,5 +1,6 @@
 import { messageOf } from '../protocol/errors.ts';
-import type { ReachProblem, ReachProblemCode } from '../protocol/reach.ts';
+import type { Finding } from '../protocol/overview.ts';
+import type { ReachProblem, ReachProblemCode, ReachStatus } from '../protocol/reach.ts';
 
 const explanations: Record<ReachProblemCode, string> = {
   platform_unsupported: 'Sharelet has no cloudflared download for this system. Install it and pass --cloudflared.',
@@ -25,6 +26,14 @@ const explanations: Record<ReachProblemCode, string> = {
 export function problem(code: ReachProblemCode, detail?: string): ReachProblem {
   if (!detail) return { code, message: explanations[code] };
   return { code, message: `${explanations[code]} (${detail})`, detail };
+}
+
+export function findingsOf({ problem }: ReachStatus): Finding[] {
+  if (!problem) return [];
+  const remedy = problem.url
+    ? `Open ${problem.url}`
+    : 'Put that right and try again in the console, under Settings → Public address, or choose another way there.';
+  return [{ problem: `Guests elsewhere cannot reach your links. ${problem.message}`, remedy }];
 }
 
 /** Ends an attempt to be reachable, with a cause that the owner can act on. */

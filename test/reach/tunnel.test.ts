@@ -8,6 +8,10 @@ import { isRunning } from '../support/stand-ins/program.ts';
 import { reachBecomes, standInTunnel } from '../support/tunnel.ts';
 import { shareText } from './links.ts';
 
+const unreachableFinding = expect.objectContaining({
+  problem: expect.stringContaining('cloudflared could not be started'),
+});
+
 async function serviceWithTunnel(env = {}) {
   const tunnel = await standInTunnel();
   return { tunnel, service: await startService({ env: { ...tunnel.env, ...env } }) };
@@ -90,11 +94,29 @@ test('--cloudflared takes a bare name from the PATH', async () => {
   expect(isRunning(tunnel.launches()[0].pid)).toBe(false);
 });
 
-test('a missing cloudflared is named', async () => {
+test("the tunnel stays for the result of a link's last run", async () => {
+  const { tunnel, service } = await serviceWithTunnel();
+  const [link, other] = [await shareText(service, { runsLimit: 1 }), await shareText(service)];
+  const { linkBase } = await reachBecomes(service, 'reachable');
+  const { token, run } = guestOf(link.localUrl);
+  const { id } = await run({ text: 'the  last' });
+  await service.owner('POST', `/links/${other.id}/close`);
+
+  expect(await service.owner('GET', '/reach')).toMatchObject({ state: 'reachable', linkBase });
+  const reply = await tunnel.request(`${linkBase}/api/v1/runs/${id}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  expect(JSON.parse(reply.text).result.structuredContent.text).toBe('the last');
+});
+
+test('a missing cloudflared is named, and the link still works on this computer', async () => {
   const service = await startService();
-  await shareText(service);
+  expect(await service.owner('GET', '/findings')).not.toContainEqual(unreachableFinding);
+  const link = await shareText(service);
   const { problem } = await reachBecomes(service, 'unreachable');
   expect(problem).toMatchObject({ code: 'connector_missing', message: expect.stringContaining('no-such-cloudflared') });
+  expect(await service.owner('GET', '/findings')).toContainEqual(unreachableFinding);
+  expect((await guestOf(link.url).run({ text: 'here' })).state).toBe('succeeded');
 });
 
 test('neither an altered cached copy nor a wrong download is ever launched', async () => {
