@@ -22,7 +22,7 @@ export function echoThrough(url: string): Echo {
   const guest = guestOf(url);
   const post = poster(`${guest.base}/runs`, { authorization: `Bearer ${guest.token}` });
   return async (text) => {
-    let run = JSON.parse(await post({ input: { text }, requestId: text }));
+    let run = JSON.parse(await post({ input: { text }, requestId: text.slice(0, 36) }));
     if (run.state && !hasEnded(run.state)) run = await guest.finish(run);
     return run.result?.content[0].text ?? JSON.stringify(run);
   };

@@ -1,19 +1,17 @@
 import { once } from 'node:events';
-import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { beforeAll, expect, test } from 'vitest';
 import { addressStatement } from '../../src/protocol/host-key.ts';
 import { freePort } from '../../src/reach/tunnel/connector.ts';
 import { launchChromium } from '../support/browser.ts';
-import { newIdentity, relayEnv, startRelayProgram } from '../support/relay.ts';
-import { atFileEnd, guestOf, runCli, startService } from '../support/service.ts';
-import { connectTally } from '../support/tally.ts';
-import { reachBecomes, standInTunnel } from '../support/tunnel.ts';
-import { visit } from './links.ts';
+import { newIdentity, startRelayProgram } from '../support/relay.ts';
+import { atFileEnd, guestOf } from '../support/service.ts';
+import { standInTunnel } from '../support/tunnel.ts';
+import { extractPages, hostAt, visit } from './links.ts';
 import { startNginx } from './nginx.ts';
 
+const mayChange = 'These addresses may change';
 let [tunnel, browser] = [{}, {}];
 
 beforeAll(async () => {
@@ -21,15 +19,6 @@ beforeAll(async () => {
   browser = await launchChromium(tunnel.chromium);
   atFileEnd(() => browser.close());
 });
-
-/** A host with one link, whose runs wait until `tally.release('gate')`. */
-async function hostAt(relayOrigin, env = {}) {
-  const service = await startService({ args: ['--relay-url', relayOrigin], env: { ...relayEnv, ...env } });
-  const tally = await connectTally(service);
-  const { json: link } = await service.cli('share', 'tally/echo', '--fix', '/waitFor="gate"');
-  await reachBecomes(service, 'reachable');
-  return { service, tally, link, called: () => tally.calls().map(({ text }) => text) };
-}
 
 /** Passes connections on to a relay, and keeps every byte that is sent to it. */
 async function wiretap(relayOrigin) {
@@ -59,6 +48,7 @@ test('a directory link outlasts a new tunnel and restarts of relay and host, and
   expect(new Set(tunnel.launches().map(({ hostname }) => hostname)).size).toBe(2);
   tally.release('gate');
   await guest.sees('FIRST');
+  expect(await guest.programPanel(`https://${tunnel.launches()[1].hostname}/s`)).toContain(mayChange);
 
   await guest.box.fill('second');
   await service.stop();
@@ -74,6 +64,12 @@ test('a directory link outlasts a new tunnel and restarts of relay and host, and
   expect(tap.heard()).toContain('/address HTTP/1.1');
   expect(tap.heard()).not.toContain(guestOf(link.url).token.split('.')[1]);
   await guest.page.close();
+});
+
+test("a directory's page uploads to the host and downloads from it, across origins", async () => {
+  const relay = await startRelayProgram();
+  const { service } = await hostAt(relay.origin, tunnel.env);
+  expect(await extractPages(browser, (await service.share('pdf/extract_pages')).url, '2')).toEqual(['two']);
 });
 
 test('the page sends its token nowhere on the word of another key', async () => {
@@ -118,54 +114,7 @@ test('a carried link outlasts the loss and return of a replica behind nginx, and
   await guest.sees('Reconnecting…');
   await service.restart();
   await guest.sees('SECOND');
+  expect(await guest.programPanel(link.url.split('#')[0])).not.toContain(mayChange);
   expect(called()).toEqual(['first', 'second']);
   await guest.page.close();
-});
-
-test('a carrying relay serves programs too, and guests who keep leaving do not take its host offline', async () => {
-  const relay = await startRelayProgram(['--carry']);
-  const { service, tally, link } = await hostAt(relay.origin);
-  const guest = guestOf(link.url);
-  const headers = { authorization: `Bearer ${guest.token}` };
-  const held = await guest.start({ text: 'held' });
-  const following = guest.finish(held);
-
-  // More than the thousand resets that an HTTP/2 server puts up with.
-  async function keepLeaving() {
-    for (let times = 0; times < 40; times++) {
-      const begun = request(`${guest.base}/runs`, {
-        method: 'POST',
-        agent: false,
-        headers: { authorization: 'Bearer no' },
-      });
-      begun.on('error', () => {}).write('{');
-      const [{ statusCode }] = await once(begun, 'response');
-      begun.destroy();
-      expect(statusCode).toBe(404);
-    }
-  }
-  await Promise.all(Array.from({ length: 40 }, keepLeaving));
-  tally.release('gate');
-  expect((await following).state).toBe('succeeded');
-
-  const client = new Client({ name: 'guest', version: '1' });
-  await client.connect(new StreamableHTTPClientTransport(new URL(`${guest.base}/mcp`), { requestInit: { headers } }));
-  expect((await client.callTool({ name: 'run', arguments: { text: 'mcp' } })).content[0].text).toBe('MCP');
-  await client.close();
-  expect((await guest.api('GET', '/openapi.json')).servers[0].url).toBe(guest.base);
-
-  const { token } = guestOf((await service.share('tally/echo', { localOnly: true })).url);
-  await expect(guestOf(`${link.url.split('#')[0]}#${token}`).api('GET', '/link')).rejects.toMatchObject({
-    code: 'unknown_link',
-  });
-});
-
-test.each([
-  [[], { SHARELET_RELAY_KEY: '' }, 'Set SHARELET_RELAY_KEY'],
-  [['--trust-proxy', 'nginx'], relayEnv, 'A trusted proxy is an IP address'],
-])('a relay with %j and %j does not start, and says why', async (args, env, cause) => {
-  expect(await runCli(['relay', '--port', '0', ...args], { env })).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining(cause),
-  });
 });

@@ -1,12 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { pagesPdf, saying, stream, textOf } from '../packs/pdf-files.ts';
 import { launchChromium } from '../support/browser.ts';
 import { relayEnv } from '../support/relay.ts';
 import { atFileEnd, cliPath, offlineEnv, startCommand, tempFolder } from '../support/service.ts';
-import { visit } from './links.ts';
+import { extractPages, visit } from './links.ts';
 import { hostAddress, namespaceObstacle, relayAddress, threeNetworks } from './namespaces.ts';
 import { startNginx } from './nginx.ts';
 
@@ -46,17 +44,5 @@ test('with no route to the host, a guest runs a tool and uploads a PDF through a
   await text.start('from    another   network');
   await text.sees('from another network');
 
-  const { page } = await visit(browser, cli('share', 'pdf/extract_pages', '--yes').url);
-  // Many times a stream's window, so that flow control takes part.
-  const ballast = stream(randomBytes(1_500_000).toString('hex'));
-  await page
-    .locator('input[type=file]')
-    .setInputFiles(pagesPdf(['one', 'two', 'three'].map(saying), { extra: [ballast] }));
-  await page.getByRole('textbox', { name: 'Pages' }).fill('3, 1');
-  await page.getByRole('button', { name: 'Run', exact: true }).click();
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByRole('button', { name: /^Download .*\.pdf/ }).click(),
-  ]);
-  expect(textOf(await download.path())).toEqual(['three', 'one']);
+  expect(await extractPages(browser, cli('share', 'pdf/extract_pages', '--yes').url, '3, 1')).toEqual(['three', 'one']);
 });

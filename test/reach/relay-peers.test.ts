@@ -3,7 +3,8 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { knock, newIdentity, scriptedHost } from '../support/relay.ts';
+import { knock, newIdentity, relayEnv, scriptedHost } from '../support/relay.ts';
+import { runCli } from '../support/service.ts';
 import { answering, begin, call, flood, MiB, relayWith } from './bare-relay.ts';
 
 const impatient = { headerSeconds: 1, answerSeconds: 1, stallSeconds: 1, lingerSeconds: 0.2 };
@@ -179,4 +180,14 @@ test('a directory gives out what the host signed, asks once for a crowd, and car
     expect(reply.headers['content-type']).toContain('application/json');
     expect(JSON.parse(await text(reply))).toEqual(signed);
   }
+});
+
+test.each([
+  [[], { SHARELET_RELAY_KEY: '' }, 'Set SHARELET_RELAY_KEY'],
+  [['--trust-proxy', 'nginx'], relayEnv, 'A trusted proxy is an IP address'],
+])('a relay with %j and %j does not start, and says why', async (args, env, cause) => {
+  expect(await runCli(['relay', '--port', '0', ...args], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(cause),
+  });
 });

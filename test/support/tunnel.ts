@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { edgeFor } from './stand-ins/edge.ts';
 import { standInProgram } from './stand-ins/program.ts';
 
@@ -20,12 +20,12 @@ export async function standInTunnel() {
 }
 
 /** Waits for the service's public address to be in a state, and returns its status. */
-export async function reachBecomes(service, state) {
-  let status = {};
-  const look = async () => {
-    status = await service.owner('GET', '/reach');
+export function reachBecomes(service, state) {
+  async function look() {
+    const status = await service.owner('GET', '/reach');
+    expect(status).toMatchObject({ state });
     return status;
-  };
-  await expect.poll(look).toMatchObject({ state });
-  return status;
+  }
+  // Unlike `expect.poll`, this works outside a test too.
+  return vi.waitFor(look, { timeout: 30_000 });
 }
