@@ -9,7 +9,11 @@ import { inlineStyles, precompress } from './build/page-output.ts';
 import manifest from './package.json' with { type: 'json' };
 
 const root = import.meta.dirname;
-const guestAreas = ['common', 'guest', 'form', 'result'];
+/** The console takes every area but the desktop plugin's. */
+const areas: Record<string, string[]> = {
+  guest: ['common', 'guest', 'form', 'result'],
+  sign: ['common', 'console', 'approvals', 'passkeys'],
+};
 
 function filesIn(folder: string, suffix: string): string[] {
   const files = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' });
@@ -42,8 +46,10 @@ function programs(): UserConfig {
 function page(name: string): UserConfig {
   return {
     root: join(root, 'src/web', name),
+    // It shares a listener with each of the other two.
+    base: name === 'sign' ? '/sign/' : '/',
     plugins: [
-      catalogs((area) => (name === 'console' && !area.startsWith('desktop')) || guestAreas.includes(area)),
+      catalogs((area) => areas[name]?.includes(area) ?? !area.startsWith('desktop')),
       name === 'guest' && [headStart(join(root, 'src/web/guest/head-start.ts')), inlineEntry()],
       inlineStyles(),
       precompress(),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { decisionSchema } from '../core/approvals/decision.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { loosensNothing } from '../core/loosening.ts';
-import type { Decision } from '../protocol/approvals.ts';
 
 type ById = { Params: { id: string } };
 
@@ -11,10 +11,6 @@ const pageSchema = z.object({
   before: z.string().optional(),
   limit: z.coerce.number().int().min(1).max(1000).default(50),
 });
-const decisionSchema = z.strictObject({
-  digest: z.string(),
-  narrow: z.record(z.string(), z.json()).optional(),
-}) satisfies z.ZodType<Decision>;
 
 /** The owner's side of the inbox. */
 export function createApprovals({ inbox, agents, changes, notices, log }: Core): Feature {

@@ -5,7 +5,8 @@ import { builtPath } from '../core/install.ts';
 import { newKey, sameKey } from '../core/keys.ts';
 import type { Paths } from '../core/paths.ts';
 import { proofOfService, type ServiceRecord } from '../core/service-record.ts';
-import { type ApiClient, apiClient } from '../protocol/api-client.ts';
+import { type ApiClient, apiClient, ownerClient } from '../protocol/api-client.ts';
+import { getSigned } from './signing.ts';
 
 const START_MILLISECONDS = 30_000;
 
@@ -40,7 +41,7 @@ export async function findOrStartService(paths: Paths): Promise<ApiClient> {
 }
 
 function ownerApi({ origins, key }: ServiceRecord): ApiClient {
-  return apiClient(`${origins.console}/api`, key);
+  return ownerClient(`${origins.console}/api`, key, getSigned);
 }
 
 export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Finding, Loans } from '../protocol/overview.ts';
 import type { AgentTool, GuardedCall } from './agent-tool.ts';
 import type { Agent } from './agents.ts';
@@ -32,6 +32,8 @@ export interface Feature {
   prepare?(): Promise<void>;
   /** Under `/api` on the console's listener. The owner's key is already checked. */
   ownerRoutes?(app: FastifyInstance): void;
+  /** Asked before each request of the owner's that loosens. Throwing refuses it. */
+  guardLoosening?(request: FastifyRequest): void;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
   /** By path, on the console's listener. Only Host is checked: each proves its caller by itself. */

@@ -20,26 +20,47 @@ export function chainHash(sign: Sign, earlierHash: string, entryJson: string): s
   return sign('ledger-entry', `${earlierHash}\n${entryJson}`);
 }
 
-export function sealOf(sign: Sign, { seq, hash }: LedgerHead): string {
+function sealOf(sign: Sign, { seq, hash }: LedgerHead): string {
   return sign('ledger-head', `${seq} ${hash}`);
+}
+
+/** What else must hold of the entries, beside the chain. Each method throws what is wrong. */
+export interface EntryCheck {
+  /** Returns a promise only for an entry that holds a signature. */
+  read(entry: LedgerEntry): Promise<unknown> | undefined;
+  finish(): void;
 }
 
 export interface Ledger {
   /** Call inside the `store.write` that makes the change, so that both are saved or neither is. */
   record(event: LedgerEvent): void;
   head(): LedgerHead;
+  /** Whether the head is as we wrote it. */
+  isSealed(): boolean;
+  /** Of the last entry that is there, whatever the head says. */
+  lastSeq(): number;
 }
 
 export function openLedger({ db }: Store, changes: Changes, sign: Sign): Ledger {
   const readHead = db.prepare<[], LedgerHead>('SELECT seq, hash FROM ledger_head');
+  const readSeal = db.prepare<[], string>('SELECT seal FROM ledger_head').pluck();
+  const readLastSeq = db.prepare<[], number | null>('SELECT max(seq) FROM ledger').pluck();
   const saveHead = db.prepare('INSERT OR REPLACE INTO ledger_head VALUES (1, ?, ?, ?)');
   const append = db.prepare('INSERT INTO ledger VALUES (?, ?, ?)');
   const head = (): LedgerHead => readHead.get() ?? emptyHead;
+  const lastSeq = (): number => readLastSeq.get() ?? 0;
+  function isSealed(): boolean {
+    const seal = readSeal.get();
+    return seal === undefined ? lastSeq() === 0 : seal === sealOf(sign, head());
+  }
   return {
     head,
+    isSealed,
+    lastSeq,
     record(event) {
-      const earlier = head();
-      const entry: LedgerEntry = { seq: earlier.seq + 1, at: Date.now(), ...event };
+      // Going on from a forged head would seal it. The chain is left broken there instead.
+      const earlier = isSealed() ? head() : { seq: 0, hash: 'unsealed' };
+      const entry: LedgerEntry = { seq: Math.max(earlier.seq, lastSeq()) + 1, at: Date.now(), ...event };
       const json = JSON.stringify(entry);
       const next = { seq: entry.seq, hash: chainHash(sign, earlier.hash, json) };
       append.run(next.seq, json, next.hash);

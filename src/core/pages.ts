@@ -5,14 +5,16 @@ import type { FastifyInstance } from 'fastify';
 import { builtPath } from './install.ts';
 
 export interface PageOptions {
-  page: 'guest' | 'console';
+  page: 'guest' | 'console' | 'sign';
   route: string;
+  /** Where the page's build expects its assets. */
+  assets?: string;
   /** CSP sources, beside its own origin, that the page may call. */
   mayCall?: string[];
 }
 
-/** Serves a built page at `route`, and its assets under `/assets`. */
-export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: PageOptions): void {
+/** Serves a built page at `route`, with its assets. */
+export function servePage(app: FastifyInstance, { page, route, assets = '/assets/', mayCall = [] }: PageOptions): void {
   const root = builtPath('web', page);
   const html = readFileSync(`${root}/index.html`, 'utf8');
   const headers = {
@@ -36,7 +38,7 @@ export function servePage(app: FastifyInstance, { page, route, mayCall = [] }: P
   app.register(async (scope) => {
     await scope.register(fastifyStatic, {
       root: `${root}/assets`,
-      prefix: '/assets/',
+      prefix: assets,
       preCompressed: true,
       immutable: true,
       maxAge: '1y',

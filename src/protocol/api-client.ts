@@ -1,18 +1,37 @@
 import { Refusal } from './errors.ts';
+import { SIGNED_HEADER, tokenOf } from './passkeys.ts';
 
 /** Calls one of our JSON APIs. A "no" from it is thrown as a `Refusal`. */
 export type ApiClient = <T>(method: string, path: string, body?: unknown, signal?: AbortSignal) => Promise<T>;
 
-export function apiClient(base: string, key: string): ApiClient {
+export function apiClient(base: string, key: string, headers: Record<string, string> = {}): ApiClient {
   return async (method, path, body, signal) => {
     const response = await fetch(base + path, {
       method,
       signal,
-      headers: { authorization: `Bearer ${key}`, ...(body !== undefined && { 'content-type': 'application/json' }) },
+      headers: {
+        ...headers,
+        authorization: `Bearer ${key}`,
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+      },
       body: JSON.stringify(body),
     });
     const reply = await response.json();
     if (!response.ok) throw Refusal.fromBody(reply);
     return reply;
+  };
+}
+
+/** The owner's API. A request that needs a passkey is sent once more when `getSigned` resolves. */
+export function ownerClient(base: string, key: string, getSigned: (signUrl: string) => Promise<void>): ApiClient {
+  return async <T>(...request: Parameters<ApiClient>): Promise<T> => {
+    try {
+      return await apiClient(base, key)<T>(...request);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== 'signature_required') throw error;
+      const signUrl = String(error.details.data?.url);
+      await getSigned(signUrl);
+      return apiClient(base, key, { [SIGNED_HEADER]: tokenOf(signUrl) })<T>(...request);
+    }
   };
 }

@@ -22,3 +22,25 @@ export interface LedgerHead {
   seq: number;
   hash: string;
 }
+
+/** `GET /ledger/verdict` */
+export interface LedgerVerdict {
+  intact: boolean;
+  /** How many entries, and signatures among them, were found sound. */
+  entries: number;
+  signatures: number;
+  head: LedgerHead;
+  /** The first thing that is wrong. */
+  fault?: { seq: number; problem: string };
+}
+
+export function headText({ seq, hash }: LedgerHead): string {
+  return `${seq}:${hash}`;
+}
+
+/** Reads `headText`, or a head as JSON. */
+export function parseHead(text: string): LedgerHead | undefined {
+  const bare = text.replace(/[\s"'{}]/g, '');
+  const [, seq, hash] = /^(?:seq:)?(\d{1,15})(?:,hash)?:([\w-]{43}|)$/.exec(bare) ?? [];
+  return seq && (seq === '0') === (hash === '') ? { seq: Number(seq), hash: hash ?? '' } : undefined;
+}

@@ -2,6 +2,7 @@ import { pdfPack } from '../../packs/pdf/pack.ts';
 import { textPack } from '../../packs/text/pack.ts';
 import { createAgents } from '../agents/index.ts';
 import { createApprovals } from '../approvals/index.ts';
+import { createAudit } from '../audit/index.ts';
 import { createBell } from '../bell/index.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
@@ -10,6 +11,7 @@ import { createGate } from '../gate/index.ts';
 import { createHermes } from '../hermes/index.ts';
 import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
+import { createPasskeys } from '../passkeys/index.ts';
 import { createReach } from '../reach/index.ts';
 import { createSecrets } from '../secrets/index.ts';
 import { createShare, shareMigrations } from '../share/index.ts';
@@ -18,6 +20,7 @@ import { createTools, toolsMigrations } from '../tools/index.ts';
 import { createPassThrough } from '../tools/pass-through.ts';
 import type { PublicNames } from './guest-door.ts';
 import type { ServiceOptions } from './options.ts';
+import { shareAddress } from './shared-address.ts';
 
 export const migrations: Migration[] = [...toolsMigrations, ...shareMigrations];
 
@@ -33,16 +36,18 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   const images = createImages(core);
   const tools = createTools(core, [textPack, pdfPack, images.pack]);
   const reach = createReach(core, options);
+  const newAddressUser = shareAddress(reach);
+  const passkeys = createPasskeys(core, newAddressUser());
   const share = createShare(core, {
     toolbox: tools.toolbox,
-    address: reach,
+    address: newAddressUser(),
     ceilings: { execution: options.executionLimit, generation: options.generationLimit },
   });
   const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
   const gate = createGate(core);
   const hermes = createHermes(core, { startedFor: options.forHermes, features: () => features, isOff: agents.isOff });
   const features: Feature[] = [
-    createBell(core),
+    createBell(core, passkeys.phoneAddressOf),
     secrets,
     images,
     tools,
@@ -51,6 +56,8 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     agents,
     createOverview(core, () => features),
     createApprovals(core),
+    passkeys,
+    createAudit(core, passkeys.signatureCheck),
     gate,
     hermes,
     createTabs(core, () => reach.status().linkBase),

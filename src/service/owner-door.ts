@@ -6,7 +6,7 @@ import { holdUntil } from '../core/hold.ts';
 import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from '../core/http.ts';
 import { version } from '../core/install.ts';
 import { sameKey } from '../core/keys.ts';
-import { loosensNothing } from '../core/loosening.ts';
+import { isLoosening, loosensNothing } from '../core/loosening.ts';
 import { servePage } from '../core/pages.ts';
 import { proofOfService, type ServiceRecord } from '../core/service-record.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -51,6 +51,9 @@ export function ownerApi(api: FastifyInstance, options: OwnerDoorOptions): void 
     if (!sameKey(key, record.key) && !entry.isSession(key)) {
       throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
     }
+  });
+  api.addHook('preHandler', async (request) => {
+    if (isLoosening(request)) for (const feature of features) feature.guardLoosening?.(request);
   });
   serviceRoutes(api, options);
   for (const feature of features) feature.ownerRoutes?.(api);

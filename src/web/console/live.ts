@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { type ApiClient, apiClient } from '../../protocol/api-client.ts';
+import { type ApiClient, ownerClient } from '../../protocol/api-client.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { ChangeReport } from '../../protocol/service.ts';
 import { session, standing } from './session.ts';
@@ -8,8 +8,14 @@ import { session, standing } from './session.ts';
 const REST_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 1500;
 
+async function getSigned(signUrl: string): Promise<void> {
+  const { answerWithPasskey, signLinkClient } = await import('./passkeys/ceremony.ts');
+  await answerWithPasskey(signLinkClient(signUrl));
+}
+
+/** Asks for the owner's passkey by itself, where a request needs one. */
 export const api: ApiClient = (method, path, body, signal) =>
-  apiClient('/api', session.peek())(method, path, body, signal);
+  ownerClient('/api', session.peek(), getSigned)(method, path, body, signal);
 
 /** Both are absent while the first answer is on its way. */
 export interface Live<T> {

@@ -16,6 +16,7 @@ export const pages: [PageEntry, ...PageEntry[]] = [
   { id: 'dry-runs', title: 'nav.dry-runs', load: async () => (await import('./dry-runs/page.tsx')).DryRunsPage },
   { id: 'approvals', title: 'nav.approvals', load: async () => (await import('./approvals/page.tsx')).ApprovalsPage },
   { id: 'activity', title: 'nav.activity', load: async () => (await import('./activity/page.tsx')).ActivityPage },
+  { id: 'ledger', title: 'nav.ledger', load: async () => (await import('./ledger/page.tsx')).LedgerPage },
   { id: 'agents', title: 'nav.agents', load: async () => (await import('./agents/page.tsx')).AgentsPage },
   { id: 'servers', title: 'nav.servers', load: async () => (await import('./servers/page.tsx')).ServersPage },
   { id: 'settings', title: 'nav.settings', load: async () => (await import('./settings/page.tsx')).SettingsPage },

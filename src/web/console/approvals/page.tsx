@@ -10,6 +10,7 @@ import { Paged } from '../parts/paged.tsx';
 import { Revealed } from '../parts/revealed.tsx';
 import { EmptyState, Loaded } from '../parts/states.tsx';
 import { now, RelativeTime } from '../parts/time.tsx';
+import { PhoneLink } from '../passkeys/phone-link.tsx';
 import { hrefOf } from '../route.ts';
 import { LinksReady } from '../share/links-ready.tsx';
 import { t as consoleText } from '../text.ts';
@@ -85,6 +86,7 @@ function Pending({ approval, approve }: PendingProps): JSX.Element {
             {t('narrow')}
           </button>
         )}
+        <PhoneLink approvalId={approval.id} />
       </div>
       {narrowing && (
         <NarrowDialog

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { PageHeader, Section } from '../parts/page-header.tsx';
+import { PasskeySettings } from '../passkeys/settings.tsx';
 import { t } from '../text.ts';
 import { BellSettings } from './bell.tsx';
 import { CeilingSettings } from './ceilings.tsx';
@@ -12,6 +13,7 @@ export function SettingsPage(): JSX.Element {
     <>
       <PageHeader title={t('nav.settings')} />
       <ReachSettings />
+      <PasskeySettings />
       <BellSettings />
       <CeilingSettings />
       <ImageSettings />

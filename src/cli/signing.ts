@@ -1,0 +1,23 @@
+import { apiClient } from '../protocol/api-client.ts';
+import { Refusal } from '../protocol/errors.ts';
+import { limits } from '../protocol/limits.ts';
+import { type SignRequest, tokenOf } from '../protocol/passkeys.ts';
+
+/** Prints where to sign, and waits. No flag stands in for this. */
+export async function getSigned(signUrl: string): Promise<void> {
+  console.error(`This needs your passkey. Sign it at:\n${signUrl}`);
+  await answerAt(new URL(signUrl).origin, signUrl);
+}
+
+/** Resolves once a link to the signing page has been signed. The console's listener answers for a phone's link too. */
+export async function answerAt(consoleOrigin: string, signUrl: string): Promise<SignRequest> {
+  const link = apiClient(`${consoleOrigin}/sign/api`, tokenOf(signUrl));
+  for (;;) {
+    const request = await link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`).catch((error) => {
+      if (error.code !== 'unknown_link') throw error;
+      throw new Refusal('unanswered', 'It was not signed in time, so nothing was changed.');
+    });
+    if (request.state === 'signed') return request;
+    if (request.state !== 'open') throw new Refusal('denied', 'You declined to sign.');
+  }
+}

@@ -1,0 +1,113 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import {
+  headText,
+  type LedgerEntry,
+  type LedgerHead,
+  type LedgerVerdict,
+  parseHead,
+} from '../../../protocol/ledger.ts';
+import type english from '../../locales/en/ledger.json';
+import { CopyButton } from '../../ui/copy-button.tsx';
+import { formatDateTime, formatNumber } from '../../ui/format.ts';
+import { messages } from '../../ui/i18n.ts';
+import { Entries } from '../approvals/entries.tsx';
+import { api, useLive } from '../live.ts';
+import { ActionError, useAction } from '../parts/action.tsx';
+import { Field } from '../parts/field.tsx';
+import { PageHeader } from '../parts/page-header.tsx';
+import { Paged } from '../parts/paged.tsx';
+import { Revealed } from '../parts/revealed.tsx';
+import { EmptyState } from '../parts/states.tsx';
+import { t as consoleText } from '../text.ts';
+import './ledger.css';
+
+const t = messages<typeof english>('ledger');
+
+export function LedgerPage(): JSX.Element {
+  const head = useLive<LedgerHead>('ledger', '/ledger/head').data;
+  return (
+    <>
+      <PageHeader title={consoleText('nav.ledger')} description={t('about')}>
+        {head && head.seq > 0 && <CopyButton text={headText(head)} label={t('copy_head')} />}
+      </PageHeader>
+      <Verifier />
+      <Paged<LedgerEntry>
+        topic="ledger"
+        path="/ledger"
+        cursorOf={({ seq }) => seq}
+        empty={<EmptyState title={t('none')} />}
+      >
+        {(entries) => (
+          <ul class="rows">
+            {entries.map((entry) => (
+              <Entry key={entry.seq} entry={entry} />
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </>
+  );
+}
+
+function Verifier(): JSX.Element {
+  const [typed, setTyped] = useState('');
+  const [verdict, setVerdict] = useState<LedgerVerdict>();
+  const { run, busy, error } = useAction(async () => {
+    setVerdict(undefined);
+    const against = parseHead(typed.trim() || '0:');
+    if (!against) throw new Error(t('not_a_head'));
+    setVerdict(await api<LedgerVerdict>('GET', `/ledger/verdict?seq=${against.seq}&hash=${against.hash}`));
+  });
+  return (
+    <form
+      class="card stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        run();
+      }}
+    >
+      <Field label={t('head')} hint={t('head.hint')}>
+        {(control) => (
+          <div class="one-line">
+            <input {...control} type="text" dir="ltr" onInput={({ currentTarget }) => setTyped(currentTarget.value)} />
+            <button type="submit" aria-disabled={busy}>
+              {t('verify')}
+            </button>
+          </div>
+        )}
+      </Field>
+      <ActionError error={error} />
+      {verdict?.fault && (
+        <p class="notice bad" role="alert">
+          {t('broken', { seq: verdict.fault.seq })} <bdi>{verdict.fault.problem}</bdi>
+        </p>
+      )}
+      {verdict?.intact && (
+        <p class="notice good" role="status">
+          {t('intact', { entries: verdict.entries, signatures: verdict.signatures })}
+        </p>
+      )}
+    </form>
+  );
+}
+
+/** Events keep their recorded names, as the ledger is evidence. */
+function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: LedgerEntry }): JSX.Element {
+  const heading = (
+    <>
+      <bdi class="badge">{event}</bdi> <Revealed text={subject} />
+      <span class="muted aside">
+        <bdi>#{formatNumber(seq)}</bdi> · <Revealed text={actor} /> · <bdi>{formatDateTime(at)}</bdi>
+      </span>
+    </>
+  );
+  return (
+    <li>
+      <details class="ledger-entry">
+        <summary>{heading}</summary>
+        <Entries kind="ledger" action={{ at: new Date(at).toISOString(), ...facts }} />
+      </details>
+    </li>
+  );
+}

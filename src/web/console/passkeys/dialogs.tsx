@@ -1,0 +1,113 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { limits } from '../../../protocol/limits.ts';
+import { type AddedKey, grouped, type KeyPlace, passkeyLimits, type SignRequest } from '../../../protocol/passkeys.ts';
+import { CopyButton } from '../../ui/copy-button.tsx';
+import { api } from '../live.ts';
+import { ConfirmDialog, Dialog, FormDialog } from '../parts/dialog.tsx';
+import { Field } from '../parts/field.tsx';
+import { OneLineForm } from '../parts/one-line-form.tsx';
+import { answerWithPasskey, signLinkClient } from './ceremony.ts';
+import { Scan } from './phone-link.tsx';
+import { t } from './words.ts';
+
+interface Closable {
+  onClose(): void;
+}
+
+interface AddProps extends Closable {
+  place: KeyPlace;
+  isFirst: boolean;
+  onRecoveryCode(code: string): void;
+}
+
+/** A key is made, and then accepted with a signature by one that is already enrolled. */
+export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps): JSX.Element {
+  const [name, setName] = useState('');
+  const [phoneUrl, setPhoneUrl] = useState<string>();
+  const [keyId, setKeyId] = useState<string>();
+  const title = t(place === 'phone' ? 'phone.add' : 'add');
+
+  async function accept(id: string): Promise<void> {
+    const { recoveryCode } = await api<AddedKey>('PUT', `/passkeys/keys/${id}`);
+    if (recoveryCode) onRecoveryCode(recoveryCode);
+  }
+
+  async function make(): Promise<void> {
+    const { url } = await api<{ url: string }>('POST', '/passkeys/invitations', { name, place });
+    const link = signLinkClient(url);
+    let request: SignRequest;
+    if (place === 'phone') {
+      setPhoneUrl(url);
+      const waitForPhone = () => link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`);
+      do request = await waitForPhone();
+      while (request.state === 'open');
+    } else request = await answerWithPasskey(link);
+    const offered = request.subject.type === 'enrolment' ? request.subject.keyId : undefined;
+    if (!offered) return onClose();
+    return isFirst ? accept(offered) : setKeyId(offered);
+  }
+
+  if (keyId) {
+    return (
+      <ConfirmDialog title={title} confirmLabel={t('sign')} action={() => accept(keyId)} onClose={onClose}>
+        <p>{t(place === 'phone' ? 'accept.phone' : 'accept')}</p>
+        <code class="command" dir="ltr">
+          {grouped(keyId)}
+        </code>
+      </ConfirmDialog>
+    );
+  }
+  const submit = (): Promise<void> => make().finally(() => setPhoneUrl(undefined));
+  return (
+    <FormDialog title={title} submitLabel={t('make')} action={submit} onClose={onClose}>
+      {phoneUrl ? (
+        <Scan url={phoneUrl} />
+      ) : (
+        <Field label={t('name')} hint={t('name.hint')}>
+          {(control) => (
+            <input
+              {...control}
+              type="text"
+              required
+              autofocus
+              maxLength={passkeyLimits.nameLength}
+              value={name}
+              onInput={({ currentTarget }) => setName(currentTarget.value)}
+            />
+          )}
+        </Field>
+      )}
+    </FormDialog>
+  );
+}
+
+export function RecoveryCodeDialog({ code, onClose }: Closable & { code: string }): JSX.Element {
+  return (
+    <Dialog title={t('code')} onClose={onClose}>
+      <p>{t('code.about')}</p>
+      <code class="command" dir="ltr">
+        {code}
+      </code>
+      <div class="row actions">
+        <CopyButton text={code} />
+        <button type="button" class="primary" onClick={onClose}>
+          {t('code.kept')}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function RecoverDialog({ onClose }: Closable): JSX.Element {
+  return (
+    <Dialog title={t('lost')} onClose={onClose}>
+      <OneLineForm
+        label={t('code')}
+        hint={t('lost.hint')}
+        button={t('lost.remove')}
+        save={(code) => api('POST', '/passkeys/recover', { code }).then(onClose)}
+      />
+    </Dialog>
+  );
+}

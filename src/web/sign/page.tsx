@@ -1,0 +1,101 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { ApiClient } from '../../protocol/api-client.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import { grouped, type SignRequest, type SignSubject } from '../../protocol/passkeys.ts';
+import { Entries } from '../console/approvals/entries.tsx';
+import { RequestCard } from '../console/approvals/request.tsx';
+import { t as approvalText } from '../console/approvals/words.ts';
+import { ActionError, useAction } from '../console/parts/action.tsx';
+import { Revealed } from '../console/parts/revealed.tsx';
+import { ErrorState, Loading } from '../console/parts/states.tsx';
+import { answerWithPasskey } from '../console/passkeys/ceremony.ts';
+import { t, worded } from '../console/passkeys/words.ts';
+import { LanguagePicker } from '../ui/language-picker.tsx';
+
+/** One request, and the two answers to it. */
+export function SignPage({ link }: { link: ApiClient }): JSX.Element {
+  const [request, setRequest] = useState<SignRequest>();
+  const read = useAction(async () => setRequest(await link<SignRequest>('GET', '/request')));
+  useEffect(() => void read.run(), []);
+  const isGone = read.error instanceof Refusal && read.error.status === 404;
+  return (
+    <main class="sign stack">
+      <span class="brand">Sharelet</span>
+      <div role="status">
+        <h1>{isGone ? t('page.ended') : headingOf(request)}</h1>
+      </div>
+      {request && (
+        <Subject subject={request.subject}>
+          {request.state === 'open' && <Answers link={link} subject={request.subject} onAnswer={setRequest} />}
+        </Subject>
+      )}
+      {!request && !isGone && (read.error ? <ErrorState error={read.error} retry={read.run} /> : <Loading />)}
+      <LanguagePicker />
+    </main>
+  );
+}
+
+function headingOf(request: SignRequest | undefined): string {
+  const { state = 'open', subject } = request ?? {};
+  if (subject?.type === 'enrolment' && state === 'open') return t('add');
+  return t(subject?.type === 'enrolment' && state === 'signed' ? 'page.made' : `page.${state}`);
+}
+
+function Subject({ subject, children }: { subject: SignSubject; children: ComponentChildren }): JSX.Element {
+  if (subject.type === 'approval') return <RequestCard approval={subject.approval}>{children}</RequestCard>;
+  if (subject.type === 'enrolment') {
+    return (
+      <div class="card stack">
+        <h2>
+          <Revealed text={subject.name} />
+        </h2>
+        {subject.keyId && (
+          <>
+            <p>{t('page.compare')}</p>
+            <code class="command" dir="ltr">
+              {grouped(subject.keyId)}
+            </code>
+          </>
+        )}
+        {children}
+      </div>
+    );
+  }
+  return (
+    <div class="card stack">
+      <h2>{worded(subject.route) ?? t('page.change')}</h2>
+      <code class="command" dir="ltr">
+        <Revealed text={subject.request} />
+      </code>
+      {Object.keys(subject.entries).length > 0 && <Entries kind="change" action={subject.entries} />}
+      {children && <p class="notice">{t('page.caution')}</p>}
+      {children}
+    </div>
+  );
+}
+
+interface AnswersProps {
+  link: ApiClient;
+  subject: SignSubject;
+  onAnswer(request: SignRequest): void;
+}
+
+function Answers({ link, subject, onAnswer }: AnswersProps): JSX.Element {
+  const { run, busy, error } = useAction(async (isYes: boolean) =>
+    onAnswer(await (isYes ? answerWithPasskey(link) : link<SignRequest>('POST', '/denial'))),
+  );
+  return (
+    <>
+      <div class="row">
+        <button type="button" class="primary" aria-disabled={busy} onClick={() => run(true)}>
+          {t(subject.type === 'enrolment' ? 'make' : 'sign')}
+        </button>
+        <button type="button" aria-disabled={busy} onClick={() => run(false)}>
+          {approvalText('deny')}
+        </button>
+      </div>
+      <ActionError error={error} />
+    </>
+  );
+}
