@@ -29,8 +29,10 @@ def register(plugin: Plugin) -> None:
     forward(plugin, "sharelet", "Run a Sharelet command for this profile")
 
 
-def forward(plugin: Plugin, name: str, summary: str, *prefix: str) -> None:
-    """Makes `hermes NAME WORDS…` run `sharelet PREFIX… WORDS…` on the profile's data."""
+def forward(
+    plugin: Plugin, name: str, summary: str, *prefix: str, then: Callable[[list[str]], None] | None = None
+) -> None:
+    """Makes `hermes NAME WORDS…` run `sharelet PREFIX… WORDS…` on the profile's data, and `then` if that succeeds."""
 
     def set_up(parser: argparse.ArgumentParser) -> None:
         # Flags, --help among them, are Sharelet's to read.
@@ -40,9 +42,12 @@ def forward(plugin: Plugin, name: str, summary: str, *prefix: str) -> None:
     def run(arguments: argparse.Namespace) -> None:
         launcher = plugin.profile().launcher
         try:
-            sys.exit(subprocess.call(launcher.command(*prefix, *arguments.words), env=launcher.environment()))
+            code = subprocess.call(launcher.command(*prefix, *arguments.words), env=launcher.environment())
         except Unavailable as error:
             sys.exit(str(error))
+        if then and code == 0:
+            then(arguments.words)
+        sys.exit(code)
 
     plugin.ctx.register_cli_command(name, summary, set_up, run)
 

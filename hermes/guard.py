@@ -28,7 +28,16 @@ def register(plugin: Plugin) -> None:
         except Exception as error:
             return _refusal("The call was not run", guards, error)
 
-        result = ruling["result"] if "result" in ruling else next_call(ruling.get("args", args))
+        if "result" in ruling:
+            result = ruling["result"]
+        elif "through" in ruling:
+            try:
+                call = describe(tool_name, ruling.get("args", args), ids)
+                result = plugin.runners[ruling["through"]["runner"]](ruling["through"]["input"], call, next_call)
+            except Exception as error:
+                result = json.dumps({"error": f"The call failed in Sharelet's {ruling['through']['runner']}: {error}"})
+        else:
+            result = next_call(ruling.get("args", args))
 
         try:
             # Read again: the call may have switched a guard on.

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from .profile import Job, Profile, in_background
 # Hermes loads plugins for every subcommand. Only a process that lasts this long starts the service unasked.
 LASTING_SECONDS = 5
 log = logging.getLogger(__name__)
+_typed_in = ContextVar("sharelet_typed_in", default="")
 
 
 class Plugin:
@@ -23,6 +25,8 @@ class Plugin:
         self.ctx = ctx
         # What the service may ask of this process, by name. Each runs on a thread of its own.
         self.jobs: dict[str, Job] = {}
+        # Ways to run a tool that a guard may ask for, by name. Each takes its input, the call and `next_call`.
+        self.runners: dict[str, Callable[[Json, Json, Callable[[Json], Any]], Any]] = {}
         # Called with each new manifest.
         self.on_manifest: list[Callable[[Json], None]] = []
         self._profiles: dict[Path, Profile] = {}
@@ -43,9 +47,11 @@ class Plugin:
             ancestors.append(parent)
         return {
             "process": os.getpid(),
+            "parentProcess": os.getppid(),
             "conversation": conversation,
             "ancestors": ancestors,
             "chat": host.session_value("HERMES_SESSION_KEY"),
+            "typedIn": _typed_in.get(),
             "task": task,
             "platform": host.session_value("HERMES_SESSION_PLATFORM"),
             "directory": host.directory(task or conversation),
@@ -54,6 +60,7 @@ class Plugin:
 
     def begin(self) -> None:
         self.ctx.register_hook("subagent_start", self._note_parent)
+        self.ctx.register_hook("pre_gateway_dispatch", _note_chat)
         if hasattr(self.ctx, "on_unload"):
             self.ctx.on_unload(self._end)
         profile = self.profile()
@@ -84,3 +91,10 @@ class Plugin:
     def _end(self) -> None:
         for profile in list(self._profiles.values()):
             profile.end()
+
+
+def _note_chat(event: Any = None, gateway: Any = None, **_: object) -> None:
+    """The gateway runs a slash command in the task that called this hook, before it has set the chat's key."""
+    _typed_in.set("")
+    if event.is_command():
+        _typed_in.set(gateway._session_key_for_source(gateway._normalize_source_for_session_key(event.source)))

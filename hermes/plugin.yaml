@@ -4,5 +4,5 @@ description: Share a tool as a link, and lend your agent a secret, a dry-run fol
 kind: standalone
 license: MIT
 requires_hermes: ">=0.19"
-provides_hooks: [subagent_start]
+provides_hooks: [pre_gateway_dispatch, subagent_start]
 provides_middleware: [tool_execution]

@@ -5,12 +5,16 @@ import type { AgentCall } from './agent-tool.ts';
 export interface HermesPlace {
   /** The Hermes process's id. */
   process: number;
+  /** The desktop app's backend can run its turns in a child process. */
+  parentProcess: number;
   /** Hermes's session id. A slash command in a messaging chat has none. */
   conversation: string;
   /** For a subagent, the conversations that started it, the nearest first. */
   ancestors: string[];
   /** The gateway's key for a chat, which outlasts its conversations. */
   chat: string;
+  /** For a slash command in a messaging chat: the `chat` that its tool calls will carry. */
+  typedIn: string;
   /** The only id that calls from inside `execute_code` carry. */
   task: string;
   /** Such as `telegram`. */
@@ -49,6 +53,8 @@ export interface Ruling {
   args?: JsonObject;
   /** The tool does not run, and neither do Hermes's checks inside it. The model gets this. */
   result?: string;
+  /** One of `plugin.runners` runs the tool. Only one guard may ask this of a call. */
+  through?: { runner: string; input: JsonObject };
   /** Handed to this guard's `after`, by way of the plugin. */
   note?: Json;
 }

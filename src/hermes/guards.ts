@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { Coverage, HermesCall, HermesGuard } from '../core/hermes.ts';
+import type { Coverage, HermesCall, HermesGuard, Ruling } from '../core/hermes.ts';
 import { signalOf } from '../core/http.ts';
 import type { Json, JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
@@ -9,9 +9,11 @@ const ANSWER_SECONDS = 10;
 
 export const placeSchema = z.object({
   process: z.int(),
+  parentProcess: z.int(),
   conversation: z.string(),
   ancestors: z.array(z.string()),
   chat: z.string(),
+  typedIn: z.string(),
   task: z.string(),
   platform: z.string(),
   directory: z.string(),
@@ -64,14 +66,16 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
     const call = callOf(body, request, reply);
     const notes: Record<string, Json | undefined> = {};
     let args: JsonObject | undefined;
+    let through: Ruling['through'];
     for (const guard of guards) {
       if (!body.guards.includes(guard.name) || !guard.calls?.()) continue;
       const ruling = await guard.before?.(args ? { ...call, args } : call);
       notes[guard.name] = ruling?.note;
       if (ruling?.result !== undefined) return { result: ruling.result, notes };
       args = ruling?.args ?? args;
+      through ??= ruling?.through;
     }
-    return { args, notes };
+    return { args, through, notes };
   });
 
   app.post('/hermes/results', options, async (request, reply) => {
