@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { megabytesWithChildren } from '../test/support/processes.ts';
 import { startService } from '../test/support/service.ts';
 import { gradio } from './peers/peers.ts';
 import { callsPerSecond, checkedCall } from './support/load.ts';
@@ -39,15 +39,4 @@ async function soak(seconds: number): Promise<{ ours: number; peer: number }> {
   }
   const third = seconds / 3;
   return { ours: median(samples.slice(-third)), peer: median(samples.slice(third, -third)) };
-}
-
-/** Resident sizes, added up. Pages that processes share count once for each. */
-function megabytesWithChildren(ancestor: number): number {
-  const processes = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' })
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/).map(Number));
-  const kibibytesFrom = ([pid, , resident]: number[]): number =>
-    processes.filter(([, parent]) => parent === pid).reduce((sum, child) => sum + kibibytesFrom(child), resident);
-  return (kibibytesFrom(processes.find(([pid]) => pid === ancestor)) * 1024) / 1e6;
 }

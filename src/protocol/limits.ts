@@ -17,6 +17,8 @@ export const limits = {
   inputDepth: 64,
   /** Request bodies that are still arriving, per link. */
   arrivingBytesPerLink: 64 * MiB,
+  /** Results that guests are still reading, per link. */
+  leavingBytesPerLink: 64 * MiB,
 
   queuedPerLink: 500,
   queuedBytesPerLink: 32 * MiB,

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { Core } from '../core/core.ts';
 import type { Feature, Origins } from '../core/feature.ts';
@@ -11,6 +12,7 @@ import { createCeilings } from './ceilings.ts';
 import { createFiles, filesMigrations } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
 import { guestRoutes } from './guest/routes.ts';
+import { guardAgainstSlowReaders } from './guest/slow-readers.ts';
 import { guardAgainstSlowSenders } from './guest/slow-senders.ts';
 import { createHousekeeping } from './housekeeping.ts';
 import { openLinkTable } from './links/link-table.ts';
@@ -53,7 +55,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
   const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files, consent });
   const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
   const links = new Links({ core, table, toolbox, ceilings, afterChange: housekeeping.afterChange });
-  const access = { core, table, tokens, views, standingOf, runner, results };
+  const access = { core, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };
   const desk = openShareDesk(core, links);
   const agentTools = shareAgentTools({ desk, links, table, views, toolbox, ceilings, address });
   const watchBody = guardAgainstSlowSenders();
@@ -78,7 +80,8 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
     loans: views.loans,
     findings: ceilings.findings,
     guestRoutes(app, door) {
-      const admit = (token: string): GuestAccess => new GuestAccess(access, token, door);
+      const admit = (token: string, response: ServerResponse): GuestAccess =>
+        new GuestAccess(access, token, door, response);
       app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
     },
     start(given) {

@@ -1,3 +1,5 @@
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Core } from '../../core/core.ts';
 import type { GuestDoor } from '../../core/feature.ts';
 import { holdUntil } from '../../core/hold.ts';
@@ -15,6 +17,7 @@ import { endingWith } from '../runs/endings.ts';
 import { LiveRun } from '../runs/live-run.ts';
 import type { ResultTable } from '../runs/result-table.ts';
 import type { FoundRun, Runner, RunRequest } from '../runs/runner.ts';
+import type { MakeRoom } from './slow-readers.ts';
 
 /** How long a reply waits for a quick run, to save the guest a second request. */
 const QUICK_RUN_MILLISECONDS = 1000;
@@ -27,6 +30,7 @@ export interface AccessOptions {
   standingOf: StandingOf;
   runner: Runner;
   results: ResultTable;
+  makeRoom: MakeRoom;
 }
 
 /** A `Run` as JSON. Results are large, so they are not parsed only to be written again. */
@@ -40,15 +44,17 @@ export class GuestAccess implements FileAccess {
   readonly linkId: string;
   readonly #tokenEpoch: number;
   readonly #parts: AccessOptions;
+  readonly #response: ServerResponse;
 
   /** Throws unless the token is of a link that this door serves and that has not ended. */
-  constructor(parts: AccessOptions, token: string, door: GuestDoor) {
+  constructor(parts: AccessOptions, token: string, door: GuestDoor, response: ServerResponse) {
     const link = parts.tokens.linkOf(token);
     if (!link || (link.localOnly && door !== 'local')) throw unknownLink();
     refuseIfEnded(link);
     this.linkId = link.id;
     this.#tokenEpoch = link.tokenEpoch;
     this.#parts = parts;
+    this.#response = response;
   }
 
   describe(): GuestLink {
@@ -119,10 +125,10 @@ export class GuestAccess implements FileAccess {
   async #reply(run: FoundRun): Promise<RunReply> {
     if (run instanceof LiveRun) {
       await run.charged;
-      return run.finalJson
-        ? { hasEnded: true, json: run.finalJson }
-        : { hasEnded: false, json: JSON.stringify(run.view) };
+      if (!run.finalJson) return { hasEnded: false, json: JSON.stringify(run.view) };
+      return this.#hasRoomFor(run.finalJson) ? { hasEnded: true, json: run.finalJson } : askAgainFor(run.id);
     }
+    if (run.guestJson && !this.#hasRoomFor(run.guestJson)) return askAgainFor(run.id);
     const { core, results } = this.#parts;
     // At worst, a failure here keeps the public address open for longer.
     if (run.awaitsGuest) core.store.write(() => results.markDelivered(run.seq)).catch(() => {});
@@ -133,6 +139,18 @@ export class GuestAccess implements FileAccess {
       json: guestJson ?? JSON.stringify({ id, state, error, refunded: refunded ? true : undefined }),
     };
   }
+
+  #hasRoomFor(json: string): boolean {
+    return this.#parts.makeRoom(this.linkId, this.#response, Buffer.byteLength(json));
+  }
+}
+
+/** The run has been charged, so it is not refused: every client goes on following one that is still running. */
+function askAgainFor(id: string): Promise<RunReply> {
+  return sleep(QUICK_RUN_MILLISECONDS, {
+    hasEnded: false,
+    json: JSON.stringify({ id, state: 'running', revision: 0 }),
+  });
 }
 
 function unknownLink(): Refusal {

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { bearerOf } from '../../core/http.ts';
@@ -9,7 +10,7 @@ import { requestIdSchema } from './request-id.ts';
 import type { WatchBody } from './slow-senders.ts';
 
 export interface GuestRoutesOptions {
-  admit(token: string): GuestAccess;
+  admit(token: string, response: ServerResponse): GuestAccess;
   /** The address of this API as the caller knows it. */
   apiBaseOf(request: FastifyRequest): string;
   watchBody: WatchBody;
@@ -34,8 +35,8 @@ const answerSchema = z.object({
 export function guestRoutes(api: FastifyInstance, { admit, apiBaseOf, watchBody, files }: GuestRoutesOptions): void {
   const accessOf = (request: FastifyRequest): GuestAccess => request.getDecorator<GuestAccess>('access');
   api.decorateRequest('access', null);
-  api.addHook('onRequest', (request, _reply, done) => {
-    request.setDecorator('access', admit(bearerOf(request)));
+  api.addHook('onRequest', (request, reply, done) => {
+    request.setDecorator('access', admit(bearerOf(request), reply.raw));
     done();
   });
 

@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
+import { LinkBudget } from './link-budget.ts';
 
 /** What an open request costs beside its body, so that tiny stalled ones are bounded too. */
 const REQUEST_OVERHEAD_BYTES = 32 * 1024;
@@ -9,14 +10,7 @@ export type WatchBody = (linkId: string, request: FastifyRequest, reply: Fastify
 
 /** Bounds the time and memory that JSON bodies take while they arrive. Each link has its own budget. */
 export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds): WatchBody {
-  const arriving = new Map<string, number>();
-
-  function count(linkId: string, bytes: number): void {
-    const total = (arriving.get(linkId) ?? 0) + bytes;
-    if (total > 0) arriving.set(linkId, total);
-    else arriving.delete(linkId);
-  }
-
+  const arriving = new LinkBudget();
   return (linkId, { headers, raw }, reply) => {
     const declared = headers['transfer-encoding'] ? limits.bodyBytes : Number(headers['content-length'] ?? 0);
     // An oversized body is refused by its length alone, before any of it is read.
@@ -24,10 +18,10 @@ export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds
     const cost = declared + REQUEST_OVERHEAD_BYTES;
     // Large bodies may fill only half of the budget, so that a few cannot shut out ordinary guests.
     const budget = limits.arrivingBytesPerLink / (declared > REQUEST_OVERHEAD_BYTES ? 2 : 1);
-    if ((arriving.get(linkId) ?? 0) + cost > budget) {
+    const giveBack = arriving.take(linkId, cost, budget);
+    if (!giveBack) {
       throw new Refusal('busy', 'Too many requests are arriving for this link.', { retryAfterSeconds: 5 });
     }
-    count(linkId, cost);
     const deadline = setTimeout(() => {
       if (reply.sent) return void raw.destroy();
       reply
@@ -38,7 +32,7 @@ export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds
     function release(): void {
       clearTimeout(deadline);
       raw.off('close', release);
-      count(linkId, -cost);
+      giveBack?.();
     }
     // A request closes when its body has been read, or its connection is lost.
     raw.on('close', release);

@@ -23,11 +23,13 @@ export interface LinkRow {
   askEachRun: 0 | 1;
   createdAt: number;
   expiresAt: number;
+  /** It was seen to have ended, which holds even if the clock is set back. */
+  purged: 0 | 1;
 }
 
 export type NewLinkRow = Omit<
   LinkRow,
-  'seq' | 'state' | 'tokenEpoch' | 'inputsRevision' | 'runsUsed' | 'runsAdmitted'
+  'seq' | 'state' | 'tokenEpoch' | 'inputsRevision' | 'runsUsed' | 'runsAdmitted' | 'purged'
 > & {
   /** The agent whose request made the link. */
   askedBy: string | null;
@@ -58,7 +60,7 @@ export interface LinkTable {
 }
 
 const SELECT =
-  'SELECT seq, id, tool_id, holder, title, description, local_only, confirmed, state, token_epoch, inputs_revision, runs_limit, runs_used, runs_admitted, rate_per_minute, parallel, ask_each_run, created_at, expires_at FROM links';
+  'SELECT seq, id, tool_id, holder, title, description, local_only, confirmed, state, token_epoch, inputs_revision, runs_limit, runs_used, runs_admitted, rate_per_minute, parallel, ask_each_run, created_at, expires_at, purged FROM links';
 
 // Each run reads its link three times, and the driver builds arrays much faster than objects.
 function toRow(columns: unknown): LinkRow {
@@ -82,6 +84,7 @@ function toRow(columns: unknown): LinkRow {
     askEachRun,
     createdAt,
     expiresAt,
+    purged,
   ] = columns as unknown[];
   return {
     seq,
@@ -103,6 +106,7 @@ function toRow(columns: unknown): LinkRow {
     askEachRun,
     createdAt,
     expiresAt,
+    purged,
   } as LinkRow;
 }
 
@@ -110,7 +114,7 @@ export function openLinkTable({ db }: Store): LinkTable {
   const byId = db.prepare(`${SELECT} WHERE id = ?`).raw();
   const page = db
     .prepare(
-      `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
+      `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now AND NOT purged) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
     )
     .raw();
   const open = db.prepare<[number], number>('SELECT count(*) FROM links WHERE NOT purged AND ends_at > ?').pluck();

@@ -25,7 +25,7 @@ export type StandingOf = (link: LinkRow) => Standing;
 
 export function endOf(link: LinkRow): 'closed' | 'expired' | undefined {
   if (link.state === 'closed') return 'closed';
-  return link.expiresAt <= Date.now() ? 'expired' : undefined;
+  return link.purged || link.expiresAt <= Date.now() ? 'expired' : undefined;
 }
 
 export function refuseIfEnded(link: LinkRow): void {

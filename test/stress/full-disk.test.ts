@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { pathsIn } from '../../src/core/paths.ts';
+import { apiClient } from '../../src/protocol/api-client.ts';
+import { atFileEnd, guestOf, startCommand, tempFolder } from '../support/service.ts';
+import { codeOf, connectTally } from '../support/tally.ts';
+import { crowdAt, isFull, isServed, roomy } from './crowd.ts';
+
+const DISK_BYTES = 32 * 2 ** 20;
+
+/** A service whose data folder is a small disk, mounted in a namespace of its own. */
+async function serviceOnSmallDisk() {
+  const dataDir = tempFolder();
+  const mount = `mount -t tmpfs -o size=${DISK_BYTES} small "$0" && echo && cat`;
+  const holder = spawn('unshare', ['--user', '--map-root-user', '--mount', 'sh', '-c', mount, dataDir], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  atFileEnd(() => holder.stdin.end());
+  await once(holder.stdout, 'data');
+  const under = ['nsenter', '--target', String(holder.pid), '--user', '--mount', '--preserve-credentials'];
+  await startCommand(['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', '0'], {}, under);
+  const disk = `/proc/${holder.pid}/root${dataDir}`;
+  const { origins, key } = JSON.parse(readFileSync(pathsIn(disk).serviceRecord, 'utf8'));
+  const owner = apiClient(`${origins.console}/api`, key);
+  async function connect(name, command, ...args) {
+    await owner('POST', '/servers', { name, command, args });
+    await expect.poll(() => owner('GET', `/servers/${name}`)).toMatchObject({ state: 'ready' });
+  }
+  return { disk, owner, connect };
+}
+
+test('a full disk refuses runs by name, and loses nothing', { timeout: 600_000 }, async () => {
+  const service = await serviceOnSmallDisk();
+  const tally = await connectTally(service);
+  const share = () => service.owner('POST', '/links', { toolId: 'tally/echo', localOnly: true, ...roomy });
+  const [link, probe] = [await share(), guestOf((await share()).url)];
+  const crowd = crowdAt(link, { size: 16 });
+  const filler = join(service.disk, 'filler');
+
+  for (let round = 0; round < (isFull ? 10 : 2); round++) {
+    await isServed(crowd, 50);
+    expect(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+    // The log may have room left inside its file, which large runs use up.
+    const refusal = () => probe.start({ text: 'x'.repeat(200_000) }).catch((error) => error);
+    await expect.poll(refusal).toMatchObject({ code: 'service_unavailable', message: expect.stringContaining('full') });
+    expect(await codeOf(service.owner('GET', '/links'))).toBe('accepted');
+    rmSync(filler);
+  }
+  await isServed(crowd, 50);
+  await crowd.leave();
+  const ownCalls = { calls: () => tally.calls().filter(({ text }) => !text.startsWith('x')) };
+  await crowd.audit(service, ownCalls);
+});
