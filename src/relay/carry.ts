@@ -50,6 +50,9 @@ export function carry(request: FastifyRequest, reply: FastifyReply, { host, visi
     if (status < 200 || status > 599) return fail(hostOffline());
     response.writeHead(status, { ...reply.getHeaders(), ...harmless(given) } as OutgoingHttpHeaders);
     reply.hijack();
+    // A short reply and its end then leave in one packet.
+    response.cork();
+    setImmediate(() => settled || response.uncork());
     stream.pipe(response, { end: false });
   });
   stream.on('end', () => {
