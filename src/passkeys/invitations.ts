@@ -51,13 +51,12 @@ export function openInvitations(keyring: Keyring): Invitations {
         },
         deny() {
           invitation.isDenied = true;
-          waiting.take(token);
           return undefined;
         },
       };
     },
     async accept(keyId) {
-      const invitation = waiting.values().find((each) => idOf(each) === keyId);
+      const invitation = waiting.values().find((each) => idOf(each) === keyId && !each.isDenied);
       if (!invitation?.offered) throw new Refusal('not_found', 'No device has lately offered that passkey.');
       const added = await keyring.add(invitation.name, invitation.offered);
       waiting.take(invitation.token);

@@ -31,7 +31,8 @@ export function openSignedChanges(core: Core, keyring: Keyring, consoleOrigin: (
     const presented = request.headers[SIGNED_HEADER];
     if (presented !== undefined) {
       const change = waiting.take(String(presented));
-      if (change?.signedBy && keyring.has(change.signedBy) && change.content === content) return;
+      const isSigned = change?.signedBy && !change.isDenied && keyring.has(change.signedBy);
+      if (isSigned && change.content === content) return;
       throw new Refusal('bad_signature', 'No passkey has signed this request, or its signature is spent or too old.');
     }
     const token = newKey();
@@ -53,7 +54,6 @@ export function openSignedChanges(core: Core, keyring: Keyring, consoleOrigin: (
       },
       deny() {
         change.isDenied = true;
-        waiting.take(token);
         return subject.type === 'approval' ? core.inbox.deny(subject.approval.id) : undefined;
       },
     };
