@@ -1,6 +1,5 @@
-import { apiClient } from '../protocol/api-client.ts';
+import { answerTo, apiClient } from '../protocol/api-client.ts';
 import { Refusal } from '../protocol/errors.ts';
-import { limits } from '../protocol/limits.ts';
 import { type SignRequest, tokenOf } from '../protocol/passkeys.ts';
 
 /** Prints where to sign, and waits. No flag stands in for this. */
@@ -12,12 +11,10 @@ export async function getSigned(signUrl: string): Promise<void> {
 /** Resolves once a link to the signing page has been signed. The console's listener answers for a phone's link too. */
 export async function answerAt(consoleOrigin: string, signUrl: string): Promise<SignRequest> {
   const link = apiClient(`${consoleOrigin}/sign/api`, tokenOf(signUrl));
-  for (;;) {
-    const request = await link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`).catch((error) => {
-      if (error.code !== 'unknown_link') throw error;
-      throw new Refusal('unanswered', 'It was not signed in time, so nothing was changed.');
-    });
-    if (request.state === 'signed') return request;
-    if (request.state !== 'open') throw new Refusal('denied', 'You declined to sign.');
-  }
+  const request = await answerTo(link).catch((error) => {
+    if (error.code !== 'unknown_link') throw error;
+    throw new Refusal('unanswered', 'It was not signed in time, so nothing was changed.');
+  });
+  if (request.state !== 'signed') throw new Refusal('denied', 'You declined to sign.');
+  return request;
 }

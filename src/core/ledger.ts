@@ -20,7 +20,7 @@ export function chainHash(sign: Sign, earlierHash: string, entryJson: string): s
   return sign('ledger-entry', `${earlierHash}\n${entryJson}`);
 }
 
-function sealOf(sign: Sign, { seq, hash }: LedgerHead): string {
+export function sealOf(sign: Sign, { seq, hash }: LedgerHead): string {
   return sign('ledger-head', `${seq} ${hash}`);
 }
 

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { environmentOf, imagesPack } from '../../packs/images/pack.ts';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import { loosensIf } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ImageSettings } from '../protocol/images.ts';
 import { type KeyKeeper, keyFile } from './key-file.ts';
@@ -50,7 +52,8 @@ export function createImages(
     },
     ownerRoutes(app) {
       app.get('/images', shown);
-      app.patch('/images', ({ body }) => inTurn(change, body));
+      const unlessTurningOff = loosensIf(({ body }) => !isDeepStrictEqual(body, { key: null }));
+      app.patch('/images', unlessTurningOff, ({ body }) => inTurn(change, body));
     },
   };
 }

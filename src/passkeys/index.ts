@@ -77,6 +77,7 @@ export function createPasskeys(core: Core, address: PhoneAddress): Passkeys {
     phoneAddressOf: phone.addressOf,
     signatureCheck: () => recheckSignatures(keyring.credentials()),
     guardLoosening: changes.admit,
+    findings: phone.findings,
     ownerRoutes,
     keylessRoutes: (app) =>
       signRoutes(app, core.changes, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),

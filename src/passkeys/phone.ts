@@ -2,6 +2,7 @@ import type { Core } from '../core/core.ts';
 import { newKey, sameKey } from '../core/keys.ts';
 import type { ApprovalState } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
+import type { Finding } from '../protocol/overview.ts';
 import type { PasskeyStatus, SignRequest } from '../protocol/passkeys.ts';
 import type { ReachStatus } from '../protocol/reach.ts';
 import { approvingLineOf } from './describe-change.ts';
@@ -20,6 +21,7 @@ export interface Phone {
   /** Where phones are answered, while they are. */
   origin(): string | undefined;
   turn(on: boolean): Promise<void>;
+  findings(): Finding[];
   addressOf(approvalId: string): string | undefined;
   linkOf(token: string): SignLink | undefined;
 }
@@ -67,6 +69,13 @@ export function openPhone(core: Core, keyring: Keyring, address: PhoneAddress): 
         core.ledger.record({ event: `phone.${on ? 'on' : 'off'}`, actor: 'owner', subject: ownOrigin() ?? '' });
       });
       core.changes.emit('passkeys');
+    },
+    findings() {
+      if (salt.get() === null || signingOrigin()) return [];
+      const [lack, remedy] = ownOrigin()
+        ? [`no passkey is enrolled for ${ownOrigin()}`, 'Run "sharelet passkeys add NAME --phone".']
+        : ['there is no lasting HTTPS address', 'Choose your own address or Tailscale Funnel in Settings.'];
+      return [{ problem: `Phone approvals are on, but ${lack}.`, remedy }];
     },
     addressOf(approvalId) {
       const found = signingOrigin();

@@ -1,5 +1,6 @@
 import { Refusal } from './errors.ts';
-import { SIGNED_HEADER, tokenOf } from './passkeys.ts';
+import { limits } from './limits.ts';
+import { SIGNED_HEADER, type SignRequest, tokenOf } from './passkeys.ts';
 
 /** Calls one of our JSON APIs. A "no" from it is thrown as a `Refusal`. */
 export type ApiClient = <T>(method: string, path: string, body?: unknown, signal?: AbortSignal) => Promise<T>;
@@ -34,4 +35,12 @@ export function ownerClient(base: string, key: string, getSigned: (signUrl: stri
       return apiClient(base, key, { [SIGNED_HEADER]: tokenOf(signUrl) })<T>(...request);
     }
   };
+}
+
+/** Waits on a link to the signing page until its request is no longer open. */
+export async function answerTo(link: ApiClient, signal?: AbortSignal): Promise<SignRequest> {
+  for (;;) {
+    const request = await link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`, undefined, signal);
+    if (request.state !== 'open') return request;
+  }
 }

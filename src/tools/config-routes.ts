@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { hashOf } from '../core/keys.ts';
+import { loosensNothing } from '../core/loosening.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { ConfigFile, ConfigServer } from '../protocol/servers.ts';
 import type { Config, ConfigEntry } from './configs/index.ts';
@@ -56,7 +57,7 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
     );
     return (await Promise.all(found)).filter(({ servers, problem }) => problem || servers.length > 0);
   });
-  app.post('/configs/read', ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
+  app.post('/configs/read', loosensNothing, ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
   app.post('/configs/connect', async ({ body }) => {
     const { file, servers, replace, ...settings } = picksSchema.parse(body);
     const config = await read(file);

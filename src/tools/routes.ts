@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { loosensIf, loosensNothing } from '../core/loosening.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
@@ -14,7 +15,9 @@ export function nameIn(request: FastifyRequest): string {
 export function serverRoutes(app: FastifyInstance, registry: Registry): void {
   /** A route that acts on one server, and answers with how it stands afterwards. */
   function action(path: string, act: (name: string, body: unknown) => Promise<void> | void): void {
-    app.post(`/servers/:name/${path}`, async (request): Promise<ServerView> => {
+    // Reconnecting starts only what was approved, as a restart of the service would.
+    const effect = loosensIf(() => path !== 'reconnect');
+    app.post(`/servers/:name/${path}`, effect, async (request): Promise<ServerView> => {
       await act(nameIn(request), request.body ?? {});
       return registry.view(nameIn(request));
     });
@@ -39,7 +42,7 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     return registry.view(nameIn(request));
   });
   app.get('/servers/:name/log', (request) => registry.get(nameIn(request)).server.log.lines());
-  app.delete('/servers/:name', async (request) => {
+  app.delete('/servers/:name', loosensNothing, async (request) => {
     await registry.remove(nameIn(request));
     return { removed: nameIn(request) };
   });

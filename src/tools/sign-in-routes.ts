@@ -1,4 +1,5 @@
 import type { FastifyInstance } from 'fastify';
+import { loosensNothing } from '../core/loosening.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { Registry } from './registry.ts';
 import { nameIn } from './routes.ts';
@@ -15,7 +16,7 @@ export function signInRoutes(app: FastifyInstance, registry: Registry): void {
     if (server.status.state === 'needs_sign_in' && signIn?.address) return { url: signIn.address };
     throw new Refusal('conflict', 'problem' in server.status ? server.status.problem : 'It needs no sign-in.');
   });
-  app.post('/servers/:name/sign-out', (request) => {
+  app.post('/servers/:name/sign-out', loosensNothing, (request) => {
     const { server, signIn } = registry.get(nameIn(request));
     signIn?.signOut();
     server.restart();

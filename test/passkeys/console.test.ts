@@ -124,6 +124,7 @@ describe('a phone', async () => {
     await open('settings');
     await page.getByLabel('Approve from a phone').click();
     await press('Add a phone’s passkey');
+    expect(JSON.stringify(await service.owner('GET', '/findings'))).toContain(`no passkey is enrolled for ${ORIGIN}`);
     await fill('Name', 'Phone', dialog);
     await press('Make the passkey');
     await phone.visit(await copy('Copy'));
@@ -163,7 +164,9 @@ describe('a phone', async () => {
     const link = signLink(service.origins.guest, url);
     const forOther = await signLink(service.origins.guest, await addressOf(other))('POST', '/challenge');
     await link('POST', '/challenge');
-    await expect(link('POST', '/signature', await phone.answer(url, forOther))).rejects.toThrow(/challenge/);
+    await expect(link('POST', '/signature', await phone.answer(`${ORIGIN}/sign`, forOther))).rejects.toThrow(
+      /challenge/,
+    );
     const options = { ...(await link('POST', '/challenge')), rpId: 'localhost', allowCredentials: [] };
     const byConsole = await page.evaluate(async (json) => {
       const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(json);

@@ -19,7 +19,7 @@ const [agent, laptop] = await Promise.all([connectAgent(service), newDevice(brow
 const owner = signingOwner(service, laptop);
 const firstKey = await owner.enrol('Laptop');
 const signPage = `${service.origins.console}/sign`;
-const aLink = { toolId: 'tally/echo', localOnly: true, runsLimit: 2 };
+const aLink = { toolId: 'text/text_cleanup', localOnly: true, runsLimit: 2 };
 
 /** Sends a request with the owner's key alone, which gets it an address at which to sign. */
 async function start(...request) {
@@ -215,6 +215,9 @@ test('tightening needs no signature, and undoing it does', async () => {
   await service.owner('POST', `/links/${id}/pause`);
   await start('POST', `/links/${id}/resume`);
   await service.owner('POST', `/links/${id}/close`);
+  await service.owner('PATCH', '/images', { key: null });
+  await service.owner('DELETE', '/servers/tally');
+  await start('POST', '/servers', { name: 'tally', command: 'node' });
 });
 
 test('phone approvals are refused under a temporary address', async () => {

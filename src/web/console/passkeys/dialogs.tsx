@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { limits } from '../../../protocol/limits.ts';
+import { useEffect, useState } from 'preact/hooks';
+import { answerTo } from '../../../protocol/api-client.ts';
 import { type AddedKey, grouped, type KeyPlace, passkeyLimits, type SignRequest } from '../../../protocol/passkeys.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { api } from '../live.ts';
+import { ActionError, useAction } from '../parts/action.tsx';
 import { ConfirmDialog, Dialog, FormDialog } from '../parts/dialog.tsx';
 import { Field } from '../parts/field.tsx';
 import { OneLineForm } from '../parts/one-line-form.tsx';
@@ -33,19 +34,15 @@ export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps)
     if (recoveryCode) onRecoveryCode(recoveryCode);
   }
 
-  async function make(): Promise<void> {
-    const { url } = await api<{ url: string }>('POST', '/passkeys/invitations', { name, place });
-    const link = signLinkClient(url);
-    let request: SignRequest;
-    if (place === 'phone') {
-      setPhoneUrl(url);
-      const waitForPhone = () => link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`);
-      do request = await waitForPhone();
-      while (request.state === 'open');
-    } else request = await answerWithPasskey(link);
-    const offered = request.subject.type === 'enrolment' ? request.subject.keyId : undefined;
+  async function take({ subject }: SignRequest): Promise<void> {
+    const offered = subject.type === 'enrolment' ? subject.keyId : undefined;
     if (!offered) return onClose();
     return isFirst ? accept(offered) : setKeyId(offered);
+  }
+
+  async function make(): Promise<void> {
+    const { url } = await api<{ url: string }>('POST', '/passkeys/invitations', { name, place });
+    return place === 'phone' ? setPhoneUrl(url) : take(await answerWithPasskey(signLinkClient(url)));
   }
 
   if (keyId) {
@@ -58,28 +55,42 @@ export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps)
       </ConfirmDialog>
     );
   }
-  const submit = (): Promise<void> => make().finally(() => setPhoneUrl(undefined));
+  if (phoneUrl) {
+    return (
+      <Dialog title={title} onClose={onClose}>
+        <AwaitPhone url={phoneUrl} onAnswer={take} />
+      </Dialog>
+    );
+  }
   return (
-    <FormDialog title={title} submitLabel={t('make')} action={submit} onClose={onClose}>
-      {phoneUrl ? (
-        <Scan url={phoneUrl} />
-      ) : (
-        <Field label={t('name')} hint={t('name.hint')}>
-          {(control) => (
-            <input
-              {...control}
-              type="text"
-              required
-              autofocus
-              maxLength={passkeyLimits.nameLength}
-              value={name}
-              onInput={({ currentTarget }) => setName(currentTarget.value)}
-            />
-          )}
-        </Field>
-      )}
+    <FormDialog title={title} submitLabel={t('make')} action={make} onClose={onClose}>
+      <Field label={t('name')} hint={t('name.hint')}>
+        {(control) => (
+          <input
+            {...control}
+            type="text"
+            required
+            autofocus
+            maxLength={passkeyLimits.nameLength}
+            value={name}
+            onInput={({ currentTarget }) => setName(currentTarget.value)}
+          />
+        )}
+      </Field>
     </FormDialog>
   );
+}
+
+function AwaitPhone({ url, onAnswer }: { url: string; onAnswer(request: SignRequest): Promise<void> }): JSX.Element {
+  const { run, error } = useAction(async (signal: AbortSignal) =>
+    onAnswer(await answerTo(signLinkClient(url), signal)),
+  );
+  useEffect(() => {
+    const leaving = new AbortController();
+    run(leaving.signal);
+    return () => leaving.abort();
+  }, []);
+  return error ? <ActionError error={error} /> : <Scan url={url} />;
 }
 
 export function RecoveryCodeDialog({ code, onClose }: Closable & { code: string }): JSX.Element {
