@@ -44,6 +44,12 @@ function ownerApi({ origins, key }: ServiceRecord): ApiClient {
   return ownerClient(`${origins.console}/api`, key, getSigned);
 }
 
+/** The agent's door, under the key of the agent of this name. */
+export async function agentApi({ origins, key }: ServiceRecord, name: string): Promise<ApiClient> {
+  const door = `${origins.console}/agent`;
+  return apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key);
+}
+
 export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   const log = openSync(paths.log, 'a', 0o600);

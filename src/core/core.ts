@@ -24,6 +24,8 @@ export interface Core {
   changes: Changes;
   /** Never give it a token, a key or a guest's input. */
   log: Logger;
+  /** From now on each line of the log passes through this. */
+  maskLog(mask: (line: string) => string): void;
   /** An HMAC under this data folder's own key. */
   sign: Sign;
   ledger: Ledger;
@@ -49,8 +51,12 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
     const changes = new Changes();
     const base = { store, changes, sign: signHere, ledger: openLedger(store, changes, signHere) };
     const setting = settingsIn(store);
+    let mask = (line: string): string => line;
     return {
       ...base,
+      maskLog(given) {
+        mask = given;
+      },
       paths,
       notices: new EventEmitter(),
       setting,
@@ -58,7 +64,7 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
       agents: new Agents(base),
       inbox: new Inbox(base),
       log: pino(
-        { base: null },
+        { base: null, hooks: { streamWrite: (line) => mask(line) } },
         pino.destination({ dest: paths.log, sync: true, mode: 0o600 }).on('error', () => {}),
       ),
       close() {

@@ -17,13 +17,18 @@ export interface Masking {
 export interface Secrets extends Masking {
   /** `id` starts with the feature's name. Agents can neither list nor use what a slot holds. */
   slot<T>(id: string): VaultSlot<T>;
-  /** Masks only these values, only whole, and with an unnamed marker: for text that a guest may read. */
-  maskingOf(values: string[]): Masking;
+  /**
+   * Masks only these values, with an unnamed marker. For a guest they are matched only whole, so that an
+   * echo cannot test guesses. For the owner their parts are masked too, and so are short values.
+   */
+  maskingOf(values: string[], reader: 'guest' | 'owner'): Masking;
   /**
    * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
    * needs approval, and records the use. Throws a `Refusal` otherwise.
    */
   lendToSite(name: string, url: string, call: AgentCall): Promise<string>;
-  /** A secret's value for something that the owner has set up, such as a server. `user` names that in the ledger. */
+  /** A secret's value for something that the owner has set up, such as a model provider. `user` names that in the ledger. */
   lendToService(name: string, user: string): Promise<string>;
+  /** The same for an MCP server, which must be at a host that the secret is bound to, if it is bound at all. */
+  lendToServer(name: string, server: string, url: string | undefined): Promise<string>;
 }

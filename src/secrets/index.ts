@@ -1,27 +1,70 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Secrets } from '../core/secrets.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { type Finding, LOANS_SHOWN, type Loans } from '../protocol/overview.ts';
 import { UNNAMED_MARKER } from '../protocol/secrets.ts';
-import { Keeper, type Secret, viewOf } from './keeper.ts';
+import { secretTools } from './agent-tools.ts';
+import { hasExpired } from './changes.ts';
+import { Commands } from './commands.ts';
+import { Keeper, type Secret } from './keeper.ts';
 import { Lending } from './lending.ts';
 import { createMasker } from './masking/masker.ts';
+import { ownerRoutes } from './owner-routes.ts';
+import { type PublicAddress, Requests } from './requests.ts';
 import { Vault } from './vault.ts';
 
 /** Secrets that an agent may use and never sees. */
-export function createSecrets(core: Core): Feature & Secrets {
+export function createSecrets(core: Core, address: PublicAddress): Feature & Secrets {
   const vault = new Vault(core.paths.stateDir);
   const keeper = new Keeper(core, vault.slot('secrets'));
   const lending = new Lending(core, keeper);
+  const commands = new Commands(lending);
+  const requests = new Requests(core, keeper, address);
+  const tools = secretTools({ changes: core.changes, keeper, lending, requests });
+
+  function vaultFault(): string | undefined {
+    try {
+      keeper.all();
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  // A vault that cannot be opened has given out nothing that could be logged.
+  core.maskLog((line) => (vaultFault() ? line : keeper.masker().mask(line)));
+
+  function loans(): Loans {
+    const lent = vaultFault() ? [] : keeper.all().filter((secret) => !secret.maskOnly && !hasExpired(secret));
+    const newest = lent.sort((a, b) => b.setAt - a.setAt).slice(0, LOANS_SHOWN);
+    return {
+      kind: 'secret',
+      count: lent.length,
+      newest: newest.map(({ name, expiresAt }) => ({ name, until: expiresAt ?? undefined, page: ['secrets'] })),
+    };
+  }
+
+  function findings(): Finding[] {
+    const fault = vaultFault();
+    return fault ? [{ problem: 'No secret can be used or masked.', remedy: fault }] : [];
+  }
 
   return {
     slot: (id) => vault.slot(id),
     mask: (text) => keeper.masker().mask(text),
     maskDeep: (value) => keeper.masker().maskDeep(value),
-    maskingOf: (values) => createMasker(values.map((value) => ({ value, marker: UNNAMED_MARKER }))),
+    maskingOf: (values, reader) =>
+      createMasker(values.map((value) => ({ value, marker: UNNAMED_MARKER, inParts: reader === 'owner', held: value.length >= (reader === 'owner' ? 4 : 8) }))),
     lendToSite: async (name, url, call) => ((await lending.toSite([name], url, url, call))[0] as Secret).value,
     lendToService: async (name, user) => (await lending.toService(name, user)).value,
-    ownerRoutes(app) {
-      app.get('/secrets', () => keeper.all().map(viewOf));
-    },
+    lendToServer: async (name, server, url) => (await lending.toServer(name, server, url)).value,
+    loans,
+    findings,
+    agentTools: { group: 'secrets', list: () => tools },
+    ownerRoutes: (app) => ownerRoutes(app, keeper, requests),
+    agentRoutes: (app) => commands.routes(app),
+    guestRoutes: (app, door) => requests.routes(app, door),
+    start: ({ local }) => requests.start(local),
   };
 }

@@ -1,5 +1,5 @@
 import type { Core } from '../core/core.ts';
-import type { VaultSlot } from '../core/secrets.ts';
+import type { Masking, VaultSlot } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { markerFor, type SecretView } from '../protocol/secrets.ts';
 import { createMasker, type Masker, type Target } from './masking/masker.ts';
@@ -34,12 +34,12 @@ export class Keeper {
   }
 
   async save(secret: Secret, actor: string): Promise<void> {
-    const { name, value, hosts, expiresAt, askEachUse } = secret;
+    const { name, value, username, setAt, ...rules } = secret;
     const earlier = this.find(name);
     const event = !earlier ? 'secret.set' : earlier.value === value ? 'secret.changed' : 'secret.rotated';
     this.#replace(name, [secret]);
     const { store, ledger } = this.core;
-    await store.write(() => ledger.record({ event, actor, subject: name, facts: { hosts, expiresAt, askEachUse } }));
+    await store.write(() => ledger.record({ event, actor, subject: name, facts: rules }));
   }
 
   async remove(name: string): Promise<void> {
@@ -54,6 +54,15 @@ export class Keeper {
     return this.#masker;
   }
 
+  /** For what comes from a program that was given these secrets. */
+  maskerHolding(held: Secret[]): Masking {
+    const own = createMasker(held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })));
+    return {
+      mask: (text) => own.mask(this.masker().mask(text)),
+      maskDeep: (value) => own.maskDeep(this.masker().maskDeep(value)),
+    };
+  }
+
   #replace(name: string, replacement: Secret[]): void {
     const others = this.all().filter((secret) => secret.name !== name);
     this.slot.set([...others, ...replacement].sort((a, b) => (a.name < b.name ? -1 : 1)));
@@ -62,8 +71,8 @@ export class Keeper {
   }
 }
 
-function targetOf({ name, value, hosts, askEachUse }: Secret): Target {
-  return { value, marker: markerFor(name), inParts: hosts.length === 0 && !askEachUse };
+function targetOf({ name, value, hosts, askEachUse, maskOnly }: Secret): Target {
+  return { value, marker: markerFor(name), inParts: hosts.length === 0 && !askEachUse && !maskOnly };
 }
 
 export function viewOf({ value, ...rest }: Secret): SecretView {

@@ -3,6 +3,7 @@ import { type Desk, openDesk } from '../core/approvals/desk.ts';
 import type { Core } from '../core/core.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { limits } from '../protocol/limits.ts';
+import { hasExpired } from './changes.ts';
 import { isBoundTo } from './hosts.ts';
 import type { Keeper, Secret } from './keeper.ts';
 
@@ -25,25 +26,20 @@ export class Lending {
   }
 
   toCommand(names: string[], command: string, call: AgentCall): Promise<Secret[]> {
-    return this.#lend({ secrets: names, where: 'a command', detail: command }, call, ({ name, hosts }) => {
-      if (hosts.length === 0) return;
-      throw new Refusal(
-        'forbidden',
-        `${name} is bound to ${hosts.join(', ')}, so no command gets it. Use secret_fetch.`,
-      );
-    });
+    return this.#lend({ secrets: names, where: 'a command', detail: command }, call, () => this.fitForCommand(names));
+  }
+
+  /** The rules alone, for a use that is already approved and recorded. */
+  fitForCommand(names: string[]): Secret[] {
+    this.core.pause.refuseIfOn();
+    return names.map((name) => unbound(this.#current(name)));
   }
 
   async toSite(names: string[], url: string, detail: string, call: AgentCall): Promise<Secret[]> {
     if (!URL.canParse(url)) throw new Refusal('invalid_request', 'The address must be a whole URL.');
-    const { host, origin } = new URL(url);
-    return this.#lend({ secrets: names, where: host, detail }, call, ({ name, hosts }) => {
-      if (isBoundTo(hosts, url)) return;
-      const allowed = hosts.length > 0 ? `goes only to ${hosts.join(', ')}, over HTTPS` : 'is bound to no host';
-      throw new Refusal(
-        'forbidden',
-        `${name} ${allowed}, so it is not sent to ${origin}. Only the owner can change that.`,
-      );
+    return this.#lend({ secrets: names, where: new URL(url).host, detail }, call, () => {
+      this.core.pause.refuseIfOn();
+      return names.map((name) => boundTo(url, this.#current(name)));
     });
   }
 
@@ -54,15 +50,18 @@ export class Lending {
     return secret;
   }
 
-  async #lend(use: Use, { agent, signal }: AgentCall, check: (secret: Secret) => void): Promise<Secret[]> {
-    const permitted = (): Secret[] => {
-      this.core.pause.refuseIfOn();
-      const secrets = use.secrets.map((name) => this.#current(name));
-      secrets.forEach(check);
-      return secrets;
-    };
+  toServer(name: string, server: string, url: string | undefined): Promise<Secret> {
+    const secret = this.#current(name);
+    if (secret.askEachUse) throw new Refusal('forbidden', `${name} needs approval for each use, so no server gets it.`);
+    if (url && secret.hosts.length > 0) boundTo(url, secret);
+    else unbound(secret);
+    return this.toService(name, `the server ${server}`);
+  }
+
+  async #lend(use: Use, { agent, signal }: AgentCall, permitted: () => Secret[]): Promise<Secret[]> {
     if (permitted().some(({ askEachUse }) => askEachUse)) {
       await this.#desk.require({ asker: agent, action: use }, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+      if (this.core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
     }
     const secrets = permitted();
     await this.#record(use.secrets, agent.name, use.where);
@@ -71,9 +70,8 @@ export class Lending {
 
   #current(name: string): Secret {
     const secret = this.keeper.get(name);
-    if (secret.expiresAt !== null && secret.expiresAt <= Date.now()) {
-      throw new Refusal('expired', `${name} has expired. The owner can extend it, or set it again.`);
-    }
+    if (secret.maskOnly) throw new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
+    if (hasExpired(secret)) throw new Refusal('expired', `${name} has expired. The owner can extend it, or set it again.`);
     return secret;
   }
 
@@ -83,4 +81,17 @@ export class Lending {
       for (const subject of names) ledger.record({ event: 'secret.used', actor, subject, facts: { where } });
     });
   }
+}
+
+function unbound(secret: Secret): Secret {
+  const { name, hosts } = secret;
+  if (hosts.length === 0) return secret;
+  throw new Refusal('forbidden', `${name} is bound to ${hosts.join(', ')}, so no command gets it. Use secret_fetch.`);
+}
+
+function boundTo(url: string, secret: Secret): Secret {
+  const { name, hosts } = secret;
+  if (isBoundTo(hosts, url)) return secret;
+  const allowed = hosts.length > 0 ? `goes only to ${hosts.join(', ')}, over HTTPS` : 'is bound to no host';
+  throw new Refusal('forbidden', `${name} ${allowed}, so it is not sent there. Only the owner can change that.`);
 }

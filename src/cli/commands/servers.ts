@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type LogLine, type ServerView, serverPath } from '../../protocol/servers.ts';
 import { type Context, contextOf } from '../context.ts';
-import { readHidden } from '../hidden-input.ts';
+import { readSecret } from '../secret-input.ts';
 import { diffText, requireConsent } from '../review.ts';
 import { printAdvice, reportServers, serverTable } from '../server-report.ts';
 import { seconds } from '../values.ts';
@@ -46,7 +46,7 @@ export function addServerCommands(program: Command): void {
     'set',
     'give a value that its config file refers to, by hidden prompt or standard input',
     async (context, [name = '', value = '']) =>
-      act(context, name, 'values', { values: { [value]: await readHidden(`Value for ${value}: `) } }),
+      act(context, name, 'values', { values: { [value]: await readSecret(`Value for ${value}`) } }),
   ).argument('<name>');
   verb('approve', 'review a change to how its config file starts it', approve).option(
     '--fingerprint <fingerprint>',

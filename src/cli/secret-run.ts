@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Readable, Writable } from 'node:stream';
+import crossSpawn from 'cross-spawn';
+import type { Paths } from '../core/paths.ts';
+import { type LentSecret, markerFor, variablesOf } from '../protocol/secrets.ts';
+import { createMasker, type Masker } from '../secrets/masking/masker.ts';
+import { agentApi, findRecord, startInBackground } from './connection.ts';
+
+/** A writer that is quiet for this long has probably ended a line or a prompt. */
+const PAUSE_MILLISECONDS = 50;
+
+/** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */
+export async function runWithSecrets(paths: Paths, names: string[], words: string[]): Promise<number> {
+  const [command = '', ...args] = words;
+  const secrets = await borrow(paths, names, words);
+  const masker = createMasker(secrets.map(({ name, value }) => ({ value, marker: markerFor(name), inParts: true, held: true })));
+  // Programs drop their colours when they write to a pipe.
+  const colours = process.stdout.isTTY && !process.env.NO_COLOR && { FORCE_COLOR: '1', CLICOLOR_FORCE: '1' };
+  const child = crossSpawn(command, args, {
+    env: { ...colours, ...process.env, ...Object.fromEntries(variablesOf(secrets)) },
+    stdio: ['inherit', 'pipe', 'pipe'],
+  });
+  // A terminal sends its interrupt to the command itself.
+  process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  passMasked(child.stdout as Readable, process.stdout, masker);
+  passMasked(child.stderr as Readable, process.stderr, masker);
+  try {
+    const [code, signal] = await once(child, 'close');
+    return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+  } catch (error) {
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    console.error(`sharelet: ${command} ${isMissing ? 'was not found' : 'cannot be run'}.`);
+    return isMissing ? 127 : 126;
+  }
+}
+
+/** Through the agent's door, so that the same rules hold. */
+async function borrow(paths: Paths, names: string[], words: string[]): Promise<LentSecret[]> {
+  const api = await agentApi((await findRecord(paths, 'agent')) ?? (await startInBackground(paths, 'agent')), 'sharelet secret run');
+  const command = words.map((word) => (/^[\w./:=@-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+  const waiting = setTimeout(() => console.error('sharelet: waiting for approval, in the console or with "sharelet approvals".'), 3000);
+  try {
+    return await api<LentSecret[]>('POST', '/secrets/commands', { names, command });
+  } finally {
+    clearTimeout(waiting);
+  }
+}
+
+function passMasked(from: Readable, to: Writable, masker: Masker): void {
+  const stream = masker.stream();
+  const pause = setTimeout(() => from.isPaused() || to.write(stream.settle()), PAUSE_MILLISECONDS);
+  from.on('data', (chunk: Buffer) => {
+    if (!to.write(stream.push(chunk))) from.pause();
+    pause.refresh();
+  });
+  to.on('drain', () => {
+    from.resume();
+    pause.refresh();
+  });
+  from.on('end', () => {
+    clearTimeout(pause);
+    to.write(stream.end());
+  });
+  // As in `… | head`: the command learns that nobody reads on.
+  to.on('error', () => from.destroy());
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
+import type { Changes } from '../core/changes.ts';
+import { holdUntil } from '../core/hold.ts';
+import { limits } from '../protocol/limits.ts';
+import { secretLimits } from '../protocol/secrets.ts';
+import { hasExpired, hostsSchema, nameSchema } from './changes.ts';
+import { fetchSchema, fetchWithSecrets } from './fetch.ts';
+import type { Keeper, Secret } from './keeper.ts';
+import type { Lending } from './lending.ts';
+import type { Requests } from './requests.ts';
+
+interface Parts {
+  changes: Changes;
+  keeper: Keeper;
+  lending: Lending;
+  requests: Requests;
+}
+
+function described(secret: Secret): object {
+  const { name, hosts, username, askEachUse } = secret;
+  return {
+    name,
+    use: hosts.length > 0 ? `secret_fetch, to ${hosts.join(', ')}` : 'commands',
+    ...(username !== null && { username }),
+    ...(askEachUse && { needsApproval: true }),
+    ...(hasExpired(secret) && { expired: true }),
+  };
+}
+
+export function secretTools({ changes, keeper, lending, requests }: Parts): AgentTool[] {
+  return [
+    agentTool({
+      name: 'secret_list',
+      description:
+        'Names the secrets that you may use without seeing them. A command gets one in its environment: in Hermes, write ' +
+        '$NAME or {{secret:NAME}} in it; elsewhere run `sharelet secret run NAME -- COMMAND`. Output shows «secret:NAME» ' +
+        'in its place. The owner may give you further names.',
+      input: z.strictObject({
+        waitFor: z.string().optional().describe('A name that you have requested: waits a while for the owner to give it.'),
+      }),
+      readOnly: true,
+      async run({ waitFor = '' }, { signal }) {
+        if (requests.isOpen(waitFor)) {
+          const listen = (wake: () => void): (() => void) => changes.on('secrets', () => requests.isOpen(waitFor) || wake());
+          await holdUntil(listen, limits.agentWaitSeconds * 1000, signal);
+        }
+        return dataResult({
+          secrets: keeper.all().filter(({ listed, maskOnly }) => listed && !maskOnly).map(described),
+          stillRequested: requests.overview().open.map(({ name }) => name),
+        });
+      },
+    }),
+    agentTool({
+      name: 'secret_request',
+      description:
+        'Asks the owner for a password, token or key. Never ask for one in the chat. Show the owner the link that this ' +
+        'returns, then call secret_list with waitFor. You never see the value. Replacing a secret needs approval first.',
+      input: z.strictObject({
+        name: nameSchema.describe('Such as DEPLOY_TOKEN'),
+        why: z.string().trim().min(1).max(secretLimits.whyLength),
+        hosts: hostsSchema.default([]).describe('If only secret_fetch needs it, the hosts that it is for. This is safer.'),
+      }),
+      async run(wish, call) {
+        const { url, expiresAt, isLocal } = await requests.ask(wish, call);
+        const note = isLocal ? 'It opens only on the computer where Sharelet runs. The owner can allow phones under Secrets in the console.' : undefined;
+        return dataResult({ url, expiresAt: new Date(expiresAt).toISOString(), note });
+      },
+    }),
+    agentTool({
+      name: 'secret_fetch',
+      description:
+        'Sends an HTTP request with a secret that is bound to its host. Write {{secret:NAME}} in a header or in the URL. ' +
+        'Redirects are not followed, and the reply is masked.',
+      input: fetchSchema,
+      run: async (wanted, call) => dataResult(await fetchWithSecrets(wanted, call, lending, keeper)),
+    }),
+  ];
+}

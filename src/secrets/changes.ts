@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { limits } from '../protocol/limits.ts';
+import { faultMessages, nameFault, valueFault } from '../protocol/secret-values.ts';
+import { type SecretChange, secretLimits } from '../protocol/secrets.ts';
+import { normalHost } from './hosts.ts';
+import type { Secret } from './keeper.ts';
+
+function faultless(faultOf: (text: string) => keyof typeof faultMessages | undefined): z.ZodString {
+  return z.string().superRefine((text, context) => {
+    const fault = faultOf(text);
+    if (fault) context.addIssue(faultMessages[fault]);
+  });
+}
+
+export const nameSchema = faultless(nameFault);
+export const valueSchema = faultless(valueFault);
+export const hostsSchema = z
+  .array(z.string().refine(normalHost, 'A host looks like api.example.com, *.example.com or localhost:3000, with no path.'))
+  .max(secretLimits.hosts)
+  .transform((hosts) => [...new Set(hosts.map((host) => normalHost(host) as string))]);
+
+export const rulesSchema = z
+  .strictObject({
+    username: z.string().max(secretLimits.usernameLength).regex(/^\P{C}+$/u).nullable(),
+    hosts: hostsSchema,
+    lifeSeconds: z.int().min(1).max(limits.maxLifeSeconds).nullable(),
+    askEachUse: z.boolean(),
+    listed: z.boolean(),
+    maskOnly: z.boolean(),
+  })
+  .partial();
+
+const defaults = { username: null, hosts: [], expiresAt: null, askEachUse: false, listed: false, maskOnly: false };
+
+export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
+  return expiresAt !== null && expiresAt <= Date.now();
+}
+
+/** A new value keeps the old rules. If the old one had expired, the new one lasts as long as that did. */
+export function withValue(name: string, value: string, earlier: Secret | undefined): Secret {
+  const setAt = Math.max(Date.now(), (earlier?.setAt ?? 0) + 1);
+  const secret: Secret = { ...defaults, ...earlier, name, value, setAt };
+  return earlier && hasExpired(earlier) ? { ...secret, expiresAt: setAt + Number(earlier.expiresAt) - earlier.setAt } : secret;
+}
+
+export function withRules(secret: Secret, { lifeSeconds, ...rules }: Omit<SecretChange, 'value'>): Secret {
+  if (lifeSeconds === undefined) return { ...secret, ...rules };
+  return { ...secret, ...rules, expiresAt: lifeSeconds && Date.now() + lifeSeconds * 1000 };
+}
+
+export function loosens(before: Secret, after: Secret): boolean {
+  const isWider = after.hosts.length === 0 || after.hosts.some((host) => !before.hosts.includes(host));
+  return (
+    (before.hosts.length > 0 && isWider) ||
+    (after.expiresAt ?? Infinity) > (before.expiresAt ?? Infinity) ||
+    (before.askEachUse && !after.askEachUse) ||
+    (before.maskOnly && !after.maskOnly) ||
+    (after.listed && !before.listed) ||
+    after.username !== before.username
+  );
+}

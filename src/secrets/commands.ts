@@ -1,0 +1,47 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { AgentCall } from '../core/agent-tool.ts';
+import { signalOf } from '../core/http.ts';
+import { newKey } from '../core/keys.ts';
+import { Refusal } from '../protocol/errors.ts';
+import { type LentSecret, secretLimits } from '../protocol/secrets.ts';
+import { nameSchema } from './changes.ts';
+import type { Secret } from './keeper.ts';
+import type { Lending } from './lending.ts';
+
+const commandSchema = z.strictObject({ names: z.array(nameSchema).min(1), command: z.string() });
+
+const lent = ({ name, value, username }: Secret): LentSecret => ({ name, value, username });
+
+/** The two ways in which a command gets values: at once, or by a ticket that its shell redeems. */
+export class Commands {
+  readonly #tickets = new Map<string, { agentId: string; names: string[] }>();
+
+  constructor(private readonly lending: Lending) {}
+
+  async issueTicket(names: string[], command: string, call: AgentCall): Promise<string> {
+    await this.lending.toCommand(names, command, call);
+    const ticket = newKey();
+    this.#tickets.set(ticket, { agentId: call.agent.id, names });
+    setTimeout(() => this.withdraw(ticket), secretLimits.ticketSeconds * 1000).unref();
+    return ticket;
+  }
+
+  withdraw(ticket: string): void {
+    this.#tickets.delete(ticket);
+  }
+
+  routes(app: FastifyInstance): void {
+    app.post('/secrets/commands', async ({ body, agent }, reply) => {
+      const { names, command } = commandSchema.parse(body);
+      return (await this.lending.toCommand([...new Set(names)], command, { agent, signal: signalOf(reply) })).map(lent);
+    });
+    app.post('/secrets/redeem', ({ body, agent }) => {
+      const { ticket } = z.strictObject({ ticket: z.string() }).parse(body);
+      const { agentId, names = [] } = this.#tickets.get(ticket) ?? {};
+      if (agentId !== agent.id) throw new Refusal('expired', 'This ticket is spent. Run the command as it was first written.');
+      this.withdraw(ticket);
+      return this.lending.fitForCommand(names).map(lent);
+    });
+  }
+}
