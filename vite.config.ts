@@ -12,6 +12,7 @@ const root = import.meta.dirname;
 /** The console takes every area but the desktop plugin's. */
 const areas: Record<string, string[]> = {
   guest: ['common', 'guest', 'form', 'result'],
+  secret: ['common', 'secret-entry'],
   sign: ['common', 'console', 'approvals', 'passkeys'],
 };
 
@@ -46,8 +47,8 @@ function programs(): UserConfig {
 function page(name: string): UserConfig {
   return {
     root: join(root, 'src/web', name),
-    // It shares a listener with each of the other two.
-    base: name === 'sign' ? '/sign/' : '/',
+    // The small pages share a listener with the other two.
+    base: name === 'sign' || name === 'secret' ? `/${name}/` : '/',
     plugins: [
       catalogs((area) => areas[name]?.includes(area) ?? !area.startsWith('desktop')),
       name === 'guest' && [headStart(join(root, 'src/web/guest/head-start.ts')), inlineEntry()],

@@ -14,7 +14,9 @@ const PAUSE_MILLISECONDS = 50;
 export async function runWithSecrets(paths: Paths, names: string[], words: string[]): Promise<number> {
   const [command = '', ...args] = words;
   const secrets = await borrow(paths, names, words);
-  const masker = createMasker(secrets.map(({ name, value }) => ({ value, marker: markerFor(name), inParts: true, held: true })));
+  const masker = createMasker(
+    secrets.map(({ name, value }) => ({ value, marker: markerFor(name), inParts: true, held: true })),
+  );
   // Programs drop their colours when they write to a pipe.
   const colours = process.stdout.isTTY && !process.env.NO_COLOR && { FORCE_COLOR: '1', CLICOLOR_FORCE: '1' };
   const child = crossSpawn(command, args, {
@@ -38,9 +40,15 @@ export async function runWithSecrets(paths: Paths, names: string[], words: strin
 
 /** Through the agent's door, so that the same rules hold. */
 async function borrow(paths: Paths, names: string[], words: string[]): Promise<LentSecret[]> {
-  const api = await agentApi((await findRecord(paths, 'agent')) ?? (await startInBackground(paths, 'agent')), 'sharelet secret run');
+  const api = await agentApi(
+    (await findRecord(paths, 'agent')) ?? (await startInBackground(paths, 'agent')),
+    'sharelet secret run',
+  );
   const command = words.map((word) => (/^[\w./:=@-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
-  const waiting = setTimeout(() => console.error('sharelet: waiting for approval, in the console or with "sharelet approvals".'), 3000);
+  const waiting = setTimeout(
+    () => console.error('sharelet: waiting for approval, in the console or with "sharelet approvals".'),
+    3000,
+  );
   try {
     return await api<LentSecret[]>('POST', '/secrets/commands', { names, command });
   } finally {

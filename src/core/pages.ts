@@ -5,7 +5,7 @@ import type { FastifyInstance } from 'fastify';
 import { builtPath } from './install.ts';
 
 export interface PageOptions {
-  page: 'guest' | 'console' | 'sign';
+  page: 'guest' | 'console' | 'sign' | 'secret';
   route: string;
   /** Where the page's build expects its assets. */
   assets?: string;

@@ -31,4 +31,6 @@ export interface Secrets extends Masking {
   lendToService(name: string, user: string): Promise<string>;
   /** The same for an MCP server, which must be at a host that the secret is bound to, if it is bound at all. */
   lendToServer(name: string, server: string, url: string | undefined): Promise<string>;
+  /** Tells when a secret is set, changed or deleted, or expires. */
+  onChange(listener: (name: string) => void): void;
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { environmentOf, imagesPack } from '../../packs/images/pack.ts';
@@ -6,18 +5,15 @@ import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { loosensIf } from '../core/loosening.ts';
+import type { VaultSlot } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ImageSettings } from '../protocol/images.ts';
-import { type KeyKeeper, keyFile } from './key-file.ts';
 import { changeSchema } from './requests.ts';
 
 const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
 
 /** The owner's image provider, and the pack that is off without it. */
-export function createImages(
-  { paths, setting, changes }: Core,
-  keeper: KeyKeeper = keyFile(join(paths.stateDir, 'images.key')),
-): Feature & { pack: Pack } {
+export function createImages({ setting, changes }: Core, keeper: VaultSlot<string>): Feature & { pack: Pack } {
   const provider = setting('images', openAi);
   const shown = (): ImageSettings => ({ hasKey: keeper.get() !== undefined, ...provider.get() });
 

@@ -38,7 +38,11 @@ async function newPair(): Promise<{ publicKey: string; keyWith(other: string): P
 export async function seal(text: string, recipientKey: string): Promise<Sealed> {
   const { publicKey, keyWith } = await newPair();
   const iv = crypto.getRandomValues(new Uint8Array(12));
-  const data = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, await keyWith(recipientKey), new TextEncoder().encode(text));
+  const data = await crypto.subtle.encrypt(
+    { name: 'AES-GCM', iv },
+    await keyWith(recipientKey),
+    new TextEncoder().encode(text),
+  );
   return { publicKey, iv: toBase64(iv), data: toBase64(new Uint8Array(data)) };
 }
 
@@ -48,7 +52,11 @@ export async function newRecipient(): Promise<Recipient> {
     publicKey,
     async open(sealed) {
       const key = await keyWith(sealed.publicKey);
-      const bytes = await crypto.subtle.decrypt({ name: 'AES-GCM', iv: fromBase64(sealed.iv) }, key, fromBase64(sealed.data));
+      const bytes = await crypto.subtle.decrypt(
+        { name: 'AES-GCM', iv: fromBase64(sealed.iv) },
+        key,
+        fromBase64(sealed.data),
+      );
       return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
     },
   };

@@ -68,7 +68,12 @@ export interface LentSecret {
 
 export function variablesOf(secrets: LentSecret[]): [string, string][] {
   return secrets.flatMap(({ name, value, username }): [string, string][] =>
-    username === null ? [[name, value]] : [[name, value], [`${name}_USER`, username]],
+    username === null
+      ? [[name, value]]
+      : [
+          [name, value],
+          [`${name}_USER`, username],
+        ],
   );
 }
 

@@ -37,16 +37,23 @@ export function secretTools({ changes, keeper, lending, requests }: Parts): Agen
         '$NAME or {{secret:NAME}} in it; elsewhere run `sharelet secret run NAME -- COMMAND`. Output shows «secret:NAME» ' +
         'in its place. The owner may give you further names.',
       input: z.strictObject({
-        waitFor: z.string().optional().describe('A name that you have requested: waits a while for the owner to give it.'),
+        waitFor: z
+          .string()
+          .optional()
+          .describe('A name that you have requested: waits a while for the owner to give it.'),
       }),
       readOnly: true,
       async run({ waitFor = '' }, { signal }) {
         if (requests.isOpen(waitFor)) {
-          const listen = (wake: () => void): (() => void) => changes.on('secrets', () => requests.isOpen(waitFor) || wake());
+          const listen = (wake: () => void): (() => void) =>
+            changes.on('secrets', () => requests.isOpen(waitFor) || wake());
           await holdUntil(listen, limits.agentWaitSeconds * 1000, signal);
         }
         return dataResult({
-          secrets: keeper.all().filter(({ listed, maskOnly }) => listed && !maskOnly).map(described),
+          secrets: keeper
+            .all()
+            .filter(({ listed, maskOnly }) => listed && !maskOnly)
+            .map(described),
           stillRequested: requests.overview().open.map(({ name }) => name),
         });
       },
@@ -59,11 +66,15 @@ export function secretTools({ changes, keeper, lending, requests }: Parts): Agen
       input: z.strictObject({
         name: nameSchema.describe('Such as DEPLOY_TOKEN'),
         why: z.string().trim().min(1).max(secretLimits.whyLength),
-        hosts: hostsSchema.default([]).describe('If only secret_fetch needs it, the hosts that it is for. This is safer.'),
+        hosts: hostsSchema
+          .default([])
+          .describe('If only secret_fetch needs it, the hosts that it is for. This is safer.'),
       }),
       async run(wish, call) {
         const { url, expiresAt, isLocal } = await requests.ask(wish, call);
-        const note = isLocal ? 'It opens only on the computer where Sharelet runs. The owner can allow phones under Secrets in the console.' : undefined;
+        const note = isLocal
+          ? 'It opens only on the computer where Sharelet runs. The owner can allow phones under Secrets in the console.'
+          : undefined;
         return dataResult({ url, expiresAt: new Date(expiresAt).toISOString(), note });
       },
     }),

@@ -15,13 +15,19 @@ function faultless(faultOf: (text: string) => keyof typeof faultMessages | undef
 export const nameSchema = faultless(nameFault);
 export const valueSchema = faultless(valueFault);
 export const hostsSchema = z
-  .array(z.string().refine(normalHost, 'A host looks like api.example.com, *.example.com or localhost:3000, with no path.'))
+  .array(
+    z.string().refine(normalHost, 'A host looks like api.example.com, *.example.com or localhost:3000, with no path.'),
+  )
   .max(secretLimits.hosts)
   .transform((hosts) => [...new Set(hosts.map((host) => normalHost(host) as string))]);
 
 export const rulesSchema = z
   .strictObject({
-    username: z.string().max(secretLimits.usernameLength).regex(/^\P{C}+$/u).nullable(),
+    username: z
+      .string()
+      .max(secretLimits.usernameLength)
+      .regex(/^\P{C}+$/u)
+      .nullable(),
     hosts: hostsSchema,
     lifeSeconds: z.int().min(1).max(limits.maxLifeSeconds).nullable(),
     askEachUse: z.boolean(),
@@ -40,7 +46,9 @@ export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
 export function withValue(name: string, value: string, earlier: Secret | undefined): Secret {
   const setAt = Math.max(Date.now(), (earlier?.setAt ?? 0) + 1);
   const secret: Secret = { ...defaults, ...earlier, name, value, setAt };
-  return earlier && hasExpired(earlier) ? { ...secret, expiresAt: setAt + Number(earlier.expiresAt) - earlier.setAt } : secret;
+  return earlier && hasExpired(earlier)
+    ? { ...secret, expiresAt: setAt + Number(earlier.expiresAt) - earlier.setAt }
+    : secret;
 }
 
 export function withRules(secret: Secret, { lifeSeconds, ...rules }: Omit<SecretChange, 'value'>): Secret {

@@ -39,7 +39,8 @@ export class Commands {
     app.post('/secrets/redeem', ({ body, agent }) => {
       const { ticket } = z.strictObject({ ticket: z.string() }).parse(body);
       const { agentId, names = [] } = this.#tickets.get(ticket) ?? {};
-      if (agentId !== agent.id) throw new Refusal('expired', 'This ticket is spent. Run the command as it was first written.');
+      if (agentId !== agent.id)
+        throw new Refusal('expired', 'This ticket is spent. Run the command as it was first written.');
       this.withdraw(ticket);
       return this.lending.fitForCommand(names).map(lent);
     });

@@ -6,13 +6,17 @@ import type { Keeper, Secret } from './keeper.ts';
 import type { Lending } from './lending.ts';
 
 /** These would send the request elsewhere, or bring an echo back in pieces or in a form that cannot be masked. */
-const ownHeaders = /^(host|range|accept-encoding|accept-charset|content-length|transfer-encoding|connection|upgrade|(x-)?forwarded.*)$/i;
+const ownHeaders =
+  /^(host|range|accept-encoding|accept-charset|content-length|transfer-encoding|connection|upgrade|(x-)?forwarded.*)$/i;
 
 export const fetchSchema = z.strictObject({
   url: z.string().max(8192),
   method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET'),
   headers: z.record(z.string(), z.string()).default({}).describe('Such as {"Authorization": "Bearer {{secret:NAME}}"}'),
-  basicAuth: z.string().optional().describe("A secret's name. It is sent as the password of the user name saved with it."),
+  basicAuth: z
+    .string()
+    .optional()
+    .describe("A secret's name. It is sent as the password of the user name saved with it."),
   body: z.string().optional(),
 });
 
@@ -26,7 +30,12 @@ export interface Reply {
 }
 
 /** Sends one request with secrets attached, follows no redirect, and masks all that comes back. */
-export async function fetchWithSecrets(wanted: Wanted, call: AgentCall, lending: Lending, keeper: Keeper): Promise<Reply> {
+export async function fetchWithSecrets(
+  wanted: Wanted,
+  call: AgentCall,
+  lending: Lending,
+  keeper: Keeper,
+): Promise<Reply> {
   const secrets = await lending.toSite(namesIn(wanted), wanted.url, described(wanted), call);
   const masking = keeper.maskerHolding(secrets);
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(secretLimits.fetchSeconds * 1000)]);
@@ -45,13 +54,16 @@ function namesIn({ url, method, headers, basicAuth, body = '' }: Wanted): string
   };
   const own = Object.keys(headers).find((name) => ownHeaders.test(name));
   if (own) refuse(`The header ${own} cannot be set.`);
-  if (referencedNames(body).length > 0) refuse('A secret goes in a header or the URL, never in the body, which a site could publish.');
+  if (referencedNames(body).length > 0)
+    refuse('A secret goes in a header or the URL, never in the body, which a site could publish.');
   if (body && (method === 'GET' || method === 'HEAD')) refuse(`A ${method} request has no body.`);
   if (!URL.canParse(url) || /[{}@]/.test(/^[^/]*\/\/[^/?#]*/.exec(url)?.[0] ?? '{')) {
     refuse('Give a whole URL, with no user name or secret before its path.');
   }
   const names = [url, ...Object.values(headers)].flatMap(referencedNames).concat(basicAuth ?? []);
-  return names.length > 0 ? [...new Set(names)] : refuse('Name a secret as {{secret:NAME}} in a header or the URL, or as basicAuth.');
+  return names.length > 0
+    ? [...new Set(names)]
+    : refuse('Name a secret as {{secret:NAME}} in a header or the URL, or as basicAuth.');
 }
 
 function described({ method, url, headers, basicAuth, body }: Wanted): string {
@@ -87,7 +99,10 @@ async function replyOf(response: Response): Promise<Reply> {
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
     if (size > secretLimits.replyBytes) {
-      throw new Refusal('too_large', `The request was carried out, but its reply is over ${secretLimits.replyBytes / 1024 / 1024} MiB.`);
+      throw new Refusal(
+        'too_large',
+        `The request was carried out, but its reply is over ${secretLimits.replyBytes / 1024 / 1024} MiB.`,
+      );
     }
     chunks.push(chunk);
   }
@@ -96,7 +111,8 @@ async function replyOf(response: Response): Promise<Reply> {
   const shown = [...response.headers].filter(([name]) => name !== 'set-cookie');
   const headers = Object.fromEntries(shown.map(([name, text]) => [name, Buffer.from(text, 'latin1').toString()]));
   const body = textOf(Buffer.concat(chunks), headers['content-type']);
-  if (body === undefined) return { status, headers, body: '', note: `The body is ${size} bytes that are not text, and is left out.` };
+  if (body === undefined)
+    return { status, headers, body: '', note: `The body is ${size} bytes that are not text, and is left out.` };
   const isRedirect = status >= 300 && status < 400 && 'location' in headers;
   return { status, headers, body, ...(isRedirect && { note: 'The redirect was not followed.' }) };
 }

@@ -1,8 +1,7 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { messageOf } from '../protocol/errors.ts';
-import { type Finding, LOANS_SHOWN, type Loans } from '../protocol/overview.ts';
+import { LOANS_SHOWN, type Loans } from '../protocol/overview.ts';
 import { UNNAMED_MARKER } from '../protocol/secrets.ts';
 import { secretTools } from './agent-tools.ts';
 import { hasExpired } from './changes.ts';
@@ -23,20 +22,10 @@ export function createSecrets(core: Core, address: PublicAddress): Feature & Sec
   const requests = new Requests(core, keeper, address);
   const tools = secretTools({ changes: core.changes, keeper, lending, requests });
 
-  function vaultFault(): string | undefined {
-    try {
-      keeper.all();
-      return undefined;
-    } catch (error) {
-      return messageOf(error);
-    }
-  }
-
-  // A vault that cannot be opened has given out nothing that could be logged.
-  core.maskLog((line) => (vaultFault() ? line : keeper.masker().mask(line)));
+  core.maskLog((line) => keeper.masker().mask(line));
 
   function loans(): Loans {
-    const lent = vaultFault() ? [] : keeper.all().filter((secret) => !secret.maskOnly && !hasExpired(secret));
+    const lent = keeper.all().filter((secret) => !secret.maskOnly && !hasExpired(secret));
     const newest = lent.sort((a, b) => b.setAt - a.setAt).slice(0, LOANS_SHOWN);
     return {
       kind: 'secret',
@@ -45,22 +34,24 @@ export function createSecrets(core: Core, address: PublicAddress): Feature & Sec
     };
   }
 
-  function findings(): Finding[] {
-    const fault = vaultFault();
-    return fault ? [{ problem: 'No secret can be used or masked.', remedy: fault }] : [];
-  }
-
   return {
     slot: (id) => vault.slot(id),
     mask: (text) => keeper.masker().mask(text),
     maskDeep: (value) => keeper.masker().maskDeep(value),
     maskingOf: (values, reader) =>
-      createMasker(values.map((value) => ({ value, marker: UNNAMED_MARKER, inParts: reader === 'owner', held: value.length >= (reader === 'owner' ? 4 : 8) }))),
+      createMasker(
+        values.map((value) => ({
+          value,
+          marker: UNNAMED_MARKER,
+          inParts: reader === 'owner',
+          held: value.length >= (reader === 'owner' ? 4 : 8),
+        })),
+      ),
     lendToSite: async (name, url, call) => ((await lending.toSite([name], url, url, call))[0] as Secret).value,
     lendToService: async (name, user) => (await lending.toService(name, user)).value,
     lendToServer: async (name, server, url) => (await lending.toServer(name, server, url)).value,
     loans,
-    findings,
+    onChange: (listener) => keeper.onChange(listener),
     agentTools: { group: 'secrets', list: () => tools },
     ownerRoutes: (app) => ownerRoutes(app, keeper, requests),
     agentRoutes: (app) => commands.routes(app),

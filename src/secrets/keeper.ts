@@ -2,8 +2,12 @@ import type { Core } from '../core/core.ts';
 import type { Masking, VaultSlot } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { markerFor, type SecretView } from '../protocol/secrets.ts';
+import { hasExpired } from './changes.ts';
 import { createMasker, type Masker, type Target } from './masking/masker.ts';
 import { isSpecific } from './masking/specific.ts';
+
+/** Timers cannot wait for months. */
+const LONGEST_WAIT = 24 * 60 * 60 * 1000;
 
 export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
   value: string;
@@ -11,12 +15,20 @@ export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
 
 /** The owner's named secrets. A change is announced under the topic `secrets`. */
 export class Keeper {
+  readonly #listeners: ((name: string) => void)[] = [];
   #masker: Masker | undefined;
+  #expiry: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly core: Pick<Core, 'store' | 'ledger' | 'changes'>,
     private readonly slot: VaultSlot<Secret[]>,
-  ) {}
+  ) {
+    this.#watchExpiry();
+  }
+
+  onChange(listener: (name: string) => void): void {
+    this.#listeners.push(listener);
+  }
 
   all(): Secret[] {
     return this.slot.get() ?? [];
@@ -56,7 +68,9 @@ export class Keeper {
 
   /** For what comes from a program that was given these secrets. */
   maskerHolding(held: Secret[]): Masking {
-    const own = createMasker(held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })));
+    const own = createMasker(
+      held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
+    );
     return {
       mask: (text) => own.mask(this.masker().mask(text)),
       maskDeep: (value) => own.maskDeep(this.masker().maskDeep(value)),
@@ -67,7 +81,21 @@ export class Keeper {
     const others = this.all().filter((secret) => secret.name !== name);
     this.slot.set([...others, ...replacement].sort((a, b) => (a.name < b.name ? -1 : 1)));
     this.#masker = undefined;
+    this.#announce([name]);
+  }
+
+  #announce(names: string[]): void {
+    this.#watchExpiry();
     this.core.changes.emit('secrets');
+    for (const listener of this.#listeners) for (const name of names) listener(name);
+  }
+
+  #watchExpiry(): void {
+    clearTimeout(this.#expiry);
+    const running = this.all().filter((secret) => secret.expiresAt !== null && !hasExpired(secret));
+    if (running.length === 0) return;
+    const wait = Math.min(LONGEST_WAIT, ...running.map(({ expiresAt }) => Number(expiresAt) - Date.now()));
+    this.#expiry = setTimeout(() => this.#announce(running.filter(hasExpired).map(({ name }) => name)), wait).unref();
   }
 }
 

@@ -51,6 +51,8 @@ export class Lending {
   }
 
   toServer(name: string, server: string, url: string | undefined): Promise<Secret> {
+    if (!this.keeper.find(name))
+      throw new Refusal('not_found', `It needs the secret ${name}. Run "sharelet secret set ${name}".`);
     const secret = this.#current(name);
     if (secret.askEachUse) throw new Refusal('forbidden', `${name} needs approval for each use, so no server gets it.`);
     if (url && secret.hosts.length > 0) boundTo(url, secret);
@@ -71,7 +73,8 @@ export class Lending {
   #current(name: string): Secret {
     const secret = this.keeper.get(name);
     if (secret.maskOnly) throw new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
-    if (hasExpired(secret)) throw new Refusal('expired', `${name} has expired. The owner can extend it, or set it again.`);
+    if (hasExpired(secret))
+      throw new Refusal('expired', `${name} has expired. The owner can extend it, or set it again.`);
     return secret;
   }
 

@@ -9,18 +9,25 @@ const settingSchema = z.strictObject({ fromAnywhere: z.boolean() });
 const nameIn = ({ params }: FastifyRequest): string => z.object({ name: nameSchema }).parse(params).name;
 
 export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requests): void {
-  const patched = (request: FastifyRequest): Secret => withRules(keeper.get(nameIn(request)), rulesSchema.parse(request.body));
+  const patched = (request: FastifyRequest): Secret =>
+    withRules(keeper.get(nameIn(request)), rulesSchema.parse(request.body));
   const saved = (secret: Secret): Promise<object> => keeper.save(secret, 'owner').then(() => viewOf(secret));
 
   app.get('/secrets', () => keeper.all().map(viewOf));
   // Whoever adds a secret has its value already. Replacing one redirects all that uses it.
-  app.put('/secrets/:name', loosensIf((request) => keeper.find(nameIn(request)) !== undefined), (request) => {
-    const name = nameIn(request);
-    const { value, ...rules } = rulesSchema.extend({ value: valueSchema }).parse(request.body);
-    return saved(withRules(withValue(name, value, keeper.find(name)), rules));
-  });
-  app.patch('/secrets/:name', loosensIf((request) => loosens(keeper.get(nameIn(request)), patched(request))), (request) =>
-    saved(patched(request)),
+  app.put(
+    '/secrets/:name',
+    loosensIf((request) => keeper.find(nameIn(request)) !== undefined),
+    (request) => {
+      const name = nameIn(request);
+      const { value, ...rules } = rulesSchema.extend({ value: valueSchema }).parse(request.body);
+      return saved(withRules(withValue(name, value, keeper.find(name)), rules));
+    },
+  );
+  app.patch(
+    '/secrets/:name',
+    loosensIf((request) => loosens(keeper.get(nameIn(request)), patched(request))),
+    (request) => saved(patched(request)),
   );
   app.delete('/secrets/:name', loosensNothing, async (request) => {
     await keeper.remove(nameIn(request));
@@ -28,10 +35,14 @@ export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requ
   });
 
   app.get('/secret-requests', () => requests.overview());
-  app.patch('/secret-requests', loosensIf(({ body }) => settingSchema.parse(body).fromAnywhere), async ({ body }) => {
-    await requests.setFromAnywhere(settingSchema.parse(body).fromAnywhere);
-    return requests.overview();
-  });
+  app.patch(
+    '/secret-requests',
+    loosensIf(({ body }) => settingSchema.parse(body).fromAnywhere),
+    async ({ body }) => {
+      await requests.setFromAnywhere(settingSchema.parse(body).fromAnywhere);
+      return requests.overview();
+    },
+  );
   app.delete('/secret-requests/:name', loosensNothing, (request) => {
     requests.end(nameIn(request));
     return requests.overview();

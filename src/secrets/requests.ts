@@ -48,7 +48,10 @@ export class Requests {
     private readonly address: PublicAddress,
   ) {
     this.#fromAnywhere = core.setting('secret-requests-from-anywhere', false);
-    this.#replacements = openDesk(core, { name: 'secret-replace', title: ({ name }) => `Ask for a new value of ${name}` });
+    this.#replacements = openDesk(core, {
+      name: 'secret-replace',
+      title: ({ name }) => `Ask for a new value of ${name}`,
+    });
   }
 
   start(localOrigin: string): void {
@@ -76,7 +79,10 @@ export class Requests {
     return this.#live().some(({ shown }) => shown.name === name);
   }
 
-  async ask({ name, why, hosts }: Wish, { agent, signal }: AgentCall): Promise<{ url: string; expiresAt: number; isLocal: boolean }> {
+  async ask(
+    { name, why, hosts }: Wish,
+    { agent, signal }: AgentCall,
+  ): Promise<{ url: string; expiresAt: number; isLocal: boolean }> {
     const earlier = this.keeper.find(name);
     if (earlier) {
       const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
@@ -90,7 +96,15 @@ export class Requests {
     }
     const expiresAt = Date.now() + secretLimits.requestSeconds * 1000;
     const { publicKey } = recipient;
-    const shown = { name, why, hosts: earlier?.hosts ?? hosts, agent: agent.name, replaces: Boolean(earlier), expiresAt, publicKey };
+    const shown = {
+      name,
+      why,
+      hosts: earlier?.hosts ?? hosts,
+      agent: agent.name,
+      replaces: Boolean(earlier),
+      expiresAt,
+      publicKey,
+    };
     const token = newKey();
     this.#open = [...others, { shown, token, recipient, agentId: agent.id, replacing: earlier?.setAt }];
 
@@ -110,9 +124,10 @@ export class Requests {
   routes(app: FastifyInstance, door: GuestDoor): void {
     app.register(async (scope) => {
       scope.addHook('onRequest', async () => {
-        if (door === 'public' && !this.#fromAnywhere.get()) throw new Refusal('not_found', 'There is nothing at this address.');
+        if (door === 'public' && !this.#fromAnywhere.get())
+          throw new Refusal('not_found', 'There is nothing at this address.');
       });
-      servePage(scope, { page: 'secret', route: PAGE });
+      servePage(scope, { page: 'secret', route: PAGE, assets: `${PAGE}/assets/` });
       scope.get(`${PAGE}/request`, (request) => this.#of(request).shown);
       scope.post(`${PAGE}/request`, { bodyLimit: 2 * secretLimits.valueBytes }, (request) => this.#answer(request));
     });
@@ -136,7 +151,8 @@ export class Requests {
   #of(request: FastifyRequest): Open {
     this.core.pause.refuseIfOn();
     const open = this.#live().find(({ token }) => sameKey(bearerOf(request), token));
-    if (!open) throw new Refusal('unknown_link', 'This link has been used or has expired. Ask the agent for a new one.');
+    if (!open)
+      throw new Refusal('unknown_link', 'This link has been used or has expired. Ask the agent for a new one.');
     return open;
   }
 
@@ -144,7 +160,9 @@ export class Requests {
   #live(): Open[] {
     this.#open = this.#open.filter(
       ({ shown, agentId, replacing }) =>
-        shown.expiresAt > Date.now() && this.keeper.find(shown.name)?.setAt === replacing && !this.core.agents.isRevoked(agentId),
+        shown.expiresAt > Date.now() &&
+        this.keeper.find(shown.name)?.setAt === replacing &&
+        !this.core.agents.isRevoked(agentId),
     );
     return this.#open;
   }

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { newKey } from '../core/keys.ts';
 import { readOrCreatePrivateFile, writePrivateFile } from '../core/private-file.ts';
 import type { VaultSlot } from '../core/secrets.ts';
-import { Refusal } from '../protocol/errors.ts';
 
 const CIPHER = 'aes-256-gcm';
 
@@ -12,28 +11,24 @@ const CIPHER = 'aes-256-gcm';
 export class Vault {
   readonly #file: string;
   readonly #keyFile: string;
-  #entries: Map<string, unknown> | undefined;
+  #entries: Map<string, unknown>;
 
   constructor(folder: string) {
     this.#file = join(folder, 'vault.sealed');
     this.#keyFile = join(folder, 'vault.key');
+    this.#entries = existsSync(this.#file) ? this.#unseal() : new Map();
   }
 
   slot<T>(id: string): VaultSlot<T> {
     return {
-      get: () => this.#read().get(id) as T | undefined,
+      get: () => this.#entries.get(id) as T | undefined,
       set: (value) => {
-        const entries = new Map(this.#read());
+        const entries = new Map(this.#entries);
         if (value !== undefined) entries.set(id, value);
         else if (!entries.delete(id)) return;
         this.#write(entries);
       },
     };
-  }
-
-  #read(): Map<string, unknown> {
-    this.#entries ??= existsSync(this.#file) ? this.#unseal() : new Map();
-    return this.#entries;
   }
 
   #unseal(): Map<string, unknown> {
@@ -44,10 +39,9 @@ export class Vault {
       decipher.setAuthTag(Buffer.from(tag, 'base64'));
       return new Map(JSON.parse(Buffer.concat([decipher.update(data, 'base64'), decipher.final()]).toString()));
     } catch {
-      throw new Refusal(
-        'service_unavailable',
-        'The vault cannot be opened. Restore vault.sealed and vault.key in the data folder from one backup, ' +
-          'or delete both and give the secrets again.',
+      throw new Error(
+        `The vault cannot be opened. Restore ${this.#file} and its key, ${this.#keyFile}, from one backup. ` +
+          'Or delete both, and give the secrets again.',
       );
     }
   }

@@ -32,11 +32,11 @@ export interface Assembly {
 
 /** The one place where features meet. They start in this order and stop in the reverse. */
 export function createFeatures(core: Core, options: ServiceOptions): Assembly {
-  const secrets = createSecrets(core);
-  const images = createImages(core);
-  const tools = createTools(core, [textPack, pdfPack, images.pack]);
   const reach = createReach(core, options);
   const newAddressUser = shareAddress(reach);
+  const secrets = createSecrets(core, newAddressUser());
+  const images = createImages(core, secrets.slot('images/key'));
+  const tools = createTools(core, secrets, [textPack, pdfPack, images.pack]);
   const passkeys = createPasskeys(core, newAddressUser());
   const share = createShare(core, {
     toolbox: tools.toolbox,
@@ -48,7 +48,6 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   const hermes = createHermes(core, { startedFor: options.forHermes, features: () => features, isOff: agents.isOff });
   const features: Feature[] = [
     createBell(core, passkeys.phoneAddressOf),
-    secrets,
     images,
     tools,
     reach,
@@ -60,8 +59,9 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     createAudit(core, passkeys.signatureCheck),
     gate,
     hermes,
+    secrets,
     createTabs(core, () => reach.status().linkBase),
-    createPassThrough(core, tools.toolbox),
+    createPassThrough(core, tools.toolbox, secrets),
   ];
   return { features, names: reach, isOff: agents.isOff };
 }

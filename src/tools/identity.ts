@@ -1,4 +1,5 @@
 import type { JsonObject } from '../protocol/json.ts';
+import { secretReference } from '../protocol/secrets.ts';
 import type { Launch } from './launch.ts';
 
 /** A short keyed hash: it shows that a hidden value changed, and nothing else. */
@@ -30,7 +31,10 @@ export function hider(digest: Digest, reveals = (_hidden: string): boolean => fa
 export function identityOf(launch: Launch, hide: Digest): JsonObject {
   const values = (record: Record<string, string>): JsonObject =>
     Object.fromEntries(
-      Object.entries(record).map(([name, value]) => [name, namesCredential(name) ? credential(value) : hide(value)]),
+      Object.entries(record).map(([name, value]) => [
+        name,
+        [namesCredential(name) ? credential(value) : hide(value), ...(value.match(secretReference) ?? [])].join(' '),
+      ]),
     );
   if ('url' in launch) return { url: hideWithin(launch.url, hide), headers: values(launch.headers) };
   return {

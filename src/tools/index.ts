@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { Migration } from '../core/store.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
-import { CredentialFile } from './credentials.ts';
 import { Pins, pinsMigration } from './pins.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
@@ -17,10 +16,9 @@ export type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
 export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
 
-export function createTools(core: Core, packs: Pack[]): Feature & { toolbox: Toolbox } {
+export function createTools(core: Core, secrets: Secrets, packs: Pack[]): Feature & { toolbox: Toolbox } {
   const catalog = new Catalog(new Pins(core.store), core.changes);
-  const credentials = new CredentialFile(join(core.paths.stateDir, 'server-credentials.json'));
-  const registry = new Registry(core, catalog, credentials, packs);
+  const registry = new Registry(core, catalog, secrets, packs);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {
     const tool = catalog.find(id);

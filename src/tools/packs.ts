@@ -2,6 +2,7 @@ import type { Pack } from '../../packs/pack.ts';
 import type { Changes } from '../core/changes.ts';
 import { builtPath } from '../core/install.ts';
 import { hashOf } from '../core/keys.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { serverLimits } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
 import { type Definition, describeTool } from './definition.ts';
@@ -9,11 +10,12 @@ import { credentialsOf } from './identity.ts';
 import { availabilityOf, Server } from './server.ts';
 
 /** Lists a pack's tools at once, and returns the server that starts when one is called. */
-export function servePack(pack: Pack, catalog: Catalog, changes: Changes): Server {
+export function servePack(pack: Pack, catalog: Catalog, changes: Changes, secrets: Secrets): Server {
   const { name, ceiling } = pack;
   const listing = { identity: { pack: name }, tools: pack.tools as unknown as Definition[] };
   let startedWith: string | undefined;
   const server = new Server({
+    secrets,
     hasWorked: true,
     async plan() {
       const launch = { command: process.execPath, args: [builtPath('packs', `${name}.js`)], env: pack.env?.() ?? {} };

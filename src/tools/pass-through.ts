@@ -4,8 +4,10 @@ import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { hashOf } from '../core/keys.ts';
 import { openNameList } from '../core/name-list.ts';
+import type { Masking } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
-import type { CallOutcome, Tool, Toolbox } from './toolbox.ts';
+import { maskedCall } from './masked-call.ts';
+import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
 /** What the model APIs take as a tool's name. */
 const NAME_LENGTH = 64;
@@ -16,7 +18,7 @@ const annotationsOf = {
 };
 
 /** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
-export function createPassThrough(core: Core, toolbox: Toolbox): Feature {
+export function createPassThrough(core: Core, toolbox: Toolbox, masking: Masking): Feature {
   const servers = openNameList(core, {
     name: 'passed-servers',
     addingLoosens: true,
@@ -41,13 +43,13 @@ export function createPassThrough(core: Core, toolbox: Toolbox): Feature {
         annotations: annotationsOf[risk],
       }),
       async call(args, { agent, signal, onProgress }) {
-        const outcome = await toolbox.call(tool, args, {
+        const call: Call = {
           signal,
           maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id) && !core.pause.isOn(),
           onProgress: ({ progress, total }) => onProgress?.(progress, total),
           ask: async () => ({ action: 'cancel' }),
-        });
-        return resultOf(outcome);
+        };
+        return resultOf(await maskedCall(masking, call, (guarded) => toolbox.call(tool, args, guarded)));
       },
     };
   }

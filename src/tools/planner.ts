@@ -1,4 +1,5 @@
 import { canonicalJson, hashOf } from '../core/keys.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { type MissingValue, serverLimits } from '../protocol/servers.ts';
 import type { Resolved } from './configs/resolve.ts';
@@ -6,6 +7,7 @@ import type { CredentialStore } from './credentials.ts';
 import { credentialsOf, type Digest, hider, identityOf } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
 import type { ServerRecord } from './saved-servers.ts';
+import { withSecrets } from './secret-references.ts';
 
 type Values = Record<string, string>;
 
@@ -16,17 +18,19 @@ export class Planner {
 
   constructor(
     private readonly credentials: CredentialStore,
+    private readonly secrets: Secrets,
     readonly digest: Digest,
   ) {}
 
   /** Throws `NeedsOwner` rather than start anything but the launch that the owner approved, whole. */
   async plan(record: ServerRecord): Promise<Plan> {
-    const { launch, credentials = [], offers, startSeconds } = await this.#approvedLaunch(record);
+    const { launch: approved, credentials = [], offers, startSeconds } = await this.#approvedLaunch(record);
+    const { launch, values } = await withSecrets(approved, record, this.secrets);
     const { searchPath, identity } = record;
     return {
       launch: 'url' in launch || !searchPath ? launch : { ...launch, env: { PATH: searchPath, ...launch.env } },
       identity,
-      credentials: [...credentials, ...credentialsOf(launch)],
+      credentials: [...credentials, ...values, ...credentialsOf(launch)],
       startSeconds: record.startSeconds ?? startSeconds ?? serverLimits.startSeconds,
       offers,
     };

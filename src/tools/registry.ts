@@ -1,10 +1,11 @@
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import { hashOf } from '../core/keys.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
-import type { CredentialStore } from './credentials.ts';
+import { CredentialStore } from './credentials.ts';
 import type { Listing } from './definition.ts';
 import { targetOf } from './identity.ts';
 import type { Launch } from './launch.ts';
@@ -12,6 +13,7 @@ import { SignIn } from './mcp/oauth.ts';
 import { servePack } from './packs.ts';
 import { Planner } from './planner.ts';
 import { SavedServers, type ServerRecord } from './saved-servers.ts';
+import { secretsOf } from './secret-references.ts';
 import { availabilityOf, Server } from './server.ts';
 
 /** A pack has only its server. */
@@ -26,18 +28,25 @@ export class Registry {
   readonly planner: Planner;
   readonly #members = new Map<string, Member>();
   readonly #saved: SavedServers;
+  readonly #credentials: CredentialStore;
   #callbackUrl = '';
 
   constructor(
     private readonly core: Core,
     private readonly catalog: Catalog,
-    private readonly credentials: CredentialStore,
+    private readonly secrets: Secrets,
     packs: Pack[],
   ) {
     this.#saved = new SavedServers(core.store);
-    this.planner = new Planner(this.credentials, (text) => core.sign('launch', text).slice(0, 12));
-    for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes) });
+    this.#credentials = new CredentialStore(secrets);
+    this.planner = new Planner(this.#credentials, secrets, (text) => core.sign('launch', text).slice(0, 12));
+    for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes, secrets) });
     for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
+    secrets.onChange((name) => {
+      for (const { server, record } of this.#members.values()) {
+        if (record && secretsOf(record.identity).includes(name)) server.restart();
+      }
+    });
   }
 
   start(callbackUrl: string): void {
@@ -100,10 +109,10 @@ export class Registry {
   async add(record: ServerRecord, typed?: Launch): Promise<void> {
     const { name, config } = record;
     if (!config || !isSameEntry(this.find(name)?.record?.config, config)) {
-      this.credentials.of(name, 'values').set(undefined);
+      this.#credentials.of(name, 'values').set(undefined);
     }
     this.planner.forgetLent(name);
-    this.credentials.of(name, 'launch').set(typed);
+    this.#credentials.of(name, 'launch').set(typed);
     await this.#saved.save(record);
     const member = this.find(name) ?? this.#enrol(record);
     member.record = record;
@@ -113,7 +122,7 @@ export class Registry {
   async remove(name: string): Promise<void> {
     const { server } = this.#owned(name);
     this.planner.forgetLent(name);
-    this.credentials.forget(name);
+    this.#credentials.forget(name);
     await this.#saved.remove(name);
     this.#members.delete(name);
     const stopped = server.stop();
@@ -164,10 +173,11 @@ export class Registry {
 
   #enrol(record: ServerRecord, lastListing?: Listing): Member {
     const { name } = record;
-    const signIn = new SignIn(this.credentials.of(name, 'oauth'), () => this.#callbackUrl);
+    const signIn = new SignIn(this.#credentials.of(name, 'oauth'), () => this.#callbackUrl);
     const isEnrolled = (): boolean => this.find(name) === member;
     const server = new Server({
       signIn,
+      secrets: this.secrets,
       hasWorked: lastListing !== undefined,
       plan: () => this.planner.plan(member.record),
       onStatus: (status) => {

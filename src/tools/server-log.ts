@@ -1,22 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type LogLine, serverLimits } from '../protocol/servers.ts';
 
-/** Anything shorter would match ordinary words. */
-const SHORTEST_SECRET = 4;
-
 /** The latest of what a server said outside the protocol. It is for the owner, and never reaches the disk. */
 export class ServerLog {
   #lines: LogLine[] = [];
-  #secrets: string[] = [];
 
-  keepOut(secrets: string[]): void {
-    const all = new Set([...this.#secrets, ...secrets.flatMap((secret) => secret.split(/\r?\n/))]);
-    this.#secrets = [...all].filter(({ length }) => length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
-  }
+  constructor(private readonly mask: (text: string) => string) {}
 
   /** The text without its secrets, cut to a line's length. */
   redact(text: string): string {
-    const hidden = this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, '•••'), text);
+    const hidden = this.mask(text);
     // A copy, since a slice would keep the whole of a huge line in memory.
     return hidden.length > serverLimits.logLineLength
       ? `${Buffer.from(hidden.slice(0, serverLimits.logLineLength))}…`

@@ -1,12 +1,13 @@
 import { EventEmitter, once } from 'node:events';
+import type { Masking, Secrets } from '../core/secrets.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ServerStatus } from '../protocol/servers.ts';
-import { concealer } from './conceal.ts';
 import type { Listing } from './definition.ts';
 import { keyLikeWords } from './identity.ts';
 import { NeedsOwner, type Plan } from './launch.ts';
+import { maskedCall } from './masked-call.ts';
 import type { Connection } from './mcp/connection.ts';
 import type { SignIn } from './mcp/oauth.ts';
 import { openConnection } from './mcp/open.ts';
@@ -24,13 +25,14 @@ export interface ServerOptions {
   /** Calls wait until this has settled. Without it the server is a pack: it is never asked, and runs on demand. */
   onListing?(listing: Listing): Promise<void>;
   signIn?: SignIn;
+  secrets: Pick<Secrets, 'mask' | 'maskingOf'>;
   /** A server that has never worked is not retried, since its settings are the likely fault. */
   hasWorked: boolean;
 }
 
 /** Keeps one MCP server running, and its list of tools fresh. */
 export class Server {
-  readonly log = new ServerLog();
+  readonly log = new ServerLog((text) => this.options.secrets.mask(this.#forOwner?.mask(text) ?? text));
   status: ServerStatus = { state: 'idle' };
   readonly #events = new EventEmitter().setMaxListeners(0);
   /** Connections that are being opened or closed. */
@@ -39,7 +41,10 @@ export class Server {
   /** Aborted when a later start or a stop takes over. */
   #attempt = new AbortController();
   #timer: NodeJS.Timeout | undefined;
-  #concealed = concealer([]);
+  /** Every credential that any of its starts was given. */
+  readonly #everGiven = new Set<string>();
+  #forOwner: Masking | undefined;
+  #forCallers: Masking | undefined;
   #failures = 0;
   #hasWorked: boolean;
 
@@ -80,7 +85,8 @@ export class Server {
   async call(name: string, args: JsonObject, call: Call): Promise<CallOutcome> {
     const connection = this.#connection?.isFresh ? this.#connection : await this.#whenFresh(call.signal);
     if (typeof connection === 'string') return { kind: 'unsent', detail: connection };
-    const outcome = await this.#concealed(call, (guarded) => connection.call(name, args, guarded));
+    const send = (guarded: Call): Promise<CallOutcome> => connection.call(name, args, guarded);
+    const outcome = await (this.#forCallers ? maskedCall(this.#forCallers, call, send) : send(call));
     if (outcome.kind !== 'answered') return { ...outcome, detail: this.log.redact(outcome.detail) };
     this.#failures = 0;
     return outcome;
@@ -119,8 +125,7 @@ export class Server {
     await Promise.allSettled(onListing ? this.#unfinished : []);
     const plan = await this.options.plan();
     signal.throwIfAborted();
-    this.log.keepOut([...plan.credentials, ...keyLikeWords(plan.launch)]);
-    this.#concealed = concealer(plan.credentials);
+    this.#keepOut(plan);
     const connection = await openConnection({
       plan,
       log: this.log,
@@ -135,6 +140,14 @@ export class Server {
     this.log.add('sharelet', `Connected, with protocol ${connection.protocolVersion}.`);
     if (!onListing) this.#timer = setInterval(() => this.#restIfUnused(), IDLE_MILLISECONDS).unref();
     this.#setStatus({ state: 'ready' });
+  }
+
+  #keepOut({ credentials, launch }: Plan): void {
+    const { secrets } = this.options;
+    const given = credentials.filter(Boolean);
+    for (const value of [...given, ...keyLikeWords(launch)]) this.#everGiven.add(value);
+    if (this.#everGiven.size > 0) this.#forOwner = secrets.maskingOf([...this.#everGiven], 'owner');
+    this.#forCallers = given.length > 0 ? secrets.maskingOf(given, 'guest') : undefined;
   }
 
   #restIfUnused(): void {

@@ -100,7 +100,7 @@ test('a missing input is asked for, and its value reaches no log and no guest', 
   expect(mock.environment().SHOP).toBe('open-sesame');
   await (await guestFor(service, 'shop/print')).run({ line: 'key open-sesame' });
   expect(await service.owner('GET', '/servers/shop/log')).toContainEqual(expect.objectContaining({ text: 'key •••' }));
-  expect(filesHolding(service, 'open-sesame')).toEqual(['server-credentials.json']);
+  expect(filesHolding(service, 'open-sesame')).toEqual([]);
 });
 
 test("a header's variable is filled in, and without it no request is sent", async () => {

@@ -8,7 +8,7 @@ async function open({ command: [command, ...args] }, timing) {
   const lost = [];
   const connection = await openConnection({
     plan: { launch: { command, args, env: {} }, identity: {}, credentials: [], startSeconds: 60 },
-    log: new ServerLog(),
+    log: new ServerLog(String),
     signal: new AbortController().signal,
     onLost: (error) => lost.push(error.message),
     onListing: async () => {},

@@ -92,7 +92,7 @@ test('a sign-in checks its state, refreshes its token, survives a restart and ca
   expect((await fetch(callback)).status).toBe(200);
   expect((await fetch(callback)).status).toBe(400);
   expect(await settled(service, 'signed')).toMatchObject({ state: 'ready', signedIn: true });
-  expect(filesHolding(service, [...server.tokens][0])).toEqual(['server-credentials.json']);
+  expect(filesHolding(service, [...server.tokens][0])).toEqual([]);
 
   server.tokens.clear();
   expect((await (await guestFor(service, 'signed/echo')).run({})).state).toBe('succeeded');

@@ -50,7 +50,7 @@ test("a server gets its arguments whole and its own variables, but none of the s
     '$HOME',
   );
   expect(json).toMatchObject([{ name: 'given', state: 'ready' }]);
-  expect(filesHolding(service, 's3cret-value')).toEqual(['server-credentials.json']);
+  expect(filesHolding(service, 's3cret-value')).toEqual([]);
   const { args, env } = returnedBy(await (await guestFor(service, 'given/launch')).run({}));
   expect(args).toEqual(['R&D notes', '$HOME']);
   expect([environment().SHOP_KEY, env.SHOP_KEY]).toEqual(['s3cret-value', '•••']);

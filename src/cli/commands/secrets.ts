@@ -26,7 +26,9 @@ export function addSecretCommands(program: Command): void {
       const rows = views.map((view) => [view.name, ...termsOf(view)]);
       context.print(views, rows.length > 0 ? table(rows) : 'No secrets yet. "sharelet secret set NAME" adds one.');
     });
-  withRuleFlags(secret.command('set <name>').description('add or replace one, typed unseen or read from standard input'))
+  withRuleFlags(
+    secret.command('set <name>').description('add or replace one, typed unseen or read from standard input'),
+  )
     .option('--exact', "keep a single line's line end too")
     .allowExcessArguments()
     .action(async (name: string, flags: RuleFlags & { exact?: boolean }, command: Command) => {
@@ -67,7 +69,10 @@ export function addSecretCommands(program: Command): void {
       const context = contextOf(command);
       const api = await context.service();
       const { fromAnywhere } = await api<SecretRequests>('PATCH', '/secret-requests', { fromAnywhere: state === 'on' });
-      context.print({ fromAnywhere }, `Requests for secrets can be answered ${fromAnywhere ? 'from anywhere' : 'only on this computer'}.`);
+      context.print(
+        { fromAnywhere },
+        `Requests for secrets can be answered ${fromAnywhere ? 'from anywhere' : 'only on this computer'}.`,
+      );
     });
 }
 
@@ -107,7 +112,9 @@ function checkedPath(name: string): string {
 async function save(command: Command, method: string, path: string, change: SecretChange): Promise<void> {
   const context = contextOf(command);
   const view = await (await context.service())<SecretView>(method, path, change);
-  const warning = view.maskedEverywhere ? '' : '\nIt is short or common, so it is masked only in the output of commands that use it.';
+  const warning = view.maskedEverywhere
+    ? ''
+    : '\nIt is short or common, so it is masked only in the output of commands that use it.';
   context.print(view, `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}`);
 }
 

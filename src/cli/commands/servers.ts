@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { type LogLine, type ServerView, serverPath } from '../../protocol/servers.ts';
 import { type Context, contextOf } from '../context.ts';
-import { readSecret } from '../secret-input.ts';
 import { diffText, requireConsent } from '../review.ts';
+import { readSecret } from '../secret-input.ts';
 import { printAdvice, reportServers, serverTable } from '../server-report.ts';
 import { seconds } from '../values.ts';
 

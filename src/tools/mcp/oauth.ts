@@ -5,7 +5,7 @@ import type {
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import { newKey, sameKey } from '../../core/keys.ts';
-import type { Credential } from '../credentials.ts';
+import type { VaultSlot } from '../../core/secrets.ts';
 import { type UrlLaunch, urlProblem } from '../launch.ts';
 
 const PENDING_MILLISECONDS = 60 * 60 * 1000;
@@ -31,7 +31,7 @@ export class SignIn {
   #pending: Pending | undefined;
 
   constructor(
-    private readonly saved: Credential<SavedSignIn>,
+    private readonly saved: VaultSlot<SavedSignIn>,
     private readonly callbackUrl: () => string,
   ) {}
 

@@ -13,6 +13,7 @@ export const pages: [PageEntry, ...PageEntry[]] = [
   { id: 'overview', title: 'nav.overview', load: async () => (await import('./overview/page.tsx')).OverviewPage },
   { id: 'tools', title: 'nav.tools', load: async () => (await import('./tools/page.tsx')).ToolsPage },
   { id: 'links', title: 'nav.links', load: async () => (await import('./links/page.tsx')).LinksPage },
+  { id: 'secrets', title: 'nav.secrets', load: async () => (await import('./secrets/page.tsx')).SecretsPage },
   { id: 'dry-runs', title: 'nav.dry-runs', load: async () => (await import('./dry-runs/page.tsx')).DryRunsPage },
   { id: 'approvals', title: 'nav.approvals', load: async () => (await import('./approvals/page.tsx')).ApprovalsPage },
   { id: 'activity', title: 'nav.activity', load: async () => (await import('./activity/page.tsx')).ActivityPage },
