@@ -70,7 +70,9 @@ function page(name: string): UserConfig {
 /** One file, which may import only what Hermes Desktop provides. */
 function desktop(): UserConfig {
   return {
-    plugins: [catalogs((area) => area.startsWith('desktop'))],
+    plugins: [catalogs((area) => area.startsWith('desktop') || area === 'tab-rules')],
+    // The components that it shares with the pages use only what Preact and React have in common.
+    resolve: { alias: { 'preact/jsx-runtime': 'react/jsx-runtime', 'preact/hooks': 'react' } },
     build: {
       outDir: join(root, 'dist/desktop'),
       lib: { entry: join(root, 'src/web/desktop/main.tsx'), formats: ['es'], fileName: () => 'plugin.js' },

@@ -11,7 +11,7 @@ export function extension(): UserConfig {
   const pages = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.html'));
   return {
     root: source,
-    plugins: [catalogs((area) => ['common', 'console', 'tabs', 'tab-notices'].includes(area))],
+    plugins: [catalogs((area) => area === 'common' || area.startsWith('tab-'))],
     build: {
       outDir,
       emptyOutDir: true,

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from . import commands, guard, tools
+from . import commands, guard, tabs, tools
 from .plugin import Plugin
 
 MODULES = (
     tools,
     commands,
+    # Ahead of the guard, which needs what it tells the service.
+    tabs,
     guard,
 )
 

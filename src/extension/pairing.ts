@@ -21,15 +21,6 @@ export function changePairing(pairing: PairingRequest): Promise<PairingOutcome> 
   return chrome.runtime.sendMessage({ pairing });
 }
 
-export function watchConnection(show: (status: ConnectionStatus) => void): void {
-  const read = async (): Promise<void> => {
-    const { connection } = await chrome.storage.session.get<{ connection?: ConnectionStatus }>('connection');
-    if (connection) show(connection);
-  };
-  chrome.storage.session.onChanged.addListener((changes) => void (changes.connection && read()));
-  void read();
-}
-
 /** The origin in an address as typed. Only loopback will do, as the connection is not encrypted. */
 export function serviceOrigin(typed: string): string | undefined {
   const address = typed.trim();

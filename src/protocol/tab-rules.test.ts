@@ -17,7 +17,7 @@ import { stepsOf } from './tab-steps.ts';
 
 const HOUR = 3_600_000;
 const changed = (change, rules = defaultRules) => withSteps(rules, stepsOf(change), 0);
-const covers = (typed, address) => coveringRule([typedHostRule(typed)], webAddress(address)) !== undefined;
+const covers = (typed, address) => coveringRule(new Set([typedHostRule(typed)]), webAddress(address)) !== undefined;
 
 describe('a blocked site', () => {
   test.each([
@@ -108,6 +108,7 @@ test('without its loosening steps, no change lets the agent do more, now or afte
   const anyChange = fc.record(
     {
       enabled: fc.boolean(),
+      guardsWebTools: fc.boolean(),
       level: fc.constantFrom(...levelNames),
       switches: fc.dictionary(fc.constantFrom(...switchNames), fc.boolean()),
       siteMode: fc.constantFrom('ask', 'all'),
@@ -120,6 +121,7 @@ test('without its loosening steps, no change lets the agent do more, now or afte
   );
   const abilities = (rules) => [
     ...(rules.enabled ? ['enabled'] : []),
+    ...(rules.guardsWebTools ? [] : ['web tools']),
     ...rules.switches,
     ...hosts.filter((host) => !rules.blockedSites.includes(host)),
     ...[0, 2 * HOUR, 9 * HOUR].flatMap((now) =>

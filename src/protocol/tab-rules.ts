@@ -58,6 +58,8 @@ export interface TabRules {
   allowAllUntil: number | 'session';
   sites: Record<string, Exclude<SiteGrant, 'off'>>;
   blockedSites: string[];
+  /** Whether Hermes's own web tools obey the blocked sites too. */
+  guardsWebTools: boolean;
 }
 
 export const defaultRules: TabRules = {
@@ -67,6 +69,7 @@ export const defaultRules: TabRules = {
   allowAllUntil: 0,
   sites: {},
   blockedSites: [],
+  guardsWebTools: false,
 };
 
 /** A change as it is asked for. Sites and hosts are as typed. */
@@ -80,13 +83,14 @@ export interface RulesChange {
   sites?: Record<string, SiteGrant>;
   block?: string[];
   unblock?: string[];
+  guardsWebTools?: boolean;
   /** Takes back the loosening that waits. */
   withdraw?: boolean;
 }
 
 /** The smallest part of a change. It either loosens or does not. */
 export type Step =
-  | { kind: 'enabled'; on: boolean }
+  | { kind: 'enabled' | 'guardsWebTools'; on: boolean }
   | { kind: 'switch'; name: Switch; on: boolean }
   | { kind: 'siteMode'; mode: TabRules['siteMode'] }
   | { kind: 'allowAll'; span: AllowAllSpan }
@@ -112,8 +116,6 @@ export interface RulesStatus {
   browsers: ({ id: string; name: string; connected: boolean; chosen: boolean } & Partial<RulesReport>)[];
   /** What agents have named as their own interface. */
   ownHosts: string[];
-  /** Whether Hermes's own web tools obey the blocked sites too. */
-  guardsWebTools: boolean;
 }
 
 export function levelOf({ switches }: TabRules): Level | 'custom' {
@@ -134,6 +136,8 @@ export function loosens(step: Step, rules: TabRules): boolean {
   switch (step.kind) {
     case 'enabled':
       return step.on && !rules.enabled;
+    case 'guardsWebTools':
+      return !step.on && rules.guardsWebTools;
     case 'switch':
       return step.on && !rules.switches.includes(step.name);
     case 'siteMode':
@@ -152,11 +156,11 @@ export function withSteps(rules: TabRules, steps: Step[], now: number): TabRules
   const switches = new Set(rules.switches);
   const blocked = new Set(rules.blockedSites);
   for (const step of steps) {
-    if (step.kind === 'enabled') next.enabled = step.on;
-    else if (step.kind === 'switch') switches[step.on ? 'add' : 'delete'](step.name);
+    if (step.kind === 'switch') switches[step.on ? 'add' : 'delete'](step.name);
     else if (step.kind === 'siteMode') next.siteMode = step.mode;
     else if (step.kind === 'allowAll') next.allowAllUntil = endOf(step.span, now);
     else if (step.kind === 'block') blocked[step.on ? 'add' : 'delete'](step.host);
+    else if (step.kind !== 'site') next[step.kind] = step.on;
     else if (step.grant === 'off') delete next.sites[step.site];
     else next.sites[step.site] = step.grant;
   }

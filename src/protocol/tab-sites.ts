@@ -66,11 +66,14 @@ export function typedHostRule(typed: string): string | undefined {
   return host === 'localhost' && url.port ? `${host}:${url.port}` : host;
 }
 
-/** The first of the rules that covers the address. */
-export function coveringRule(rules: readonly string[], url: URL): string | undefined {
-  const host = hostOf(url);
-  const names = [`.${host}`, `.${host}:${portOf(url)}`];
-  return rules.find((rule) => names.some((name) => name.endsWith(`.${rule}`)));
+/** The rule that covers the address, if any does. */
+export function coveringRule(rules: ReadonlySet<string>, url: URL): string | undefined {
+  // No name in use has more labels.
+  const labels = hostOf(url).split('.').slice(-127);
+  return labels
+    .map((_, start) => labels.slice(start).join('.'))
+    .flatMap((name) => [name, `${name}:${portOf(url)}`])
+    .find((name) => rules.has(name));
 }
 
 /** The entries of a list such as `HERMES_TABS_OWN_HOSTS`. */

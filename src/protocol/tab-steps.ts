@@ -15,7 +15,7 @@ import { typedHostRule, typedSite } from './tab-sites.ts';
 const address = z.string().max(ruleLimits.addressCharacters);
 const addresses = z.array(address).max(ruleLimits.sites);
 
-export const rulesChangeSchema: z.ZodType<RulesChange> = z
+const rulesChangeSchema: z.ZodType<RulesChange> = z
   .strictObject({
     enabled: z.boolean(),
     level: z.enum(levelNames),
@@ -27,11 +27,12 @@ export const rulesChangeSchema: z.ZodType<RulesChange> = z
       .refine((sites) => Object.keys(sites).length <= ruleLimits.sites, `At most ${ruleLimits.sites} sites`),
     block: addresses,
     unblock: addresses,
+    guardsWebTools: z.boolean(),
     withdraw: z.boolean(),
   })
   .partial();
 
-export function hostRuleOf(typed: string): string {
+function hostRuleOf(typed: string): string {
   return typedHostRule(typed) ?? refuse(typed);
 }
 
@@ -41,9 +42,12 @@ function refuse(typed: string): never {
 
 /** Checks the whole change, so that a bad part keeps the rest from applying. */
 export function stepsOf(change: RulesChange): Step[] {
-  const { enabled, level, switches, allowAll, sites = {}, block = [], unblock = [], ...rest } = checked(change);
+  const { level, switches, allowAll, sites = {}, block = [], unblock = [], ...rest } = checked(change);
   const mode = rest.siteMode ?? (level === 'full' ? 'all' : undefined);
-  const steps: Step[] = enabled === undefined ? [] : [{ kind: 'enabled', on: enabled }];
+  const steps: Step[] = [];
+  for (const kind of ['enabled', 'guardsWebTools'] as const) {
+    if (rest[kind] !== undefined) steps.push({ kind, on: rest[kind] });
+  }
   for (const name of switchNames) {
     const on = switches?.[name] ?? (level && levels[level].includes(name));
     if (on !== undefined) steps.push({ kind: 'switch', name, on });

@@ -26,7 +26,7 @@ export async function proofOf(side: 'service' | 'browser', secret: string, nonce
 
 export interface RuleCalls {
   /** Answers at once. What loosens is then still waiting for the owner. */
-  changeRules(change: RulesChange): RulesReport;
+  changeRules(change: RulesChange): void;
   /** Host rules for the pages that are never lent. */
   ownHosts(params: { hosts: string[] }): void;
 }

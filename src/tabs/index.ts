@@ -19,7 +19,12 @@ export function createTabs(core: Core, publicAddress: () => string | undefined):
   const folders = new UploadFolders(core);
   let running: Running | undefined;
   let address = '';
-  const rules = createRules(core, { browsers, relay: () => running?.relay, publicAddress });
+  const rules = createRules(core, {
+    browsers,
+    relay: () => running?.relay,
+    toolNames: () => running?.tools.map(({ name }) => name) ?? [],
+    publicAddress,
+  });
 
   async function switchOn(): Promise<void> {
     const { run } = await import('./running.ts');
@@ -57,6 +62,7 @@ export function createTabs(core: Core, publicAddress: () => string | undefined):
         running.relay.accept(request, stream, head);
       },
     },
+    hermes: rules.hermes,
     agentRoutes: rules.agentRoutes,
     ownerRoutes(app) {
       rules.ownerRoutes(app);

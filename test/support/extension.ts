@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
+import { vi } from 'vitest';
 import { extensionOrigin } from '../../src/protocol/tabs.ts';
 import { connectAgent } from './agent.ts';
 import { chromiumPath, offlineArgs } from './browser.ts';
@@ -55,6 +56,15 @@ export async function startBrowser({ profile = tempFolder() } = {}) {
     /** The extension's options page, from which `chrome.*` can be called. */
     options,
     changePairing,
+    /** Presses a button of the oldest open question, as the owner. */
+    async answer(name) {
+      const asking = await questionWindow({ context });
+      const isLast = (await openQuestions({ options })).length === 1;
+      const closed = isLast && asking.waitForEvent('close');
+      // The window may close before the click is reported as done.
+      const button = asking.getByRole('button', { name, exact: true }).first();
+      await Promise.all([closed, button.click().catch((error) => closed || Promise.reject(error))]);
+    },
     /** Changes the rules as the owner does on the options page, where nothing needs confirming. */
     async settle(change) {
       const refusal = await options.evaluate(
@@ -85,6 +95,18 @@ export async function startBrowser({ profile = tempFolder() } = {}) {
       return { page, tabId };
     },
   };
+}
+
+export function openQuestions({ options }) {
+  return options.evaluate(async () => (await chrome.storage.session.get('questions')).questions ?? []);
+}
+
+/** The extension's window of questions, once it shows one. */
+export async function questionWindow({ context }) {
+  const find = () => context.pages().find((page) => page.url().endsWith('/questions.html')) ?? false;
+  const page = await vi.waitUntil(find, { timeout: 20_000 });
+  await page.getByRole('article').first().waitFor();
+  return page;
 }
 
 export function connectTabsAgent(service, name = 'test-agent') {

@@ -46,6 +46,8 @@ export class DoorClient {
       throw new Refusal('service_unavailable', 'Sharelet is not running. Its owner can run "sharelet start".');
     const enrolment = apiClient(`${record.origins.console}/agent`, record.key);
     const { key } = await enrolment<{ key: string }>('POST', '/enrol', { name: this.#name, localOnly });
+    const hosts = process.env.HERMES_TABS_OWN_HOSTS;
+    if (hosts) await apiClient(`${record.origins.console}/agent`, key)('POST', '/tabs/own-hosts', { hosts });
     const socket = new WebSocket(record.origins.console + agentSocketPath, {
       headers: { authorization: `Bearer ${key}` },
       // Masks protect proxies from a page's bytes. There is neither here, and a mask of zeros costs no pass over the data.

@@ -33,10 +33,10 @@ export function createPolicy(): ServedPolicy {
   function forbids(address: string): string | undefined {
     const url = webAddress(address);
     if (!url) return /^(data:|about:(blank|srcdoc)([?#]|$))/.test(address) ? undefined : 'Only web pages can be lent.';
-    if (coveringRule(service ? [service.host, ...ownHosts.value] : ownHosts.value, url)) {
+    if (coveringRule(new Set(service ? [service.host, ...ownHosts.value] : ownHosts.value), url)) {
       return "Sharelet's own pages and the agent's own interface are never lent.";
     }
-    const blocked = coveringRule(book.rules.blockedSites, url);
+    const blocked = coveringRule(book.blockedSites, url);
     return blocked && `The owner has blocked ${blocked}.`;
   }
 
@@ -77,7 +77,6 @@ export function createPolicy(): ServedPolicy {
       async changeRules(change) {
         await ready;
         await book.request(change);
-        return book.report;
       },
       async ownHosts({ hosts }) {
         await ready;

@@ -28,11 +28,14 @@ export class RuleBook {
   readonly #current = new Kept<RulesReport | undefined>('session', 'report', undefined);
   readonly #questions: Questions;
   readonly #listeners = new Set<() => void>();
+  #blockedSites: Set<string> | undefined;
 
   constructor(questions: Questions) {
     this.#questions = questions;
     // Saved at once, as the extension's pages read the report from there.
-    this.ready = Promise.all([this.#lasting.ready, this.#current.ready]).then(() => this.#current.set(this.report));
+    this.ready = Promise.all([this.#lasting.ready, this.#current.ready]).then(() =>
+      this.#save([], this.report.confirmation),
+    );
     questions.onEnded(async (question, ending) => {
       if (question.kind !== 'loosening') return;
       await this.ready;
@@ -48,6 +51,11 @@ export class RuleBook {
 
   get rules(): TabRules {
     return this.report.rules;
+  }
+
+  get blockedSites(): ReadonlySet<string> {
+    this.#blockedSites ??= new Set(this.rules.blockedSites);
+    return this.#blockedSites;
   }
 
   onChange(listener: () => void): void {
@@ -91,6 +99,7 @@ export class RuleBook {
   async #save(steps: Step[], confirmation: Confirmation | undefined): Promise<void> {
     const rules = withSteps(this.rules, steps, Date.now());
     const saving = [this.#current.set({ rules, confirmation }), this.#lasting.set(lastingRules(rules))];
+    this.#blockedSites = undefined;
     for (const listener of this.#listeners) listener();
     await Promise.all(saving);
   }

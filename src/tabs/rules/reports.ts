@@ -7,6 +7,7 @@ import type { PairedBrowser } from '../../protocol/tabs.ts';
 export class Reports {
   readonly #core: Core;
   readonly #saved: Setting<Record<string, RulesReport>>;
+  #saving = Promise.resolve();
 
   constructor(core: Core) {
     this.#core = core;
@@ -18,24 +19,30 @@ export class Reports {
   }
 
   /** Also forgets the browsers that are no longer paired. */
-  async save(browser: PairedBrowser, report: RulesReport, paired: PairedBrowser[]): Promise<void> {
+  async save(browser: PairedBrowser, report: RulesReport, paired: PairedBrowser[], actor: string): Promise<void> {
     const { store, ledger, changes } = this.#core;
-    await store.write(() => {
+    this.#saving = store.write(() => {
       const all = this.all();
       const facts = differences(all[browser.id]?.rules ?? defaultRules, report.rules);
       if (Object.keys(facts).length > 0) {
-        ledger.record({ event: 'tab-rules.changed', actor: 'owner', subject: browser.name, facts });
+        ledger.record({ event: 'tab-rules.changed', actor, subject: browser.name, facts });
       }
       const kept = Object.entries(all).filter(([id]) => paired.some((each) => each.id === id));
       this.#saved.setInWrite({ ...Object.fromEntries(kept), [browser.id]: report });
     });
+    await this.#saving;
     changes.emit('tabs');
+  }
+
+  /** Resolves once the reports so far are stored and announced. */
+  saved(): Promise<void> {
+    return this.#saving;
   }
 }
 
 function differences(before: TabRules, after: TabRules): Record<string, string | number | boolean> {
   const facts: Record<string, string | number | boolean> = {};
-  for (const key of ['enabled', 'siteMode', 'allowAllUntil'] as const) {
+  for (const key of ['enabled', 'siteMode', 'allowAllUntil', 'guardsWebTools'] as const) {
     if (before[key] !== after[key]) facts[key] = after[key];
   }
   const sites = (rules: TabRules): string[] => Object.entries(rules.sites).map(([site, grant]) => `${site} (${grant})`);

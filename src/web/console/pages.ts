@@ -15,6 +15,7 @@ export const pages: [PageEntry, ...PageEntry[]] = [
   { id: 'links', title: 'nav.links', load: async () => (await import('./links/page.tsx')).LinksPage },
   { id: 'secrets', title: 'nav.secrets', load: async () => (await import('./secrets/page.tsx')).SecretsPage },
   { id: 'dry-runs', title: 'nav.dry-runs', load: async () => (await import('./dry-runs/page.tsx')).DryRunsPage },
+  { id: 'tabs', title: 'nav.tabs', load: async () => (await import('./tabs/page.tsx')).TabsPage },
   { id: 'approvals', title: 'nav.approvals', load: async () => (await import('./approvals/page.tsx')).ApprovalsPage },
   { id: 'activity', title: 'nav.activity', load: async () => (await import('./activity/page.tsx')).ActivityPage },
   { id: 'ledger', title: 'nav.ledger', load: async () => (await import('./ledger/page.tsx')).LedgerPage },

@@ -1,3 +1,4 @@
 import type { DesktopPart } from './app.ts';
+import { tabs } from './tabs.tsx';
 
-export const parts: DesktopPart[] = [];
+export const parts: DesktopPart[] = [tabs];

@@ -1,0 +1,40 @@
+import type { JSX } from 'preact';
+import type { RulesReport } from '../../protocol/tab-rules.ts';
+import { Card } from '../../web/tab-rules/controls.tsx';
+import { RulesPanel } from '../../web/tab-rules/rules-panel.tsx';
+import { language } from '../../web/ui/i18n.ts';
+import { LanguagePicker } from '../../web/ui/language-picker.tsx';
+import type { ConnectionStatus } from '../pairing.ts';
+import { tellWorker } from '../policy/requests.ts';
+import { Connection } from './connection.tsx';
+import { followed, ruleWords, show, t } from './page.ts';
+import { Questions } from './questions.tsx';
+
+const connection = followed<ConnectionStatus>('connection');
+const report = followed<RulesReport>('report');
+
+function Options(): JSX.Element {
+  return (
+    <main class="stack">
+      <div class="row spread">
+        <h1>Sharelet</h1>
+        <LanguagePicker />
+      </div>
+      <Questions />
+      {connection.value && <Connection {...connection.value} />}
+      <Card title={t('lend')}>
+        <p>{t('lend.how')}</p>
+      </Card>
+      {report.value && (
+        <RulesPanel
+          t={ruleWords}
+          language={language.value}
+          rules={report.value.rules}
+          change={(change) => tellWorker({ type: 'change', change })}
+        />
+      )}
+    </main>
+  );
+}
+
+void show(<Options />);
