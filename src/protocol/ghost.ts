@@ -16,8 +16,16 @@
  *   POST   /ghost/:id/commands   CommandRequest → CommandEvent, one a line
  *   POST   /ghost/:id/commands/:command  CommandInput → {}
  *
+ * Under `/agent`, an agent has the reads, `POST /ghost` and the two `commands` routes, for the dry runs that it or
+ * the owner began, and also:
+ *
+ *   POST   /ghost/:id/blocked    {target}      → {} (notes a tool that it refused)
+ *   POST   /ghost/:id/ask        AskRequest    → AskOutcome
+ *
  * Paths are relative to the root, with `/`. Times are Unix milliseconds.
  */
+
+import { Refusal } from './errors.ts';
 
 export const ghostLimits = {
   /** A larger file is applied whole, with no hunks, merge or preview. */
@@ -31,7 +39,7 @@ export const ghostLimits = {
 /** `overlay` and `copy` run under bubblewrap, and `clone` under macOS's sandbox-exec. */
 export type Confinement = 'overlay' | 'copy' | 'clone' | 'unconfined';
 
-export type FallbackReason = 'asked' | 'no_overlay' | 'nested_mount' | 'foreign_owner' | 'no_sandbox';
+export type FallbackReason = 'asked' | 'no_overlay' | 'nested_mount' | 'foreign_owner' | 'folder_rename' | 'no_sandbox';
 
 export interface Allowed {
   /** `name`, `*.name` or `name:port`, reached through the proxy. */
@@ -147,7 +155,7 @@ export interface Change {
   after?: Side;
   risk: Risk;
   reason: RiskReason;
-  /** Present for text, which has hunks. */
+  /** Present for text, but for that in generated folders, whose `ChangeDetail` still has hunks. */
   lines?: { added: number; removed: number };
   /** Whether it has a `Preview`. */
   image?: boolean;
@@ -235,6 +243,18 @@ export interface Verdict {
   milliseconds: number;
 }
 
+/** What only the owner may do. Each files an approval of the kind `dry_run_<action>`, and is carried out on a yes. */
+export type AskRequest =
+  /** Without `paths`, every change. A folder stands for all in it. */
+  | { action: 'apply'; paths?: string[] }
+  | { action: 'discard' }
+  | ({ action: 'off' } & OffRequest)
+  /** Runs at once if its command is approved already. */
+  | { action: 'verify'; testCommand?: string }
+  | ({ action: 'allow' } & Partial<Allowed>);
+
+export type AskOutcome = { approvalId: string } | { verdict: Verdict };
+
 export interface TerminalSize {
   rows: number;
   columns: number;
@@ -259,3 +279,13 @@ export type CommandInput =
   | { end: true }
   | { resize: TerminalSize }
   | { signal: 'SIGINT' | 'SIGTERM' | 'SIGHUP' | 'SIGKILL' };
+
+/** The changes at or under these paths, or all of them if none is given. */
+export function changesUnder(changes: Change[], paths: string[]): Change[] {
+  if (paths.length === 0) return changes;
+  const holds = (folder: string, path?: string): boolean => folder === '' || `${path}/`.startsWith(`${folder}/`);
+  const matches = ({ path, from }: Change, given: string): boolean => holds(given, path) || holds(given, from ?? path);
+  const unknown = paths.find((given) => !changes.some((change) => matches(change, given)));
+  if (unknown !== undefined) throw new Refusal('not_found', `The dry run has no change to ${unknown || 'apply'}.`);
+  return changes.filter((change) => paths.some((given) => matches(change, given)));
+}
