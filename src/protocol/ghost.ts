@@ -30,6 +30,7 @@ import { Refusal } from './errors.ts';
 export const ghostLimits = {
   /** A larger file is applied whole, with no hunks, merge or preview. */
   comparedBytes: 4 * 1024 * 1024,
+  dryRuns: 100,
   blockedAttempts: 200,
   verifySeconds: 600,
   verifyLogBytes: 12 * 1024,
@@ -269,6 +270,8 @@ export interface CommandRequest {
   terminal?: TerminalSize;
   /** Whether input will follow. Otherwise the command reads an empty one. */
   input?: boolean;
+  /** For a burst of short commands: they share a mount for up to two seconds, and may miss the owner's edits in that time. */
+  keepWarm?: boolean;
 }
 
 /** Bytes are base64. The command is ended if its reader goes away. A signal gives the exit code 128 + its number. */
@@ -283,7 +286,7 @@ export type CommandInput =
 /** The changes at or under these paths, or all of them if none is given. */
 export function changesUnder(changes: Change[], paths: string[]): Change[] {
   if (paths.length === 0) return changes;
-  const holds = (folder: string, path?: string): boolean => folder === '' || `${path}/`.startsWith(`${folder}/`);
+  const holds = (folder: string, path: string): boolean => folder === '' || `${path}/`.startsWith(`${folder}/`);
   const matches = ({ path, from }: Change, given: string): boolean => holds(given, path) || holds(given, from ?? path);
   const unknown = paths.find((given) => !changes.some((change) => matches(change, given)));
   if (unknown !== undefined) throw new Refusal('not_found', `The dry run has no change to ${unknown || 'apply'}.`);

@@ -1,0 +1,124 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../../protocol/ghost.ts';
+import { contextOf } from '../context.ts';
+import { find, locate } from '../ghost/find.ts';
+import { apply, diff, discard, off, verify } from '../ghost/review.ts';
+import { runInside } from '../ghost/run.ts';
+import { counted, describeRun } from '../ghost/words.ts';
+import { repeatable } from '../values.ts';
+import { entryAddress, openBrowser } from './service.ts';
+
+interface OnFlags {
+  copy?: boolean;
+  unconfined?: boolean;
+  allowHost?: string[];
+  allowKey?: string[];
+  allowNothing?: boolean;
+  hide?: string[];
+}
+
+export function addGhostCommands(program: Command): void {
+  const ghost = program
+    .command('ghost')
+    .description('dry runs: let commands change a folder, and apply only what you like')
+    .option('--root <folder>', 'the project (default: the current folder)')
+    .option('--id <id>', 'one of several dry runs of a folder');
+  ghost
+    .command('on')
+    .description('begin a dry run, or change what one may do')
+    .option('--allow-host <host>', 'reach this host through the proxy, such as *.example.com', repeatable)
+    .option('--allow-key <NAME>', 'keep this variable although it looks like a key', repeatable)
+    .option('--allow-nothing', 'take back the hosts and keys allowed so far')
+    .option('--hide <path>', 'hide this file or folder too', repeatable)
+    .option('--copy', 'use a full copy instead of an overlay')
+    .option('--unconfined', 'where nothing can confine, accept a copy with no confinement')
+    .action((flags: OnFlags, command: Command) => switchOn(command, flags));
+  ghost
+    .command('run')
+    .description('run a command in the dry run')
+    .argument('<command...>', 'after --')
+    .action(async (words: string[], _flags, command: Command) => {
+      process.exitCode = await runInside(await find(command), words);
+    });
+  ghost
+    .command('status')
+    .description('show what is in force, and what was blocked')
+    .action(async (_flags, command: Command) => {
+      const { context, api, folder, run } = await locate(command);
+      if (!run) return context.print({ root: folder, state: 'off' }, `${folder} has no dry run.`);
+      const { changes } = await api<ChangeList>('GET', `/ghost/${run.id}/changes`);
+      context.print({ ...run, changes: changes.length }, describeRun(run, changes.length));
+    });
+  ghost
+    .command('diff')
+    .description('show the changes, riskiest first')
+    .argument('[paths...]')
+    .option('--stat', 'only list them')
+    .action(async (paths: string[], flags, command: Command) => diff(await find(command), paths, flags));
+  ghost
+    .command('verify')
+    .description('run the command in GHOST_RUN_TEST or .ghost-run-test, inside the dry run')
+    .option('--yes', 'approve the command for this project')
+    .option('--once', 'do not remember the approval')
+    .action(async (flags, command: Command) => verify(await find(command), flags));
+  ghost
+    .command('apply')
+    .description('write changes to the real folder')
+    .argument('[paths...]', 'files or folders (default: every change)')
+    .option('--yes', 'do not ask, even for a high risk')
+    .action(async (paths: string[], flags, command: Command) => apply(await find(command), paths, flags));
+  ghost
+    .command('undo')
+    .description('take back the latest apply')
+    .action(async (_flags, command: Command) => {
+      const { context, call } = await find(command);
+      const outcome = await call<UndoOutcome>('POST', '/undo');
+      context.print(outcome, `Took back ${counted(outcome.restored.length)}.`);
+    });
+  ghost
+    .command('discard')
+    .description('drop every change, and go on from the real folder')
+    .option('--yes', 'do not ask')
+    .action(async (flags, command: Command) => discard(await find(command), flags));
+  ghost
+    .command('off')
+    .description('end the dry run')
+    .option('--keep', 'keep its changes for later')
+    .addOption(new Option('--discard', 'drop its changes').conflicts('keep'))
+    .action(async (flags, command: Command) => off(await find(command), flags));
+  ghost
+    .command('ui')
+    .description('review the changes in a browser')
+    .option('--no-open', 'only print the one-time address')
+    .action(async (flags: { open: boolean }, command: Command) => {
+      const { context, api, run } = await find(command);
+      const url = `${await entryAddress(api)}&to=${encodeURIComponent(`/dry-runs/${run.id}`)}`;
+      context.print({ url }, `This address opens the review once:\n${url}`);
+      if (flags.open && !context.json) await openBrowser(url);
+    });
+}
+
+async function switchOn(command: Command, flags: OnFlags): Promise<void> {
+  const { root = '.', id } = command.optsWithGlobals<{ root?: string; id?: string }>();
+  const { GHOST_RUN_TEST, GHOST_RUN_IGNORE, GHOST_RUN_COPY_STRATEGY } = process.env;
+  const context = contextOf(command);
+  const api = await context.service();
+  const chosen = id ? (await find(command)).run : undefined;
+  const request: StartRequest = {
+    root: chosen?.root ?? resolve(root),
+    scope: chosen?.scope,
+    copy: flags.copy || ['copy', 'reflink'].includes(GHOST_RUN_COPY_STRATEGY ?? ''),
+    unconfined: flags.unconfined,
+    testCommand: GHOST_RUN_TEST || undefined,
+    ignore: GHOST_RUN_IGNORE?.split(',').map((pattern) => pattern.trim()),
+    hide: flags.hide?.map((path) => resolve(path)),
+  };
+  let run = await api<DryRun>('POST', '/ghost', request);
+  const { allowHost = [], allowKey = [], allowNothing } = flags;
+  if (allowNothing || allowHost.length + allowKey.length > 0) {
+    const { hosts, keys } = allowNothing ? { hosts: [], keys: [] } : run.allowed;
+    run = await api<DryRun>('PUT', `/ghost/${run.id}/allowed`, { hosts: [...hosts, ...allowHost], keys: [...keys, ...allowKey] });
+  }
+  context.print(run, `${describeRun(run)}\n\nOnly what you start with "sharelet ghost run -- COMMAND" is in the dry run.`);
+}

@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import type { Command } from 'commander';
+import type { ApiClient } from '../../protocol/api-client.ts';
+import type { DryRun } from '../../protocol/ghost.ts';
+import { type Context, contextOf } from '../context.ts';
+
+export interface Located {
+  context: Context;
+  api: ApiClient;
+  /** `--root`, or the current folder. */
+  folder: string;
+  run: DryRun | undefined;
+}
+
+export interface Found extends Located {
+  run: DryRun;
+  /** Calls a route of this dry run's. */
+  call: ApiClient;
+}
+
+/** The dry run of the folder, or of the nearest one above it. */
+export async function locate(command: Command): Promise<Located> {
+  const { root = '.', id } = command.optsWithGlobals<{ root?: string; id?: string }>();
+  const context = contextOf(command);
+  const folder = existsSync(root) ? realpathSync.native(root) : resolve(root);
+  const api = await context.service();
+  const all = await api<DryRun[]>('GET', '/ghost');
+  const above = all.filter((run) => (id ? run.id === id : isInside(run.root, folder))).sort((a, b) => b.root.length - a.root.length);
+  const nearest = above.filter((run) => run.root === above[0]?.root);
+  const run = nearest.length === 1 ? nearest[0] : nearest.find(({ scope }) => !scope);
+  if (!run && nearest.length > 0) {
+    const choices = nearest.map((each) => `\n  --id ${each.id}  ${each.agent?.name ?? ''} ${each.scope}`);
+    throw new Error(`${nearest[0]?.root} has several dry runs. Choose one:${choices.join('')}`);
+  }
+  return { context, api, folder, run };
+}
+
+export async function find(command: Command): Promise<Found> {
+  const { run, ...located } = await locate(command);
+  if (!run) throw new Error(`${located.folder} has no dry run. Begin one with "sharelet ghost on".`);
+  return { ...located, run, call: (method, path, body) => located.api(method, `/ghost/${run.id}${path}`, body) };
+}
+
+export function isInside(root: string, path: string): boolean {
+  return relative(root, path).split(sep)[0] !== '..';
+}
+
+/** Typed paths count from the current folder if that is in the project, and otherwise from its root. */
+export function pathsInRoot(root: string, typed: string[]): string[] {
+  const from = isInside(root, process.cwd()) ? process.cwd() : root;
+  return typed.map((path) => relative(root, resolve(from, path)));
+}

@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
+import type { ReadableStream } from 'node:stream/web';
+import type { ServiceRecord } from '../../core/service-record.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import type { CommandEvent, CommandInput, CommandRequest, TerminalSize } from '../../protocol/ghost.ts';
+import { findRecord } from '../connection.ts';
+import { type Found, isInside } from './find.ts';
+
+const BROKEN_PIPE = 141;
+
+/** Runs a command in the dry run as if it ran here: same input, output, terminal, signals and exit code. */
+export async function runInside({ context, run, call }: Found, command: string[]): Promise<number> {
+  const { stdin, stdout, stderr } = process;
+  const hasTerminal = Boolean(stdin.isTTY && stdout.isTTY);
+  const size = (): TerminalSize => ({ rows: stdout.rows, columns: stdout.columns });
+  const request: CommandRequest = {
+    command,
+    cwd: isInside(run.root, process.cwd()) ? process.cwd() : run.root,
+    env: process.env as Record<string, string>,
+    terminal: hasTerminal ? size() : undefined,
+    input: true,
+  };
+  const { origins, key } = (await findRecord(context.paths, 'owner')) as ServiceRecord;
+  const response = await fetch(`${origins.console}/api/ghost/${run.id}/commands`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+    body: JSON.stringify(request),
+  });
+  if (!response.ok) throw Refusal.fromBody(await response.json());
+
+  async function relayInput(id: string): Promise<void> {
+    // It fails only once the command has ended.
+    const send = (input: CommandInput): Promise<unknown> => call('POST', `/commands/${id}`, input).catch(() => {});
+    let interrupts = 0;
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+      process.on(signal, () => send({ signal: ++interrupts > 2 ? 'SIGKILL' : signal }));
+    }
+    if (hasTerminal) {
+      stdin.setRawMode(true);
+      stdout.on('resize', () => send({ resize: size() }));
+    }
+    for await (const chunk of stdin) await send({ stdin: chunk.toString('base64') });
+    await send({ end: true });
+  }
+
+  stdout.on('error', () => process.exit(BROKEN_PIPE));
+  try {
+    for await (const line of createInterface({ input: Readable.fromWeb(response.body as ReadableStream) })) {
+      const event: CommandEvent = JSON.parse(line);
+      if ('exit' in event) return event.exit;
+      if ('started' in event) relayInput(event.started).catch(() => {});
+      else {
+        const [output, text] = 'stdout' in event ? [stdout, event.stdout] : [stderr, event.stderr];
+        if (!output.write(Buffer.from(text, 'base64'))) await once(output, 'drain');
+      }
+    }
+  } catch {
+    // The connection broke, which is said below.
+  } finally {
+    if (hasTerminal) stdin.setRawMode(false);
+    stdin.destroy();
+  }
+  throw new Error('The service stopped, and the command with it. Its changes so far are kept.');
+}

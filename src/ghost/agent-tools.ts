@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
+import type { Agent } from '../core/agents.ts';
+import type { Masking } from '../core/secrets.ts';
+import { Refusal } from '../protocol/errors.ts';
+import { changesUnder, ghostLimits } from '../protocol/ghost.ts';
+import type { Asking } from './asking.ts';
+import { gatherOutput } from './confine/gather.ts';
+import type { OpenDryRun } from './dry-run.ts';
+import type { DryRuns } from './dry-runs.ts';
+import { askSchema, commandSchema } from './requests.ts';
+
+const OUTPUT_BYTES = 48 * 1024;
+const CHANGES_SHOWN = 200;
+const folder = z.string().describe("The project folder's absolute path.");
+
+/**
+ * For an agent that has no shell of its own. A command can read much of the disk,
+ * so these reach only a dry run that the owner has lent to this agent.
+ */
+export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { maskDeep }: Masking): AgentTool[] {
+  const scopeOf = ({ id }: Agent): string => `agent ${id}`;
+
+  async function lentTo(agent: Agent, given: string): Promise<OpenDryRun | undefined> {
+    const runs = await dryRuns();
+    const root = runs.rootFor({ root: given });
+    return runs.all(agent).find(({ record }) => record.root === root && record.scope === scopeOf(agent));
+  }
+
+  async function begun(agent: Agent, root: string): Promise<OpenDryRun> {
+    const run = await lentTo(agent, root);
+    if (run) return run;
+    throw new Refusal('not_found', 'You have no dry run of that folder. Begin one with dry_run_exec.');
+  }
+
+  return [
+    agentTool({
+      name: 'dry_run_exec',
+      description:
+        'Runs a shell command in a dry run of a folder: its changes are kept aside until the owner applies them, and it has no network. The first call for a folder asks the owner; repeat it once they agree.',
+      input: z.strictObject({
+        folder,
+        command: z.string().min(1),
+        cwd: z.string().default('.').describe('Relative to the folder.'),
+        timeoutSeconds: z.int().min(1).max(ghostLimits.verifySeconds).default(50),
+      }),
+      async run(input, { agent, signal }) {
+        const lent = await lentTo(agent, input.folder);
+        const run = lent?.record.state === 'on' ? lent : await asking.start({ root: input.folder, scope: scopeOf(agent) }, agent, true);
+        const request = commandSchema.parse({ command: ['/bin/sh', '-c', input.command], cwd: resolve(run.record.root, input.cwd) });
+        const limits = { bytes: OUTPUT_BYTES, seconds: input.timeoutSeconds, signal };
+        return dataResult(maskDeep(await gatherOutput(await run.run(request), limits)));
+      },
+    }),
+    agentTool({
+      name: 'dry_run_changes',
+      description: "Lists a dry run's changes with their risk, and what it blocked. With a file's path, gives that file's diff.",
+      input: z.strictObject({ folder, path: z.string().optional().describe('Relative to the folder.') }),
+      readOnly: true,
+      async run({ folder: root, path }, { agent }) {
+        const run = await begun(agent, root);
+        const changes = changesUnder((await run.changes()).changes, path ? [path] : []);
+        const exact = changes.find((change) => change.path === path);
+        if (exact) return dataResult(maskDeep(await run.detail(exact.id)));
+        const shown = changes.slice(0, CHANGES_SHOWN).map(({ id, before, after, ...change }) => change);
+        const { confinement, blocked, verdict, failure } = run.view();
+        return dataResult(maskDeep({ confinement, count: changes.length, changes: shown, blocked, verdict, failure }));
+      },
+    }),
+    agentTool({
+      name: 'dry_run_ask',
+      description:
+        "Asks the owner to apply or discard a dry run's changes, run the project's tests in it, allow it hosts, or switch it off. It is carried out when they agree; dry_run_changes then shows the result.",
+      input: z.strictObject({
+        folder,
+        action: z.enum(['apply', 'discard', 'verify', 'allow', 'off']),
+        paths: z.array(z.string()).optional().describe('For apply. All changes by default.'),
+        hosts: z.array(z.string()).optional().describe('For allow, such as a package registry.'),
+      }),
+      run: async ({ folder: root, ...request }, { agent }) =>
+        dataResult(await asking.ask(await begun(agent, root), askSchema.parse(request), agent)),
+    }),
+  ];
+}

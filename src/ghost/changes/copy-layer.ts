@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { writePrivateFile } from '../../core/private-file.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import { type Places, removeTree } from '../places.ts';
+import type { Bases } from './bases.ts';
+import { stampOf } from './entry.ts';
+import { gitFolderOf, refsOf } from './git.ts';
+import { type Layer, refsNote } from './layer.ts';
+import { ancestorsOf, groupBy } from './paths.ts';
+import { Tree } from './tree.ts';
+
+/** A whole copy. An untouched twin supplies the bases, so they are always certain. */
+export class CopyLayer implements Layer {
+  readonly real: Tree;
+  readonly changed: Tree;
+  readonly #original: Tree;
+  readonly #stamps: Map<string, string>;
+
+  constructor(
+    root: string,
+    places: Places,
+    readonly bases: Bases,
+  ) {
+    this.real = new Tree(root);
+    this.changed = new Tree(places.copy);
+    this.#original = new Tree(places.original);
+    this.#stamps = new Map(JSON.parse(readFileSync(places.stamps, 'utf8')));
+  }
+
+  async capture(): Promise<void> {
+    const { bases } = this;
+    const now = await stampsOf(this.changed);
+    await bases.together(async () => {
+      for (const path of new Set([...now.keys(), ...this.#stamps.keys()])) {
+        if (!bases.get(path) && now.get(path) !== this.#stamps.get(path)) await bases.take(path, this.#original);
+      }
+      for (const gitFolder of groupBy(bases.paths(), gitFolderOf).keys()) {
+        if (bases.note(refsNote(gitFolder))) continue;
+        bases.setNote(refsNote(gitFolder), (await refsOf(this.#original, gitFolder)).hash);
+      }
+    });
+  }
+
+  async beforeMount(): Promise<void> {}
+}
+
+/** Blocks are shared where the disk can do that. Hard links never are, as a write would reach through one. */
+export async function makeCopy(root: string, places: Places): Promise<void> {
+  await removeTree(places.stamps, places.original, places.copy);
+  const flags = process.platform === 'darwin' ? ['-RPpc'] : ['-RP', '--preserve=mode,timestamps', '--reflink=auto'];
+  try {
+    await promisify(execFile)('cp', [...flags, root, places.original]);
+    await promisify(execFile)('cp', [...flags, places.original, places.copy]);
+  } catch (error) {
+    await removeTree(places.original, places.copy);
+    const cause = (error as { stderr?: string }).stderr?.split('\n')[0];
+    throw new Refusal('conflict', `The folder cannot be copied whole: ${cause}`);
+  }
+  writePrivateFile(places.stamps, JSON.stringify([...(await stampsOf(new Tree(places.copy)))]));
+}
+
+/** Repeats an overlay's changes in a fresh copy, under the same bases. Nothing may be running. */
+export async function carryOver({ changed, bases }: Layer, places: Places): Promise<void> {
+  const copy = new Tree(places.copy);
+  await bases.together(async () => {
+    // The owner's new files below a deleted folder leave the copy with it, and are no deletion of the dry run's.
+    for (const { path } of await copy.walk()) {
+      if (!bases.get(path) && ancestorsOf(path).some((above) => bases.get(above)?.covers)) bases.takeAsAbsent(path);
+    }
+  });
+  changed.lookAgain();
+  const folderModes: [string, number][] = [];
+  for (const path of bases.paths()) {
+    await copy.pause();
+    copy.lookAgain();
+    const [stats, there, target] = [changed.stat(path), copy.stat(path), copy.at(path)];
+    if (there && !(stats?.isDirectory() && there.isDirectory())) await removeTree(target);
+    if (stats?.isDirectory()) {
+      mkdirSync(target, { recursive: true });
+      chmodSync(target, 0o700);
+      folderModes.push([target, stats.mode]);
+    } else if (stats?.isSymbolicLink()) symlinkSync(readlinkSync(changed.at(path)), target);
+    else if (stats?.isFile()) {
+      copyFileSync(changed.at(path), target);
+      utimesSync(target, stats.atime, stats.mtime);
+    }
+  }
+  for (const [folder, mode] of folderModes.reverse()) chmodSync(folder, mode);
+}
+
+async function stampsOf(tree: Tree): Promise<Map<string, string>> {
+  tree.lookAgain();
+  const stamps = new Map<string, string>();
+  for (const { path } of await tree.walk()) {
+    await tree.pause();
+    stamps.set(path, stampOf(tree.stat(path)));
+  }
+  return stamps;
+}

@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import type { Side } from '../../protocol/ghost.ts';
+
+/** What is at a path. Where nothing is, there is no entry. */
+export interface Entry extends Omit<Side, 'kind'> {
+  kind: Side['kind'] | 'unreadable';
+  hash?: string;
+  /** For a file whose bytes change while its sense does not. */
+  meaning?: string;
+}
+
+export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (!a || !b) return a === b;
+  const hasSameContent = a.hash === b.hash || (a.meaning !== undefined && a.meaning === b.meaning);
+  return a.kind === b.kind && a.mode === b.mode && a.target === b.target && hasSameContent;
+}
+
+export function isFolder(entry: Entry | undefined): boolean {
+  return entry?.kind === 'folder';
+}
+
+export function fileEntry(bytes: Buffer, mode: number | undefined): Entry {
+  return { kind: 'file', mode, bytes: bytes.length, hash: createHash('sha256').update(bytes).digest('base64url') };
+}
+
+export function sideOf(entry: Entry | undefined): Side | undefined {
+  if (!entry) return undefined;
+  const { kind, mode, bytes, target } = entry;
+  return { kind: kind === 'unreadable' ? 'special' : kind, mode, bytes, target };
+}
+
+/** Changes whenever the file does. No program can set the time in it. */
+export function stampOf(stats: Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
+}

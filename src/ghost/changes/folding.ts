@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import ignore from 'ignore';
+import { ancestorsOf } from './paths.ts';
+
+const generatedFolders = new Set(
+  'node_modules __pycache__ .venv venv .tox .mypy_cache .pytest_cache .ruff_cache dist build .next target .turbo .cache coverage'.split(' '),
+);
+
+export interface Fold {
+  under: string;
+  isGenerated: boolean;
+}
+
+/** A settings file of the real folder's, so that a dry run cannot alter how it is reviewed. Empty if there is none. */
+export function readSettingsFile(root: string, name: string): string {
+  try {
+    const bytes = readFileSync(join(root, name));
+    // Windows PowerShell writes UTF-16. Either decoder drops a byte order mark.
+    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes).replace(/\r\n?/g, '\n');
+  } catch {
+    return '';
+  }
+}
+
+/** Says which generated or ignored path a change lies under. */
+export function foldingIn(root: string, more: string[]): (path: string, isFolder: boolean) => Fold | undefined {
+  const matcher = ignore({ allowRelativePaths: true })
+    .add([...generatedFolders].map((name) => `${name}/`))
+    .add(readSettingsFile(root, '.gitignore'))
+    .add(readSettingsFile(root, '.ghost-runignore'))
+    .add(more);
+  return (path, isFolder) => {
+    const candidates = [...ancestorsOf(path).map((folder) => `${folder}/`), isFolder ? `${path}/` : path];
+    const found = candidates.find((candidate) => matcher.ignores(candidate));
+    if (!found) return undefined;
+    const under = found.replace(/\/$/, '');
+    return { under, isGenerated: found !== under && generatedFolders.has(under.slice(under.lastIndexOf('/') + 1)) };
+  };
+}

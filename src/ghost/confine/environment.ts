@@ -1,0 +1,37 @@
+const secretName = /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
+const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@/;
+/** These lead to things that are out of reach inside. */
+const hostOnly = /^(SHARELET_.*|.*_PROXY|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|TMP|TEMP)$/i;
+
+export interface Surroundings {
+  temp: string;
+  proxyPort: number;
+  /** Where the home folder cannot be written, caches move to the temp folder. */
+  isHomeWritable: boolean;
+}
+
+/** Leaves out whatever looks like a key, unless the owner has allowed it by name. */
+export function withoutKeys(env: NodeJS.ProcessEnv, allowed: string[]): Record<string, string> {
+  const kept = Object.entries(env).filter(
+    ([name, value = '']) =>
+      allowed.includes(name) || !(secretName.test(name) || passwordInAddress.test(value) || hostOnly.test(name)),
+  );
+  return Object.fromEntries(kept) as Record<string, string>;
+}
+
+export function environmentInside({ temp, proxyPort, isHomeWritable }: Surroundings): Record<string, string> {
+  const proxy = `http://127.0.0.1:${proxyPort}`;
+  const direct = 'localhost,127.0.0.1,::1';
+  return {
+    SHARELET_DRY_RUN: '1',
+    TMPDIR: temp,
+    HTTP_PROXY: proxy,
+    HTTPS_PROXY: proxy,
+    NO_PROXY: direct,
+    http_proxy: proxy,
+    https_proxy: proxy,
+    no_proxy: direct,
+    NODE_USE_ENV_PROXY: '1',
+    ...(!isHomeWritable && { XDG_CACHE_HOME: `${temp}/.cache`, npm_config_cache: `${temp}/.npm` }),
+  };
+}

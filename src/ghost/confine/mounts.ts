@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { isWithin } from './hidden.ts';
+
+/** Each mount point's type of file system. */
+export type Mounts = Map<string, string>;
+
+export function readMounts(): Mounts {
+  const lines = readFileSync('/proc/self/mounts', 'utf8').trimEnd().split('\n');
+  return new Map(
+    lines.map((line) => {
+      const [, point = '', type = ''] = line.split(' ');
+      return [point.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))), type];
+    }),
+  );
+}
+
+export function mountBelow(mounts: Mounts, folder: string): string | undefined {
+  return [...mounts.keys()].find((point) => point !== folder && isWithin(point, folder));
+}

@@ -1,0 +1,108 @@
+import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
+import { hashOf } from '../../core/keys.ts';
+import { ancestorsOf } from '../changes/paths.ts';
+import type { Places } from '../places.ts';
+import { type Hidden, isWithin, resolved } from './hidden.ts';
+import { mountBelow, readMounts } from './mounts.ts';
+
+/** Made afresh inside, or left out: other drives, and where sockets gather. */
+const notShown = new Set(['/dev', '/proc', '/sys', '/run', '/tmp', '/var/tmp', '/mnt', '/media', '/boot']);
+/** These hold no live socket, so they need no overlay. */
+const frozenTypes = new Set(['squashfs', 'erofs', 'iso9660']);
+/** A mount of another type may hang or refuse an overlay, and is left out. */
+const diskTypes = new Set(['ext2', 'ext3', 'ext4', 'xfs', 'btrfs', 'zfs', 'f2fs', 'bcachefs', 'tmpfs', 'nfs', 'nfs4']);
+
+export interface ViewOptions {
+  root: string;
+  places: Places;
+  hidden: Hidden;
+  hasOverlays: boolean;
+}
+
+export interface View {
+  args: string[];
+  /** For each part of the home folder, where writes to it end up. */
+  thrownAway: Map<string, string>;
+  mountPoints: string[];
+}
+
+/**
+ * bubblewrap's arguments for all but the dry run's own folder. The system is seen through overlays,
+ * because a socket file cannot be connected to through one, while it can through a read-only bind.
+ */
+export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions): View {
+  const mounts = readMounts();
+  const [home] = resolved([homedir()]).filter((path) => path !== '/');
+  const args: string[] = [];
+  const thrownAway = new Map<string, string>();
+  const mountPoints = [root, ...hidden.paths, ...(home ? [home] : [])];
+  const [emptyFolder, emptyFile] = [join(places.outside, 'empty'), join(places.outside, 'nothing')];
+  mkdirSync(emptyFolder, { recursive: true });
+  writeFileSync(emptyFile, '');
+
+  /** A command may have left a symlink on the way to a mount point, which bubblewrap would follow. */
+  function clearWay(shownAt: string, keptAt: string): void {
+    for (const point of mountPoints.filter((path) => path !== shownAt && isWithin(path, shownAt))) {
+      const path = relative(shownAt, point);
+      const steps = [...ancestorsOf(path), path].map((step) => join(keptAt, step));
+      const obstacle = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isDirectory() === false);
+      if (obstacle) rmSync(obstacle);
+    }
+  }
+
+  function showWritable(folder: string): void {
+    const [upper, work] = ['upper', 'work'].map((name) => join(places.outside, hashOf(folder), name)) as [string, string];
+    for (const path of [upper, work]) mkdirSync(path, { recursive: true, mode: 0o700 });
+    clearWay(folder, upper);
+    thrownAway.set(folder, upper);
+    args.push('--overlay-src', folder, '--overlay', upper, work, folder);
+  }
+
+  function showFolder(folder: string): void {
+    const type = mounts.get(folder);
+    if (!canRead(folder)) return;
+    if (mountBelow(mounts, folder)) {
+      // An overlay cannot take a folder with a mount in it, so its entries are shown one by one.
+      args.push(folder === home ? '--tmpfs' : '--dir', folder);
+      for (const entry of readdirSync(folder, { withFileTypes: true })) showEntry(join(folder, entry.name), entry);
+    } else if (!hasOverlays || (type && frozenTypes.has(type))) args.push('--ro-bind', folder, folder);
+    else if (home && isWithin(folder, home)) showWritable(folder);
+    else args.push('--overlay-src', emptyFolder, '--overlay-src', folder, '--ro-overlay', folder);
+  }
+
+  function showEntry(path: string, entry: Dirent): void {
+    if (notShown.has(path) || path === home || path === root || hidden.paths.includes(path)) return;
+    const type = mounts.get(path);
+    if (entry.isSymbolicLink()) args.push('--symlink', readlinkSync(path), path);
+    else if (entry.isFile()) args.push('--ro-bind-try', path, path);
+    else if (entry.isDirectory() && (!type || diskTypes.has(type) || frozenTypes.has(type))) showFolder(path);
+  }
+
+  showFolder('/');
+  args.push('--dev', '/dev', '--proc', '/proc', '--ro-bind-try', '/sys', '/sys', '--tmpfs', '/run');
+  // NixOS keeps its programs behind this link.
+  for (const system of resolved(['/run/current-system'])) args.push('--symlink', system, '/run/current-system');
+  for (const [shownAt, keptAt] of [['/tmp', places.temp], ['/var/tmp', join(places.outside, 'var-tmp')]] as const) {
+    mkdirSync(keptAt, { recursive: true });
+    clearWay(shownAt, keptAt);
+    args.push('--bind', keptAt, shownAt);
+  }
+  if (home) showFolder(home);
+  for (const path of hidden.paths) {
+    args.push(...(statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path]));
+  }
+  for (const folder of hidden.except) showFolder(folder);
+  return { args, thrownAway, mountPoints };
+}
+
+function canRead(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,265 @@
+import type { Core } from '../core/core.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { Allowed, ApplyOutcome, ApplyRequest, BlockedAttempt, ChangeDetail, ChangeList } from '../protocol/ghost.ts';
+import type { CommandRequest, DryRun, OffRequest, Preview, UndoOutcome, Verdict, VerifyRequest } from '../protocol/ghost.ts';
+import { ghostLimits } from '../protocol/ghost.ts';
+import { applyChanges, undoApply } from './apply/apply.ts';
+import { chosenItems } from './apply/plan.ts';
+import { detailOf, previewOf } from './changes/contents.ts';
+import type { Listing } from './changes/listing.ts';
+import { observed } from './confine/blocked.ts';
+import { withoutKeys } from './confine/environment.ts';
+import { createProxy } from './confine/proxy.ts';
+import type { RunningCommand } from './confine/session.ts';
+import { type Places, removeTree } from './places.ts';
+import type { DryRunRecord, Occasion, Records } from './records.ts';
+import { judgeTest, type TestApprovals, testCommandOf } from './verify.ts';
+import { Workspace } from './workspace.ts';
+
+export interface Surroundings {
+  core: Core;
+  records: Records;
+  testApprovals: TestApprovals;
+  mask(text: string): string;
+}
+
+const renameAdvice = 'An overlay cannot rename a folder that was there before, so this dry run now becomes a copy.';
+
+/** All that can be done with one dry run. Who may do it is for the callers to decide. */
+export class OpenDryRun {
+  readonly commands = new Map<string, RunningCommand>();
+  readonly #workspace: Workspace;
+  #saving: NodeJS.Timeout | undefined;
+  #verifying = 0;
+  #needsCopy = false;
+
+  constructor(
+    readonly record: DryRunRecord,
+    private readonly places: Places,
+    private readonly around: Surroundings,
+  ) {
+    const { paths, log, changes } = around.core;
+    this.#workspace = new Workspace({
+      record,
+      places,
+      log,
+      dataDir: paths.dataDir,
+      proxy: createProxy({ hosts: () => record.allowed.hosts, onBlocked: (host) => this.noteBlocked('network', host) }),
+      onWritesOutside: (written) => {
+        for (const path of written.slice(0, ghostLimits.blockedAttempts)) this.noteBlocked('write', path);
+      },
+      onChange: () => changes.emit('ghost'),
+    });
+  }
+
+  view(): DryRun {
+    const { hasOverlays, testCommand, ignore, hide, ...shown } = this.record;
+    const command = testCommandOf(shown.root, testCommand);
+    const applied = this.#workspace.journal.latest();
+    const approved = command !== undefined && this.around.testApprovals.has(shown.root, command);
+    return {
+      ...shown,
+      keptAt: shown.confinement === 'overlay' ? this.places.upper : this.places.copy,
+      busy: this.#workspace.isBusy,
+      verify: command ? { command, approved, running: this.#verifying > 0 } : undefined,
+      undoable: applied && { at: applied.at, changes: applied.changes.length },
+    };
+  }
+
+  save(occasion?: Occasion): Promise<void> {
+    return this.around.records.save(this.record, occasion);
+  }
+
+  prepare(): Promise<void> {
+    return this.#inTurn((workspace) => workspace.prepare());
+  }
+
+  async recover(): Promise<void> {
+    if (this.#workspace.journal.isOpen()) await this.prepare();
+  }
+
+  async changes(): Promise<ChangeList> {
+    const { version, changes } = await this.#inTurn((workspace) => workspace.list());
+    return { version, changes };
+  }
+
+  detail(id: string): Promise<ChangeDetail> {
+    return this.#inTurn(async (workspace) => detailOf(workspace.layer, await workspace.item(id)));
+  }
+
+  preview(id: string, side: 'before' | 'after'): Promise<Preview> {
+    return this.#inTurn(async (workspace) => previewOf(workspace.layer, await workspace.item(id), side));
+  }
+
+  /** `env` is the caller's. Without one, the service's serves, and then no key is passed on. */
+  run(request: CommandRequest): Promise<RunningCommand> {
+    return this.#inTurn(async (workspace) => {
+      this.around.core.pause.refuseIfOn();
+      if (this.record.state === 'off') throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
+      if (this.#needsCopy && !workspace.isBusy) await this.#becomeCopy({ reason: 'folder_rename', detail: renameAdvice });
+      const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
+      const command = observed(await workspace.run({ ...request, env }), {
+        root: this.record.root,
+        hasTerminal: request.terminal !== undefined,
+        onRefusal: (line) => this.noteBlocked('reported', line),
+        onFailedRename: () => {
+          this.#needsCopy = this.record.confinement === 'overlay';
+          return this.#needsCopy ? `sharelet: ${renameAdvice} Run the command again once nothing else is running.\n` : '';
+        },
+      });
+      this.commands.set(command.id, command);
+      command.exited.then(() => this.commands.delete(command.id));
+      return command;
+    });
+  }
+
+  async verify({ testCommand, approve, remember }: VerifyRequest): Promise<Verdict> {
+    const { record, around } = this;
+    const command = this.testCommand(testCommand);
+    if (approve !== command && !around.testApprovals.has(record.root, command)) {
+      throw new Refusal('confirmation_required', `Approve this test command first: ${command}`, { data: { command } });
+    }
+    if (remember && approve === command) {
+      await Promise.all([around.testApprovals.remember(record.root, command), this.save({ event: 'test_approved' })]);
+    }
+    this.#verifying++;
+    try {
+      const { log, ...result } = await judgeTest(await this.run({ command: ['/bin/sh', '-c', command] }));
+      record.verdict = { ...result, log: around.mask(log), command, version: (await this.changes()).version };
+      return record.verdict;
+    } finally {
+      this.#verifying--;
+      await this.save();
+    }
+  }
+
+  isTestApproved(given: string | undefined): boolean {
+    return this.around.testApprovals.has(this.record.root, this.testCommand(given));
+  }
+
+  testCommand(given: string | undefined): string {
+    const command = testCommandOf(this.record.root, given ?? this.record.testCommand);
+    if (command) return command;
+    throw new Refusal('not_found', 'No test command is set. Put one in GHOST_RUN_TEST, or in the file .ghost-run-test.');
+  }
+
+  apply(request: ApplyRequest): Promise<ApplyOutcome> {
+    return this.#inTurn(async (workspace) => {
+      const listing = await this.#stopIf((current) => chosenItems(current, request));
+      const outcome = await applyChanges(workspace.layer, workspace.journal, listing, request);
+      await this.save({ event: 'applied', facts: { changes: outcome.applied.length, conflicts: outcome.conflicts.length } });
+      return outcome;
+    });
+  }
+
+  undo(): Promise<UndoOutcome> {
+    return this.#inTurn(async (workspace) => {
+      if (!workspace.journal.latest()) throw new Refusal('not_found', 'There is no apply to undo.');
+      await this.#stopIf(() => {});
+      const outcome = await undoApply(workspace.layer, workspace.journal);
+      await this.save({ event: 'undone', facts: { changes: outcome.restored.length } });
+      return outcome;
+    });
+  }
+
+  /** With `version`, only if the changes are still those. */
+  discard(version?: string): Promise<void> {
+    return this.#inTurn(async (workspace) => {
+      if (version) await this.#stopIf((listing) => refuseUnlessCurrent(listing, version));
+      await workspace.discard();
+      Object.assign(this.record, { blocked: [], verdict: undefined });
+      await this.save({ event: 'discarded' });
+    });
+  }
+
+  off({ keep, discard }: OffRequest, version?: string): Promise<{ kept: boolean }> {
+    return this.#inTurn(async (workspace) => {
+      const { record, around } = this;
+      if (keep) {
+        await workspace.stop();
+        record.state = 'off';
+        await this.save({ event: 'suspended' });
+        return { kept: true };
+      }
+      if (!discard) await this.#stopIf(refuseIfChanged);
+      else if (version) await this.#stopIf((listing) => refuseUnlessCurrent(listing, version));
+      // The journal goes with the folder, so a half-done apply is taken back first.
+      if (workspace.journal.isOpen()) await workspace.prepare();
+      await workspace.close();
+      around.records.all.splice(around.records.all.indexOf(record), 1);
+      await this.save({ event: 'ended' });
+      await removeTree(this.places.folder);
+      return { kept: false };
+    });
+  }
+
+  async allow(allowed: Allowed): Promise<void> {
+    const isNarrower = this.record.allowed.hosts.some((host) => !allowed.hosts.includes(host));
+    this.record.allowed = allowed;
+    if (isNarrower) this.#workspace.cutConnections();
+    await this.save({ event: 'allowed', facts: { ...allowed } });
+  }
+
+  useCopy(): Promise<void> {
+    return this.#inTurn(() => this.#becomeCopy({ reason: 'asked', detail: 'A copy was asked for.' }));
+  }
+
+  noteBlocked(kind: BlockedAttempt['kind'], given: string): void {
+    const { blocked } = this.record;
+    const target = this.around.mask(given).slice(0, 300);
+    const earlier = blocked.find((each) => each.kind === kind && each.target === target);
+    // Files outside are found by looking, so seeing one again is no new attempt.
+    if (earlier ? kind === 'write' : blocked.length >= ghostLimits.blockedAttempts) return;
+    if (earlier) Object.assign(earlier, { count: earlier.count + 1, at: Date.now() });
+    else blocked.push({ kind, target, count: 1, at: Date.now() });
+    this.#saving ??= setTimeout(() => this.#saveBlocked(), 250).unref();
+  }
+
+  stop(): Promise<void> {
+    return this.#workspace.stop();
+  }
+
+  async close(): Promise<void> {
+    await this.#inTurn((workspace) => workspace.close());
+    if (this.#saving) await this.#saveBlocked();
+  }
+
+  #saveBlocked(): Promise<void> {
+    clearTimeout(this.#saving);
+    this.#saving = undefined;
+    return this.save().catch((error) => this.around.core.log.warn({ err: error }, 'blocked attempts were not saved'));
+  }
+
+  #inTurn<T>(job: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.#workspace.inTurn(() => job(this.#workspace));
+  }
+
+  /** Checks before ending the commands, so that a refusal costs nothing, and again on what they left. */
+  async #stopIf(check: (listing: Listing) => unknown): Promise<Listing> {
+    if (this.#workspace.isBusy) check(await this.#workspace.list());
+    await this.#workspace.stop();
+    const listing = await this.#workspace.list();
+    check(listing);
+    this.#workspace.forgetItems();
+    return listing;
+  }
+
+  async #becomeCopy(fallback: DryRun['fallback']): Promise<void> {
+    this.#needsCopy = false;
+    if (this.record.confinement !== 'overlay') return;
+    await this.#workspace.becomeCopy(() => {
+      Object.assign(this.record, { confinement: 'copy', fallback });
+      return this.save();
+    });
+  }
+}
+
+function refuseUnlessCurrent(listing: Listing, version: string): void {
+  if (listing.version !== version) throw new Refusal('conflict', 'The changes are no longer the ones that you were shown.');
+}
+
+function refuseIfChanged({ changes, version }: Listing): void {
+  if (changes.length === 0) return;
+  const message = `The dry run has changes (${changes.length}). Apply them, or choose to keep or discard them.`;
+  throw new Refusal('confirmation_required', message, { data: { changes: changes.length, version } });
+}

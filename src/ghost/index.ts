@@ -1,0 +1,39 @@
+import type { Core } from '../core/core.ts';
+import type { Feature } from '../core/feature.ts';
+import type { Masking } from '../core/secrets.ts';
+import { LOANS_SHOWN } from '../protocol/overview.ts';
+import { dryRunTools } from './agent-tools.ts';
+import { openAsking } from './asking.ts';
+import type { DryRuns } from './dry-runs.ts';
+import { openRecords } from './records.ts';
+import { agentRoutes, ownerRoutes } from './routes.ts';
+
+/** Dry runs: a folder whose changes are kept aside until the owner applies them. */
+export function createGhost(core: Core, masking: Masking): Feature {
+  const records = openRecords(core);
+  let loaded: Promise<DryRuns> | undefined;
+  const dryRuns = (): Promise<DryRuns> => {
+    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, mask: masking.mask }));
+    return loaded;
+  };
+  const asking = openAsking(core, dryRuns);
+  const tools = dryRunTools(dryRuns, asking, masking);
+  return {
+    async prepare() {
+      if (records.all.length > 0) await (await dryRuns()).recover();
+    },
+    ownerRoutes: (app) => ownerRoutes(app, dryRuns, records),
+    agentRoutes: (app) => agentRoutes(app, dryRuns, records, asking, masking),
+    agentTools: { group: 'ghost', list: () => tools },
+    loans() {
+      const lent = records.all.filter(({ state }) => state === 'on').reverse();
+      const newest = lent.slice(0, LOANS_SHOWN).map(({ id, root, agent }) => ({ name: root, holder: agent?.name, page: ['dry-runs', id] }));
+      return { kind: 'folder', count: lent.length, newest };
+    },
+    findings: () =>
+      records.all
+        .filter(({ confinement, state }) => confinement === 'unconfined' && state === 'on')
+        .map(({ root, fallback }) => ({ problem: `The dry run of ${root} is not confined.`, remedy: fallback?.detail ?? '' })),
+    stop: async () => (await loaded)?.close(),
+  };
+}

@@ -1,0 +1,49 @@
+import { execFile } from 'node:child_process';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+/** What one dry run keeps on disk. */
+export interface Places {
+  folder: string;
+  /** An overlay's changed files, and the kernel's scratch space for them. */
+  upper: string;
+  work: string;
+  /** A copy that commands change, the untouched one that it is compared with, and its files' first stamps. */
+  copy: string;
+  original: string;
+  stamps: string;
+  bases: string;
+  /** There while a discard is under way. */
+  discarded: string;
+  journal: string;
+  temp: string;
+  /** Where writes to the home folder end up. */
+  outside: string;
+}
+
+export function placesIn(folder: string): Places {
+  const at = (name: string): string => join(folder, name);
+  return {
+    folder,
+    upper: at('changes'),
+    work: at('work'),
+    copy: at('copy'),
+    original: at('original'),
+    stamps: at('stamps.json'),
+    bases: at('bases.sqlite'),
+    discarded: at('discarded'),
+    journal: at('journal'),
+    temp: at('tmp'),
+    outside: at('outside'),
+  };
+}
+
+/** Also what is write-protected, as an overlay's work folder and Go's modules are. No symlink is followed. */
+export async function removeTree(...paths: string[]): Promise<void> {
+  for (const path of paths) {
+    await rm(path, { recursive: true, force: true }).catch(() =>
+      promisify(execFile)('/bin/sh', ['-c', '[ -L "$0" ] || chmod -R u+rwX "$0"; rm -rf "$0"', path]),
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import type { Core } from '../core/core.ts';
+import type { DryRun } from '../protocol/ghost.ts';
+import type { JsonObject } from '../protocol/json.ts';
+
+/** What the store keeps of a dry run. Its files, bases and journal are in its folder. */
+export interface DryRunRecord extends Omit<DryRun, 'keptAt' | 'busy' | 'verify' | 'undoable'> {
+  hasOverlays: boolean;
+  testCommand?: string;
+  ignore: string[];
+  hide: string[];
+}
+
+export interface Occasion {
+  /** The verb of the ledger's event. */
+  event: string;
+  actor?: string;
+  facts?: JsonObject;
+}
+
+export interface Records {
+  /** Change one in place, then save. */
+  all: DryRunRecord[];
+  save(record: DryRunRecord, occasion?: Occasion): Promise<void>;
+}
+
+export function openRecords({ setting, store, ledger, changes }: Core): Records {
+  const saved = setting<DryRunRecord[]>('dry-runs', []);
+  const all = saved.get();
+  return {
+    all,
+    async save({ root }, occasion) {
+      await store.write(() => {
+        saved.setInWrite(all);
+        if (!occasion) return;
+        const { event, actor = 'owner', facts } = occasion;
+        ledger.record({ event: `dry_run.${event}`, actor, subject: root, facts });
+      });
+      changes.emit('ghost');
+    },
+  };
+}

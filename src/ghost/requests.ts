@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { ghostLimits } from '../protocol/ghost.ts';
+
+const text = z.string().refine((value) => !value.includes('\0'), 'It must hold no NUL character.');
+const line = text.max(4096);
+const absolutePath = line.startsWith('/', 'Give an absolute path.');
+const size = z.strictObject({ rows: z.int().min(0).max(9999), columns: z.int().min(0).max(9999) });
+
+/** Also as people paste it: with a scheme, capitals or a slash at the end. */
+const host = line.transform((given, context) => {
+  const [, wildcard = '', rest] = /^(?:https?:\/\/)?(\*\.)?([^/*@?#\s]+)\/?$/i.exec(given.trim()) ?? [];
+  const port = /:\d+$/.exec(rest ?? '')?.[0] ?? '';
+  const name = rest && URL.canParse(`http://${rest}`) ? new URL(`http://${rest}`).hostname : '';
+  if (/^([\w.-]+|\[[\da-f:]+\])$/.test(name) && (!wildcard || name.includes('.'))) return wildcard + name + port;
+  context.addIssue(`"${given}" is not a host. Write it as example.com, *.example.com or example.com:8443.`);
+  return z.NEVER;
+});
+const key = line.regex(/^[A-Za-z_]\w*$/, "Give the variable's name, not its value.");
+const unique = (entries: string[]): string[] => [...new Set(entries)];
+
+export const allowedSchema = z.strictObject({
+  hosts: z.array(host).max(ghostLimits.allowedEntries).transform(unique).default([]),
+  keys: z.array(key).max(ghostLimits.allowedEntries).transform(unique).default([]),
+});
+
+export const startSchema = z.strictObject({
+  root: line,
+  scope: line.min(1).optional(),
+  copy: z.boolean().optional(),
+  unconfined: z.boolean().optional(),
+  testCommand: line.optional(),
+  ignore: z.array(line).max(1000).optional(),
+  hide: z.array(absolutePath).max(ghostLimits.allowedEntries).optional(),
+});
+
+export const applySchema = z.strictObject({
+  changes: z.array(z.strictObject({ id: z.string(), hunks: z.array(z.int().min(0)).min(1).optional() })).min(1),
+  confirmHighRisk: z.boolean().optional(),
+});
+
+export const verifySchema = z.strictObject({
+  testCommand: line.optional(),
+  approve: line.optional(),
+  remember: z.boolean().optional(),
+});
+
+export const offSchema = z.strictObject({ keep: z.boolean().optional(), discard: z.boolean().optional() });
+
+export const commandSchema = z.strictObject({
+  command: z.array(text).min(1),
+  cwd: absolutePath.optional(),
+  env: z.record(text, text).optional(),
+  terminal: size.optional(),
+  input: z.boolean().optional(),
+  keepWarm: z.boolean().optional(),
+});
+
+export const inputSchema = z.union([
+  z.strictObject({ stdin: z.string() }),
+  z.strictObject({ end: z.literal(true) }),
+  z.strictObject({ resize: size }),
+  z.strictObject({ signal: z.enum(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL']) }),
+]);
+
+export const askSchema = z.discriminatedUnion('action', [
+  z.strictObject({ action: z.literal('apply'), paths: z.array(line).max(1000).optional() }),
+  z.strictObject({ action: z.literal('discard') }),
+  offSchema.extend({ action: z.literal('off') }),
+  z.strictObject({ action: z.literal('verify'), testCommand: line.optional() }),
+  allowedSchema.extend({ action: z.literal('allow') }),
+]);

@@ -1,0 +1,115 @@
+import { PassThrough } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import type { Masking } from '../core/secrets.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { Allowed, CommandEvent, StartRequest } from '../protocol/ghost.ts';
+import type { Asking } from './asking.ts';
+import type { RunningCommand } from './confine/session.ts';
+import type { OpenDryRun } from './dry-run.ts';
+import type { DryRuns } from './dry-runs.ts';
+import type { Records } from './records.ts';
+import { allowedSchema, applySchema, askSchema, commandSchema, inputSchema, offSchema, startSchema, verifySchema } from './requests.ts';
+
+type Load = () => Promise<DryRuns>;
+type Params = Record<'id' | 'change' | 'side' | 'command', string>;
+
+const APPLY_BODY_BYTES = 32 * 1024 * 1024;
+const paramsOf = (request: FastifyRequest): Params => request.params as Params;
+
+/** On the owner's door, a request has no agent. */
+async function runOf(dryRuns: Load, request: FastifyRequest): Promise<OpenDryRun> {
+  return (await dryRuns()).get(paramsOf(request).id, request.agent);
+}
+
+export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
+  const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
+  const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
+  const allowsMore = (request: FastifyRequest): boolean => {
+    const [asked, now] = [allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed];
+    return (['hosts', 'keys'] as (keyof Allowed)[]).some((list) => asked?.[list].some((each) => !now?.[list].includes(each)));
+  };
+  sharedRoutes(app, dryRuns, records, (value) => value);
+  app.post('/ghost', loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)), async ({ body }) =>
+    (await (await dryRuns()).start(startSchema.parse(body))).view(),
+  );
+  app.put('/ghost/:id/allowed', loosensIf(allowsMore), async (request) => {
+    const found = await run(request);
+    await found.allow(allowedSchema.parse(request.body));
+    return found.view();
+  });
+  app.get('/ghost/:id/changes/:change/:side', async (request) => {
+    const { change, side } = paramsOf(request);
+    return (await run(request)).preview(change, z.enum(['before', 'after']).parse(side));
+  });
+  app.post('/ghost/:id/verify', loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined), async (request) =>
+    (await run(request)).verify(verifySchema.parse(request.body ?? {})),
+  );
+  app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request) =>
+    (await run(request)).apply(applySchema.parse(request.body)),
+  );
+  app.post('/ghost/:id/undo', async (request) => (await run(request)).undo());
+  app.post('/ghost/:id/discard', async (request) => {
+    const found = await run(request);
+    await found.discard(z.strictObject({ version: z.string().optional() }).parse(request.body ?? {}).version);
+    return found.view();
+  });
+  app.post('/ghost/:id/off', async (request) => (await run(request)).off(offSchema.parse(request.body ?? {})));
+}
+
+export function agentRoutes(app: FastifyInstance, dryRuns: Load, records: Records, asking: Asking, masking: Masking): void {
+  sharedRoutes(app, dryRuns, records, masking.maskDeep);
+  app.post('/ghost', async ({ body, agent }) => (await asking.start(startSchema.parse(body), agent)).view());
+  app.post('/ghost/:id/blocked', async (request) => {
+    (await runOf(dryRuns, request)).noteBlocked('tool', z.object({ target: z.string() }).parse(request.body).target);
+    return {};
+  });
+  app.post('/ghost/:id/ask', async (request) =>
+    asking.ask(await runOf(dryRuns, request), askSchema.parse(request.body), request.agent),
+  );
+}
+
+function sharedRoutes(app: FastifyInstance, dryRuns: Load, records: Records, shown: Masking['maskDeep']): void {
+  const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
+  app.get('/ghost', async ({ agent }) => (records.all.length > 0 ? (await dryRuns()).all(agent).map((each) => each.view()) : []));
+  app.get('/ghost/:id', async (request) => (await run(request)).view());
+  app.get('/ghost/:id/changes', async (request) => (await run(request)).changes());
+  app.get('/ghost/:id/changes/:change', async (request) => shown(await (await run(request)).detail(paramsOf(request).change)));
+  app.post('/ghost/:id/commands', loosensNothing, async (request, reply) =>
+    sendEvents(reply, await (await run(request)).run(commandSchema.parse(request.body))),
+  );
+  app.post('/ghost/:id/commands/:command', loosensNothing, async (request) => {
+    const command = (await run(request)).commands.get(paramsOf(request).command);
+    if (!command) throw new Refusal('not_found', 'That command has ended.');
+    await command.send(inputSchema.parse(request.body));
+    return {};
+  });
+}
+
+function sendEvents(reply: FastifyReply, command: RunningCommand): FastifyReply {
+  const events = new PassThrough();
+  const send = (event: CommandEvent): boolean => events.destroyed || events.write(`${JSON.stringify(event)}\n`);
+  const outputs = (['stdout', 'stderr'] as const).map((name) => {
+    const output = command[name];
+    output.on('data', (chunk: Buffer) => send({ [name]: chunk.toString('base64') } as CommandEvent) || output.pause());
+    for (const event of ['drain', 'close']) events.on(event, () => output.resume());
+    return finished(output);
+  });
+  const abandon = (): void => {
+    events.destroy();
+    void command.send({ signal: 'SIGKILL' });
+  };
+  if (reply.raw.destroyed) abandon();
+  reply.raw.once('close', () => events.writableEnded || abandon());
+  send({ started: command.id });
+  // Quiet commands must not look like a dead connection to a client that gives up on those.
+  const pulse = setInterval(() => send({ stdout: '' }), 60_000).unref();
+  Promise.all([command.exited, ...outputs]).then(([exit]) => {
+    clearInterval(pulse);
+    send({ exit });
+    events.end();
+  });
+  return reply.type('application/x-ndjson').send(events);
+}

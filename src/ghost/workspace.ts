@@ -1,0 +1,197 @@
+import { existsSync } from 'node:fs';
+import type { Server } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import { writePrivateFile } from '../core/private-file.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { CommandRequest } from '../protocol/ghost.ts';
+import { finishTakingBack } from './apply/apply.ts';
+import { Journal } from './apply/journal.ts';
+import { Bases } from './changes/bases.ts';
+import { CopyLayer, carryOver, makeCopy } from './changes/copy-layer.ts';
+import type { Layer } from './changes/layer.ts';
+import { type Item, type Listing, listChanges } from './changes/listing.ts';
+import { OverlayLayer } from './changes/overlay-layer.ts';
+import { Tree } from './changes/tree.ts';
+import { writesOutside } from './confine/blocked.ts';
+import { hiddenPaths, resolved } from './confine/hidden.ts';
+import { type RunningCommand, Session } from './confine/session.ts';
+import { type Places, removeTree } from './places.ts';
+import type { DryRunRecord } from './records.ts';
+
+export interface WorkspaceOptions {
+  record: DryRunRecord;
+  places: Places;
+  dataDir: string;
+  proxy: Server;
+  log: Logger;
+  onWritesOutside(paths: string[]): void;
+  onChange(): void;
+}
+
+const WATCH_MILLISECONDS = 200;
+
+/** A dry run's files and its one mount. Call its methods in `inTurn`, which lets one job at them at a time. */
+export class Workspace {
+  readonly journal: Journal;
+  readonly #options: WorkspaceOptions;
+  readonly #turns = pLimit(1);
+  #layer: Layer | undefined;
+  #session: Session | undefined;
+  #listing: Listing | undefined;
+  #isCaptured = false;
+  #isClosed = false;
+
+  constructor(options: WorkspaceOptions) {
+    this.#options = options;
+    this.journal = new Journal(options.places.journal, new Tree(options.record.root));
+  }
+
+  get isBusy(): boolean {
+    return this.#session?.isIdle === false;
+  }
+
+  get layer(): Layer {
+    const { record, places } = this.#options;
+    const Kind = record.confinement === 'overlay' ? OverlayLayer : CopyLayer;
+    this.#layer ??= new Kind(record.root, places, new Bases(places.bases));
+    return this.#layer;
+  }
+
+  inTurn<T>(job: () => Promise<T>): Promise<T> {
+    return this.#turns(() => {
+      if (this.#isClosed) throw new Refusal('not_found', 'That dry run has ended.');
+      return job();
+    });
+  }
+
+  /** Makes the copy, if one is needed, and ends whatever a crash cut short. */
+  async prepare(): Promise<void> {
+    const { record, places } = this.#options;
+    if (resolved([record.root])[0] !== record.root) {
+      throw new Refusal('conflict', `${record.root} is no longer there. Put it back, or discard the dry run.`);
+    }
+    if (existsSync(places.discarded)) await this.discard();
+    if (record.confinement !== 'overlay' && !existsSync(places.stamps)) await makeCopy(record.root, places);
+    if (this.journal.isOpen()) await finishTakingBack(this.layer, this.journal);
+  }
+
+  async list(): Promise<Listing> {
+    await this.prepare();
+    await this.#capture();
+    this.#listing = await listChanges(this.layer, this.#options.record.ignore, this.#listing);
+    return this.#listing;
+  }
+
+  /** A change of the latest listing. Its id names its bytes, which are checked again as they are read. */
+  async item(id: string): Promise<Item> {
+    const item = this.#listing?.items.get(id) ?? (await this.list()).items.get(id);
+    if (item) return item;
+    throw new Refusal('not_found', 'That change is not among the current ones.');
+  }
+
+  forgetItems(): void {
+    if (this.#listing) this.#listing = { ...this.#listing, items: new Map() };
+  }
+
+  cutConnections(): void {
+    this.#session?.cutConnections();
+  }
+
+  async run(request: CommandRequest): Promise<RunningCommand> {
+    const current = this.#session;
+    const canJoin = current && !current.isEnding && (request.keepWarm || !current.isIdle);
+    const session = canJoin ? current : await this.#mount();
+    this.#isCaptured = false;
+    this.forgetItems();
+    const command = session.run(request);
+    this.#options.onChange();
+    // The caller hears of the exit only once the bases are saved, since the owner's next edit may follow at once.
+    return { ...command, exited: command.exited.finally(() => this.#keepUp(session)) };
+  }
+
+  /** Ends all that runs, and unmounts. */
+  async stop(): Promise<void> {
+    await this.#session?.end();
+  }
+
+  /** Keeps the changes, in a copy. `commit` records that the copy is now the dry run. */
+  async becomeCopy(commit: () => Promise<void>): Promise<void> {
+    const { record, places } = this.#options;
+    await this.stop();
+    await this.prepare();
+    await this.#capture();
+    await this.layer.beforeMount();
+    await makeCopy(record.root, places);
+    await carryOver(this.layer, places);
+    await commit();
+    this.#forgetLayer();
+    await removeTree(places.upper, places.work);
+  }
+
+  async discard(): Promise<void> {
+    const { places } = this.#options;
+    await this.stop();
+    this.#forgetLayer();
+    // Bases left without their files would read as deletions, so a discard that was cut short must be finished.
+    writePrivateFile(places.discarded, '');
+    const { stamps, bases, upper, work, copy, original, outside } = places;
+    await removeTree(stamps, bases, `${bases}-wal`, upper, work, copy, original, outside, places.discarded);
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    if (this.#session && this.#options.record.confinement === 'overlay' && this.#layer) await this.#capture().catch(() => {});
+    this.#forgetLayer();
+    this.#isClosed = true;
+  }
+
+  #forgetLayer(): void {
+    this.#layer?.bases.close();
+    this.#layer = undefined;
+    this.#listing = undefined;
+    this.#isCaptured = false;
+  }
+
+  async #capture(): Promise<void> {
+    if (this.#isCaptured) return;
+    const wasStill = !this.isBusy;
+    await this.layer.capture();
+    this.#isCaptured = wasStill;
+  }
+
+  async #mount(): Promise<Session> {
+    const { record, places, dataDir, proxy } = this.#options;
+    await this.stop();
+    await this.prepare();
+    if (record.confinement === 'overlay') await this.#capture();
+    await this.layer.beforeMount();
+    const session = new Session({ ...record, places, hidden: hiddenPaths(dataDir, record.hide) }, proxy);
+    this.#session = session;
+    await session.ready;
+    void this.#watch(session);
+    return session;
+  }
+
+  /** An overlay keeps no originals, so they are saved while commands run, in a small share of the time. */
+  async #watch(session: Session): Promise<void> {
+    for (let took = 0; !session.isEnding; ) {
+      await Promise.race([session.ended, sleep(Math.max(WATCH_MILLISECONDS, took * 20), undefined, { ref: false })]);
+      const start = performance.now();
+      await this.#keepUp(session);
+      took = performance.now() - start;
+    }
+    this.#options.onChange();
+  }
+
+  async #keepUp({ launched }: Session): Promise<void> {
+    const { record, log, onWritesOutside, onChange } = this.#options;
+    await this.#turns(async () => {
+      if (this.#isClosed || this.#isCaptured || !this.#layer) return;
+      if (record.confinement === 'overlay') await this.#capture();
+      onWritesOutside([...writesOutside(launched.thrownAway, launched.mountPoints)]);
+      if (!this.isBusy) onChange();
+    }).catch((error) => log.warn({ err: error }, "a dry run's bases were not saved, and will be tried again"));
+  }
+}
