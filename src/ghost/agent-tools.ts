@@ -47,15 +47,22 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
       }),
       async run(input, { agent, signal }) {
         const lent = await lentTo(agent, input.folder);
-        const run = lent?.record.state === 'on' ? lent : await asking.start({ root: input.folder, scope: scopeOf(agent) }, agent, true);
-        const request = commandSchema.parse({ command: ['/bin/sh', '-c', input.command], cwd: resolve(run.record.root, input.cwd) });
+        const run =
+          lent?.record.state === 'on'
+            ? lent
+            : await asking.start({ root: input.folder, scope: scopeOf(agent) }, agent, true);
+        const request = commandSchema.parse({
+          command: ['/bin/sh', '-c', input.command],
+          cwd: resolve(run.record.root, input.cwd),
+        });
         const limits = { bytes: OUTPUT_BYTES, seconds: input.timeoutSeconds, signal };
         return dataResult(maskDeep(await gatherOutput(await run.run(request), limits)));
       },
     }),
     agentTool({
       name: 'dry_run_changes',
-      description: "Lists a dry run's changes with their risk, and what it blocked. With a file's path, gives that file's diff.",
+      description:
+        "Lists a dry run's changes with their risk, and what it blocked. With a file's path, gives that file's diff.",
       input: z.strictObject({ folder, path: z.string().optional().describe('Relative to the folder.') }),
       readOnly: true,
       async run({ folder: root, path }, { agent }) {

@@ -37,7 +37,9 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       name: `dry_run_${name}`,
       title: ({ root }) => `${title} ${root}`,
       grant({ action }) {
-        afterApproval(action).catch((error) => core.log.warn({ err: error }, 'an approved request was not carried out'));
+        afterApproval(action).catch((error) =>
+          core.log.warn({ err: error }, 'an approved request was not carried out'),
+        );
         return undefined;
       },
     });
@@ -48,25 +50,35 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     "Apply a dry run's changes to",
     async (run, { paths, version }) => {
       const current = await run.changes();
-      if (current.version !== version) throw new Error('Nothing was applied: the changes have moved on since the request.');
+      if (current.version !== version)
+        throw new Error('Nothing was applied: the changes have moved on since the request.');
       const changes = changesUnder(current.changes, paths).map(({ id }) => ({ id }));
       const { conflicts } = await run.apply({ changes, confirmHighRisk: true });
-      if (conflicts.length > 0) throw new Error(`Changes that conflict with yours were left alone (${conflicts.length}).`);
+      if (conflicts.length > 0)
+        throw new Error(`Changes that conflict with yours were left alone (${conflicts.length}).`);
     },
   );
-  const discard = deskFor<{ changes: number; version: string }>('discard', 'Discard the changes of the dry run of', (run, { version }) =>
-    run.discard(version),
+  const discard = deskFor<{ changes: number; version: string }>(
+    'discard',
+    'Discard the changes of the dry run of',
+    (run, { version }) => run.discard(version),
   );
-  const off = deskFor<{ changes: number; discard: boolean; version: string }>('off', 'Switch off the dry run of', (run, action) =>
-    run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version),
+  const off = deskFor<{ changes: number; discard: boolean; version: string }>(
+    'off',
+    'Switch off the dry run of',
+    (run, action) => run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version),
   );
   const verify = deskFor<{ command: string }>('verify', 'Run a test command in the dry run of', (run, { command }) =>
     run.verify({ testCommand: command, approve: command, remember: true }),
   );
-  const allow = deskFor<{ hosts: string[]; keys: string[] }>('allow', 'Allow hosts or keys in the dry run of', (run, { hosts, keys }) => {
-    const { allowed } = run.record;
-    return run.allow(allowedSchema.parse({ hosts: [...allowed.hosts, ...hosts], keys: [...allowed.keys, ...keys] }));
-  });
+  const allow = deskFor<{ hosts: string[]; keys: string[] }>(
+    'allow',
+    'Allow hosts or keys in the dry run of',
+    (run, { hosts, keys }) => {
+      const { allowed } = run.record;
+      return run.allow(allowedSchema.parse({ hosts: [...allowed.hosts, ...hosts], keys: [...allowed.keys, ...keys] }));
+    },
+  );
   const start = openDesk<{ root: string; unconfined: boolean }>(core, {
     name: 'dry_run_start',
     title: ({ root, unconfined }) => `Run commands in ${unconfined ? 'an unconfined copy' : 'a dry run'} of ${root}`,
@@ -74,14 +86,16 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
 
   async function file(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<{ id: string }> {
     const about = { root: run.record.root, dryRun: run.record.id };
-    if (request.action === 'verify') return verify.ask({ asker, action: { ...about, command: run.testCommand(request.testCommand) } });
+    if (request.action === 'verify')
+      return verify.ask({ asker, action: { ...about, command: run.testCommand(request.testCommand) } });
     if (request.action === 'allow') {
       return allow.ask({ asker, action: { ...about, hosts: request.hosts ?? [], keys: request.keys ?? [] } });
     }
     const { version, changes: all } = await run.changes();
     const current = { ...about, version, changes: all.length };
     if (request.action === 'discard') return discard.ask({ asker, action: current });
-    if (request.action === 'off') return off.ask({ asker, action: { ...current, discard: request.discard === true && !request.keep } });
+    if (request.action === 'off')
+      return off.ask({ asker, action: { ...current, discard: request.discard === true && !request.keep } });
     const paths = (request.paths ?? []).map((path) => relativeTo(about.root, path));
     const changes = changesUnder(all, paths);
     if (changes.length === 0) throw new Refusal('not_found', 'The dry run has no changes.');

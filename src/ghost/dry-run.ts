@@ -1,7 +1,20 @@
 import type { Core } from '../core/core.ts';
 import { Refusal } from '../protocol/errors.ts';
-import type { Allowed, ApplyOutcome, ApplyRequest, BlockedAttempt, ChangeDetail, ChangeList } from '../protocol/ghost.ts';
-import type { CommandRequest, DryRun, OffRequest, Preview, UndoOutcome, Verdict, VerifyRequest } from '../protocol/ghost.ts';
+import type {
+  Allowed,
+  ApplyOutcome,
+  ApplyRequest,
+  BlockedAttempt,
+  ChangeDetail,
+  ChangeList,
+  CommandRequest,
+  DryRun,
+  OffRequest,
+  Preview,
+  UndoOutcome,
+  Verdict,
+  VerifyRequest,
+} from '../protocol/ghost.ts';
 import { ghostLimits } from '../protocol/ghost.ts';
 import { applyChanges, undoApply } from './apply/apply.ts';
 import { chosenItems } from './apply/plan.ts';
@@ -95,8 +108,10 @@ export class OpenDryRun {
   run(request: CommandRequest): Promise<RunningCommand> {
     return this.#inTurn(async (workspace) => {
       this.around.core.pause.refuseIfOn();
-      if (this.record.state === 'off') throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
-      if (this.#needsCopy && !workspace.isBusy) await this.#becomeCopy({ reason: 'folder_rename', detail: renameAdvice });
+      if (this.record.state === 'off')
+        throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
+      if (this.#needsCopy && !workspace.isBusy)
+        await this.#becomeCopy({ reason: 'folder_rename', detail: renameAdvice });
       const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
       const command = observed(await workspace.run({ ...request, env }), {
         root: this.record.root,
@@ -104,7 +119,9 @@ export class OpenDryRun {
         onRefusal: (line) => this.noteBlocked('reported', line),
         onFailedRename: () => {
           this.#needsCopy = this.record.confinement === 'overlay';
-          return this.#needsCopy ? `sharelet: ${renameAdvice} Run the command again once nothing else is running.\n` : '';
+          return this.#needsCopy
+            ? `sharelet: ${renameAdvice} Run the command again once nothing else is running.\n`
+            : '';
         },
       });
       this.commands.set(command.id, command);
@@ -140,14 +157,20 @@ export class OpenDryRun {
   testCommand(given: string | undefined): string {
     const command = testCommandOf(this.record.root, given ?? this.record.testCommand);
     if (command) return command;
-    throw new Refusal('not_found', 'No test command is set. Put one in GHOST_RUN_TEST, or in the file .ghost-run-test.');
+    throw new Refusal(
+      'not_found',
+      'No test command is set. Put one in GHOST_RUN_TEST, or in the file .ghost-run-test.',
+    );
   }
 
   apply(request: ApplyRequest): Promise<ApplyOutcome> {
     return this.#inTurn(async (workspace) => {
       const listing = await this.#stopIf((current) => chosenItems(current, request));
       const outcome = await applyChanges(workspace.layer, workspace.journal, listing, request);
-      await this.save({ event: 'applied', facts: { changes: outcome.applied.length, conflicts: outcome.conflicts.length } });
+      await this.save({
+        event: 'applied',
+        facts: { changes: outcome.applied.length, conflicts: outcome.conflicts.length },
+      });
       return outcome;
     });
   }
@@ -255,7 +278,8 @@ export class OpenDryRun {
 }
 
 function refuseUnlessCurrent(listing: Listing, version: string): void {
-  if (listing.version !== version) throw new Refusal('conflict', 'The changes are no longer the ones that you were shown.');
+  if (listing.version !== version)
+    throw new Refusal('conflict', 'The changes are no longer the ones that you were shown.');
 }
 
 function refuseIfChanged({ changes, version }: Listing): void {

@@ -51,7 +51,9 @@ export class DryRuns {
         record.testCommand = request.testCommand ?? record.testCommand;
         record.ignore = request.ignore ?? record.ignore;
       }
-      await run.save(wasOn ? undefined : { event: 'started', actor: agent?.name, facts: { confinement: record.confinement } });
+      await run.save(
+        wasOn ? undefined : { event: 'started', actor: agent?.name, facts: { confinement: record.confinement } },
+      );
       if (request.copy) await run.useCopy();
       return run;
     });
@@ -59,7 +61,8 @@ export class DryRuns {
 
   /** The folder's real path, if it can have a dry run. */
   rootFor({ root: given, hide = [] }: StartRequest): string {
-    if (process.platform === 'win32') throw new Refusal('invalid_request', 'Dry runs need Linux or macOS. On Windows, use WSL.');
+    if (process.platform === 'win32')
+      throw new Refusal('invalid_request', 'Dry runs need Linux or macOS. On Windows, use WSL.');
     if (!isAbsolute(given) || !statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Refusal('invalid_request', `${given} is not the absolute path of a folder.`);
     }
@@ -67,15 +70,22 @@ export class DryRuns {
     const { dataDir } = this.#around.core.paths;
     const hidden = hiddenPaths(dataDir, hide);
     const held = [...resolved([homedir()]), ...hidden.paths].find((path) => isWithin(path, root));
-    if (held) throw new Refusal('invalid_request', `${root} holds ${held}, which a dry run must not see whole. Choose a project's folder.`);
-    if (isHidden(root, hidden)) throw new Refusal('invalid_request', `${root} lies in a folder that is hidden from dry runs.`);
+    if (held)
+      throw new Refusal(
+        'invalid_request',
+        `${root} holds ${held}, which a dry run must not see whole. Choose a project's folder.`,
+      );
+    if (isHidden(root, hidden))
+      throw new Refusal('invalid_request', `${root} lies in a folder that is hidden from dry runs.`);
     return root;
   }
 
   /** Takes back what a crash cut short, before anyone works on a half-changed folder. */
   async recover(): Promise<void> {
     for (const run of this.all()) {
-      await run.recover().catch((error) => this.#around.core.log.error({ err: error }, 'a dry run could not be recovered'));
+      await run
+        .recover()
+        .catch((error) => this.#around.core.log.error({ err: error }, 'a dry run could not be recovered'));
     }
   }
 
@@ -94,12 +104,20 @@ export class DryRuns {
       const choice = await chooseConfinement(root, join(folder, 'probe'), copy);
       if (choice.confinement === 'unconfined' && !unconfined) {
         const choices = 'Or accept a copy with no confinement: sharelet ghost on --unconfined';
-        throw new Refusal('confirmation_required', `${choice.fallback?.detail} ${choices}`, { data: { unconfined: true } });
+        throw new Refusal('confirmation_required', `${choice.fallback?.detail} ${choices}`, {
+          data: { unconfined: true },
+        });
       }
       mkdirSync(temp, { recursive: true });
       const record: DryRunRecord = {
         ...{ id, root, scope, ...choice, state: 'on', createdAt: Date.now() },
-        ...{ agent: agent && { id: agent.id, name: agent.name }, allowed: { hosts: [], keys: [] }, blocked: [], ignore: [], hide: [] },
+        ...{
+          agent: agent && { id: agent.id, name: agent.name },
+          allowed: { hosts: [], keys: [] },
+          blocked: [],
+          ignore: [],
+          hide: [],
+        },
       };
       const run = this.#opened(record);
       await run.prepare();

@@ -27,13 +27,18 @@ export function createGhost(core: Core, masking: Masking): Feature {
     agentTools: { group: 'ghost', list: () => tools },
     loans() {
       const lent = records.all.filter(({ state }) => state === 'on').reverse();
-      const newest = lent.slice(0, LOANS_SHOWN).map(({ id, root, agent }) => ({ name: root, holder: agent?.name, page: ['dry-runs', id] }));
+      const newest = lent
+        .slice(0, LOANS_SHOWN)
+        .map(({ id, root, agent }) => ({ name: root, holder: agent?.name, page: ['dry-runs', id] }));
       return { kind: 'folder', count: lent.length, newest };
     },
     findings: () =>
       records.all
         .filter(({ confinement, state }) => confinement === 'unconfined' && state === 'on')
-        .map(({ root, fallback }) => ({ problem: `The dry run of ${root} is not confined.`, remedy: fallback?.detail ?? '' })),
+        .map(({ root, fallback }) => ({
+          problem: `The dry run of ${root} is not confined.`,
+          remedy: fallback?.detail ?? '',
+        })),
     stop: async () => (await loaded)?.close(),
   };
 }

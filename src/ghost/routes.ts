@@ -11,7 +11,16 @@ import type { RunningCommand } from './confine/session.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import type { Records } from './records.ts';
-import { allowedSchema, applySchema, askSchema, commandSchema, inputSchema, offSchema, startSchema, verifySchema } from './requests.ts';
+import {
+  allowedSchema,
+  applySchema,
+  askSchema,
+  commandSchema,
+  inputSchema,
+  offSchema,
+  startSchema,
+  verifySchema,
+} from './requests.ts';
 
 type Load = () => Promise<DryRuns>;
 type Params = Record<'id' | 'change' | 'side' | 'command', string>;
@@ -29,11 +38,15 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
   const allowsMore = (request: FastifyRequest): boolean => {
     const [asked, now] = [allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed];
-    return (['hosts', 'keys'] as (keyof Allowed)[]).some((list) => asked?.[list].some((each) => !now?.[list].includes(each)));
+    return (['hosts', 'keys'] as (keyof Allowed)[]).some((list) =>
+      asked?.[list].some((each) => !now?.[list].includes(each)),
+    );
   };
   sharedRoutes(app, dryRuns, records, (value) => value);
-  app.post('/ghost', loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)), async ({ body }) =>
-    (await (await dryRuns()).start(startSchema.parse(body))).view(),
+  app.post(
+    '/ghost',
+    loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)),
+    async ({ body }) => (await (await dryRuns()).start(startSchema.parse(body))).view(),
   );
   app.put('/ghost/:id/allowed', loosensIf(allowsMore), async (request) => {
     const found = await run(request);
@@ -44,8 +57,10 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
     const { change, side } = paramsOf(request);
     return (await run(request)).preview(change, z.enum(['before', 'after']).parse(side));
   });
-  app.post('/ghost/:id/verify', loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined), async (request) =>
-    (await run(request)).verify(verifySchema.parse(request.body ?? {})),
+  app.post(
+    '/ghost/:id/verify',
+    loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined),
+    async (request) => (await run(request)).verify(verifySchema.parse(request.body ?? {})),
   );
   app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request) =>
     (await run(request)).apply(applySchema.parse(request.body)),
@@ -59,7 +74,13 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   app.post('/ghost/:id/off', async (request) => (await run(request)).off(offSchema.parse(request.body ?? {})));
 }
 
-export function agentRoutes(app: FastifyInstance, dryRuns: Load, records: Records, asking: Asking, masking: Masking): void {
+export function agentRoutes(
+  app: FastifyInstance,
+  dryRuns: Load,
+  records: Records,
+  asking: Asking,
+  masking: Masking,
+): void {
   sharedRoutes(app, dryRuns, records, masking.maskDeep);
   app.post('/ghost', async ({ body, agent }) => (await asking.start(startSchema.parse(body), agent)).view());
   app.post('/ghost/:id/blocked', async (request) => {
@@ -73,10 +94,14 @@ export function agentRoutes(app: FastifyInstance, dryRuns: Load, records: Record
 
 function sharedRoutes(app: FastifyInstance, dryRuns: Load, records: Records, shown: Masking['maskDeep']): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
-  app.get('/ghost', async ({ agent }) => (records.all.length > 0 ? (await dryRuns()).all(agent).map((each) => each.view()) : []));
+  app.get('/ghost', async ({ agent }) =>
+    records.all.length > 0 ? (await dryRuns()).all(agent).map((each) => each.view()) : [],
+  );
   app.get('/ghost/:id', async (request) => (await run(request)).view());
   app.get('/ghost/:id/changes', async (request) => (await run(request)).changes());
-  app.get('/ghost/:id/changes/:change', async (request) => shown(await (await run(request)).detail(paramsOf(request).change)));
+  app.get('/ghost/:id/changes/:change', async (request) =>
+    shown(await (await run(request)).detail(paramsOf(request).change)),
+  );
   app.post('/ghost/:id/commands', loosensNothing, async (request, reply) =>
     sendEvents(reply, await (await run(request)).run(commandSchema.parse(request.body))),
   );

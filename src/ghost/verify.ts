@@ -1,7 +1,7 @@
-import { gatherOutput } from './confine/gather.ts';
 import type { Core } from '../core/core.ts';
 import { ghostLimits, type Verdict } from '../protocol/ghost.ts';
 import { readSettingsFile } from './changes/folding.ts';
+import { gatherOutput } from './confine/gather.ts';
 import type { RunningCommand } from './confine/session.ts';
 
 /** From the variable, or else the first line of the real folder's file that is no comment. */

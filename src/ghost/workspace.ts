@@ -142,7 +142,8 @@ export class Workspace {
 
   async close(): Promise<void> {
     await this.stop();
-    if (this.#session && this.#options.record.confinement === 'overlay' && this.#layer) await this.#capture().catch(() => {});
+    if (this.#session && this.#options.record.confinement === 'overlay' && this.#layer)
+      await this.#capture().catch(() => {});
     this.#forgetLayer();
     this.#isClosed = true;
   }

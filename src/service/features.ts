@@ -8,6 +8,7 @@ import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
 import { createGate } from '../gate/index.ts';
+import { createGhost } from '../ghost/index.ts';
 import { createHermes } from '../hermes/index.ts';
 import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
@@ -58,6 +59,7 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     passkeys,
     createAudit(core, passkeys.signatureCheck),
     gate,
+    createGhost(core, secrets),
     hermes,
     secrets,
     createTabs(core, () => reach.status().linkBase),

@@ -118,7 +118,13 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
   const { allowHost = [], allowKey = [], allowNothing } = flags;
   if (allowNothing || allowHost.length + allowKey.length > 0) {
     const { hosts, keys } = allowNothing ? { hosts: [], keys: [] } : run.allowed;
-    run = await api<DryRun>('PUT', `/ghost/${run.id}/allowed`, { hosts: [...hosts, ...allowHost], keys: [...keys, ...allowKey] });
+    run = await api<DryRun>('PUT', `/ghost/${run.id}/allowed`, {
+      hosts: [...hosts, ...allowHost],
+      keys: [...keys, ...allowKey],
+    });
   }
-  context.print(run, `${describeRun(run)}\n\nOnly what you start with "sharelet ghost run -- COMMAND" is in the dry run.`);
+  context.print(
+    run,
+    `${describeRun(run)}\n\nOnly what you start with "sharelet ghost run -- COMMAND" is in the dry run.`,
+  );
 }

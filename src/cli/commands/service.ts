@@ -115,11 +115,11 @@ async function stop(context: Context): Promise<void> {
   context.print({ stopped: true }, 'Sharelet has stopped.');
 }
 
-async function entryAddress(api: ApiClient): Promise<string> {
+export async function entryAddress(api: ApiClient): Promise<string> {
   return (await api<{ url: string }>('POST', '/tickets')).url;
 }
 
-async function openBrowser(url: string): Promise<void> {
+export async function openBrowser(url: string): Promise<void> {
   const { default: open } = await import('open');
   // With no browser here, the address that was printed still serves.
   await open(url).catch(() => {});

@@ -26,7 +26,9 @@ export async function locate(command: Command): Promise<Located> {
   const folder = existsSync(root) ? realpathSync.native(root) : resolve(root);
   const api = await context.service();
   const all = await api<DryRun[]>('GET', '/ghost');
-  const above = all.filter((run) => (id ? run.id === id : isInside(run.root, folder))).sort((a, b) => b.root.length - a.root.length);
+  const above = all
+    .filter((run) => (id ? run.id === id : isInside(run.root, folder)))
+    .sort((a, b) => b.root.length - a.root.length);
   const nearest = above.filter((run) => run.root === above[0]?.root);
   const run = nearest.length === 1 ? nearest[0] : nearest.find(({ scope }) => !scope);
   if (!run && nearest.length > 0) {

@@ -1,4 +1,13 @@
-import type { ApplyOutcome, Change, ChangeDetail, Confinement, ConflictReason, DryRun, Hunk, Side } from '../../protocol/ghost.ts';
+import type {
+  ApplyOutcome,
+  Change,
+  ChangeDetail,
+  Confinement,
+  ConflictReason,
+  DryRun,
+  Hunk,
+  Side,
+} from '../../protocol/ghost.ts';
 import { table } from '../context.ts';
 
 const confinements: Record<Confinement, string> = {
@@ -31,7 +40,10 @@ export function describeRun(run: DryRun, changes?: number): string {
     ['Tests', verdict && `${verdict.outcome.replace('_', ' ')}: ${verdict.command}`],
     ['Can undo', run.undoable && `the apply of ${counted(run.undoable.changes)}`],
     ['Failed', run.failure],
-    ...run.blocked.map(({ kind, target, count }) => ['Blocked', `${kind}: ${target}${count > 1 ? ` (${count} times)` : ''}`]),
+    ...run.blocked.map(({ kind, target, count }) => [
+      'Blocked',
+      `${kind}: ${target}${count > 1 ? ` (${count} times)` : ''}`,
+    ]),
   ];
   return table(rows.filter((row): row is string[] => Boolean(row[1])));
 }
@@ -45,7 +57,13 @@ export function describeChanges(changes: Change[]): string {
   const rows: string[][] = [];
   for (const change of changes) {
     if (change.folded && !change.conflict) folds.set(change.folded, (folds.get(change.folded) ?? 0) + 1);
-    else rows.push([change.risk, change.change, change.from ? `${change.from} -> ${change.path}` : change.path, notesOn(change)]);
+    else
+      rows.push([
+        change.risk,
+        change.change,
+        change.from ? `${change.from} -> ${change.path}` : change.path,
+        notesOn(change),
+      ]);
   }
   return table([...rows, ...[...folds].map(([path, count]) => ['', 'folded', path, counted(count)])]);
 }
@@ -69,13 +87,18 @@ export function describePatch({ path, hunks, members }: ChangeDetail): string {
     ...lines.map((line) => line.replace(/\r$/, '')),
   ];
   const files = (members ?? [{ path, hunks }]).filter((file) => file.hunks.length > 0);
-  const named = (side: string, name: string): string => (/["\p{Cc}]/u.test(name) ? JSON.stringify(side + name) : side + name);
-  return files.flatMap((file) => [`--- ${named('a/', file.path)}`, `+++ ${named('b/', file.path)}`, ...file.hunks.flatMap(lines)]).join('\n');
+  const named = (side: string, name: string): string =>
+    /["\p{Cc}]/u.test(name) ? JSON.stringify(side + name) : side + name;
+  return files
+    .flatMap((file) => [`--- ${named('a/', file.path)}`, `+++ ${named('b/', file.path)}`, ...file.hunks.flatMap(lines)])
+    .join('\n');
 }
 
 export function describeOutcome({ applied, merged, conflicts: left }: ApplyOutcome): string {
   return [
-    applied.length > 0 ? `Applied ${counted(applied.length)}. "sharelet ghost undo" takes that back.` : 'Nothing was applied.',
+    applied.length > 0
+      ? `Applied ${counted(applied.length)}. "sharelet ghost undo" takes that back.`
+      : 'Nothing was applied.',
     ...merged.map((path) => `Merged with your edits: ${path}`),
     ...left.map(({ path, conflict }) => `Left alone: ${path} (${conflicts[conflict]})`),
   ].join('\n');

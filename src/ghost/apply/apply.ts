@@ -10,14 +10,22 @@ import { planApply, someOf } from './plan.ts';
 import { removeStaged, type Step, takeSteps } from './writer.ts';
 
 /** Nothing may be running in the dry run. Its files stay as they are, so an undo makes them changes again. */
-export async function applyChanges(layer: Layer, journal: Journal, listing: Listing, request: ApplyRequest): Promise<ApplyOutcome> {
+export async function applyChanges(
+  layer: Layer,
+  journal: Journal,
+  listing: Listing,
+  request: ApplyRequest,
+): Promise<ApplyOutcome> {
   const { steps, bytes, outcome } = await planApply(layer, listing, request);
   if (steps.length === 0) return outcome;
-  const source = ({ path }: Step): Iterable<Buffer> => (bytes.has(path) ? [bytes.get(path) as Buffer] : layer.changed.chunks(path));
-  await journal.apply(steps, outcome.applied, source, () => refsAfter(layer, steps)).catch((error) => {
-    for (const { path } of steps) layer.changed.forget(path);
-    throw new Refusal('conflict', `The apply was stopped. ${messageOf(error)}`);
-  });
+  const source = ({ path }: Step): Iterable<Buffer> =>
+    bytes.has(path) ? [bytes.get(path) as Buffer] : layer.changed.chunks(path);
+  await journal
+    .apply(steps, outcome.applied, source, () => refsAfter(layer, steps))
+    .catch((error) => {
+      for (const { path } of steps) layer.changed.forget(path);
+      throw new Refusal('conflict', `The apply was stopped. ${messageOf(error)}`);
+    });
   // What is left of a merged file to apply must now lie on top of the owner's edits.
   const merges = steps.flatMap(({ path }) => {
     const { after, merged } = listing.differences.get(path) ?? {};
@@ -68,7 +76,8 @@ async function rebase(layer: Layer, steps: Step[]): Promise<void> {
       if (!bases.get(path) || !isSame(await real.entry(path), to)) continue;
       await bases.take(path, real, (entry) => !isSame(entry, to));
     }
-    for (const [gitFolder, hash] of Object.entries(await refsAfter(layer, steps))) bases.setNote(refsNote(gitFolder), hash);
+    for (const [gitFolder, hash] of Object.entries(await refsAfter(layer, steps)))
+      bases.setNote(refsNote(gitFolder), hash);
   });
 }
 

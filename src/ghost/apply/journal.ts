@@ -1,4 +1,15 @@
-import { closeSync, existsSync, fstatSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writePrivateFile } from '../../core/private-file.ts';
 import { isFolder, isSame, stampOf } from '../changes/entry.ts';
@@ -43,7 +54,12 @@ export class Journal {
   }
 
   /** All of the steps, or none. */
-  async apply(steps: Step[], changes: string[], source: Source, refsNow: () => Promise<Record<string, string>>): Promise<void> {
+  async apply(
+    steps: Step[],
+    changes: string[],
+    source: Source,
+    refsNow: () => Promise<Record<string, string>>,
+  ): Promise<void> {
     const record: JournalRecord = { at: Date.now(), changes, steps };
     const earlier = this.latest();
     mkdirSync(this.folder, { recursive: true });
@@ -86,7 +102,9 @@ export class Journal {
     const saved = openSync(this.#savedBytes(record), 'r');
     try {
       const { steps } = await this.stepsBack(record);
-      await takeSteps(this.real, steps, ({ path, to }) => chunksOf(saved, offsets.get(path) as number, to?.bytes as number));
+      await takeSteps(this.real, steps, ({ path, to }) =>
+        chunksOf(saved, offsets.get(path) as number, to?.bytes as number),
+      );
     } finally {
       closeSync(saved);
     }
@@ -111,7 +129,9 @@ export class Journal {
       else if (from || !isHeld) edited.push(path);
     }
     for (const { path, to } of [...steps.values()].reverse()) {
-      const missing = to ? ancestorsOf(path).filter((above) => !real.isFolder(above) && !isFolder(steps.get(above)?.to)) : [];
+      const missing = to
+        ? ancestorsOf(path).filter((above) => !real.isFolder(above) && !isFolder(steps.get(above)?.to))
+        : [];
       if (missing.some((above) => real.stat(above))) {
         steps.delete(path);
         edited.push(path);

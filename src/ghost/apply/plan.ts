@@ -26,7 +26,9 @@ export function chosenItems(listing: Listing, { changes, confirmHighRisk }: Appl
     if (item) return { ...item, hunks };
     throw new Refusal('conflict', 'The changes are no longer the ones that you were shown. Look at them again.');
   });
-  const paths = chosen.filter(({ change }) => change.risk === 'high' && !change.conflict).map(({ change }) => change.path);
+  const paths = chosen
+    .filter(({ change }) => change.risk === 'high' && !change.conflict)
+    .map(({ change }) => change.path);
   if (paths.length === 0 || confirmHighRisk) return chosen;
   throw new Refusal('confirmation_required', `Confirm the high risk of ${someOf(paths)}.`, { data: { paths } });
 }
@@ -95,6 +97,10 @@ function contentWithHunks(layer: Layer, { change, parts, hunks: indexes = [] }: 
   }
   const [before, after] = [bytesOfSide(layer, part, 'before'), bytesOfSide(layer, part, 'after')] as [Buffer, Buffer];
   const wanted = new Set(indexes);
-  const bytes = withHunks(before, after, all.filter((_, index) => wanted.has(index)));
+  const bytes = withHunks(
+    before,
+    after,
+    all.filter((_, index) => wanted.has(index)),
+  );
   return part.merged ? merge(layer, part, bytes) : { bytes, entry: fileEntry(bytes, part.after?.mode) };
 }

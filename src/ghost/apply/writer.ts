@@ -1,6 +1,21 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, closeSync, fchmodSync, fchownSync, fsync, lstatSync, mkdirSync, openSync } from 'node:fs';
-import { realpathSync, renameSync, rmdirSync, type Stats, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { movedOn } from '../changes/contents.ts';
@@ -49,7 +64,8 @@ export async function takeSteps(tree: Tree, steps: Step[], source: Source): Prom
   const confirm = (path: string, expected: Stats | undefined): void => {
     const now = lstatSync(tree.at(path), { throwIfNoEntry: false });
     // Replacing one name of a hard link moves the other's ctime.
-    const isLinked = now && expected && expected.nlink > 1 && now.ino === expected.ino && now.mtimeMs === expected.mtimeMs;
+    const isLinked =
+      now && expected && expected.nlink > 1 && now.ino === expected.ino && now.mtimeMs === expected.mtimeMs;
     if (!isLinked && stampOf(now) !== stampOf(expected)) throw movedOn(path);
   };
   for (const { path, from, to } of steps.toReversed()) {
@@ -89,7 +105,13 @@ export function removeStaged(tree: Tree, steps: Step[]): void {
 }
 
 /** Copies bytes to an open file, and throws unless they are exactly those of the entry. */
-export async function copyChecked(tree: Tree, fd: number, chunks: Iterable<Buffer>, path: string, entry: Entry): Promise<void> {
+export async function copyChecked(
+  tree: Tree,
+  fd: number,
+  chunks: Iterable<Buffer>,
+  path: string,
+  entry: Entry,
+): Promise<void> {
   const hash = createHash('sha256');
   for (const chunk of chunks) {
     hash.update(chunk);
@@ -99,7 +121,13 @@ export async function copyChecked(tree: Tree, fd: number, chunks: Iterable<Buffe
   if (hash.digest('base64url') !== entry.hash) throw movedOn(path);
 }
 
-async function stage(tree: Tree, file: string, step: Step, source: Source, replaced: Stats | undefined): Promise<number> {
+async function stage(
+  tree: Tree,
+  file: string,
+  step: Step,
+  source: Source,
+  replaced: Stats | undefined,
+): Promise<number> {
   const fd = inFolderOf(file, () => openSync(file, 'wx', 0o600));
   try {
     await copyChecked(tree, fd, source(step), step.path, step.to as Entry);

@@ -4,7 +4,9 @@ import ignore from 'ignore';
 import { ancestorsOf } from './paths.ts';
 
 const generatedFolders = new Set(
-  'node_modules __pycache__ .venv venv .tox .mypy_cache .pytest_cache .ruff_cache dist build .next target .turbo .cache coverage'.split(' '),
+  'node_modules __pycache__ .venv venv .tox .mypy_cache .pytest_cache .ruff_cache dist build .next target .turbo .cache coverage'.split(
+    ' ',
+  ),
 );
 
 export interface Fold {
@@ -17,7 +19,9 @@ export function readSettingsFile(root: string, name: string): string {
   try {
     const bytes = readFileSync(join(root, name));
     // Windows PowerShell writes UTF-16. Either decoder drops a byte order mark.
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes).replace(/\r\n?/g, '\n');
+    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8')
+      .decode(bytes)
+      .replace(/\r\n?/g, '\n');
   } catch {
     return '';
   }

@@ -31,7 +31,9 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
   const differences = await findDifferences(layer);
   const [judge, foldOf] = [riskJudge(), foldingIn(real.root, ignored)];
   const groups = groupsOf(differences);
-  const deletions = groups.filter(([part, more]) => !more && !part.after && !foldOf(part.path, false)?.isGenerated).length;
+  const deletions = groups.filter(
+    ([part, more]) => !more && !part.after && !foldOf(part.path, false)?.isGenerated,
+  ).length;
   const isSymlink = (path: string): boolean => (bases.get(path) ? changed : real).stat(path)?.isSymbolicLink() === true;
   const repositoryOf = repositoryFinder(layer);
   const texts: Listing['texts'] = new Map();
@@ -78,8 +80,15 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
     }
     items.push({ change, parts });
   }
-  const changes = items.map(({ change }) => change).sort((a, b) => riskOrder[a.risk] - riskOrder[b.risk] || byPath(a, b));
-  const version = hashOf(changes.map(({ id }) => id).sort().join());
+  const changes = items
+    .map(({ change }) => change)
+    .sort((a, b) => riskOrder[a.risk] - riskOrder[b.risk] || byPath(a, b));
+  const version = hashOf(
+    changes
+      .map(({ id }) => id)
+      .sort()
+      .join(),
+  );
   return { version, changes, differences, texts, items: new Map(items.map((item) => [item.change.id, item])) };
 }
 
@@ -117,7 +126,11 @@ function textFactsOf(layer: Layer, part: Difference): TextFacts | undefined {
 function repositoryFinder({ real, changed }: Layer): (path: string) => string | undefined {
   const known = new Map<string, boolean>();
   const isRepository = (folder: string): boolean => {
-    if (!known.has(folder)) known.set(folder, [changed, real].some((tree) => tree.stat(`${folder}/.git`)));
+    if (!known.has(folder))
+      known.set(
+        folder,
+        [changed, real].some((tree) => tree.stat(`${folder}/.git`)),
+      );
     return known.get(folder) as boolean;
   };
   return (path) => ancestorsOf(path).findLast(isRepository);

@@ -12,9 +12,15 @@ export async function opaqueAmong(upper: string, folders: string[]): Promise<str
   const archive = await new Promise<Buffer>((resolve, reject) => {
     const attributes = ['--xattrs', '--xattrs-include=user.overlay.opaque'];
     const args = ['-cf', '-', '-C', upper, ...attributes, '--no-recursion', '--no-unquote', '--null', '-T', '-'];
-    const options = { encoding: 'buffer', maxBuffer: Number.POSITIVE_INFINITY, env: { PATH: process.env.PATH } } as const;
+    const options = {
+      encoding: 'buffer',
+      maxBuffer: Number.POSITIVE_INFINITY,
+      env: { PATH: process.env.PATH },
+    } as const;
     // With 1, tar says only that a folder changed meanwhile.
-    const tar = execFile('tar', args, options, (error, output) => (error && error.code !== 1 ? reject(error) : resolve(output)));
+    const tar = execFile('tar', args, options, (error, output) =>
+      error && error.code !== 1 ? reject(error) : resolve(output),
+    );
     tar.stdin?.on('error', () => {}).end(folders.map((folder) => `./${folder}\0`).join(''));
   });
   const marks: boolean[] = [];

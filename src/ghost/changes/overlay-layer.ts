@@ -35,7 +35,8 @@ export class OverlayLayer implements Layer {
     const found = await changed.walk();
     const covered = new Set<string>();
     const mountedAt = Number(bases.note(MOUNTED_AT));
-    const take = (path: string): Promise<void> => bases.take(path, real, (entry) => this.#isNewer(path, entry, mountedAt));
+    const take = (path: string): Promise<void> =>
+      bases.take(path, real, (entry) => this.#isNewer(path, entry, mountedAt));
     await bases.together(async () => {
       const opaque = await this.#opaqueAmong(found);
       for (const { path, isFolder: isStillFolder } of found) {
@@ -126,7 +127,8 @@ export class OverlayLayer implements Layer {
       if (!isFolder || this.bases.get(path)?.covers || !this.#mayHide(path) || this.#coverOf(path)) continue;
       const stats = this.changed.stat(path);
       const identity = `${stats?.ino} ${stats?.birthtimeMs || stats?.ctimeMs} ${path}`;
-      if (stats && !this.#merged.has(identity) && (await this.changed.entry(path))?.kind === 'folder') unknown.set(path, identity);
+      if (stats && !this.#merged.has(identity) && (await this.changed.entry(path))?.kind === 'folder')
+        unknown.set(path, identity);
     }
     const opaque = new Set(await opaqueAmong(this.changed.root, [...unknown.keys()]));
     for (const [path, identity] of unknown) if (!opaque.has(path)) this.#merged.add(identity);

@@ -58,7 +58,10 @@ export interface Circumstances {
 
 /** Returns the judge for one listing, since the matchers remember each path. */
 export function riskJudge(): (parts: Difference[], circumstances: Circumstances) => RiskReason {
-  const matchers = nameRules.map(({ reason, names }) => ({ reason, matcher: ignore({ allowRelativePaths: true }).add(names) }));
+  const matchers = nameRules.map(({ reason, names }) => ({
+    reason,
+    matcher: ignore({ allowRelativePaths: true }).add(names),
+  }));
 
   function* reasonsFor(part: Difference, circumstances: Circumstances, isRename: boolean): Generator<RiskReason> {
     const { path, before, after } = part;
@@ -72,7 +75,8 @@ export function riskJudge(): (parts: Difference[], circumstances: Circumstances)
     for (const { reason, matcher } of matchers) if (matcher.ignores(path)) yield reason;
     if (isRename) return;
     if (text?.addsSecret) yield 'secret_content';
-    if (after?.kind === 'file' && gained & 0o111 && !(before?.kind === 'file' && (before.mode ?? 0) & 0o111)) yield 'executable';
+    if (after?.kind === 'file' && gained & 0o111 && !(before?.kind === 'file' && (before.mode ?? 0) & 0o111))
+      yield 'executable';
     if (!after) yield deletions >= MASS_DELETE ? 'mass_delete' : 'deleted';
     if (before && after && before.mode !== after.mode) yield 'mode';
     if (text && text.lines.added + text.lines.removed >= LARGE_LINES) yield 'large';
@@ -100,5 +104,7 @@ function leadsOutside(path: string, target: string, { isSymlink }: Circumstances
   const end = posix.normalize(written);
   if (target.startsWith('/') || end === '..' || end.startsWith('../') || gitFolderOf(end)) return true;
   // After a symlink, `..` leads elsewhere than it reads.
-  return ancestorsOf(written).some((step) => written.startsWith('/..', step.length) && isSymlink(posix.normalize(step)));
+  return ancestorsOf(written).some(
+    (step) => written.startsWith('/..', step.length) && isSymlink(posix.normalize(step)),
+  );
 }

@@ -29,7 +29,9 @@ export function hunksBetween(before: Buffer, after: Buffer): Hunk[] {
 
 function wholeHunk(before: string[], after: string[]): Hunk[] {
   const signed = (sign: string, lines: string[]): string[] =>
-    lines.flatMap((line) => (line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file']));
+    lines.flatMap((line) =>
+      line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file'],
+    );
   const lines = [...signed('-', before), ...signed('+', after)];
   return lines.length > 0 ? [{ oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines }] : [];
 }
@@ -49,7 +51,8 @@ export function withHunks(before: Buffer, after: Buffer, hunks: Hunk[]): Buffer 
 export function mergeText(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | undefined {
   const [original, left, right] = [linesOf(base), linesOf(ours), linesOf(theirs)];
   const shortest = Math.min(original.length, left.length, right.length);
-  const isShared = (index: number): boolean => original.at(index) === left.at(index) && left.at(index) === right.at(index);
+  const isShared = (index: number): boolean =>
+    original.at(index) === left.at(index) && left.at(index) === right.at(index);
   let [head, tail] = [0, 0];
   while (head < shortest && isShared(head)) head++;
   while (head + tail < shortest && isShared(-1 - tail)) tail++;

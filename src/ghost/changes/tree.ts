@@ -1,6 +1,16 @@
 import { createHash } from 'node:crypto';
-import { accessSync, closeSync, constants, fstatSync, lstatSync, openSync, readdirSync } from 'node:fs';
-import { readlinkSync, readSync, type Stats } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  type Stats,
+} from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ghostLimits } from '../../protocol/ghost.ts';
 import { type Entry, fileEntry, stampOf } from './entry.ts';

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { RunningCommand } from './session.ts';
 import { ancestorsOf } from '../changes/paths.ts';
 import { Tree } from '../changes/tree.ts';
+import type { RunningCommand } from './session.ts';
 
-const refusalLine = /Read-only file system|EROFS|Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution/i;
+const refusalLine =
+  /Read-only file system|EROFS|Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution/i;
 const renameLine = /Invalid cross-device link|EXDEV/;
 /** Tools write to these as a matter of course. */
-const caches = /^(\.cache|\.npm|\.cargo|\.rustup|\.gradle|\.m2|\.bun|\.yarn|\.pyenv|\.nvm|\.local\/(state|share\/(pnpm|uv))|go|\.config\/go)(\/|$)|__pycache__/;
+const caches =
+  /^(\.cache|\.npm|\.cargo|\.rustup|\.gradle|\.m2|\.bun|\.yarn|\.pyenv|\.nvm|\.local\/(state|share\/(pnpm|uv))|go|\.config\/go)(\/|$)|__pycache__/;
 
 export interface Observer {
   root: string;
@@ -31,7 +33,9 @@ export function observed(command: RunningCommand, observer: Observer): RunningCo
     const isInside = (line: string): boolean => !/['"]\//.test(line.replaceAll(observer.root, '.'));
     hasFailedToRename ||= linesMatching(renameLine, text).some(isInside);
   });
-  const outputs = [command.stdout, command.stderr].map((output) => finished(output, { writable: false }).catch(() => {}));
+  const outputs = [command.stdout, command.stderr].map((output) =>
+    finished(output, { writable: false }).catch(() => {}),
+  );
   const exited = Promise.all([command.exited, ...outputs]).then(([code]) => {
     stdout.end();
     stderr.end(hasFailedToRename && code !== 0 ? observer.onFailedRename() : '');

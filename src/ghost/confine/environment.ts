@@ -1,4 +1,5 @@
-const secretName = /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
+const secretName =
+  /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
 const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@/;
 /** These lead to things that are out of reach inside. */
 const hostOnly = /^(SHARELET_.*|.*_PROXY|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|TMP|TEMP)$/i;

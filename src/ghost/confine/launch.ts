@@ -84,7 +84,8 @@ function onHost(options: LaunchOptions): Launched {
   // The loopback is the host's own, so each dry run needs a port to itself.
   const port = String(randomInt(20_000, 32_000));
   const keeper = [process.execPath, builtPath(KEEPER), scratch, confinement === 'clone' ? port : '0', 'groups'];
-  const [program, ...args] = confinement === 'clone' ? ['sandbox-exec', '-p', macProfile(options, port), ...keeper] : keeper;
+  const [program, ...args] =
+    confinement === 'clone' ? ['sandbox-exec', '-p', macProfile(options, port), ...keeper] : keeper;
   const child = spawn(program as string, args, { env: { PATH: process.env.PATH }, cwd: '/', detached: true });
   return {
     child,

@@ -22,7 +22,9 @@ const bareSystem = [...isolation, '--ro-bind', '/', '/', '--proc', '/proc'];
 export async function chooseConfinement(root: string, scratch: string, wantsCopy: boolean): Promise<Choice> {
   if (process.platform === 'darwin') {
     const failure = await failureOf(run('sandbox-exec', ['-p', '(version 1)(allow default)', '/usr/bin/true']));
-    return failure ? unconfined(`sandbox-exec does not work here: ${failure}`) : { confinement: 'clone', hasOverlays: false };
+    return failure
+      ? unconfined(`sandbox-exec does not work here: ${failure}`)
+      : { confinement: 'clone', hasOverlays: false };
   }
   if (!hasSeccompFilter) return unconfined('Confinement needs an x86-64 or ARM64 processor.');
   const [noOverlay, obstacle] = await Promise.all([
@@ -42,11 +44,24 @@ function unconfined(detail: string): Choice {
 
 /** Mounts the folder itself, and checks that a folder made anew can be told from one that was only changed. */
 async function tryOverlay(root: string, scratch: string): Promise<void> {
-  const [lower, upper, work] = ['lower', 'upper', 'work'].map((name) => join(scratch, name)) as [string, string, string];
+  const [lower, upper, work] = ['lower', 'upper', 'work'].map((name) => join(scratch, name)) as [
+    string,
+    string,
+    string,
+  ];
   for (const folder of [join(lower, '.sharelet-probe'), upper, work]) mkdirSync(folder, { recursive: true });
   const sources = mountBelow(readMounts(), root) ? [lower] : [root, lower];
   const mount = [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', upper, work, root];
-  await run('bwrap', [...bareSystem, ...mount, '--chdir', root, 'sh', '-c', 'rmdir "$0" && mkdir "$0"', '.sharelet-probe']);
+  await run('bwrap', [
+    ...bareSystem,
+    ...mount,
+    '--chdir',
+    root,
+    'sh',
+    '-c',
+    'rmdir "$0" && mkdir "$0"',
+    '.sharelet-probe',
+  ]);
   if ((await opaqueAmong(upper, ['.sharelet-probe'])).length === 0) throw new Error('its marks cannot be read');
 }
 

@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { createServer, type IncomingMessage, request as forwardRequest, type Server } from 'node:http';
+import { createServer, request as forwardRequest, type IncomingMessage, type Server } from 'node:http';
 import { connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import ipaddr from 'ipaddr.js';
@@ -36,7 +36,10 @@ export function createProxy({ hosts, onBlocked }: ProxyRules): Server {
     try {
       const url = new URL(request.url ?? '');
       if (url.protocol !== 'http:') throw new Error('Ask for a tunnel to reach an https address.');
-      const { 'proxy-connection': _, ...headers } = { ...request.headers, host: url.host } as IncomingMessage['headers'];
+      const { 'proxy-connection': _, ...headers } = {
+        ...request.headers,
+        host: url.host,
+      } as IncomingMessage['headers'];
       const options = { ...(await admit(url)), method: request.method, path: url.pathname + url.search, headers };
       const onward = forwardRequest(options, (reply) => {
         response.writeHead(reply.statusCode ?? 502, reply.rawHeaders);

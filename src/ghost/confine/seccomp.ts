@@ -31,7 +31,12 @@ export function seccompFilter({ unixSockets }: { unixSockets: boolean }): Buffer
   const { arch, socket, socketpair, keyrings } = processors[process.arch] as (typeof processors)[string];
   const families = unixSockets ? [AF_VSOCK] : [AF_VSOCK, AF_UNIX];
   // One of a pair of datagram sockets can still send to any path.
-  const pairs = [load(SECOND_ARGUMENT), mask(SOCK_TYPE_MASK), ...ifIs(SOCK_STREAM, allow), ...ifIs(SOCK_SEQPACKET, allow)];
+  const pairs = [
+    load(SECOND_ARGUMENT),
+    mask(SOCK_TYPE_MASK),
+    ...ifIs(SOCK_STREAM, allow),
+    ...ifIs(SOCK_SEQPACKET, allow),
+  ];
   const program = [
     load(ARCH),
     ...unlessIs(arch, fail(ENOSYS)),

@@ -103,7 +103,11 @@ export class Session {
     this.#isIdle = false;
     this.#keepsWarm = keepWarm === true;
     const id = newId();
-    const [stdin, stdout, stderr] = [0, 1, 2].map((n) => this.#channel.stream(`${id}.${n}`)) as [Duplex, Duplex, Duplex];
+    const [stdin, stdout, stderr] = [0, 1, 2].map((n) => this.#channel.stream(`${id}.${n}`)) as [
+      Duplex,
+      Duplex,
+      Duplex,
+    ];
     const exited = new Promise<number>((resolve) =>
       this.#exits.set(id, (code) => {
         this.#exits.delete(id);
@@ -137,7 +141,8 @@ export class Session {
   #rest(): void {
     this.#isIdle = true;
     clearTimeout(this.#resting);
-    if (this.#keepsWarm) this.#resting = setTimeout(() => this.end(), Math.max(this.#warmUntil - Date.now(), 0)).unref();
+    if (this.#keepsWarm)
+      this.#resting = setTimeout(() => this.end(), Math.max(this.#warmUntil - Date.now(), 0)).unref();
     else this.end();
   }
 

@@ -1,5 +1,15 @@
-import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { hashOf } from '../../core/keys.ts';
@@ -54,7 +64,10 @@ export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions)
   }
 
   function showWritable(folder: string): void {
-    const [upper, work] = ['upper', 'work'].map((name) => join(places.outside, hashOf(folder), name)) as [string, string];
+    const [upper, work] = ['upper', 'work'].map((name) => join(places.outside, hashOf(folder), name)) as [
+      string,
+      string,
+    ];
     for (const path of [upper, work]) mkdirSync(path, { recursive: true, mode: 0o700 });
     clearWay(folder, upper);
     thrownAway.set(folder, upper);
@@ -85,7 +98,10 @@ export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions)
   args.push('--dev', '/dev', '--proc', '/proc', '--ro-bind-try', '/sys', '/sys', '--tmpfs', '/run');
   // NixOS keeps its programs behind this link.
   for (const system of resolved(['/run/current-system'])) args.push('--symlink', system, '/run/current-system');
-  for (const [shownAt, keptAt] of [['/tmp', places.temp], ['/var/tmp', join(places.outside, 'var-tmp')]] as const) {
+  for (const [shownAt, keptAt] of [
+    ['/tmp', places.temp],
+    ['/var/tmp', join(places.outside, 'var-tmp')],
+  ] as const) {
     mkdirSync(keptAt, { recursive: true });
     clearWay(shownAt, keptAt);
     args.push('--bind', keptAt, shownAt);
