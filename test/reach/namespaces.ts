@@ -1,5 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { expect } from 'vitest';
 import { atFileEnd } from '../support/service.ts';
 
 export const relayAddress = '10.77.1.1';
@@ -49,6 +50,13 @@ export async function threeNetworks() {
     `rule add priority 11 to ${hostAddress} unreachable`,
   );
   host.ip(`address add ${hostAddress}/24 dev uplink`, 'link set uplink up');
-  guest.ip('address add 10.77.2.2/24 dev uplink', 'link set uplink up', `route add ${relayAddress} via 10.77.2.1`);
+  // Chromium drops its requests when the network changes, as when an IPv6 address or the carrier comes up late.
+  guest.ip(
+    'link set uplink addrgenmode none',
+    'address add 10.77.2.2/24 dev uplink',
+    'link set uplink up',
+    `route add ${relayAddress} via 10.77.2.1`,
+  );
+  await expect.poll(() => guest.ip('link show uplink')).toContain('state UP');
   return { relay, host, guest };
 }
