@@ -2,6 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { canonicalJson, newId } from '../core/keys.ts';
+import { loosensNothing } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ReachChoice, ReachSettings, ReachStatus } from '../protocol/reach.ts';
 import { choiceByFlags, parseChoice, type ReachOptions } from './choice.ts';
@@ -105,7 +106,7 @@ export function createReach(core: Core, options: ReachOptions): Reach {
       await done;
       return settings();
     });
-    app.post('/reach/retry', async () => {
+    app.post('/reach/retry', loosensNothing, async () => {
       await route?.retry();
       return status();
     });
