@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import { decisionSchema } from '../core/approvals/decision.ts';
-import type { Inbox } from '../core/approvals/inbox.ts';
+import { type Inbox, refuseUnlessPending } from '../core/approvals/inbox.ts';
 import { narrowed } from '../core/approvals/narrowing.ts';
 import type { Json, JsonObject } from '../protocol/json.ts';
 import type { SignSubject } from '../protocol/passkeys.ts';
@@ -25,6 +25,8 @@ export function describeChange(request: FastifyRequest, inbox: Inbox): SignSubje
   const { id = '' } = request.params as { id?: string };
   if (line === approvingLineOf(id)) {
     const asked = inbox.get(id);
+    // Nobody is asked to sign what can no longer be approved.
+    if (asked.state !== 'approved') refuseUnlessPending(asked);
     const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
     return { type: 'approval', approval: { ...asked, action } };
   }

@@ -38,9 +38,9 @@ export function headText({ seq, hash }: LedgerHead): string {
   return `${seq}:${hash}`;
 }
 
-/** Reads `headText`, or a head as JSON. */
+/** Reads `headText`, or a head as JSON. Characters that a head cannot hold, such as quotes or line breaks, are skipped. */
 export function parseHead(text: string): LedgerHead | undefined {
-  const bare = text.replace(/[\s"'{}]/g, '');
+  const bare = text.replace(/[^\w:,-]/g, '');
   const [, seq, hash] = /^(?:seq:)?(\d{1,15})(?:,hash)?:([\w-]{43}|)$/.exec(bare) ?? [];
   return seq && (seq === '0') === (hash === '') ? { seq: Number(seq), hash: hash ?? '' } : undefined;
 }

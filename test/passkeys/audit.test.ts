@@ -121,7 +121,8 @@ test('the CLI exports a head, verifies against it, and fails on a damaged ledger
   const copy = await startService({ dataDir: copyOfFolder() });
   const { stdout } = await runCli(['audit', 'head', '--data-dir', copy.dataDir]);
   const file = join(tempFolder(), 'head.txt');
-  writeFileSync(file, `\uFEFF${stdout.trim()}\r\n`);
+  // As Windows PowerShell saves a command's output.
+  writeFileSync(file, `\uFEFF${stdout.trim()}\r\n`, 'utf16le');
   expect(await copy.cli('audit', 'verify', '--head', file)).toMatchObject({ code: 0, json: { signatures: 1, head } });
   expect((await copy.cli('audit', 'verify', '--head', stdout.slice(0, 20))).stderr).toContain('--head takes');
 

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
@@ -8,19 +7,13 @@ import { describe, expect, test } from 'vitest';
 import { enterConsole } from '../console/owner.ts';
 import { connectAgent, nextRequest } from '../support/agent.ts';
 import { accessibilityFaults, launchChromium, phone as phoneScreen } from '../support/browser.ts';
-import { addAuthenticator, newDevice, signLink } from '../support/passkeys.ts';
+import { addAuthenticator, newDevice, portOf, signLink } from '../support/passkeys.ts';
 import { send } from '../support/raw-http.ts';
 import { atFileEnd, guestOf, startService, tempFolder } from '../support/service.ts';
 import { makeCertificate } from '../support/stand-ins/program.ts';
 import { codeOf, connectTally } from '../support/tally.ts';
 
 const ORIGIN = 'https://share.example';
-
-async function portOf(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  atFileEnd(() => server.close());
-  return server.address().port;
-}
 
 const service = await startService({ args: ['--public-origin', ORIGIN] });
 // A ring would make the next one, which a test waits for, keep its distance.

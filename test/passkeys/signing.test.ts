@@ -1,14 +1,18 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
+import { pathsIn } from '../../src/core/paths.ts';
 import { apiClient } from '../../src/protocol/api-client.ts';
 import { passkeyLimits, SIGNED_HEADER, tokenOf } from '../../src/protocol/passkeys.ts';
 import { connectAgent, enrolAgent, nextRequest } from '../support/agent.ts';
 import { accessibilityFaults, launchChromium } from '../support/browser.ts';
 import { movableClock } from '../support/clock.ts';
-import { newDevice, signingOwner, signLink, startCli } from '../support/passkeys.ts';
+import { newDevice, portOf, signingOwner, signLink, startCli } from '../support/passkeys.ts';
 import { send } from '../support/raw-http.ts';
 import { registeredRoutes } from '../support/routes.ts';
-import { atFileEnd, guestOf, startService } from '../support/service.ts';
+import { atFileEnd, guestOf, runCli, startService, tempFolder } from '../support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../support/tally.ts';
+import { reachBecomes } from '../support/tunnel.ts';
 
 const clock = movableClock();
 const [service, browser] = await Promise.all([startService({ env: clock.env }), launchChromium()]);
@@ -37,8 +41,8 @@ async function start(...request) {
   };
 }
 
-async function askToShare(title) {
-  const { draft } = await agent.call('sharelet_create_share', { tool_id: 'tally/echo', title });
+async function askToShare(title, settings = {}) {
+  const { draft } = await agent.call('sharelet_create_share', { tool_id: 'tally/echo', title, ...settings });
   return service.owner('GET', `/approvals/${draft.id}`);
 }
 
@@ -58,6 +62,33 @@ test('an agent asks, the CLI waits for a signature despite --yes, and a guest ru
   expect((await guestOf(share.url).run({ text: 'signed for' })).state).toBe('succeeded');
 });
 
+test('a public draft opens no tunnel until it is signed, and stays on this computer while there is none', async () => {
+  const { id, digest } = await askToShare('For everyone', { public: true });
+  const change = await start('POST', `/approvals/${id}/approve`, { digest });
+  expect((await service.owner('GET', '/reach')).state).toBe('idle');
+  await owner.sign(change.url);
+  expect(await change.repeat()).toBe('accepted');
+  await reachBecomes(service, 'unreachable');
+  const share = (await agent.call('sharelet_list_shares')).shares.find(({ title }) => title === 'For everyone');
+  expect(new URL(share.url).origin).toBe(service.origins.guest);
+  await agent.call('sharelet_revoke_share', { share_id: share.id });
+});
+
+test("a program that relays the service's own proof from another port is sent no key", async () => {
+  const seen = [];
+  const impostor = createServer(async ({ url, headers }, reply) => {
+    seen.push(headers.authorization);
+    reply.end(await (await fetch(service.origins.console + url)).text());
+  });
+  const record = JSON.parse(readFileSync(service.paths.serviceRecord, 'utf8'));
+  record.origins.console = `http://127.0.0.1:${await portOf(impostor)}`;
+  const stale = pathsIn(tempFolder());
+  mkdirSync(stale.stateDir);
+  writeFileSync(stale.serviceRecord, JSON.stringify(record));
+  expect((await runCli(['status', '--json', '--data-dir', stale.dataDir])).json).toEqual({ running: false });
+  expect(seen).toEqual(['Bearer none']);
+});
+
 test('declining on the page ends the command, and the page holds no credential', async () => {
   const cli = startCli(service, ['images', 'on'], 'sk-not-for-the-page');
   const url = await cli.nextAddress();
@@ -67,6 +98,15 @@ test('declining on the page ends the command, and the page holds no credential',
   await laptop.press('Deny');
   expect(await cli.ended).toMatchObject({ code: 1, json: { error: { code: 'denied' } } });
   expect(filesHolding(service.dataDir, 'sk-not-for-the-page')).toEqual([]);
+});
+
+test("another feature's command waits for a signature too, and its secret stays off the page", async () => {
+  await service.owner('PUT', '/secrets/DEPLOY_KEY', { value: 'the-first-value' });
+  const cli = startCli(service, ['secret', 'set', 'DEPLOY_KEY'], 'the-second-value');
+  const { subject } = await owner.sign(await cli.nextAddress());
+  expect(subject).toMatchObject({ request: 'PUT /api/secrets/DEPLOY_KEY', entries: { value: '••••••' } });
+  expect((await cli.ended).code).toBe(0);
+  expect(filesHolding(service.dataDir, 'the-second-value')).toEqual([]);
 });
 
 test('a listed tool is called once its approval is signed, and a denial needs no signature', async () => {
@@ -157,8 +197,12 @@ describe('a signature', () => {
 
   test('does not revive a request that has expired', async () => {
     const { id, digest } = await askToShare('Too late');
-    clock.pass(3600);
-    expect(await codeOf(owner.api('POST', `/approvals/${id}/approve`, { digest }))).toBe('expired');
+    clock.pass(3500);
+    const change = await start('POST', `/approvals/${id}/approve`, { digest });
+    await owner.sign(change.url);
+    clock.pass(100);
+    expect(await change.repeat()).toBe('expired');
+    expect(await codeOf(service.owner('POST', `/approvals/${id}/approve`, { digest }))).toBe('expired');
   });
 
   test('is waited for by a bounded number of requests', async () => {

@@ -90,3 +90,10 @@ export function startCli({ dataDir }, words, input = '') {
     })),
   };
 }
+
+/** Listens on a free port of loopback until the file ends. */
+export async function portOf(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  atFileEnd(() => server.close());
+  return server.address().port;
+}

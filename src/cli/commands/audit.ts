@@ -30,6 +30,6 @@ export function addAuditCommands(program: Command): void {
 
 async function readHead(given: string): Promise<LedgerHead> {
   const head = parseHead(given) ?? parseHead(await readFile(given, 'utf8').catch(() => ''));
-  if (!head) throw new Error(`--head takes what "sharelet audit head" printed, or a UTF-8 file of it, not ${given}.`);
+  if (!head) throw new Error(`--head takes what "sharelet audit head" printed, or a file that holds it, not ${given}.`);
   return head;
 }

@@ -223,7 +223,7 @@ export class Inbox {
   }
 }
 
-function refuseUnlessPending({ state }: Approval): void {
+export function refuseUnlessPending({ state }: Approval): void {
   if (state === 'unanswered') throw new Refusal('expired', 'This request has expired.');
   if (state !== 'pending') throw new Refusal('conflict', `This request was already ${state}.`);
 }
