@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'vite';
 import { catalogs } from './build/catalogs.ts';
-import { extension } from './build/extension.ts';
+import { extension, pageScript } from './build/extension.ts';
 import { headStart } from './build/head-start.ts';
 import { inlineEntry } from './build/inline-entry.ts';
 import { inlineStyles, precompress } from './build/page-output.ts';
@@ -82,6 +82,6 @@ function desktop(): UserConfig {
   };
 }
 
-const builds: Record<string, () => UserConfig> = { programs, desktop, extension };
+const builds: Record<string, () => UserConfig> = { programs, desktop, extension, pageScript };
 
 export default defineConfig(({ mode }) => builds[mode]?.() ?? page(mode));

@@ -27,3 +27,14 @@ export function extension(): UserConfig {
     },
   };
 }
+
+/** The script that the worker sends into pages, as one file with no imports. */
+export function pageScript(): UserConfig {
+  const lib = {
+    entry: join(source, 'page/main.ts'),
+    formats: ['iife' as const],
+    name: 'unused',
+    fileName: () => 'page.js',
+  };
+  return { publicDir: false, build: { outDir, emptyOutDir: false, minify: false, reportCompressedSize: false, lib } };
+}

@@ -7,7 +7,7 @@ process.chdir(root);
 // Vitest sets this to "test", which would give the pages development builds.
 process.env.NODE_ENV = 'production';
 
-for (const mode of ['programs', 'guest', 'console', 'sign', 'secret', 'desktop', 'extension']) {
+for (const mode of ['programs', 'guest', 'console', 'sign', 'secret', 'desktop', 'extension', 'pageScript']) {
   await build({ mode, configFile: join(root, 'vite.config.ts'), logLevel: 'warn' });
 }
 // npm does this only when it links the command, so a rebuild would break a linked one.

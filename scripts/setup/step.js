@@ -9,6 +9,7 @@ const steps = {
   checkout: prepareCheckout,
   python: () => installPython('python', 'test/requirements.txt'),
   hermes: () => installPython('hermes', 'test/hermes-requirements.txt'),
+  jupyter: () => installPython('jupyter', 'test/jupyter-requirements.txt'),
   node22: installNode22,
 };
 

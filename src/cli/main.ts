@@ -15,6 +15,7 @@ import { addRelayCommand } from './commands/relay.ts';
 import { addSecretCommands } from './commands/secrets.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addShareCommands } from './commands/share.ts';
+import { addTabsCommands } from './commands/tabs.ts';
 import { addUpkeepCommands } from './commands/upkeep.ts';
 import { inert } from './context.ts';
 
@@ -38,6 +39,7 @@ addPasskeyCommands(program);
 addAuditCommands(program);
 addBellCommands(program);
 addUpkeepCommands(program);
+addTabsCommands(program);
 addRelayCommand(program);
 
 try {

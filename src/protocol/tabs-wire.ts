@@ -1,4 +1,5 @@
 import type { RulesChange, RulesReport } from './tab-rules.ts';
+import type { LoanEvent, TabLoan } from './tabs.ts';
 import type { Commands } from './tabs-commands.ts';
 
 export const socketPath = '/tabs/socket';
@@ -40,4 +41,6 @@ export interface ServiceCalls {
   ping(params: object): void;
   /** Sent on connecting, and after each change. */
   rules(report: RulesReport): void;
+  /** Likewise. */
+  lent(params: { loans: TabLoan[]; change?: LoanEvent }): void;
 }

@@ -1,3 +1,5 @@
+import type { Asker } from './approvals.ts';
+
 /** Follows from the public key in the extension's manifest, so it is the same wherever the folder is. */
 export const extensionOrigin = 'chrome-extension://cobbcnjimddcklhdaijgdlclnckljffo';
 
@@ -14,12 +16,28 @@ export const tabLimits = {
   waitSeconds: 50,
   readCharacters: 50_000,
   maxReadCharacters: 800_000,
+  pageCharacters: 20_000_000,
+  tabsPerAgent: 50,
   logEntries: 1000,
   uploadBytes: 10 * 1024 * 1024,
   screenshots: 30,
   gifFrames: 60,
   batchSteps: 50,
 } as const;
+
+export interface TabLoan {
+  tabId: number;
+  owner: 'user' | 'agent';
+  /** A shared tab belongs to the first agent that uses it. */
+  agent?: Asker;
+  /** The host that it showed when it was last used. */
+  site: string;
+}
+
+export interface LoanEvent {
+  event: 'tab.shared' | 'tab.opened' | 'tab.taken' | 'tab.ended';
+  loan: TabLoan;
+}
 
 export interface PairedBrowser {
   id: string;

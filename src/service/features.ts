@@ -62,7 +62,13 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
     createGhost(core, secrets),
     hermes,
     secrets,
-    createTabs(core, () => reach.status().linkBase),
+    createTabs(core, {
+      secrets,
+      publicAddress: () => reach.status().linkBase,
+      async guardCall(call) {
+        for (const feature of features) await feature.guardCall?.(call);
+      },
+    }),
     createPassThrough(core, tools.toolbox, secrets),
   ];
   return { features, names: reach, isOff: agents.isOff };

@@ -7,14 +7,14 @@ import { extensionOrigin, type Pairing, type TabsStatus } from '../protocol/tabs
 import { socketPath } from '../protocol/tabs-wire.ts';
 import { Browsers } from './browsers.ts';
 import { createRules } from './rules/index.ts';
-import type { Running } from './running.ts';
+import type { Running, TabsNeeds } from './running.ts';
 import { UploadFolders } from './upload-folders.ts';
 
 const idSchema = z.object({ id: z.string() });
 const folderSchema = z.object({ folder: z.string() });
 
 /** Lends tabs of the owner's browser to agents. Off until a browser is paired. */
-export function createTabs(core: Core, publicAddress: () => string | undefined): Feature {
+export function createTabs(core: Core, needs: TabsNeeds): Feature {
   const browsers = new Browsers(core);
   const folders = new UploadFolders(core);
   let running: Running | undefined;
@@ -23,13 +23,15 @@ export function createTabs(core: Core, publicAddress: () => string | undefined):
     browsers,
     relay: () => running?.relay,
     toolNames: () => running?.tools.map(({ name }) => name) ?? [],
-    publicAddress,
+    publicAddress: needs.publicAddress,
   });
 
   async function switchOn(): Promise<void> {
     const { run } = await import('./running.ts');
-    running ??= run(core, browsers, rules);
+    running ??= run(core, { browsers, folders, rules, ...needs });
   }
+
+  const connected = () => browsers.list().filter(({ id }) => running?.relay.connection(id));
 
   function status(): TabsStatus {
     return {
@@ -54,6 +56,16 @@ export function createTabs(core: Core, publicAddress: () => string | undefined):
       rules.start(origins);
     },
     stop: () => running?.relay.close(),
+    loans: () => running?.lent.summary(connected().map(({ id }) => id)) ?? { kind: 'tab', count: 0, newest: [] },
+    findings: () =>
+      browsers.list().length > 0 && connected().length === 0
+        ? [
+            {
+              problem: 'No paired browser is connected.',
+              remedy: `Start one, and check that the extension's options name ${address}.`,
+            },
+          ]
+        : [],
     agentTools: { group: 'tabs', list: () => (running && browsers.list().length > 0 ? running.tools : []) },
     sockets: {
       [socketPath](request, stream, head) {

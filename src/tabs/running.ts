@@ -1,17 +1,60 @@
-import type { AgentTool } from '../core/agent-tool.ts';
+import type { AgentTool, GuardedCall } from '../core/agent-tool.ts';
 import type { Core } from '../core/core.ts';
+import type { JsonObject } from '../protocol/json.ts';
 import type { Browsers } from './browsers.ts';
+import { LentTabs } from './lent-tabs.ts';
 import { Relay } from './relay.ts';
 import type { Rules } from './rules/index.ts';
+import { batchTool } from './tools/batch.ts';
 import { browserTools } from './tools/browsers.ts';
+import { computerTool } from './tools/computer.ts';
+import { formTools } from './tools/forms.ts';
+import { logTools } from './tools/logs.ts';
+import { Pictures } from './tools/pictures.ts';
+import { readingTools } from './tools/reading.ts';
+import { type TabSecrets, toolServer } from './tools/tab-tool.ts';
+import { tabTools } from './tools/tabs.ts';
+import { uploadTools } from './tools/uploads.ts';
+import type { UploadFolders } from './upload-folders.ts';
+
+/** What tabs need of other features. */
+export interface TabsNeeds {
+  secrets: TabSecrets;
+  publicAddress(): string | undefined;
+  /** The door's guards, which see a batch but not its steps. */
+  guardCall(call: GuardedCall): Promise<void>;
+}
 
 /** All that is loaded only once a browser is paired, or about to be. */
 export interface Running {
   relay: Relay;
+  lent: LentTabs;
   tools: AgentTool[];
 }
 
-export function run(core: Core, browsers: Browsers, rules: Rules): Running {
-  const relay = new Relay(core, browsers, (id) => ({ ping() {}, rules: (report) => rules.reported(id, report) }));
-  return { relay, tools: browserTools(browsers, relay) };
+export function run(
+  core: Core,
+  parts: { browsers: Browsers; folders: UploadFolders; rules: Rules } & TabsNeeds,
+): Running {
+  const { browsers, folders, rules, secrets, guardCall } = parts;
+  const lent = new LentTabs(core);
+  const relay = new Relay(core, browsers, (id) => ({
+    ping() {},
+    rules: (report) => rules.reported(id, report),
+    lent: ({ loans, change }) => lent.report(id, loans, change),
+  }));
+  const pictures = new Pictures();
+  const steps = [
+    ...tabTools,
+    ...readingTools(),
+    computerTool(pictures),
+    ...formTools(secrets),
+    ...uploadTools(folders, pictures),
+    ...logTools,
+  ];
+  const batch = batchTool(steps, (name, args, { agent, signal }) =>
+    guardCall({ agent, signal, tool: { name }, args: args as JsonObject }),
+  );
+  const serve = toolServer(core, browsers, relay, secrets);
+  return { relay, lent, tools: [...[...steps, batch].map(serve), ...browserTools(browsers, relay)] };
 }

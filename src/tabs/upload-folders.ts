@@ -1,8 +1,10 @@
-import { realpath, stat } from 'node:fs/promises';
-import { isAbsolute } from 'node:path';
+import { constants } from 'node:fs';
+import { open, realpath, stat } from 'node:fs/promises';
+import { isAbsolute, relative, sep } from 'node:path';
 import type { Core } from '../core/core.ts';
 import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
+import { tabLimits } from '../protocol/tabs.ts';
 
 /** The only folders from which an agent may upload. There are none until the owner names one. */
 export class UploadFolders {
@@ -34,9 +36,44 @@ export class UploadFolders {
     await this.#change('upload-folder.removed', real, rest);
   }
 
+  /** A regular file of at most `room` bytes. A missing file outside the folders gets the same answer as any other there. */
+  async read(path: string, room: number): Promise<Buffer> {
+    const real = await this.#allowed(path);
+    const file = await open(real, constants.O_RDONLY | constants.O_NONBLOCK).catch(({ code }) => {
+      throw new Refusal('not_found', `${path} cannot be read (${code}).`);
+    });
+    try {
+      // A link may have been swapped in between the check and the opening.
+      const [opened, named] = [await file.stat(), await stat(await this.#allowed(real))];
+      if (!opened.isFile() || opened.ino !== named.ino || opened.dev !== named.dev)
+        throw new Refusal('invalid_input', `${path} is not a regular file.`);
+      if (opened.size > room)
+        throw new Refusal('too_large', `One upload holds ${tabLimits.uploadBytes / 2 ** 20} MB at most.`);
+      return await file.readFile();
+    } finally {
+      await file.close();
+    }
+  }
+
+  async #allowed(path: string): Promise<string> {
+    const real = await realpath(path).catch(() => path);
+    const isOurs = isInside(await realpath(this.#core.paths.dataDir), real);
+    if (isAbsolute(path) && !isOurs && this.list().some((folder) => isInside(folder, real))) return real;
+    const named = this.list().join(', ') || 'none yet';
+    throw new Refusal(
+      'forbidden',
+      `Give the full path of a file in a folder that the owner has named for uploads: ${named}.`,
+    );
+  }
+
   async #change(event: string, subject: string, folders: string[]): Promise<void> {
     const { store, ledger, changes } = this.#core;
     await Promise.all([this.#saved.set(folders), store.write(() => ledger.record({ event, actor: 'owner', subject }))]);
     changes.emit('tabs');
   }
+}
+
+function isInside(folder: string, path: string): boolean {
+  const rest = relative(folder, path);
+  return !isAbsolute(rest) && rest.split(sep)[0] !== '..';
 }

@@ -1,0 +1,138 @@
+import type { FieldValue, FileData, Target } from '../../protocol/tabs-commands.ts';
+import { frameIds, innermost, isFrame, isWithin, suspect, tidy } from './dom.ts';
+import { isPassword, isSignInField, sealed } from './passwords.ts';
+import { elementAt } from './pointer.ts';
+import { elementOf } from './refs.ts';
+
+export type FieldKind = 'secret' | 'password' | 'sign-in' | 'other';
+
+function kindOf(element: Element | undefined): FieldKind {
+  if (element && sealed.has(element)) return 'secret';
+  return isPassword(element) ? 'password' : isSignInField(element) ? 'sign-in' : 'other';
+}
+
+function fieldOf(ref: string): HTMLElement {
+  const element = elementOf(ref) as HTMLElement;
+  return (element instanceof HTMLLabelElement && element.control) || element;
+}
+
+export function fieldKind(ref: string): FieldKind {
+  return kindOf(fieldOf(ref));
+}
+
+const focusedElement = (): Element | undefined => innermost((root) => root.activeElement);
+
+/** Where keys would go. */
+export function focused(): { kind: FieldKind; inner?: { frameId?: string } } {
+  const element = focusedElement();
+  if (element) suspect(element);
+  return { kind: kindOf(element), inner: element && isFrame(element) ? { frameId: frameIds.get(element) } : undefined };
+}
+
+export function focus(ref: string): void {
+  const field = fieldOf(ref);
+  field.focus();
+  if (!isWithin(focusedElement(), field)) throw new Error(`${ref} does not take the keyboard. Click it instead.`);
+}
+
+export function fill(ref: string, value: FieldValue): void {
+  const field = fieldOf(ref);
+  if (field.matches(':disabled,[readonly]')) throw new Error(`${ref} is disabled or read-only.`);
+  if (field.matches('input[type=file]')) throw new Error(`${ref} takes files. Use file_upload.`);
+  if (field instanceof HTMLSelectElement) choose(field, [value].flat().map(String));
+  else if (Array.isArray(value)) throw new Error(`${ref} takes one value, not a list.`);
+  else if (field.matches('input[type=checkbox],input[type=radio],[aria-checked]')) check(field, String(value));
+  else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) write(field, String(value));
+  else if (field.isContentEditable) rewrite(field, String(value));
+  else throw new Error(`${ref} is not a form field. Click it instead.`);
+}
+
+/** Editors follow only the browser's own editing commands. */
+function rewrite(field: HTMLElement, value: string): void {
+  field.focus();
+  getSelection()?.selectAllChildren(field);
+  document.execCommand('insertText', false, value);
+}
+
+export function fillSecret(ref: string, value: string): void {
+  const field = fieldOf(ref);
+  // It stays dotted, and cannot be copied, even after "show password".
+  field.style.setProperty('-webkit-text-security', 'disc', 'important');
+  sealed.add(field);
+  fill(ref, value);
+  isPassword(field);
+}
+
+function write(field: HTMLInputElement | HTMLTextAreaElement, value: string): void {
+  if (field.matches('[type=submit],[type=button],[type=reset],[type=image]'))
+    throw new Error('That is a button. Click it.');
+  if (field.maxLength >= 0 && value.length > field.maxLength)
+    throw new Error(`The field takes ${field.maxLength} characters at most.`);
+  const before = field.value;
+  field.focus();
+  field.value = value;
+  const isAltered =
+    field.type === 'range' ? Number(field.value) !== Number(value) : value.trim() !== '' && field.value === '';
+  if (isAltered) {
+    field.value = before;
+    throw new Error(
+      `A field of type ${field.type} does not take that value. Dates are written 2030-12-31, and times 23:59.`,
+    );
+  }
+  announce(field);
+}
+
+function check(box: HTMLElement, wanted: string): void {
+  if (wanted !== 'true' && wanted !== 'false') throw new Error('This field takes true or false.');
+  const state = String(box instanceof HTMLInputElement ? box.checked : box.ariaChecked);
+  if (state === wanted) return;
+  if (wanted === 'false' && box.matches('[type=radio]'))
+    throw new Error('A radio button is cleared by choosing another.');
+  box.click();
+}
+
+function choose(select: HTMLSelectElement, wanted: string[]): void {
+  if (!select.multiple && wanted.length !== 1) throw new Error('This list takes exactly one value.');
+  const options = [...select.options].filter((option) => !option.matches(':disabled'));
+  const plain = (text: string): string => tidy(text).normalize().toLowerCase();
+  const chosen = wanted.map((text) => {
+    // Labels come first, as they are what a read shows.
+    const option =
+      options.find(({ label }) => label === text) ??
+      options.find(({ value }) => value === text) ??
+      options.find(({ label }) => plain(label) === plain(text));
+    if (!option) throw new Error(`The list has no option ${JSON.stringify(text)} that can be chosen.`);
+    return option;
+  });
+  for (const option of select.options) option.selected = chosen.includes(option);
+  announce(select);
+}
+
+function announce(field: Element): void {
+  field.dispatchEvent(new InputEvent('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Hands files to a file input, or drops them on anything else. The browser reads nothing from its own disk. */
+export function giveFiles(target: Target, files: FileData[]): void {
+  const element = 'ref' in target ? fieldOf(target.ref) : (elementAt(target.point) as Element);
+  const dataTransfer = new DataTransfer();
+  for (const { name, mimeType, data } of files) {
+    const binary = atob(data);
+    const bytes = new Uint8Array(binary.length).map((_zero, index) => binary.charCodeAt(index));
+    dataTransfer.items.add(new File([bytes], name, { type: mimeType }));
+  }
+  if (element instanceof HTMLInputElement && element.type === 'file') {
+    if (element.disabled) throw new Error('That file input is disabled.');
+    if (files.length > 1 && !element.multiple) throw new Error('That file input takes one file.');
+    element.files = dataTransfer.files;
+    announce(element);
+    return;
+  }
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const [clientX, clientY] = 'point' in target ? target.point : [x + width / 2, y + height / 2];
+  const drag = { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true };
+  const taken = ['dragenter', 'dragover', 'drop'].filter((type) => !element.dispatchEvent(new DragEvent(type, drag)));
+  if (taken.length === 0)
+    throw new Error('That is not a file input, and it takes no dropped files. Click it to see if it asks for one.');
+}

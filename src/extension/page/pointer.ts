@@ -1,0 +1,101 @@
+import type { Point } from '../../protocol/tabs-commands.ts';
+import { indicatorTag } from '../rules.ts';
+import { frameElements, frameIds, innermost, isFrame, isWithin, tidy } from './dom.ts';
+import { elementOf } from './refs.ts';
+
+/** What lies at a point of this frame. */
+export interface Hit {
+  point: Point;
+  underIndicator: boolean;
+  /** Where a frame lies there: which, if it is known, and the point as that frame counts. */
+  inner?: { frameId?: string; point: Point };
+}
+
+export function elementAt([x, y]: Point): Element | undefined {
+  return innermost((root) => root.elementsFromPoint(x, y).find(({ localName }) => localName !== indicatorTag) ?? null);
+}
+
+export function hit(point: Point = [innerWidth / 2, innerHeight / 2]): Hit {
+  const element = elementAt(point);
+  if (!element) throw new Error(`That point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`);
+  const found = { point, underIndicator: document.elementFromPoint(...point)?.localName === indicatorTag };
+  if (!isFrame(element)) return found;
+  const { left, top, scale } = contentBox(element);
+  return {
+    ...found,
+    inner: { frameId: frameIds.get(element), point: [(point[0] - left) / scale, (point[1] - top) / scale] },
+  };
+}
+
+/** A point at which a click would reach the element, after scrolling if need be. */
+export function locate(ref: string): Point {
+  const element = elementOf(ref);
+  if (element.matches(':disabled')) throw new Error(`${ref} is disabled.`);
+  const seen = window === top && reachablePoint(element);
+  if (seen) return seen;
+  scrollTo(ref);
+  const point = reachablePoint(element);
+  if (point) return point;
+  const cover = middles(element).map(elementAt)[0];
+  if (!cover) throw new Error(`${ref} is not visible.`);
+  const id = tidy(cover.id);
+  throw new Error(
+    `${ref} is covered by a <${cover.localName}${id && ` id="${id}"`}>. Read the page to see what is in the way.`,
+  );
+}
+
+/** Resolves once nothing has scrolled for a moment. */
+export function scrollEnd(): Promise<void> {
+  const quiet = new AbortController();
+  return new Promise<void>((resolve) => {
+    let timer = setTimeout(resolve, 100);
+    const postpone = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(resolve, 60);
+    };
+    addEventListener('scroll', postpone, { capture: true, signal: quiet.signal });
+    setTimeout(resolve, 1000);
+  }).finally(() => quiet.abort());
+}
+
+export function scrollTo(ref: string): void {
+  elementOf(ref).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+}
+
+/** A point of a child frame, as this frame counts. */
+export function fromChild(frameId: string, [x, y]: Point): Point {
+  const element = frameElements.get(frameId);
+  if (!element) throw new Error('That frame is gone. Read the page again.');
+  const { left, top, scale } = contentBox(element);
+  return [left + x * scale, top + y * scale];
+}
+
+function reachablePoint(element: Element): Point | undefined {
+  return middles(element).find((point) => {
+    const found = elementAt(point);
+    return isWithin(found, element) || found?.closest('label')?.control === element;
+  });
+}
+
+/** The middle of the part of each of its boxes that is in view. */
+function middles(element: Element): Point[] {
+  const contents = document.createRange();
+  contents.selectNodeContents(element);
+  const own = element.getClientRects();
+  return [...(own.length > 0 ? own : contents.getClientRects())].flatMap((box): Point[] => {
+    const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
+    const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
+    return left < right && top < bottom ? [[(left + right) / 2, (top + bottom) / 2]] : [];
+  });
+}
+
+function contentBox(frame: Element): { left: number; top: number; scale: number } {
+  const box = frame.getBoundingClientRect();
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const scale = box.width / (frame as HTMLElement).offsetWidth;
+  return {
+    left: box.left + (frame.clientLeft + Number.parseFloat(paddingLeft)) * scale,
+    top: box.top + (frame.clientTop + Number.parseFloat(paddingTop)) * scale,
+    scale,
+  };
+}

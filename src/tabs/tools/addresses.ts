@@ -1,0 +1,20 @@
+import { Refusal } from '../../protocol/errors.ts';
+
+const credentialParameter =
+  /([?&#][^=&#?]{0,40}?(?:token|key|secret|pass(?:word|wd)?|pwd|auth|code|session(?:_?id)?|sig(?:nature)?|credential|jwt)=)[^&#]+/gi;
+
+export function withoutCredentials(url: string): string {
+  return url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').replace(credentialParameter, '$1(hidden)');
+}
+
+/** An address as a person would type it. With no scheme it is https, or http on this computer. */
+export function fullAddress(typed: string): string {
+  const text = typed.trim();
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
+  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)/i.test(text);
+  const address = hasScheme ? text : `${isLocal ? 'http' : 'https'}://${text}`;
+  if (!URL.canParse(address)) throw new Refusal('invalid_input', `"${typed}" is not a web address.`);
+  const { href, protocol } = new URL(address);
+  if (/^https?:$/.test(protocol) || href === 'about:blank') return href;
+  throw new Refusal('forbidden', 'Only http and https addresses can be opened.');
+}
