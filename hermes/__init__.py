@@ -1,13 +1,17 @@
 """Sharelet's plugin for Hermes Agent. It carries calls to the Sharelet service, which makes every decision."""
 
+from pathlib import Path
 from typing import Any
 
-from . import commands, guard, tabs, tools
+from . import bell, commands, guard, image_key, pins, tabs, tools
 from .plugin import Plugin
 
 MODULES = (
     tools,
     commands,
+    pins,
+    bell,
+    image_key,
     # Ahead of the guard, which needs what it tells the service.
     tabs,
     guard,
@@ -16,6 +20,10 @@ MODULES = (
 
 def register(ctx: Any) -> None:
     plugin = Plugin(ctx)
+    commands.forward(plugin, "sharelet", "Run a Sharelet command for this profile")
+    if not plugin.is_enabled():
+        return
+    ctx.register_skill("sharing", Path(__file__).parent / "skills" / "sharing" / "SKILL.md", "Share a tool as a link")
     for module in MODULES:
         module.register(plugin)
     plugin.begin()

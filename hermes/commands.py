@@ -24,9 +24,14 @@ def register(plugin: Plugin) -> None:
                 registered.add(name)
                 plugin.ctx.register_command(name, _handler(plugin, name), command["description"], command["usage"])
 
-    offer({"commands": [{"name": "sharelet", "description": "Sharelet's links and requests", "usage": "[help]"}]})
+    offer(
+        {
+            "commands": [
+                {"name": "sharelet", "description": "Sharelet's links and requests", "usage": "[status | open | pause]"}
+            ]
+        }
+    )
     plugin.on_manifest.append(offer)
-    forward(plugin, "sharelet", "Run a Sharelet command for this profile")
 
 
 def forward(

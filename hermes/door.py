@@ -33,6 +33,7 @@ class Door:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
         self._idle: list[tuple[HTTPConnection, str]] = []
+        self.has_connected = False
         self._starting = threading.Lock()
         self._failure: tuple[float, Unavailable] | None = None
 
@@ -119,6 +120,7 @@ class Door:
                 key = _read(_send(connection, door_key, "/enrol", {"name": "Hermes"}))["key"]
                 # A copy of a profile holds the record of the original's service.
                 if _read(_send(connection, key, "/hermes/hello", {"home": str(self._launcher.home)}))["isYours"]:
+                    self.has_connected = True
                     return connection, key
         except TimeoutError as error:
             connection.close()

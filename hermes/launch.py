@@ -20,7 +20,10 @@ class Launcher:
     def __init__(self, home: Path) -> None:
         self.home = home
         self._folder = home / "plugin-data" / "sharelet"
-        self.data_dir = Path(self._installed().get("dataDir") or self._folder)
+        installed = self._installed()
+        chosen_for = Path(installed.get("home", home))
+        is_copy = chosen_for.exists() and chosen_for.resolve() != home.resolve()
+        self.data_dir = Path(self._folder if is_copy else installed.get("dataDir", self._folder))
         self.state_dir = self.data_dir / "service"
 
     def command(self, *words: str) -> list[str]:

@@ -29,13 +29,24 @@ class Plugin:
         self.runners: dict[str, Callable[[Json, Json, Callable[[Json], Any]], Any]] = {}
         # Called with each new manifest.
         self.on_manifest: list[Callable[[Json], None]] = []
+        # Called every second while the service is there.
+        self.while_attached: list[Callable[[Profile], None]] = []
         self._profiles: dict[Path, Profile] = {}
         self._parents: dict[str, str] = {}
 
     def profile(self) -> Profile:
         """The profile that the present call belongs to."""
         home = host.home()
-        return self._profiles.get(home) or self._profiles.setdefault(home, Profile(home, self.jobs, self._announce))
+        known = self._profiles.get(home)
+        return known or self._profiles.setdefault(home, Profile(home, self.jobs, self._announce, self.while_attached))
+
+    def is_enabled(self) -> bool:
+        if hasattr(self.ctx, "get_config"):
+            enabled = self.ctx.get_config("enabled", True)
+        else:
+            config = host.hermes("hermes_cli.config")
+            enabled = config.cfg_get(config.load_config(), "plugins", "entries", "sharelet", "settings", "enabled")
+        return str(enabled).strip().lower() not in ("false", "no", "off", "0")
 
     def place(self, session: str = "", task: str = "") -> Json:
         """Where a call or a command comes from: `HermesPlace` in the service."""
@@ -70,7 +81,7 @@ class Plugin:
         if not profile.manifest():
             try:
                 # Only the very first load waits for the service, to learn its tools.
-                profile.request("/hermes/hello", {"home": str(profile.launcher.home)})
+                profile.connect()
                 profile.manifest()
             except (Unavailable, Refused) as error:
                 log.warning("%s", error)

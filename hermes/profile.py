@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,18 @@ log = logging.getLogger(__name__)
 
 
 class Profile:
-    def __init__(self, home: Path, jobs: Mapping[str, Job], on_manifest: Callable[[Json], None]) -> None:
+    def __init__(
+        self,
+        home: Path,
+        jobs: Mapping[str, Job],
+        on_manifest: Callable[[Json], None],
+        while_attached: "Sequence[Callable[[Profile], None]]",
+    ) -> None:
         self.launcher = Launcher(home)
         self.door = Door(self.launcher)
+        # How often this process has attached. The service forgets it in between.
+        self.attachments = 0
+        self._while_attached = while_attached
         self._jobs = jobs
         self._on_manifest = on_manifest
         self._manifest_file = str(self.launcher.state_dir / "hermes.json")
@@ -46,11 +55,15 @@ class Profile:
 
     def request(self, path: str, body: Any = None, *, seconds: float = ANSWER_SECONDS) -> Any:
         """Asks the agent door, starting the service if need be. Raises `Refused` or `Unavailable`."""
+        self.connect()
+        return self.door.request(path, body, seconds=seconds)
+
+    def connect(self) -> None:
+        """Returns once the service runs and knows this process."""
         if not self._attached.is_set():
             self.door.request("/hermes/hello", {"home": str(self.launcher.home)})
             self.attach()
             self._attached.wait(ANSWER_SECONDS)
-        return self.door.request(path, body, seconds=seconds)
 
     def attach(self) -> None:
         """From now on this process takes the service's jobs, and keeps a service that Hermes started alive."""
@@ -65,18 +78,26 @@ class Profile:
         while not self._ended.is_set():
             try:
                 for job in self.door.stream("/hermes/processes", {"process": os.getpid()}, start=start):
-                    self._attached.set()
                     if self._ended.is_set():
                         return
                     if job:
                         in_background(self._do, job)
-                # The owner stopped it, and background work must not undo that.
-                start = False
+                    else:
+                        self.attachments += 1
+                        self._attached.set()
+                        in_background(self._keep_informed, self.attachments)
             except (Unavailable, Refused) as error:
                 log.debug("%s", error)
-                # A service that crashed leaves its record behind.
-                start = self._attached.is_set() and (self.launcher.state_dir / "agent-door.json").exists()
+            # Only a crash leaves the record behind. Background work must not undo the owner's "sharelet stop".
+            has_crashed = self._attached.is_set() and (self.launcher.state_dir / "agent-door.json").exists()
+            start = has_crashed and self.manifest().get("endsWithHermes", False)
             self._attached.clear()
+            time.sleep(RECONNECT_SECONDS)
+
+    def _keep_informed(self, attachment: int) -> None:
+        while self._attached.is_set() and self.attachments == attachment and not self._ended.is_set():
+            for inform in self._while_attached:
+                inform(self)
             time.sleep(RECONNECT_SECONDS)
 
     def _do(self, job: Json) -> None:

@@ -27,7 +27,9 @@ def register(plugin: Plugin) -> None:
     def call(name: str, args: Json, **_: object) -> str:
         try:
             body = {"name": name, "arguments": args}
-            return _as_text(plugin.profile().request("/calls", body, seconds=CALL_SECONDS))
+            profile = plugin.profile()
+            path = "/hermes/tools" if name in profile.manifest().get("pluginTools", [STATUS["name"]]) else "/calls"
+            return _as_text(profile.request(path, body, seconds=CALL_SECONDS))
         except (Unavailable, Refused) as error:
             return json.dumps({"error": str(error)})
 

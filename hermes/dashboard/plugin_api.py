@@ -33,7 +33,10 @@ def _ask(method: str, path: str, body: Any, profile: str | None) -> Any:
     scope = getattr(sys.modules.get("hermes_cli.web_server"), "_config_profile_scope", None)
     with scope(profile) if scope else nullcontext():
         try:
-            return plugin.profile().door.request(path, body, method=method, seconds=SECONDS)
+            door = plugin.profile().door
+            # A pane that keeps asking must not undo the owner's "sharelet stop".
+            start = method != "GET" or not door.has_connected
+            return door.request(path, body, method=method, seconds=SECONDS, start=start)
         except package.door.Refused as refusal:
             error = refusal.error
         except package.launch.Unavailable as problem:

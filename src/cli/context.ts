@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { defaultDataDir, type Paths, pathsIn } from '../core/paths.ts';
+import { currentProfileData, dataDirOf, homeOfProfile } from '../hermes/profile.ts';
 import type { ApiClient } from '../protocol/api-client.ts';
 import { findOrStartService } from './connection.ts';
 
@@ -17,8 +18,17 @@ export interface Context {
 }
 
 export function contextOf(command: Command): Context {
-  const { dataDir, json = false } = command.optsWithGlobals<{ dataDir?: string; json?: boolean }>();
-  const paths = pathsIn(dataDir || defaultDataDir());
+  const {
+    dataDir,
+    profile,
+    json = false,
+  } = command.optsWithGlobals<{ dataDir?: string; profile?: string; json?: boolean }>();
+  if (profile && command.getOptionValueSourceWithGlobals('dataDir') === 'cli') {
+    throw new Error('Give either --data-dir or --profile.');
+  }
+  const paths = pathsIn(
+    profile ? dataDirOf(homeOfProfile(profile)) : dataDir || currentProfileData() || defaultDataDir(),
+  );
   return {
     paths,
     json,

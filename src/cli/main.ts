@@ -8,6 +8,7 @@ import { addAuditCommands } from './commands/audit.ts';
 import { addBellCommands } from './commands/bell.ts';
 import { addConnectCommands } from './commands/connect.ts';
 import { addGhostCommands } from './commands/ghost.ts';
+import { addHermesCommands } from './commands/hermes.ts';
 import { addImageCommands } from './commands/images.ts';
 import { addLinkCommands } from './commands/links.ts';
 import { addPasskeyCommands } from './commands/passkeys.ts';
@@ -23,6 +24,7 @@ const program = new Command('sharelet')
   .description('Share a tool on your computer as a link that anyone can use in a browser.')
   .version(version)
   .addOption(new Option('--data-dir <folder>', 'where Sharelet keeps its data').env('SHARELET_DATA_DIR'))
+  .option('--profile <name>', "use this Hermes profile's data")
   .option('--json', 'print JSON for scripts')
   .configureHelp({ showGlobalOptions: true });
 
@@ -40,6 +42,7 @@ addAuditCommands(program);
 addBellCommands(program);
 addUpkeepCommands(program);
 addTabsCommands(program);
+addHermesCommands(program);
 addRelayCommand(program);
 
 try {

@@ -44,6 +44,8 @@ export interface Coverage {
   except?: readonly string[];
   /** Only calls with one of these texts somewhere in their arguments. Case is ignored. */
   mentioning?: readonly string[];
+  /** With `mentioning`: or with a match of this regular expression, which Python and JavaScript must read alike. */
+  matching?: string;
   /** How long the plugin waits for the answer, if more than 10 seconds. */
   seconds?: number;
 }

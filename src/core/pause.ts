@@ -5,7 +5,7 @@ import type { Core } from './core.ts';
 export interface Pause {
   isOn(): boolean;
   refuseIfOn(): void;
-  set(on: boolean): Promise<void>;
+  set(on: boolean, actor?: string): Promise<void>;
 }
 
 export function openPause({
@@ -21,12 +21,12 @@ export function openPause({
     refuseIfOn() {
       if (isOn) throw new Refusal('paused', 'The owner has paused everything that Sharelet lends.');
     },
-    async set(on) {
+    async set(on, actor = 'owner') {
       // Pausing holds at once, even on a full disk. Resuming holds only once it is recorded.
       if (on) apply(true);
       await store.write(() => {
         saved.setInWrite(on);
-        ledger.record({ event: on ? 'everything.paused' : 'everything.resumed', actor: 'owner', subject: '' });
+        ledger.record({ event: on ? 'everything.paused' : 'everything.resumed', actor, subject: '' });
       });
       apply(on);
     },

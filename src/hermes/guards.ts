@@ -41,13 +41,22 @@ export function patternsOf(guards: HermesGuard[], stage: 'calls' | 'results'): C
   });
 }
 
-function patternOf({ tools, except = [], mentioning, seconds = 0 }: Coverage): Omit<CoveragePattern, 'guard'> {
+function patternOf({
+  tools,
+  except = [],
+  mentioning,
+  matching,
+  seconds = 0,
+}: Coverage): Omit<CoveragePattern, 'guard'> {
   const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const anyOf = (names: readonly string[]): string =>
     `(?:${names.map((name) => name.split(/\*+/).map(literal).join('.*')).join('|')})`;
   return {
     tools: `(?!${anyOf(except)}$)${anyOf(tools)}`,
-    mentioning: mentioning?.map(literal).join('|'),
+    mentioning: mentioning
+      ?.map(literal)
+      .concat(matching ?? [])
+      .join('|'),
     seconds: Math.max(seconds, ANSWER_SECONDS),
   };
 }

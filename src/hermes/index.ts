@@ -7,8 +7,12 @@ import type { HermesCommand, HermesGuard, HermesProcesses } from '../core/hermes
 import { signalOf } from '../core/http.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import { Refusal } from '../protocol/errors.ts';
+import type { Shelves, ToolHost } from '../tools/hosted.ts';
 import { guardRoutes, patternsOf, placeSchema } from './guards.ts';
+import type { LentTools } from './lent-tools.ts';
 import { type Manifest, manifestFile, rememberedHome } from './manifest.ts';
+import { ownerGuard } from './owner-guard.ts';
+import { createOwnerView, type OwnerViewOptions } from './owner-view.ts';
 import { Processes } from './processes.ts';
 
 /** Long enough for the process that started the service to attach, and for one `hermes chat -q` to follow another. */
@@ -16,65 +20,100 @@ const LINGER_MILLISECONDS = 10_000;
 
 const commandSchema = z.object({ name: z.string(), text: z.string(), place: placeSchema });
 
-export interface HermesOptions {
+export interface HermesOptions extends Pick<OwnerViewOptions, 'features' | 'entryFile' | 'bell'> {
   /** The profile whose plugin started the service, which then ends after the last Hermes process. */
   startedFor?: string;
-  features(): Feature[];
+  shelves: Shelves;
   isOff(group: string): boolean;
 }
 
+export interface Hermes extends Feature, ToolHost {
+  processes: HermesProcesses;
+}
+
 /** The service's side of the Hermes plugin. It does nothing until a profile has used this data folder. */
-export function createHermes(core: Core, options: HermesOptions): Feature & { processes: HermesProcesses } {
-  const processes = new Processes(core.changes);
-  let home = options.startedFor ?? rememberedHome(core.paths);
+export function createHermes(core: Core, options: HermesOptions): Hermes {
+  const { features, startedFor, shelves, isOff } = options;
+  const processes = new Processes(core);
+  let home = startedFor ?? rememberedHome(core.paths);
+  let lent: LentTools | undefined;
+  let opening: Promise<void> | undefined;
+  let linger: NodeJS.Timeout | undefined;
   let written = '';
   let ourTools = new Set<string>();
 
-  const guards = (): HermesGuard[] => options.features().flatMap(({ hermes }) => hermes?.guards ?? []);
-  const commands = (): HermesCommand[] => options.features().flatMap(({ hermes }) => hermes?.commands ?? []);
+  const problems = (): string[] => lent?.problems() ?? [];
+  const view = createOwnerView(core, { ...options, problems, held: () => lent?.held() ?? [] });
+  const guards = (): HermesGuard[] => features().flatMap(({ hermes }) => hermes?.guards ?? []);
+  const commands = (): HermesCommand[] => features().flatMap(({ hermes }) => hermes?.commands ?? []);
 
-  function agentTools(): AgentTool[] {
+  function doorTools(): AgentTool[] {
     const anyAgent = { id: '', name: 'Hermes', localOnly: false };
-    return options
-      .features()
-      .flatMap(({ agentTools }) => (!agentTools || options.isOff(agentTools.group) ? [] : agentTools.list(anyAgent)));
+    return features().flatMap(({ agentTools }) =>
+      !agentTools || isOff(agentTools.group) ? [] : agentTools.list(anyAgent),
+    );
   }
 
   function publish(): void {
-    if (!home) return;
-    const tools = agentTools().map((tool) => tool.definition());
-    ourTools = new Set(tools.map(({ name }) => name));
+    if (!home || !lent) return;
+    const offered = doorTools();
+    ourTools = new Set(offered.map(({ name }) => name));
     const text = JSON.stringify({
       home,
-      tools: tools.map(({ name, description = '', inputSchema }) => ({ name, description, parameters: inputSchema })),
+      endsWithHermes: startedFor !== undefined,
+      tools: [...view.tools, ...offered].map((tool) => {
+        const { name, description = '', inputSchema } = tool.definition();
+        return { name, description, parameters: inputSchema };
+      }),
+      pluginTools: view.tools.map(({ name }) => name),
       commands: commands().map(({ name, description, usage }) => ({ name, description, usage })),
       calls: patternsOf(guards(), 'calls'),
       results: patternsOf(guards(), 'results'),
+      ...lent.forManifest(),
     } satisfies Manifest);
     if (text !== written) writePrivateFile(manifestFile(core.paths), text);
     written = text;
   }
 
+  async function open(profile: string): Promise<void> {
+    const tools = new (await import('./lent-tools.ts')).LentTools(core, profile, shelves, processes);
+    await tools.refresh();
+    lent = tools;
+  }
+
   function lastProcessEnded(): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(() => processes.list().length === 0 && resolve(), LINGER_MILLISECONDS).unref();
-      core.changes.on('hermes-processes', () => timer.refresh());
+      linger = setTimeout(() => processes.list().length === 0 && resolve(), LINGER_MILLISECONDS).unref();
+      core.changes.on('hermes-processes', () => linger?.refresh());
     });
   }
 
   return {
     processes,
-    finished: options.startedFor ? lastProcessEnded() : undefined,
+    call: async (...call) => (await lent?.call(...call)) ?? { kind: 'unsent', detail: 'Hermes is not running.' },
+    finished: startedFor ? lastProcessEnded() : undefined,
+    hermes: { guards: [ownerGuard(core.paths)], commands: view.commands, topics: ['tools', 'hermes-grants'] },
+    findings: () => problems().map((problem) => ({ problem, remedy: "Correct it in Hermes's config.yaml." })),
+    async prepare() {
+      if (home) opening = open(home);
+      await opening;
+    },
     agentRoutes(app) {
+      // Hermes Desktop can ask about a profile in which no process runs.
+      if (startedFor) app.addHook('onRequest', (_request, _reply, done) => done(void linger?.refresh()));
       processes.routes(app);
-      guardRoutes(app, guards(), (tool) => ourTools.has(tool));
-      app.post('/hermes/hello', ({ body }) => {
+      view.routes(app);
+      guardRoutes(app, guards(), (tool) => ourTools.has(tool) || view.tools.some(({ name }) => name === tool));
+      app.post('/hermes/hello', async ({ body }) => {
         const asking = z.object({ home: z.string() }).parse(body).home;
-        if (!home) {
-          home = asking;
-          publish();
-        }
+        home ??= asking;
+        opening ??= open(home).then(publish);
+        await opening;
         return { isYours: asking === home || realpathSync(asking) === realpathSync(home) };
+      });
+      app.post('/hermes/inventory', { bodyLimit: 64 * 1024 * 1024 }, async ({ body }) => {
+        await lent?.take(body);
+        return {};
       });
       app.post('/hermes/commands', async ({ body, agent }, reply) => {
         const { name, text, place } = commandSchema.parse(body);
@@ -82,12 +121,22 @@ export function createHermes(core: Core, options: HermesOptions): Feature & { pr
         if (!command) throw new Refusal('not_found', `This version of Sharelet has no /${name}.`);
         return { text: await command.run(text.trim(), { agent, place, signal: signalOf(reply) }) };
       });
+      // These only tell how things stand, so unlike the door's tools they answer while everything is paused.
+      app.post('/hermes/tools', ({ body, agent }, reply) => {
+        const { name } = z.object({ name: z.string() }).parse(body);
+        const tool = view.tools.find((each) => each.name === name);
+        if (!tool) throw new Refusal('not_found', `There is no tool named ${name}.`);
+        return tool.call({}, { agent, signal: signalOf(reply) });
+      });
     },
     start() {
-      const topics = options.features().flatMap(({ hermes }) => hermes?.topics ?? []);
+      const topics = features().flatMap(({ hermes }) => hermes?.topics ?? []);
       for (const topic of new Set(['agent-tools', ...topics])) core.changes.on(topic, publish);
       publish();
     },
-    stop: () => processes.stop(),
+    async stop() {
+      processes.stop();
+      await lent?.stop();
+    },
   };
 }

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Changes } from '../core/changes.ts';
+import type { Core } from '../core/core.ts';
 import type { HermesProcesses } from '../core/hermes.ts';
 import { newId } from '../core/keys.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -10,6 +10,7 @@ import { limits } from '../protocol/limits.ts';
 
 interface Attachment {
   process: number;
+  agent: string;
   lines: ServerResponse;
 }
 
@@ -26,7 +27,11 @@ export class Processes implements HermesProcesses {
   readonly #attached = new Set<Attachment>();
   readonly #sent = new Map<string, SentJob>();
 
-  constructor(private readonly changes: Changes) {}
+  constructor(private readonly core: Core) {
+    core.changes.on('agents', () => {
+      for (const { agent, lines } of this.#attached) if (core.agents.isRevoked(agent)) lines.destroy();
+    });
+  }
 
   list(): number[] {
     return [...new Set([...this.#attached].map(({ process }) => process))];
@@ -51,11 +56,11 @@ export class Processes implements HermesProcesses {
   routes(app: FastifyInstance): void {
     app.post('/hermes/processes', (request, reply) => {
       const { process } = z.object({ process: z.int() }).parse(request.body);
-      const attachment = { process, lines: reply.hijack().raw };
+      const attachment = { process, agent: request.agent.id, lines: reply.hijack().raw };
       attachment.lines.once('close', () => this.#detach(attachment));
       attachment.lines.writeHead(200, { 'content-type': 'application/x-ndjson' }).write('{}\n');
       this.#attached.add(attachment);
-      this.changes.emit('hermes-processes');
+      this.core.changes.emit('hermes-processes');
     });
     app.post<{ Params: { id: string } }>('/hermes/jobs/:id', { bodyLimit: limits.resultBytes }, ({ params, body }) => {
       const { output, error } = answerSchema.parse(body);
@@ -66,7 +71,6 @@ export class Processes implements HermesProcesses {
     });
   }
 
-  /** A reply that ends in good order tells the plugin that the service was stopped on purpose. */
   stop(): void {
     for (const { lines } of this.#attached) lines.end();
     this.#attached.clear();
@@ -76,6 +80,6 @@ export class Processes implements HermesProcesses {
     for (const { to, reject } of this.#sent.values()) {
       if (to === attachment) reject(new Refusal('host_offline', 'The Hermes process ended before it answered.'));
     }
-    if (this.#attached.delete(attachment)) this.changes.emit('hermes-processes');
+    if (this.#attached.delete(attachment)) this.core.changes.emit('hermes-processes');
   }
 }

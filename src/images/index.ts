@@ -4,33 +4,55 @@ import { environmentOf, imagesPack } from '../../packs/images/pack.ts';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import type { HermesProcesses } from '../core/hermes.ts';
 import { loosensIf } from '../core/loosening.ts';
 import type { VaultSlot } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ImageSettings } from '../protocol/images.ts';
+import { HermesKey } from './hermes-key.ts';
 import { changeSchema } from './requests.ts';
 
 const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
 
 /** The owner's image provider, and the pack that is off without it. */
-export function createImages({ setting, changes }: Core, keeper: VaultSlot<string>): Feature & { pack: Pack } {
+export function createImages(
+  { setting, changes }: Core,
+  keeper: VaultSlot<string>,
+  processes: () => HermesProcesses,
+): Feature & { pack: Pack } {
   const provider = setting('images', openAi);
-  const shown = (): ImageSettings => ({ hasKey: keeper.get() !== undefined, ...provider.get() });
+  const usesHermes = setting('images.hermes-key', false);
+  const borrowed = new HermesKey({ changes }, processes, usesHermes.get);
+  const keyInUse = (): string | undefined => (usesHermes.get() ? borrowed.get() : keeper.get());
+  const shown = (): ImageSettings => ({
+    hasKey: keeper.get() !== undefined,
+    hermesKey: usesHermes.get() || (borrowed.isOnOffer ? false : undefined),
+    ...provider.get(),
+  });
 
   async function change(request: unknown): Promise<ImageSettings> {
     const before = shown();
-    const { key, address = before.address, model = before.model } = changeSchema.parse(request);
+    const { key, hermesKey, address = before.address, model = before.model } = changeSchema.parse(request);
     if (address !== before.address && before.hasKey && key === undefined) {
       const message = 'A saved key is never sent to another address. Give the key again with the new one.';
       throw new Refusal('invalid_request', message, { fields: [{ pointer: '/key', keyword: 'required', message }] });
     }
+    if (hermesKey && !(await borrowed.read())) {
+      throw new Refusal(
+        'conflict',
+        'No running Hermes of this profile has an OPENAI_API_KEY. Set it, and start Hermes.',
+      );
+    }
     try {
+      // The profile's key follows neither a new address nor a key of the owner's own.
+      if (hermesKey === false || key !== undefined || address !== before.address) await usesHermes.set(false);
       // The old key goes first, so that no run, and no crash, pairs it with the new address.
       if (key !== undefined) keeper.set(undefined);
       await provider.set({ address, model });
       if (key) keeper.set(key);
+      if (hermesKey) await usesHermes.set(true);
     } finally {
-      changes.emit('images');
+      await borrowed.refresh();
     }
     return shown();
   }
@@ -40,15 +62,21 @@ export function createImages({ setting, changes }: Core, keeper: VaultSlot<strin
     pack: {
       ...imagesPack,
       env() {
-        const key = keeper.get();
+        const key = keyInUse();
         return key ? environmentOf({ key, ...provider.get() }) : {};
       },
       missingSetup: () =>
-        keeper.get() ? undefined : 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
+        keyInUse()
+          ? undefined
+          : usesHermes.get()
+            ? "Images use the Hermes profile's key, and need Hermes running."
+            : 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
     },
     ownerRoutes(app) {
       app.get('/images', shown);
-      const unlessTurningOff = loosensIf(({ body }) => !isDeepStrictEqual(body, { key: null }));
+      const unlessTurningOff = loosensIf(
+        ({ body }) => ![{ key: null }, { hermesKey: false }].some((off) => isDeepStrictEqual(body, off)),
+      );
       app.patch('/images', unlessTurningOff, ({ body }) => inTurn(change, body));
     },
   };

@@ -30,4 +30,4 @@ const model = z
   .regex(/^[\w.:/-]{1,100}$/, 'A model is named like gpt-image-2.');
 
 /** What is left out stays as it is. A `null` key turns images off. */
-export const changeSchema = z.strictObject({ key: key.nullable(), address, model }).partial();
+export const changeSchema = z.strictObject({ key: key.nullable(), hermesKey: z.boolean(), address, model }).partial();

@@ -20,6 +20,8 @@ export type ContentBlock =
 export interface RunResult {
   content: ContentBlock[];
   structuredContent?: Json;
+  /** The panel that the owner has chosen for this tool's data. */
+  presentation?: 'weather';
 }
 
 export type RunErrorCode =

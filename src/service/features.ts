@@ -9,7 +9,7 @@ import type { Feature } from '../core/feature.ts';
 import type { Migration } from '../core/store.ts';
 import { createGate } from '../gate/index.ts';
 import { createGhost } from '../ghost/index.ts';
-import { createHermes } from '../hermes/index.ts';
+import { createHermes, type Hermes } from '../hermes/index.ts';
 import { createImages } from '../images/index.ts';
 import { createOverview } from '../overview/index.ts';
 import { createPasskeys } from '../passkeys/index.ts';
@@ -32,12 +32,12 @@ export interface Assembly {
 }
 
 /** The one place where features meet. They start in this order and stop in the reverse. */
-export function createFeatures(core: Core, options: ServiceOptions): Assembly {
+export function createFeatures(core: Core, options: ServiceOptions, entryFile: string): Assembly {
   const reach = createReach(core, options);
   const newAddressUser = shareAddress(reach);
   const secrets = createSecrets(core, newAddressUser());
-  const images = createImages(core, secrets.slot('images/key'));
-  const tools = createTools(core, secrets, [textPack, pdfPack, images.pack]);
+  const images = createImages(core, secrets.slot('images/key'), () => hermes.processes);
+  const tools = createTools(core, secrets, [textPack, pdfPack, images.pack], () => hermes);
   const passkeys = createPasskeys(core, newAddressUser());
   const share = createShare(core, {
     toolbox: tools.toolbox,
@@ -46,9 +46,17 @@ export function createFeatures(core: Core, options: ServiceOptions): Assembly {
   });
   const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
   const gate = createGate(core);
-  const hermes = createHermes(core, { startedFor: options.forHermes, features: () => features, isOff: agents.isOff });
+  const bell = createBell(core, passkeys.phoneAddressOf);
+  const hermes: Hermes = createHermes(core, {
+    entryFile,
+    shelves: tools.shelves,
+    bell: bell.status,
+    startedFor: options.forHermes,
+    features: () => features,
+    isOff: agents.isOff,
+  });
   const features: Feature[] = [
-    createBell(core, passkeys.phoneAddressOf),
+    bell,
     images,
     tools,
     reach,

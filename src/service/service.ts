@@ -25,8 +25,8 @@ export interface Service {
 
 export async function startService(options: ServiceOptions): Promise<Service> {
   const core = openCore(options.dataDir, migrations);
-  const { features, names, isOff } = createFeatures(core, options);
   const entry = new OwnerEntry(core.paths);
+  const { features, names, isOff } = createFeatures(core, options, entry.file);
   const origins: Origins = { console: '', guest: '', local: '' };
   const record: ServiceRecord = { pid: process.pid, origins, key: newKey() };
   const agentRecord: ServiceRecord = { ...record, key: newKey() };

@@ -12,6 +12,8 @@ export interface Listing {
   /** The name that the server gives itself. */
   product?: string;
   tools: Definition[];
+  /** Why none of them can be shared. */
+  hindrance?: Hindrance;
 }
 
 export type Hindrance = { obstacle: Obstacle; reason: string };
@@ -45,7 +47,11 @@ function riskOf({ destructiveHint, readOnlyHint }: JsonObject): Risk {
   return readOnlyHint === true ? 'read-only' : 'confirm';
 }
 
-function hindranceOf({ product }: Listing, { name, inputSchema }: Definition, risk: Risk): Hindrance | undefined {
+function hindranceOf(
+  { product, hindrance }: Listing,
+  { name, inputSchema }: Definition,
+  risk: Risk,
+): Hindrance | undefined {
   // Gateways put their own prefix before a name, as in "mcp__agent__sharelet_status".
   if (product === 'sharelet' || /(^|[_./-])sharelet_/i.test(name)) {
     return { obstacle: 'management', reason: 'It manages Sharelet itself, so a guest must never reach it.' };
@@ -54,7 +60,7 @@ function hindranceOf({ product }: Listing, { name, inputSchema }: Definition, ri
   if (inputSchema != null && !isJsonObject(inputSchema)) {
     return { obstacle: 'unsupported', reason: 'Its input schema is not a JSON Schema object.' };
   }
-  return undefined;
+  return hindrance;
 }
 
 function textOf(value: unknown): string {

@@ -5,18 +5,24 @@ import type { Secrets } from '../core/secrets.ts';
 import type { Migration } from '../core/store.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
+import { hostedName, type Shelves, type ToolHost } from './hosted.ts';
 import { Pins, pinsMigration } from './pins.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
 import { serversMigration } from './saved-servers.ts';
 import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
-import type { Tool, Toolbox } from './toolbox.ts';
+import type { Call, Tool, Toolbox } from './toolbox.ts';
 
 export type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
 export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
 
-export function createTools(core: Core, secrets: Secrets, packs: Pack[]): Feature & { toolbox: Toolbox } {
+export function createTools(
+  core: Core,
+  secrets: Secrets,
+  packs: Pack[],
+  host: () => ToolHost,
+): Feature & { toolbox: Toolbox; shelves: Shelves } {
   const catalog = new Catalog(new Pins(core.store), core.changes);
   const registry = new Registry(core, catalog, secrets, packs);
 
@@ -32,19 +38,22 @@ export function createTools(core: Core, secrets: Secrets, packs: Pack[]): Featur
       await registry.find(id.slice(0, id.indexOf('/')))?.server.wake();
     },
     call(tool, args, call) {
-      const server = registry.find(tool.server)?.server;
-      if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
-      return server.call(tool.name, args, {
+      const guarded: Call = {
         signal: call.signal,
         maySend: () => call.maySend() && isUnchanged(tool),
         onProgress: (progress) => call.onProgress(progress),
         ask: (question) => call.ask(question),
-      });
+      };
+      if (hostedName.test(tool.server)) return host().call(tool, args, guarded);
+      const server = registry.find(tool.server)?.server;
+      if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
+      return server.call(tool.name, args, guarded);
     },
   };
 
   return {
     toolbox,
+    shelves: catalog,
     ownerRoutes(app) {
       serverRoutes(app, registry);
       configRoutes(app, registry);

@@ -7,6 +7,7 @@ import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
 import { CredentialStore } from './credentials.ts';
 import type { Listing } from './definition.ts';
+import { hostedName } from './hosted.ts';
 import { targetOf } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { SignIn } from './mcp/oauth.ts';
@@ -95,6 +96,8 @@ export class Registry {
 
   /** Refuses a name that belongs to a pack or, unless it may be replaced, to another server. */
   checkName({ name, config, identity }: ServerRecord, replace: boolean): void {
+    if (hostedName.test(name))
+      throw new Refusal('conflict', `"${name}" would name tools of Hermes. Choose another name.`);
     const member = this.find(name);
     if (!member) return;
     const { record } = member;

@@ -11,6 +11,7 @@ const mayImport = {
   cli: ['service', 'feature', ...base],
   service: ['feature', ...base],
   share: ['tools', ...base],
+  hermes: ['tools', ...base],
   examples: base,
   core: ['protocol'],
   extension: ['web', 'protocol'],

@@ -9,7 +9,7 @@ import { tempFolder } from './service.ts';
 export async function registeredRoutes() {
   const dataDir = tempFolder();
   const core = openCore(dataDir, migrations);
-  const { features } = createFeatures(core, { dataDir });
+  const { features } = createFeatures(core, { dataDir }, '');
   const routes = [];
   const app = Fastify({ exposeHeadRoutes: false });
   app.addHook('onRoute', ({ method, url, config }) => {

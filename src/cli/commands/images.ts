@@ -14,8 +14,9 @@ export function addImageCommands(program: Command): void {
     .description('save a key, typed unseen or read from standard input')
     .option('--address <url>', "the API's address, such as https://api.openai.com/v1")
     .option('--model <name>', 'the image model, such as gpt-image-2')
-    .action(async (flags: object, command: Command) =>
-      show(command, { ...flags, key: await readSecret('OpenAI API key') }),
+    .option('--hermes-key', "use the Hermes profile's OPENAI_API_KEY instead")
+    .action(async (flags: { hermesKey?: true }, command: Command) =>
+      show(command, flags.hermesKey ? flags : { ...flags, key: await readSecret('OpenAI API key') }),
     );
   images
     .command('model')
@@ -34,8 +35,8 @@ async function show(command: Command, change?: object): Promise<void> {
   const settings = await api<ImageSettings>(change ? 'PATCH' : 'GET', '/images', change);
   context.print(
     settings,
-    settings.hasKey
-      ? `Images are on: ${settings.model} at ${settings.address}.`
+    settings.hasKey || settings.hermesKey
+      ? `Images are on: ${settings.model} at ${settings.address}${settings.hermesKey ? ", with the Hermes profile's key" : ''}.`
       : 'Images are off. "sharelet images on" asks for your OpenAI key.',
   );
 }

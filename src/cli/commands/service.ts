@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
+import { rememberedHome } from '../../hermes/manifest.ts';
 import type { ApiClient } from '../../protocol/api-client.ts';
 import type { ReachStatus } from '../../protocol/reach.ts';
 import type { ServiceStatus } from '../../protocol/service.ts';
@@ -56,14 +57,18 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
     import('../../core/lock.ts'),
   ]);
   const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
-  const service = await startService({ ...options, dataDir: context.paths.dataDir }).catch(async (error) => {
-    if (!(error instanceof FolderInUse)) throw error;
-    const running = await waitForOtherService(context);
-    if (running && open) await openBrowser(await entryAddress(running));
-    throw new Error(
-      `Sharelet is already running for ${context.paths.dataDir}. Use "sharelet open" or "sharelet stop".`,
-    );
-  });
+  const home = options.forHermes ?? rememberedHome(context.paths);
+  const settings = home ? (await import('../../hermes/config.ts')).startFlagsOf(home) : {};
+  const service = await startService({ ...settings, ...options, dataDir: context.paths.dataDir }).catch(
+    async (error) => {
+      if (!(error instanceof FolderInUse)) throw error;
+      const running = await waitForOtherService(context);
+      if (running && open) await openBrowser(await entryAddress(running));
+      throw new Error(
+        `Sharelet is already running for ${context.paths.dataDir}. Use "sharelet open" or "sharelet stop".`,
+      );
+    },
+  );
   const { console: consoleOrigin, guest } = service.origins;
   // Output that is not a terminal may be a log, which is no place for a ticket.
   const entry = process.stdout.isTTY ? service.entry.issueAddress() : `the address in ${service.entry.file}`;

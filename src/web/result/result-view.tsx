@@ -8,6 +8,8 @@ import { OutsideLink } from './outside-link.tsx';
 import { type Part, partsOf } from './parts.ts';
 import { TextView, WithExactText } from './text-view.tsx';
 import { ValueView } from './value-view.tsx';
+import { weatherIn } from './weather.ts';
+import { WeatherView } from './weather-view.tsx';
 import { t } from './words.ts';
 import './result.css';
 
@@ -47,7 +49,7 @@ function Parts({ result, fetchFile }: Props): JSX.Element {
             {(part.kind === 'text' || part.kind === 'data') && part.name && (
               <FileView name={part.name} content={() => part.text ?? ''} />
             )}
-            {rendererFor(part, fetchFile)}
+            {rendererFor(part, { result, fetchFile })}
           </div>
         ))
       }
@@ -56,12 +58,13 @@ function Parts({ result, fetchFile }: Props): JSX.Element {
 }
 
 /** The one place where a renderer is chosen. */
-function rendererFor(part: Part, fetchFile: Props['fetchFile']): JSX.Element {
+function rendererFor(part: Part, { result, fetchFile }: Props): JSX.Element {
   switch (part.kind) {
     case 'text':
       return <TextView text={part.text} markdown={part.markdown} />;
     case 'data': {
-      const view = <ValueView data={part.data} />;
+      const weather = result.presentation === 'weather' && weatherIn(part.data);
+      const view = weather ? <WeatherView weather={weather} /> : <ValueView data={part.data} />;
       return part.text ? <WithExactText text={part.text}>{view}</WithExactText> : view;
     }
     case 'image':

@@ -8,6 +8,7 @@ import { api, useLive } from '../live.ts';
 import { ActionButton, ActionError, useAction } from '../parts/action.tsx';
 import { Field } from '../parts/field.tsx';
 import { Section } from '../parts/page-header.tsx';
+import { SavedSwitch } from '../parts/saved-switch.tsx';
 import { Loaded } from '../parts/states.tsx';
 
 const t = messages<typeof english>('images');
@@ -27,6 +28,7 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
   const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
   const [justSaved, setJustSaved] = useState(false);
   const form = useRef<HTMLFormElement>(null);
+  const isOn = saved.hasKey || saved.hermesKey;
   const values = { key: '', address: saved.address, model: saved.model, ...typed };
 
   const save = useAction(async () => {
@@ -76,9 +78,14 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
       }}
     >
       <p class="row" role="status">
-        <span class={saved.hasKey ? 'badge good' : 'badge'}>{t(saved.hasKey ? 'on' : 'off')}</span>
+        <span class={isOn ? 'badge good' : 'badge'}>{t(isOn ? 'on' : 'off')}</span>
         {justSaved && <span class="muted">{t('saved')}</span>}
       </p>
+      {saved.hermesKey !== undefined && (
+        <SavedSwitch checked={saved.hermesKey} save={(hermesKey) => api('PATCH', '/images', { hermesKey })}>
+          {t('hermesKey')}
+        </SavedSwitch>
+      )}
       {field('key', t(saved.hasKey ? 'key.kept' : 'key.hint'), { type: 'password' })}
       <details open={faults.some(({ pointer }) => pointer !== '/key') || undefined}>
         <summary>{t('more')}</summary>
