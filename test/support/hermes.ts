@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stringify } from 'yaml';
+import { pathsIn } from '../../src/core/paths.ts';
+import { apiClient } from '../../src/protocol/api-client.ts';
 import { atFileEnd, cliPath, offlineEnv, root, runCli, tempFolder } from './service.ts';
 import { startModel } from './stand-ins/model.ts';
 
@@ -17,7 +19,10 @@ export async function createHermes({ service = undefined, config = {}, env = {},
   const model = await startModel();
   const [userHome, folder] = [tempFolder(), tempFolder()];
   const dataDir = service?.dataDir ?? join(home, 'plugin-data/sharelet');
-  const fullEnv = offlineEnv({ HOME: userHome, HERMES_HOME: home, NO_COLOR: '1', ...env });
+  // Hermes asks outside hosts about models and updates. The stand-in hangs up on such requests.
+  const [proxy, direct] = [new URL(model.url).origin, '127.0.0.1,localhost'];
+  const noOutside = { HTTPS_PROXY: proxy, https_proxy: proxy, NO_PROXY: direct, no_proxy: direct };
+  const fullEnv = offlineEnv({ HOME: userHome, HERMES_HOME: home, NO_COLOR: '1', ...noOutside, ...env });
 
   function configure(changes = {}) {
     const base = {
@@ -71,6 +76,11 @@ export async function createHermes({ service = undefined, config = {}, env = {},
     /** `model.requests` holds all that the model was sent. */
     model,
     configure,
+    /** The owner's side of the service that the plugin has started. */
+    service() {
+      const { pid, origins, key } = JSON.parse(readFileSync(pathsIn(dataDir).serviceRecord, 'utf8'));
+      return { pid, origins, owner: apiClient(`${origins.console}/api`, key) };
+    },
     /** Runs `hermes ARGS…` to its end. */
     run,
     start: (args) => start('hermes', args, folder),
@@ -85,6 +95,7 @@ export async function createHermes({ service = undefined, config = {}, env = {},
     async chat(steps, { cwd = folder, args = [] } = {}) {
       const { prompt, results } = model.script(steps);
       const ended = await run(['chat', '-Q', '-q', prompt, ...args], { cwd });
+      if (model.failure) throw model.failure;
       if (ended.code !== 0) throw new Error(`hermes chat failed: ${ended.stdout}${ended.stderr}`);
       return { ...ended, results };
     },

@@ -34,7 +34,7 @@ export function WeatherView({ weather }: { weather: Weather }): JSX.Element {
         <bdi class="muted">{degrees(temperature, !isAmerican)}</bdi>
       </p>
       {sky && <p>{t('weather.sky', { sky: sky.name })}</p>}
-      <dl>
+      <dl class="result-weather-details">
         {details.map(
           ([label, value, spell]) =>
             value !== undefined && (

@@ -9,6 +9,8 @@ export async function startModel() {
   const model = {
     url: '',
     requests: [],
+    /** What a step threw, which ended its script. */
+    failure: undefined,
     /** The answer to a request that names no script, such as a plugin's own. */
     reply: (_request) => 'Done.',
     script(steps) {
@@ -35,7 +37,11 @@ export async function startModel() {
     if (incoming.url !== '/v1/chat/completions') return response.writeHead(404).end();
     const request = await json(incoming);
     model.requests.push(request);
-    const message = { role: 'assistant', ...(await messageFor(request)) };
+    const said = await messageFor(request).catch((error) => {
+      model.failure = error;
+      return { content: 'Failed.' };
+    });
+    const message = { role: 'assistant', ...said };
     const choice = { index: 0, finish_reason: message.tool_calls ? 'tool_calls' : 'stop' };
     const reply = { id: 'scripted', model: 'scripted', created: 0 };
     response.setHeader('content-type', request.stream ? 'text/event-stream' : 'application/json');
