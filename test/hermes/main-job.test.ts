@@ -32,6 +32,8 @@ test('in hermes chat the agent asks, the owner approves, and a guest runs a plug
     for (const left of [2, 1]) {
       await expect.poll(() => buttons.count()).toBe(left);
       await buttons.first().click();
+      await owner.dialog.waitFor();
+      await owner.page.keyboard.press('Escape');
     }
     await expect.poll(() => buttons.count()).toBe(0);
     return ['sharelet_list_shares'];

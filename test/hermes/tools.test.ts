@@ -125,7 +125,7 @@ test('when Hermes dies in mid-call the run is not repeated, and the next process
   expect(granted.calls().filter(({ call }) => call === 'wait')).toHaveLength(1);
 
   await second.stop();
-  await expect.poll(() => slow.api('GET', '/link')).toMatchObject({ status: 'unavailable' });
+  await expect.poll(() => slow.api('GET', '/link')).toMatchObject({ toolAvailable: false });
   await expect(slow.run({})).rejects.toMatchObject({ code: 'tool_unavailable' });
   expect(await slow.runsLeft()).toBe(19);
 });
