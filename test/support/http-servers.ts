@@ -71,11 +71,14 @@ function oldServer(calls) {
   return server;
 }
 
-/** An MCP server on loopback with the tools `echo`, `ask` and `hang`. With `oauth`, it is its own provider too. */
-export async function httpServer(kind = 'modern', { oauth = false, issuerPath = '' } = {}) {
+/**
+ * An MCP server on loopback with the tools `echo`, `ask` and `hang`. With `oauth`, it is its own provider too.
+ * `provider` may be changed: `named` is another provider to send clients to, and `legacy` names none.
+ */
+export async function httpServer(kind = 'modern', { oauth = false, ...provider } = {}) {
   const [calls, requests, sessions, tokens] = [[], [], new Map(), new Set()];
   const handle = kinds[kind](calls, sessions);
-  const guard = oauth ? oauthGuard(tokens, issuerPath, handle) : handle;
+  const guard = oauth ? oauthGuard(tokens, provider, handle) : handle;
   const server = createServer((request, response) => {
     requests.push(request.headers);
     guard(request, response);
@@ -84,22 +87,23 @@ export async function httpServer(kind = 'modern', { oauth = false, issuerPath = 
   const close = () => server.close().closeAllConnections();
   atFileEnd(close);
   const url = `http://127.0.0.1:${server.address().port}/mcp`;
-  return { url, calls, requests, sessions, tokens, close, cut: () => server.closeAllConnections() };
+  return { url, provider, calls, requests, sessions, tokens, close, cut: () => server.closeAllConnections() };
 }
 
 /** Stands in for a provider whose user agrees at once. */
-function oauthGuard(tokens, issuerPath, next) {
+function oauthGuard(tokens, provider, next) {
   const challenges = new Map();
   return async (request, response) => {
     const { origin, pathname, searchParams } = new URL(request.url, `http://${request.headers.host}`);
     const send = (body, status = 200) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     if (pathname.startsWith('/.well-known/oauth-protected-resource')) {
-      return send({ resource: `${origin}/mcp`, authorization_servers: [origin] });
+      if (provider.legacy) return send({}, 404);
+      return send({ resource: `${origin}/mcp`, authorization_servers: [provider.named ?? origin] });
     }
     if (pathname === '/.well-known/oauth-authorization-server') {
       return send({
-        issuer: origin + issuerPath,
+        issuer: origin + (provider.issuerEnding ?? ''),
         authorization_endpoint: `${origin}/authorize`,
         token_endpoint: `${origin}/token`,
         registration_endpoint: `${origin}/register`,
@@ -115,6 +119,7 @@ function oauthGuard(tokens, issuerPath, next) {
       return response.writeHead(302, { location: `${searchParams.get('redirect_uri')}?${query}` }).end();
     }
     if (pathname === '/token') {
+      if (provider.refusesClient) return send({ error: 'invalid_client' }, 401);
       const form = new URLSearchParams(await text(request));
       const proof = createHash('sha256')
         .update(`${form.get('code_verifier')}`)

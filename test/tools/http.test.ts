@@ -75,12 +75,40 @@ test('a refused credential is named as the cause', async () => {
   expect(server.requests[0].authorization).toBe('Bearer wrong');
 });
 
-test('a provider that claims to be another is refused', async () => {
-  const server = await httpServer('modern', { oauth: true, issuerPath: '/other' });
+test.each([
+  { issuerEnding: '/other' },
+  { issuerEnding: '/' },
+  { issuerEnding: '.example', legacy: true },
+  { issuerEnding: '@other.example', legacy: true },
+])('a provider that claims to be another is refused: %j', async (provider) => {
+  const server = await httpServer('modern', { oauth: true, ...provider });
   expect(await connect(service, 'posing', server)).toMatchObject({
     state: 'failed',
     problem: expect.stringContaining('claims to be'),
   });
+});
+
+test.each([false, true])('a given client keeps to its first provider (refused there: %s)', async (refusesClient) => {
+  const server = await httpServer('modern', { oauth: true, refusesClient });
+  const other = await httpServer('modern', { oauth: true });
+  const oauth = { clientId: 'shop', clientSecret: 'for-the-first-provider' };
+  async function signIn() {
+    const { url } = (await service.cli('servers', 'sign-in', 'moving')).json;
+    if (url) await fetch(url);
+  }
+  await connect(service, 'moving', server, { oauth });
+  await signIn();
+
+  server.provider.named = new URL(other.url).origin;
+  server.tokens.clear();
+  await service.cli('servers', 'reconnect', 'moving');
+  await signIn();
+  expect(other.requests.filter(({ authorization }) => authorization)).toEqual([]);
+  expect((await settled(service, 'moving')).problem).toContain('another sign-in provider');
+
+  await service.cli('servers', 'sign-out', 'moving');
+  expect((await settled(service, 'moving')).state).toBe('needs_sign_in');
+  await service.cli('servers', 'remove', 'moving');
 });
 
 test('a sign-in checks its state, refreshes its token, survives a restart and can be ended', async () => {

@@ -79,10 +79,14 @@ export class SignIn {
         scope: oauth.scope,
       },
       state: newKey,
-      clientInformation() {
+      clientInformation(asked) {
         const { client, tokens, callback: registered } = read();
-        // The saved issuer keeps a given secret from going to any other provider.
-        if (given) return { ...given, issuer: client?.client_id === given.client_id ? client.issuer : undefined };
+        if (given) {
+          const first = client?.client_id === given.client_id ? client.issuer : undefined;
+          // The server picks the provider, and the SDK would register afresh there and so lose the first one's name.
+          if (first && asked && first !== asked.issuer) throw providerChanged(first, asked.issuer);
+          return { ...given, issuer: first };
+        }
         // When the console has moved to another port, the old registration can still refresh but not sign in.
         return registered === callback || tokens?.refresh_token ? client : undefined;
       },
@@ -100,7 +104,7 @@ export class SignIn {
       },
       discoveryState: () => discovery,
       invalidateCredentials(scope) {
-        if (scope === 'all' || scope === 'client') save({ client: undefined });
+        if (!given && (scope === 'all' || scope === 'client')) save({ client: undefined });
         if (scope === 'all' || scope === 'tokens') save({ tokens: undefined });
         if (scope === 'all' || scope === 'discovery') discovery = undefined;
       },
@@ -112,6 +116,12 @@ export class SignIn {
       },
     };
   }
+}
+
+function providerChanged(first: string, now: string): Error {
+  const remedy =
+    'If you trust it with your client\'s secret, run "sharelet servers sign-out" or remove the server and add it again.';
+  return new Error(`The server now names another sign-in provider, ${now}, in place of ${first}. ${remedy}`);
 }
 
 /**
