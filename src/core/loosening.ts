@@ -22,3 +22,10 @@ export function isLoosening(request: FastifyRequest): boolean {
     request.method !== 'GET' && request.method !== 'HEAD' && (request.routeOptions.config.loosens?.(request) ?? true)
   );
 }
+
+/** Nobody can sign while the service is down, so a flag of `start` that would loosen is turned away. */
+export function unsignedFlag(flag: string, remedy: string): Error {
+  return new Error(
+    `${flag} goes beyond what you have saved, and so needs your passkey. Start without it, then ${remedy}.`,
+  );
+}

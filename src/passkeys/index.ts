@@ -25,6 +25,7 @@ export interface Passkeys extends Feature {
   /** The link for a phone, while phone approvals are on and a key is enrolled for them. */
   phoneAddressOf(approvalId: string): string | undefined;
   signatureCheck(): EntryCheck;
+  needsSignature(): boolean;
 }
 
 /** Once a passkey is enrolled, the owner's key alone loosens nothing. */
@@ -76,6 +77,7 @@ export function createPasskeys(core: Core, address: PhoneAddress): Passkeys {
   return {
     phoneAddressOf: phone.addressOf,
     signatureCheck: () => recheckSignatures(keyring.credentials()),
+    needsSignature: () => keyring.list().length > 0,
     guardLoosening: changes.admit,
     findings: phone.findings,
     ownerRoutes,

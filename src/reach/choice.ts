@@ -23,6 +23,12 @@ export function parseChoice(body: unknown): ReachChoice {
   return choice;
 }
 
+/** All of a choice but a relay's key. */
+export function describeChoice(choice: ReachChoice): string {
+  if (choice.via === 'origin') return choice.origin;
+  return choice.via === 'relay' ? `relay ${choice.url}` : choice.via;
+}
+
 /** An own origin wins over a relay, and an empty `--relay-url` means no relay. */
 export function choiceByFlags({
   publicOrigin,

@@ -2,10 +2,10 @@ import type { FastifyInstance } from 'fastify';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { canonicalJson, newId } from '../core/keys.ts';
-import { loosensNothing } from '../core/loosening.ts';
+import { loosensNothing, unsignedFlag } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ReachChoice, ReachSettings, ReachStatus } from '../protocol/reach.ts';
-import { choiceByFlags, parseChoice, type ReachOptions } from './choice.ts';
+import { choiceByFlags, describeChoice, parseChoice, type ReachOptions } from './choice.ts';
 import { ownOriginRoute } from './own-origin.ts';
 import { healthPath } from './probe.ts';
 import { findingsOf } from './problems.ts';
@@ -22,9 +22,11 @@ export interface Reach extends Feature {
   allowsOrigin(origin: string): boolean;
 }
 
-export function createReach(core: Core, options: ReachOptions): Reach {
+export function createReach(core: Core, options: ReachOptions, needsSignature: () => boolean): Reach {
   const flags = choiceByFlags(options);
   const saved = core.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
+  // What a flag last chose, until the owner chooses in the console.
+  const flagged = core.setting<string | null>('reach.flagged', null);
   const context: RouteContext = {
     core,
     guestOrigin: '',
@@ -72,11 +74,19 @@ export function createReach(core: Core, options: ReachOptions): Reach {
     return route;
   }
 
+  function recordChoice(chosen: ReachChoice): void {
+    core.ledger.record({ event: 'address.chosen', actor: 'owner', subject: describeChoice(chosen) });
+  }
+
   async function choose(chosen: ReachChoice): Promise<void> {
     if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
     // Choosing the same again must not throw away a temporary address.
     if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
-    await saved.set(chosen);
+    await core.store.write(() => {
+      saved.setInWrite(chosen);
+      flagged.setInWrite(null);
+      recordChoice(chosen);
+    });
     await route?.stop();
     await open(chosen).retry();
     core.changes.emit('reach');
@@ -120,6 +130,17 @@ export function createReach(core: Core, options: ReachOptions): Reach {
     },
     allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
     allowsOrigin: (origin) => origin === route?.pageOrigin,
+    async prepare() {
+      if (!flags) return;
+      const given = describeChoice(flags.choice);
+      if (given === describeChoice(saved.get()) || given === flagged.get()) return;
+      if (needsSignature())
+        throw unsignedFlag(`This ${flags.fixedBy}`, "choose that public address in the console's Settings");
+      await core.store.write(() => {
+        flagged.setInWrite(given);
+        recordChoice(flags.choice);
+      });
+    },
     ownerRoutes,
     findings: () => findingsOf(status()),
     guestRoutes(app, door) {

@@ -33,7 +33,7 @@ export interface Assembly {
 
 /** The one place where features meet. They start in this order and stop in the reverse. */
 export function createFeatures(core: Core, options: ServiceOptions, entryFile: string): Assembly {
-  const reach = createReach(core, options);
+  const reach = createReach(core, options, () => passkeys.needsSignature());
   const newAddressUser = shareAddress(reach);
   const secrets = createSecrets(core, newAddressUser());
   const images = createImages(core, secrets.slot('images/key'), () => hermes.processes);
@@ -43,6 +43,7 @@ export function createFeatures(core: Core, options: ServiceOptions, entryFile: s
     toolbox: tools.toolbox,
     address: newAddressUser(),
     ceilings: { execution: options.executionLimit, generation: options.generationLimit },
+    needsSignature: passkeys.needsSignature,
   });
   const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
   const gate = createGate(core);

@@ -5,6 +5,7 @@ import type { Approval } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { childPointer, type JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
+import type { ReachStatus } from '../protocol/reach.ts';
 import type { Tool, Toolbox } from '../tools/index.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
@@ -54,7 +55,7 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
       status,
       remaining: runsLimit - runsUsed,
       max_calls: runsLimit,
-      url: status === 'closed' ? undefined : url,
+      ...(status !== 'closed' && addressFor(url, localOnly, address.status())),
       public_enabled: !localOnly,
       expires_at: new Date(expiresAt).toISOString(),
     };
@@ -137,6 +138,22 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
       },
     }),
   ];
+}
+
+/** An agent passes on whatever it is given, so a public link has no `url` until there is a public one. */
+function addressFor(
+  url: string,
+  localOnly: boolean,
+  { linkBase, state }: ReachStatus,
+): { url?: string; note?: string } {
+  if (localOnly) return { url, note: "This link opens only on the owner's computer." };
+  if (linkBase && state !== 'unreachable') return { url };
+  if (state === 'idle') return {};
+  const note =
+    state === 'opening'
+      ? 'The public address is being opened. List again in a few seconds.'
+      : 'Guests cannot reach this computer now. The owner can find out why with "sharelet doctor".';
+  return { url: linkBase && url, note };
 }
 
 /** Refuses now whatever could not be approved later. */

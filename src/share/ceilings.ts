@@ -1,4 +1,5 @@
 import type { Core } from '../core/core.ts';
+import { unsignedFlag } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { CeilingName, Ceilings } from '../protocol/links.ts';
 import type { Finding } from '../protocol/overview.ts';
@@ -8,13 +9,14 @@ export interface LifetimeCeilings {
   all(): Ceilings;
   /** Recorded use is never reset: a limit at or below it stops all further runs. */
   set(name: CeilingName, limit: number): Promise<void>;
+  setByFlag(name: CeilingName, limit: number, needsSignature: boolean): Promise<void>;
   refuseIfReached(tool: Tool): void;
   findings(): Finding[];
   /** Inside a write. Unless the owner chose, refuses a link that the ceilings could not serve in full. */
   makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
 }
 
-export function createCeilings({ store, changes, ledger }: Core): LifetimeCeilings {
+export function createCeilings({ store, changes, ledger, setting, log }: Core): LifetimeCeilings {
   const read = store.db.prepare<[string], Ceilings[CeilingName]>(
     'SELECT amount AS used, ceiling AS "limit" FROM totals WHERE name = ?',
   );
@@ -33,6 +35,19 @@ export function createCeilings({ store, changes, ledger }: Core): LifetimeCeilin
   return {
     all: () => ({ execution: get('execution'), generation: get('generation') }),
     set: (name, limit) => store.write(() => setNow(name, limit)),
+    async setByFlag(name, limit, needsSignature) {
+      const lastFlag = setting<number | null>(`ceiling-flag.${name}`, null);
+      if (needsSignature && limit > get(name).limit) {
+        const flag = `--${name}-limit ${limit}`;
+        if (limit !== lastFlag.get()) throw unsignedFlag(flag, `run "sharelet ceiling ${name} ${limit}"`);
+        // The owner's usual flag still starts the service, but does not undo a lowering.
+        return log.warn(`${flag} was not applied, as the ceiling has since been lowered to ${get(name).limit}.`);
+      }
+      await store.write(() => {
+        lastFlag.setInWrite(limit);
+        setNow(name, limit);
+      });
+    },
     findings: () =>
       (['execution', 'generation'] as const)
         .filter((name) => get(name).used > 0 && get(name).used >= get(name).limit)

@@ -38,10 +38,15 @@ export interface ShareOptions {
   address: PublicAddress;
   /** Each one that is given replaces the saved ceiling. */
   ceilings: Record<CeilingName, number | undefined>;
+  /** If so, none of those may raise one. */
+  needsSignature(): boolean;
 }
 
 /** Links, their runs and their files. */
-export function createShare(core: Core, { toolbox, address, ceilings: givenCeilings }: ShareOptions): Feature {
+export function createShare(
+  core: Core,
+  { toolbox, address, ceilings: givenCeilings, needsSignature }: ShareOptions,
+): Feature {
   let origins: Origins;
   const table = openLinkTable(core.store);
   const runs = openRunTable(core.store);
@@ -71,7 +76,7 @@ export function createShare(core: Core, { toolbox, address, ceilings: givenCeili
     async prepare() {
       await runner.recover();
       for (const [name, limit] of Object.entries(givenCeilings)) {
-        if (limit !== undefined) await ceilings.set(name as CeilingName, limit);
+        if (limit !== undefined) await ceilings.setByFlag(name as CeilingName, limit, needsSignature());
       }
     },
     ownerRoutes: (app) =>

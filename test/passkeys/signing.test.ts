@@ -62,7 +62,7 @@ test('an agent asks, the CLI waits for a signature despite --yes, and a guest ru
   expect((await guestOf(share.url).run({ text: 'signed for' })).state).toBe('succeeded');
 });
 
-test('a public draft opens no tunnel until it is signed, and stays on this computer while there is none', async () => {
+test('a public draft opens no tunnel until it is signed, and the agent gets no address while there is none', async () => {
   const { id, digest } = await askToShare('For everyone', { public: true });
   const change = await start('POST', `/approvals/${id}/approve`, { digest });
   expect((await service.owner('GET', '/reach')).state).toBe('idle');
@@ -70,7 +70,8 @@ test('a public draft opens no tunnel until it is signed, and stays on this compu
   expect(await change.repeat()).toBe('accepted');
   await reachBecomes(service, 'unreachable');
   const share = (await agent.call('sharelet_list_shares')).shares.find(({ title }) => title === 'For everyone');
-  expect(new URL(share.url).origin).toBe(service.origins.guest);
+  expect(share.note).toContain('cannot reach');
+  expect(JSON.stringify(share)).not.toContain('http');
   await agent.call('sharelet_revoke_share', { share_id: share.id });
 });
 
