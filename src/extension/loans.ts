@@ -29,7 +29,6 @@ export class Loans {
     this.#indicator = indicator;
     this.#announce = announce;
     this.ready = this.#load();
-    chrome.action.onClicked.addListener(({ id }) => this.ready.then(() => this.#toggle(id as number)));
     chrome.tabs.onRemoved.addListener((tabId) => this.ready.then(() => this.release(tabId)));
     chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, name, params) =>
       this.#tabs.get(tabId)?.debuggee.receive(name, params, sessionId),
@@ -112,10 +111,6 @@ export class Loans {
     const { loans = [] } = await chrome.storage.session.get<{ loans?: Loan[] }>('loans');
     for (const loan of loans) this.#loans.set(loan.tabId, loan);
     await this.#policy.ready;
-  }
-
-  #toggle(tabId: number): Promise<void> {
-    return this.#loans.has(tabId) ? this.release(tabId) : this.share(tabId);
   }
 
   #save(event?: LoanEvent): void {

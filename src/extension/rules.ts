@@ -29,6 +29,8 @@ export interface Policy {
   offer(agent: Asker, signal: AbortSignal): Promise<boolean>;
   /** The owner has shared this tab while it showed `url`. */
   shared(tabId: number, url: string): void;
+  /** Await it before a script that can send requests runs in this tab, on the page at `url`. */
+  fence(tabId: number, url: string): Promise<void>;
   /** The tab is no longer lent. */
   released(tabId: number): void;
 }

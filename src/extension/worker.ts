@@ -5,6 +5,7 @@ import { Connection } from './connection.ts';
 import { Loans } from './loans.ts';
 import type { PairingRequest } from './pairing.ts';
 import { createIndicator, createPolicy } from './policy/index.ts';
+import { serveToolbar } from './policy/toolbar.ts';
 
 const policy = createPolicy();
 const indicator = createIndicator();
@@ -16,6 +17,7 @@ const connection = new Connection(
     void loans.ready.then(() => reportLoans());
   },
 );
+serveToolbar(loans);
 
 function reportLoans(change?: LoanEvent): void {
   connection.peer?.request('lent', { loans: loans.list(), change }).catch(() => {});

@@ -102,7 +102,8 @@ export interface Confirmation {
   id: string;
   steps: Step[];
   state: 'waiting' | 'confirmed' | 'declined' | 'expired' | 'withdrawn';
-  expiresAt: number;
+  /** When the wait ends, or ended. */
+  endsAt: number;
 }
 
 export interface RulesReport {

@@ -18,6 +18,13 @@ function hostOf({ hostname }: URL): string {
   return LOOPBACK_NAMES.includes(host) ? 'localhost' : host;
 }
 
+/** The ways in which `URL` may write a host that has this one name. */
+export function spellingsOf(host: string): string[] {
+  const names = host === 'localhost' ? LOOPBACK_NAMES : [host];
+  const addresses = names.filter((name) => /^[\d.]+$/.test(name));
+  return [...names, ...addresses.map((address) => new URL(`http://[::ffff:${address}]`).hostname)];
+}
+
 function portOf({ port, protocol }: URL): string {
   return port || (protocol === 'https:' ? '443' : '80');
 }

@@ -5,13 +5,13 @@ import { apiClient } from '../../src/protocol/api-client.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
 /** The official MCP client, connected to `sharelet mcp`. */
-export async function connectAgent({ dataDir }, { name = 'test-agent', args = [], clientOptions = {} } = {}) {
+export async function connectAgent({ dataDir }, { name = 'test-agent', args = [], env = {}, clientOptions = {} } = {}) {
   const client = new Client({ name, version: '1' }, clientOptions);
   await client.connect(
     new StdioClientTransport({
       command: process.execPath,
       args: [cliPath, 'mcp', '--data-dir', dataDir, ...args],
-      env: offlineEnv(),
+      env: offlineEnv(env),
     }),
   );
   atFileEnd(() => client.close());

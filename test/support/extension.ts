@@ -89,7 +89,13 @@ export async function startBrowser({ profile = tempFolder() } = {}) {
       await page.goto(url);
       const tabId = await worker.evaluate(async (url) => {
         const tab = (await chrome.tabs.query({})).findLast((each) => each.url === url);
+        const lent = new Promise((resolve) =>
+          chrome.storage.session.onChanged.addListener(
+            ({ loans }) => loans?.newValue.some((loan) => loan.tabId === tab.id) && resolve(),
+          ),
+        );
         chrome.action.onClicked.dispatch(tab);
+        await lent;
         return tab.id;
       }, page.url());
       return { page, tabId };

@@ -34,6 +34,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
     };
     await refuseNearSecret();
     if (isFree) {
+      await policy.fence(visit.tab.id, frame.url);
       await setMark('script', frame.url);
       await refuseNearSecret();
       return runFreely(visit, source, frame.session, frame.context?.uniqueId);
@@ -49,7 +50,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
     }
     const value = await runReadOnly(visit, frame, source);
     if (value !== undefined) return value;
-    if (mayWrite) return runInWorker(visit, frame, source);
+    if (mayWrite) return policy.fence(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, source));
     throw new Refusal(
       'forbidden',
       'Without the "scriptWrites" switch a script may only read, and this one was stopped before it did anything. await, fetch, console.log, outerHTML and new URL count as more than reading.',

@@ -36,7 +36,10 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
         agent: { id: agent.id, name: agent.name },
         site: siteOf(url ?? ''),
       });
-      const load = gate.action(['navigate'], async (visit) => url && go(visit, url));
+      const load = gate.action(['navigate'], async (visit) => {
+        // Again, so that an approval for one tab is spent on this one.
+        if (url) await visit.consent(url).then(() => go(visit, url));
+      });
       try {
         return { tabId, ...(await load({ agent, tabId }, signal)) };
       } catch (error) {

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import type { RulesReport } from '../../protocol/tab-rules.ts';
-import { Card } from '../../web/tab-rules/controls.tsx';
 import { RulesPanel } from '../../web/tab-rules/rules-panel.tsx';
 import { language } from '../../web/ui/i18n.ts';
 import { LanguagePicker } from '../../web/ui/language-picker.tsx';
 import type { ConnectionStatus } from '../pairing.ts';
 import { tellWorker } from '../policy/requests.ts';
 import { Connection } from './connection.tsx';
-import { followed, ruleWords, show, t } from './page.ts';
+import { LentTabs } from './lent-tabs.tsx';
+import { followed, ruleWords, show } from './page.ts';
 import { Questions } from './questions.tsx';
 
 const connection = followed<ConnectionStatus>('connection');
@@ -22,9 +22,7 @@ function Options(): JSX.Element {
       </div>
       <Questions />
       {connection.value && <Connection {...connection.value} />}
-      <Card title={t('lend')}>
-        <p>{t('lend.how')}</p>
-      </Card>
+      <LentTabs />
       {report.value && (
         <RulesPanel
           t={ruleWords}

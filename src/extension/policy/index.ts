@@ -1,12 +1,13 @@
 import { messageOf, Refusal } from '../../protocol/errors.ts';
 import type { Handlers } from '../../protocol/peer.ts';
 import { ruleLimits } from '../../protocol/tab-rules.ts';
-import { coveringRule, typedHostRule, webAddress } from '../../protocol/tab-sites.ts';
+import { coveringRule, webAddress } from '../../protocol/tab-sites.ts';
 import type { RuleCalls } from '../../protocol/tabs-wire.ts';
 import type { ServicePeer } from '../connection.ts';
 import type { Policy } from '../rules.ts';
 import { Consent } from './consent.ts';
-import { Kept } from './kept.ts';
+import { Fence } from './fence.ts';
+import { OwnPages } from './own-pages.ts';
 import { showQuestions } from './prompts.ts';
 import { Questions } from './questions.ts';
 import type { OwnerRequest } from './requests.ts';
@@ -25,15 +26,17 @@ export function createPolicy(): ServedPolicy {
   const questions = new Questions();
   const book = new RuleBook(questions);
   const consent = new Consent(book, questions, forbids);
-  const ownHosts = new Kept<string[]>('local', 'ownHosts', []);
-  const ready = Promise.all([questions.ready, book.ready, consent.ready, ownHosts.ready]).then(() => {});
-  /** `host` is where this browser reaches the console, which differs from the service's own view behind a forward. */
-  let service: { peer: ServicePeer; host: string } | undefined;
+  const ownPages = new OwnPages(() => ready.then(() => fence.refresh()));
+  const fence = new Fence(() => [...ownPages.hostRules(), ...book.rules.blockedSites]);
+  const ready: Promise<void> = Promise.all([questions, book, consent, ownPages, fence].map((part) => part.ready)).then(
+    () => {},
+  );
+  let service: ServicePeer | undefined;
 
   function forbids(address: string): string | undefined {
     const url = webAddress(address);
     if (!url) return /^(data:|about:(blank|srcdoc)([?#]|$))/.test(address) ? undefined : 'Only web pages can be lent.';
-    if (coveringRule(new Set(service ? [service.host, ...ownHosts.value] : ownHosts.value), url)) {
+    if (coveringRule(new Set(ownPages.hostRules()), url)) {
       return "Sharelet's own pages and the agent's own interface are never lent.";
     }
     const blocked = coveringRule(book.blockedSites, url);
@@ -41,8 +44,9 @@ export function createPolicy(): ServedPolicy {
   }
 
   // A report that is lost is made again at the next connection.
-  const report = (): void => void service?.peer.request('rules', book.report).catch(() => {});
+  const report = (): void => void service?.request('rules', book.report).catch(() => {});
   book.onChange(report);
+  book.onChange(() => fence.refresh());
   showQuestions(questions, ready);
 
   chrome.runtime.onMessage.addListener(({ policy }: { policy?: OwnerRequest }, _sender, reply) => {
@@ -63,7 +67,11 @@ export function createPolicy(): ServedPolicy {
     forbids,
     consent: (request) => consent.require(request),
     shared: (tabId, url) => consent.grant(tabId, url),
-    released: (tabId) => consent.release(tabId),
+    fence: (tabId, url) => fence.raise(tabId, url),
+    released(tabId) {
+      consent.release(tabId);
+      void fence.lower(tabId);
+    },
     async offer(agent, signal) {
       await ready;
       const isOpen = questions.list().some((each) => each.kind === 'offer' && each.agent.id === agent.id);
@@ -80,11 +88,12 @@ export function createPolicy(): ServedPolicy {
       },
       async ownHosts({ hosts }) {
         await ready;
-        await ownHosts.set(hosts);
+        await ownPages.setNamed(hosts);
       },
     },
     connected(peer, address) {
-      service = { peer, host: typedHostRule(address) as string };
+      service = peer;
+      void ownPages.addConsole(address);
       void ready.then(report);
     },
   };

@@ -19,7 +19,8 @@ export function drawIndicator({ tag, stopBinding, idleMilliseconds }: Settings):
     :host { all: initial !important; position: fixed !important; inset: 0 !important; display: block !important;
       z-index: 2147483647 !important; pointer-events: none !important; }
     :host::backdrop { display: none !important; }
-    .frame { position: absolute; inset: 0; display: flex; align-items: end; justify-content: center; padding: 16px;
+    .frame { position: absolute; inset: 0; display: flex; align-items: end; justify-content: end; padding: 16px;
+      direction: ltr;
       box-shadow: inset 0 0 0 3px #4650d6; font: 14px/1.4 system-ui, sans-serif; }
     .frame[hidden] { display: none; }
     .label { display: flex; gap: 10px; align-items: center; min-width: 0; padding: 6px; padding-inline-start: 16px;
@@ -38,9 +39,10 @@ export function drawIndicator({ tag, stopBinding, idleMilliseconds }: Settings):
   root.adoptedStyleSheets = [sheet];
   const frame = add(root, 'div', 'frame');
   const label = Object.assign(add(frame, 'div', 'label'), { role: 'status' });
-  const title = add(label, 'strong');
+  const title = Object.assign(add(label, 'strong'), { dir: 'auto' });
   const summary = add(label, 'bdi');
-  // Out of the tab order, or the agent's own Tab and Enter would end its loan.
+  // In the corner, so that it stays put as the texts change. Out of the tab order, or the agent's own Tab and
+  // Enter would end its loan.
   const stop = Object.assign(add(label, 'button'), { tabIndex: -1 });
   stop.addEventListener('click', (event) => {
     event.stopPropagation();
@@ -68,7 +70,7 @@ export function drawIndicator({ tag, stopBinding, idleMilliseconds }: Settings):
 
   return {
     show(texts) {
-      Object.assign(label, { lang: texts.language, dir: texts.language === 'ar' ? 'rtl' : 'ltr' });
+      label.lang = texts.language;
       if (title.textContent !== texts.title) title.textContent = texts.title;
       if (summary.textContent !== texts.summary) summary.textContent = texts.summary;
       if (stop.textContent !== texts.stop) stop.textContent = texts.stop;

@@ -27,21 +27,19 @@ export class RuleBook {
   readonly #lasting = new Kept<TabRules>('local', 'rules', defaultRules);
   readonly #current = new Kept<RulesReport | undefined>('session', 'report', undefined);
   readonly #questions: Questions;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Set<() => unknown>();
   #blockedSites: Set<string> | undefined;
 
   constructor(questions: Questions) {
     this.#questions = questions;
     // Saved at once, as the extension's pages read the report from there.
-    this.ready = Promise.all([this.#lasting.ready, this.#current.ready]).then(() =>
-      this.#save([], this.report.confirmation),
-    );
+    this.ready = Promise.all([this.#lasting.ready, this.#current.ready]).then(() => this.#current.set(this.report));
     questions.onEnded(async (question, ending) => {
       if (question.kind !== 'loosening') return;
       await this.ready;
-      const { id, steps, expiresAt } = question;
+      const { id, steps } = question;
       const state = states[ending] ?? 'declined';
-      await this.#save(state === 'confirmed' ? steps : [], { id, steps, expiresAt, state });
+      await this.#save(state === 'confirmed' ? steps : [], { id, steps, endsAt: Date.now(), state });
     });
   }
 
@@ -58,7 +56,8 @@ export class RuleBook {
     return this.#blockedSites;
   }
 
-  onChange(listener: () => void): void {
+  /** A change counts as made once what the listener returns has resolved. */
+  onChange(listener: () => unknown): void {
     this.#listeners.add(listener);
   }
 
@@ -83,7 +82,7 @@ export class RuleBook {
     }
     if (loosening.length === 0) return this.#save(tightening, change.withdraw ? confirmation : undefined);
     const { id, expiresAt } = this.#questions.ask({ kind: 'loosening', steps: loosening }, ruleLimits.confirmSeconds);
-    await this.#save(tightening, { id, steps: loosening, expiresAt, state: 'waiting' });
+    await this.#save(tightening, { id, steps: loosening, endsAt: expiresAt, state: 'waiting' });
   }
 
   #withdraw(): Promise<void> {
@@ -100,7 +99,6 @@ export class RuleBook {
     const rules = withSteps(this.rules, steps, Date.now());
     const saving = [this.#current.set({ rules, confirmation }), this.#lasting.set(lastingRules(rules))];
     this.#blockedSites = undefined;
-    for (const listener of this.#listeners) listener();
-    await Promise.all(saving);
+    await Promise.all([...saving, ...[...this.#listeners].map((listener) => listener())]);
   }
 }

@@ -2,6 +2,10 @@ import type { JSX } from 'preact';
 import type { Confirmation, Step } from '../../protocol/tab-rules.ts';
 import { type Translate, useClock } from './controls.tsx';
 
+const RESULT_MILLISECONDS = 30_000;
+/** The notice floats over the page. The browser shows every step. */
+const STEPS_IN_NOTICE = 12;
+
 /** What a loosening would allow, a line for each step. */
 export function Steps({ t, steps }: { t: Translate; steps: Step[] }): JSX.Element {
   return (
@@ -45,20 +49,20 @@ interface Props {
 
 /** The wait for the owner's answer in the browser, and then its result. */
 export function ConfirmationNotice({ t, confirmation, withdraw }: Props): JSX.Element | null {
-  const { steps, expiresAt } = confirmation;
-  const shownUntil = expiresAt + 60_000;
+  const { steps, endsAt } = confirmation;
+  const shownUntil = endsAt + RESULT_MILLISECONDS;
   const now = useClock(shownUntil);
   // A browser that was closed meanwhile reports nothing more.
-  const state = confirmation.state === 'waiting' && now >= expiresAt ? 'expired' : confirmation.state;
+  const state = confirmation.state === 'waiting' && now >= endsAt ? 'expired' : confirmation.state;
   if (now >= shownUntil) return null;
   if (state !== 'waiting')
     return <p className={state === 'confirmed' ? 'notice good' : 'notice'}>{t(`result.${state}`)}</p>;
   return (
     <div className="notice warn stack tight">
       <strong>{t('confirm')}</strong>
-      <Steps t={t} steps={steps} />
+      <Steps t={t} steps={steps.slice(0, STEPS_IN_NOTICE)} />
       <div className="row spread">
-        <span role="timer">{t('confirm.left', { seconds: Math.ceil((expiresAt - now) / 1000) })}</span>
+        <span role="timer">{t('confirm.left', { seconds: Math.ceil((endsAt - now) / 1000) })}</span>
         <button type="button" className="small" onClick={withdraw}>
           {t('withdraw')}
         </button>
