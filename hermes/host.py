@@ -21,7 +21,7 @@ def home() -> Path:
 
 def session_value(name: str) -> str:
     context = sys.modules.get("gateway.session_context")
-    return str(context.get_session_env(name)) if context else os.environ.get(name, "")
+    return str(context.get_session_env(name)) if context else os.getenv(name, "")
 
 
 def directory(task: str) -> str:

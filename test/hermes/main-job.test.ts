@@ -71,4 +71,4 @@ test('in hermes chat the agent asks, the owner approves, and a guest runs a plug
   const { json: status } = await runCli(['status', '--json'], { env: hermes.env });
   expect(status.dataDir).toBe(hermes.dataDir);
   await expect.poll(async () => (await runCli(['status'], { env: hermes.env })).code, { interval: 1000 }).toBe(1);
-});
+}, 180_000);

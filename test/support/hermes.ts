@@ -9,6 +9,7 @@ import { apiClient } from '../../src/protocol/api-client.ts';
 import { atFileEnd, cliPath, offlineEnv, root, runCli, tempFolder } from './service.ts';
 import { startModel } from './stand-ins/model.ts';
 
+const DASHBOARD_TOKEN = 'for-the-test';
 const bin = join(root, '.cache/hermes/bin');
 
 /**
@@ -22,7 +23,14 @@ export async function createHermes({ service = undefined, config = {}, env = {},
   // Hermes asks outside hosts about models and updates. The stand-in hangs up on such requests.
   const [proxy, direct] = [new URL(model.url).origin, '127.0.0.1,localhost'];
   const noOutside = { HTTPS_PROXY: proxy, https_proxy: proxy, NO_PROXY: direct, no_proxy: direct };
-  const fullEnv = offlineEnv({ HOME: userHome, HERMES_HOME: home, NO_COLOR: '1', ...noOutside, ...env });
+  const fullEnv = offlineEnv({
+    HOME: userHome,
+    HERMES_HOME: home,
+    NO_COLOR: '1',
+    HERMES_DASHBOARD_SESSION_TOKEN: DASHBOARD_TOKEN,
+    ...noOutside,
+    ...env,
+  });
 
   function configure(changes = {}) {
     const base = {
@@ -83,7 +91,22 @@ export async function createHermes({ service = undefined, config = {}, env = {},
     },
     /** Runs `hermes ARGS…` to its end. */
     run,
-    start: (args) => start('hermes', args, folder),
+    /** `hermes serve`, the desktop app's backend. `request` takes a path under our plugin's routes. */
+    async serve() {
+      const { child, output, ended } = start('hermes', ['serve', '--port', '0'], folder);
+      const portIn = () => /(?:127\.0\.0\.1:|port=)([1-9]\d*)/.exec(output.stdout)?.[1];
+      while (!portIn()) {
+        if ('code' in (await Promise.race([once(child.stdout, 'data'), ended]))) throw new Error(output.stderr);
+      }
+      return {
+        request(path, { method, body, profile, token = DASHBOARD_TOKEN } = {}) {
+          const url = new URL(`http://127.0.0.1:${portIn()}/api/plugins/sharelet${path}`);
+          if (profile) url.searchParams.set('profile', profile);
+          const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+          return fetch(url, { method, headers, body: JSON.stringify(body) });
+        },
+      };
+    },
     /** From now on the plugin cannot start the service. */
     preventStarts: () => setCommand([process.execPath, join(root, 'test/support/stand-ins/broken-service.js')]),
     allowStarts: () => setCommand([process.execPath, cliPath]),
