@@ -1,7 +1,7 @@
-import type { Page } from 'playwright-core';
 import { installSystemPackages } from '../scripts/setup/system.js';
 import { startStage, text } from '../test/guest/stage.ts';
 import { type Benchmark, interleave } from './support/measure.ts';
+import { slowestKey, timeOf } from './support/pages.ts';
 
 const FRAME = 1000 / 60;
 /** From here on, a browser counts a task as long. */
@@ -49,35 +49,3 @@ export default (async ({ quick }) => {
     { name: 'A table of 10,000 rows, slowest key in its search', ours: table.searching, unit: 'ms', limit: LONG_TASK },
   ];
 }) satisfies Benchmark;
-
-/** From a click until the first frame that holds `outcome`, by the page's own clock. */
-function timeOf(page: Page, button: string, outcome: string): Promise<number> {
-  return page.evaluate(
-    async ([pressed, awaited]) => {
-      const start = performance.now();
-      document.querySelector<HTMLElement>(pressed).click();
-      while (!document.querySelector(awaited)) await new Promise(requestAnimationFrame);
-      document.body.getBoundingClientRect();
-      return performance.now() - start;
-    },
-    [button, outcome],
-  );
-}
-
-/** Script and layout for each key of a short phrase. */
-function slowestKey(page: Page, box: string): Promise<number> {
-  return page.locator(box).evaluate(async (element) => {
-    element.focus();
-    let slowest = 0;
-    for (const key of 'item 123') {
-      await new Promise(requestAnimationFrame);
-      const start = performance.now();
-      document.execCommand('insertText', false, key);
-      // Preact renders in a microtask.
-      await Promise.resolve();
-      document.body.getBoundingClientRect();
-      slowest = Math.max(slowest, performance.now() - start);
-    }
-    return slowest;
-  });
-}

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from . import bell, commands, guard, image_key, pins, tabs, tools
+from . import bell, commands, dry_run, guard, image_key, pins, tabs, tools
 from .plugin import Plugin
 
 MODULES = (
@@ -15,6 +15,7 @@ MODULES = (
     # Ahead of the guard, which needs what it tells the service.
     tabs,
     guard,
+    dry_run,
 )
 
 

@@ -24,3 +24,35 @@ export async function timeUntilShown(page: Page, url: string, selectors: string[
   await page.goto(url, { waitUntil: 'commit' });
   return (await page.waitForFunction(() => globalThis.shownAt)).jsonValue();
 }
+
+/** From a click until the first frame that holds `outcome`, by the page's own clock. */
+export function timeOf(page: Page, button: string, outcome: string): Promise<number> {
+  return page.evaluate(
+    async ([pressed, awaited]) => {
+      const start = performance.now();
+      document.querySelector<HTMLElement>(pressed).click();
+      while (!document.querySelector(awaited)) await new Promise(requestAnimationFrame);
+      document.body.getBoundingClientRect();
+      return performance.now() - start;
+    },
+    [button, outcome],
+  );
+}
+
+/** Script and layout for each key of a short phrase. */
+export function slowestKey(page: Page, box: string, phrase = 'item 123'): Promise<number> {
+  return page.locator(box).evaluate(async (element, keys) => {
+    element.focus();
+    let slowest = 0;
+    for (const key of keys) {
+      await new Promise(requestAnimationFrame);
+      const start = performance.now();
+      document.execCommand('insertText', false, key);
+      // Preact renders in a microtask.
+      await Promise.resolve();
+      document.body.getBoundingClientRect();
+      slowest = Math.max(slowest, performance.now() - start);
+    }
+    return slowest;
+  }, phrase);
+}

@@ -1,29 +1,45 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import type { Masking } from '../core/secrets.ts';
+import type { HermesProcesses } from '../core/hermes.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { LOANS_SHOWN } from '../protocol/overview.ts';
 import { dryRunTools } from './agent-tools.ts';
 import { openAsking } from './asking.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { dryRunsInHermes } from './hermes/index.ts';
+import { noteRoutes } from './notes/routes.ts';
 import { openRecords } from './records.ts';
 import { agentRoutes, ownerRoutes } from './routes.ts';
 
 /** Dry runs: a folder whose changes are kept aside until the owner applies them. */
-export function createGhost(core: Core, masking: Masking): Feature {
+export function createGhost(
+  core: Core,
+  secrets: Secrets,
+  hermes: { processes: HermesProcesses; home(): string | undefined },
+): Feature {
   const records = openRecords(core);
   let loaded: Promise<DryRuns> | undefined;
   const dryRuns = (): Promise<DryRuns> => {
-    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, mask: masking.mask }));
+    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, mask: secrets.mask }));
     return loaded;
   };
   const asking = openAsking(core, dryRuns);
-  const tools = dryRunTools(dryRuns, asking, masking);
+  const tools = dryRunTools(dryRuns, asking, secrets);
+  const hidden = (): string[] => [hermes.home() ?? []].flat();
+  const inHermes = dryRunsInHermes(core, records, { dryRuns, asking, hidden, mask: secrets.mask });
   return {
     async prepare() {
       if (records.all.length > 0) await (await dryRuns()).recover();
     },
-    ownerRoutes: (app) => ownerRoutes(app, dryRuns, records),
-    agentRoutes: (app) => agentRoutes(app, dryRuns, records, asking, masking),
+    ownerRoutes(app) {
+      ownerRoutes(app, dryRuns, records);
+      noteRoutes(app, core, dryRuns, { secrets, hermes: hermes.processes });
+    },
+    agentRoutes(app) {
+      agentRoutes(app, dryRuns, records, asking, secrets);
+      inHermes.routes(app);
+    },
+    hermes: inHermes.part,
     agentTools: { group: 'ghost', list: () => tools },
     loans() {
       const lent = records.all.filter(({ state }) => state === 'on').reverse();

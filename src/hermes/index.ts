@@ -29,6 +29,7 @@ export interface HermesOptions extends Pick<OwnerViewOptions, 'features' | 'entr
 
 export interface Hermes extends Feature, ToolHost {
   processes: HermesProcesses;
+  home(): string | undefined;
 }
 
 /** The service's side of the Hermes plugin. It does nothing until a profile has used this data folder. */
@@ -90,6 +91,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
 
   return {
     processes,
+    home: () => home,
     call: async (...call) => (await lent?.call(...call)) ?? { kind: 'unsent', detail: 'Hermes is not running.' },
     finished: startedFor ? lastProcessEnded() : undefined,
     hermes: { guards: [ownerGuard(core.paths)], commands: view.commands, topics: ['tools', 'hermes-grants'] },

@@ -17,6 +17,12 @@ const LISTED = 10;
 const OPEN_EVERY_MILLISECONDS = 5000;
 const USAGE = '[status | open | pause]';
 const headings = { link: 'Links', server: 'Servers', secret: 'Secrets', folder: 'Dry runs', tab: 'Tabs' };
+const pageSchema = z.object({
+  page: z
+    .string()
+    .regex(/^[\w/-]{1,100}$/)
+    .optional(),
+});
 const eventSchema = z.object({ event: z.enum(['turn_ended', 'approval_asked']), place: placeSchema });
 
 export interface OwnerViewOptions {
@@ -56,11 +62,11 @@ export function createOwnerView(
   }
 
   /** The ticket goes straight to this computer's browser, and never to whoever asked. */
-  async function openConsole(): Promise<void> {
+  async function openConsole(page?: string): Promise<void> {
     if (Date.now() - openedAt < OPEN_EVERY_MILLISECONDS) throw new Refusal('rate_limited', 'The console is opening.');
     openedAt = Date.now();
     const { default: open } = await import('open');
-    await open(readFileSync(entryFile, 'utf8').trim());
+    await open(readFileSync(entryFile, 'utf8').trim() + (page ? `&to=${encodeURIComponent(page)}` : ''));
   }
 
   function statusText(): string {
@@ -152,7 +158,7 @@ export function createOwnerView(
     ],
     routes(app) {
       app.get('/hermes/summary', summary);
-      app.post('/hermes/console', () => openConsole().then(() => ({})));
+      app.post('/hermes/console', ({ body }) => openConsole(pageSchema.parse(body ?? {}).page).then(() => ({})));
       app.post('/hermes/pause', ({ agent }) => core.pause.set(true, agent.name).then(() => ({})));
       app.post('/hermes/events', ({ body }) => {
         const { event, place } = eventSchema.parse(body);

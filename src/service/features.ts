@@ -68,7 +68,7 @@ export function createFeatures(core: Core, options: ServiceOptions, entryFile: s
     passkeys,
     createAudit(core, passkeys.signatureCheck),
     gate,
-    createGhost(core, secrets),
+    createGhost(core, secrets, hermes),
     hermes,
     secrets,
     createTabs(core, {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { settingsInVariables } from '../../ghost/variables.ts';
 import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../../protocol/ghost.ts';
 import { contextOf } from '../context.ts';
 import { find, locate } from '../ghost/find.ts';
@@ -101,17 +102,15 @@ export function addGhostCommands(program: Command): void {
 
 async function switchOn(command: Command, flags: OnFlags): Promise<void> {
   const { root = '.', id } = command.optsWithGlobals<{ root?: string; id?: string }>();
-  const { GHOST_RUN_TEST, GHOST_RUN_IGNORE, GHOST_RUN_COPY_STRATEGY } = process.env;
   const context = contextOf(command);
   const api = await context.service();
   const chosen = id ? (await find(command)).run : undefined;
   const request: StartRequest = {
     root: chosen?.root ?? resolve(root),
     scope: chosen?.scope,
-    copy: flags.copy || ['copy', 'reflink'].includes(GHOST_RUN_COPY_STRATEGY ?? ''),
+    ...settingsInVariables(),
+    ...(flags.copy && { copy: true }),
     unconfined: flags.unconfined,
-    testCommand: GHOST_RUN_TEST || undefined,
-    ignore: GHOST_RUN_IGNORE?.split(',').map((pattern) => pattern.trim()),
     hide: flags.hide?.map((path) => resolve(path)),
   };
   let run = await api<DryRun>('POST', '/ghost', request);

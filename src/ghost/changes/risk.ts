@@ -47,6 +47,11 @@ export function looksSecret(line: string): boolean {
   return secretLine.test(line);
 }
 
+export function isSecretFile(path: string): boolean {
+  const rules = nameRules.filter(({ reason }) => reason === 'secret_file');
+  return rules.some(({ names }) => ignore({ allowRelativePaths: true }).add(names).ignores(path));
+}
+
 export interface Circumstances {
   text?: TextFacts;
   /** Names and modes say little in a generated folder, where packages bring their own keys and programs. */

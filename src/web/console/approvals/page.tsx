@@ -81,6 +81,9 @@ function Pending({ approval, approve }: PendingProps): JSX.Element {
           {t('approve')}
         </ActionButton>
         <ActionButton action={() => deny(approval)}>{t('deny')}</ActionButton>
+        {typeof approval.action.dryRun === 'string' && (
+          <a href={hrefOf('dry-runs', approval.action.dryRun)}>{t('open_review')}</a>
+        )}
         {narrowableOf(approval).length > 0 && (
           <button type="button" class="quiet" onClick={() => setNarrowing(true)}>
             {t('narrow')}

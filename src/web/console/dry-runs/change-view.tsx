@@ -24,7 +24,7 @@ export function ChangeView({ dryRunId, change, selection, note }: Props): JSX.El
   const address = `/ghost/${dryRunId}/changes/${id}`;
   const detail = useLive<ChangeDetail>([], address);
   const sides = (['before', 'after'] as const).filter((side) => change[side]);
-  const showsSides = !lines || (before && after && (before.kind !== after.kind || before.mode !== after.mode));
+  const showsSides = !lines || change.image || !before || (after && before.mode !== after.mode);
   return (
     <section class="change stack" aria-label={path}>
       <div class="stack tight">
@@ -109,7 +109,7 @@ function Image({ address, label }: { address: string; label: string }): JSX.Elem
 
 function Text({ detail, selection }: { detail: ChangeDetail; selection: Signal<Selection> }): JSX.Element {
   const { id, path, hunks, change, conflict, lines, image, after } = detail;
-  if (!lines && !image && after?.kind === 'file' && change !== 'mode' && change !== 'renamed') {
+  if (!lines && hunks.length === 0 && !image && after?.kind === 'file' && change !== 'mode' && change !== 'renamed') {
     return <p class="muted">{t('not_text')}</p>;
   }
   const choice = (index: number) => (

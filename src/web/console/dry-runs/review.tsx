@@ -10,6 +10,7 @@ import { t as shared } from '../text.ts';
 import { ChangeView } from './change-view.tsx';
 import { Decisions, Power } from './decisions.tsx';
 import { FileTree } from './file-tree.tsx';
+import { AskForNotes, useNotes } from './notes.tsx';
 import { Path } from './path.tsx';
 import { type Selection, suggested } from './selection.ts';
 import { Blocked, Confinement, StateBadges } from './status.tsx';
@@ -75,15 +76,20 @@ function Browser({ dryRun, list: { changes }, selection, known }: BrowserProps):
     changes.find(({ folded }) => !folded) ??
     changes[0]) as Change;
 
+  const notes = useNotes(dryRun.id);
+
   function show(change: Change): void {
     known.add(change.id);
     setPath(change.path);
   }
 
   return (
-    <div class="browser">
-      <FileTree changes={changes} selection={selection} known={known} shown={shown} show={show} />
-      <ChangeView key={shown.id} dryRunId={dryRun.id} change={shown} selection={selection} />
-    </div>
+    <>
+      <div class="browser">
+        <FileTree changes={changes} selection={selection} known={known} shown={shown} show={show} />
+        <ChangeView key={shown.id} dryRunId={dryRun.id} change={shown} selection={selection} note={notes?.[shown.id]} />
+      </div>
+      {notes && <AskForNotes dryRunId={dryRun.id} />}
+    </>
   );
 }
