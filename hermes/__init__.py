@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from . import bell, commands, dry_run, guard, image_key, pins, tabs, tools
+from . import bell, commands, dry_run, guard, image_key, pins, secret_entry, tabs, tools
 from .plugin import Plugin
 
 MODULES = (
@@ -16,6 +16,7 @@ MODULES = (
     tabs,
     guard,
     dry_run,
+    secret_entry,
 )
 
 

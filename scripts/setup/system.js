@@ -18,6 +18,7 @@ const PROBES = {
   'python3-venv': ['python3', '-c', 'import ensurepip, venv'],
   qpdf: ['qpdf', '--version'],
   systemd: ['systemd-analyze', '--version'],
+  xxd: ['xxd', '-v'],
 };
 
 /** These have no counterpart on other systems. */

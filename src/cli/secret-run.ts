@@ -1,22 +1,17 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import type { Readable, Writable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import crossSpawn from 'cross-spawn';
 import type { Paths } from '../core/paths.ts';
-import { type LentSecret, markerFor, variablesOf } from '../protocol/secrets.ts';
-import { createMasker, type Masker } from '../secrets/masking/masker.ts';
+import { type LentSecret, variablesOf } from '../protocol/secrets.ts';
 import { agentApi, findRecord, startInBackground } from './connection.ts';
-
-/** A writer that is quiet for this long has probably ended a line or a prompt. */
-const PAUSE_MILLISECONDS = 50;
+import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */
 export async function runWithSecrets(paths: Paths, names: string[], words: string[]): Promise<number> {
   const [command = '', ...args] = words;
   const secrets = await borrow(paths, names, words);
-  const masker = createMasker(
-    secrets.map(({ name, value }) => ({ value, marker: markerFor(name), inParts: true, held: true })),
-  );
+  const masker = maskerFor(secrets);
   // Programs drop their colours when they write to a pipe.
   const colours = process.stdout.isTTY && !process.env.NO_COLOR && { FORCE_COLOR: '1', CLICOLOR_FORCE: '1' };
   const child = crossSpawn(command, args, {
@@ -54,23 +49,4 @@ async function borrow(paths: Paths, names: string[], words: string[]): Promise<L
   } finally {
     clearTimeout(waiting);
   }
-}
-
-function passMasked(from: Readable, to: Writable, masker: Masker): void {
-  const stream = masker.stream();
-  const pause = setTimeout(() => from.isPaused() || to.write(stream.settle()), PAUSE_MILLISECONDS);
-  from.on('data', (chunk: Buffer) => {
-    if (!to.write(stream.push(chunk))) from.pause();
-    pause.refresh();
-  });
-  to.on('drain', () => {
-    from.resume();
-    pause.refresh();
-  });
-  from.on('end', () => {
-    clearTimeout(pause);
-    to.write(stream.end());
-  });
-  // As in `… | head`: the command learns that nobody reads on.
-  to.on('error', () => from.destroy());
 }

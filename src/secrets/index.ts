@@ -1,25 +1,29 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import type { HermesProcesses } from '../core/hermes.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { LOANS_SHOWN, type Loans } from '../protocol/overview.ts';
 import { UNNAMED_MARKER } from '../protocol/secrets.ts';
 import { secretTools } from './agent-tools.ts';
 import { hasExpired } from './changes.ts';
 import { Commands } from './commands.ts';
+import { commandGuard } from './hermes/command-guard.ts';
 import { Keeper, type Secret } from './keeper.ts';
 import { Lending } from './lending.ts';
 import { createMasker } from './masking/masker.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { type PublicAddress, Requests } from './requests.ts';
 import { Vault } from './vault.ts';
+import { writeBackGuards } from './write-back.ts';
 
 /** Secrets that an agent may use and never sees. */
-export function createSecrets(core: Core, address: PublicAddress): Feature & Secrets {
+export function createSecrets(core: Core, address: PublicAddress, processes: () => HermesProcesses): Feature & Secrets {
   const vault = new Vault(core.paths.stateDir);
   const keeper = new Keeper(core, vault.slot('secrets'));
   const lending = new Lending(core, keeper);
   const commands = new Commands(lending);
   const requests = new Requests(core, keeper, address);
+  const writeBack = writeBackGuards(keeper);
   const tools = secretTools({ changes: core.changes, keeper, lending, requests });
 
   core.maskLog((line) => keeper.masker().mask(line));
@@ -51,6 +55,11 @@ export function createSecrets(core: Core, address: PublicAddress): Feature & Sec
     lendToService: async (name, user) => (await lending.toService(name, user)).value,
     lendToServer: async (name, server, url) => (await lending.toServer(name, server, url)).value,
     loans,
+    guardCall: writeBack.guardCall,
+    hermes: {
+      guards: [writeBack.inHermes, commandGuard({ keeper, commands, dataDir: core.paths.dataDir, processes })],
+      topics: ['secrets'],
+    },
     onChange: (listener) => keeper.onChange(listener),
     agentTools: { group: 'secrets', list: () => tools },
     ownerRoutes: (app) => ownerRoutes(app, keeper, requests),

@@ -68,6 +68,7 @@ export class Keeper {
 
   /** For what comes from a program that was given these secrets. */
   maskerHolding(held: Secret[]): Masking {
+    if (held.length === 0) return this.masker();
     const own = createMasker(
       held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
     );

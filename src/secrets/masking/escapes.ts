@@ -1,7 +1,7 @@
 /** What an escape sequence stands for. */
 export interface Escape {
   length: number;
-  /** UTF-8. Empty for a colour code, or for punctuation whose identity does not matter. */
+  /** UTF-8. Empty for a colour code, and a line break for any control character. */
   bytes: Iterable<number>;
 }
 
@@ -10,6 +10,7 @@ const LONGEST = 40;
 
 type Reader = [pattern: RegExp, decode: (...groups: string[]) => Iterable<number>];
 
+const named: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' };
 const nothing = (): number[] => [];
 const byte = (digits: string): number[] => [Number.parseInt(digits, 16)];
 const codePoint = (code: number): Iterable<number> => (code > 0x10ffff ? [] : Buffer.from(String.fromCodePoint(code)));
@@ -21,10 +22,10 @@ const readers: Record<string, Reader[]> = {
   '&': [
     [/^&(?:amp;)*#(\d{1,7});/, (digits) => codePoint(Number(digits))],
     [/^&(?:amp;)*#x([\da-f]{1,6});/i, hexCodePoint],
-    [/^&(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp);/, nothing],
+    [/^&(?:amp;)*(amp|lt|gt|quot|apos|nbsp);/, (name) => Buffer.from(named[name] as string)],
   ],
   '\\': [
-    [/^\\+[nrtbf]/, nothing],
+    [/^\\+[nrtbf]/, () => [0x0a]],
     [/^\\+(?:u001[bB]|x1[bB]|033|[eE])\[[\d;:]*[mK]/, nothing],
     [/^\\+x([\dA-Fa-f]{2})/, byte],
     [

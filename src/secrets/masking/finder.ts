@@ -1,4 +1,5 @@
 import { pastDumpLine } from './dumps.ts';
+import { addEdges, addFringe, characterAt, type Edges, edgesOf } from './edges.ts';
 import { encodedForms, quotedForms, reversed } from './forms.ts';
 import { GRAM, type Needle, Needles } from './needles.ts';
 import { piecesOf } from './pieces.ts';
@@ -26,12 +27,12 @@ export interface Span {
 interface Form extends Needle {
   marker: string;
   hasFringe?: boolean;
+  edges?: Edges;
 }
 
 /** The shortest part that is masked: of a random word, and of any value. */
 const RANDOM_PART = 12;
 const ANY_PART = 48;
-const base64Character = /[\w+/-]/;
 
 /** Says where in a text the secrets are. */
 export class Finder {
@@ -54,6 +55,11 @@ export class Finder {
         this.#addEncoded(value, marker, false);
       }
       if (!inParts) continue;
+      // Hermes shortens a token of a known shape to this before we see it.
+      if (value.length >= 18 && isSpecific(value)) {
+        const bytes = Buffer.from(`${value.slice(0, 6)}...${value.slice(-4)}`);
+        this.#add(this.#exact, this.exactForms, { bytes, marker, least: bytes.length });
+      }
       const pieces = piecesOf(value);
       for (const piece of pieces) {
         if (Buffer.byteLength(piece) < GRAM) this.#addWord(piece, marker);
@@ -76,6 +82,7 @@ export class Finder {
     for (const { start, end, needle } of this.#skeletal.find(skeleton.bytes.subarray(0, skeleton.length))) {
       const span = { start: skeleton.starts[start] as number, end: skeleton.endOf(end - 1), marker: needle.marker };
       if (needle.hasFringe) addFringe(span, text);
+      if (needle.edges) addEdges(span, text, needle.edges);
       spans.push({ ...span, end: pastDumpLine(text, span.end) });
     }
     for (const word of this.#words) for (const span of wordsIn(text, word)) spans.push(span);
@@ -95,11 +102,14 @@ export class Finder {
     // Without its punctuation, `my_database` would be found in a sentence.
     if (!isSpecific(value.replace(/[^\p{L}\p{N}]/gu, ''))) return;
     const wide = Buffer.from(value, 'utf16le');
-    const skeletons = [plain, Buffer.from(reversed(value)), wide, Buffer.from(wide).swap16()].map(skeletonOf);
-    const distinct = new Map([...skeletons, undecodedSkeletonOf(plain)].map((bytes) => [bytes.join(), bytes]));
-    for (const bytes of distinct.values()) {
-      this.#add(this.#skeletal, this.skeletonForms, { bytes, marker, least: leastOf(bytes) });
+    const skeletons = [...[plain, wide, Buffer.from(wide).swap16()].map(skeletonOf), undecodedSkeletonOf(plain)];
+    const edges = edgesOf(value);
+    for (const [index, bytes] of skeletons.entries()) {
+      if (skeletons.findIndex((other) => Buffer.compare(other, bytes) === 0) < index) continue;
+      this.#add(this.#skeletal, this.skeletonForms, { bytes, marker, edges, least: leastOf(bytes) });
     }
+    const bytes = skeletonOf(Buffer.from(reversed(value)));
+    this.#add(this.#skeletal, this.skeletonForms, { bytes, marker, least: leastOf(bytes) });
   }
 
   #addEncoded(value: string, marker: string, inParts: boolean): void {
@@ -127,23 +137,11 @@ export class Finder {
   }
 }
 
-function characterAt(text: Buffer, at: number): string {
-  return String.fromCharCode(text[at] ?? 0);
-}
-
 function* wordsIn(text: Buffer, { bytes, marker }: Form): Generator<Span> {
   const joins = (at: number): boolean => /^[a-z\d]{2}$/i.test(characterAt(text, at - 1) + characterAt(text, at));
   for (let start = text.indexOf(bytes); start >= 0; start = text.indexOf(bytes, start + 1)) {
     if (!joins(start) && !joins(start + bytes.length)) yield { start, end: start + bytes.length, marker };
   }
-}
-
-/** Takes in the characters that hold the value's first and last bits, and the padding. */
-function addFringe(span: Span, text: Buffer): void {
-  const { start, end } = span;
-  while (span.start > start - 2 && base64Character.test(characterAt(text, span.start - 1))) span.start--;
-  while (span.end < end + 3 && base64Character.test(characterAt(text, span.end))) span.end++;
-  while (span.end < end + 9 && characterAt(text, span.end) === '=') span.end++;
 }
 
 function merged(spans: Span[], text: Buffer): Span[] {

@@ -1,3 +1,5 @@
+import { isAscii } from 'node:buffer';
+
 /** A value in an encoding that its skeleton does not survive. */
 export interface Encoded {
   text: string;
@@ -72,6 +74,13 @@ function wordForms(bytes: Buffer): Encoded[] {
   });
 }
 
+/** `od -c` prints the bytes outside ASCII in octal. */
+function characterDumpForms(bytes: Buffer): Encoded[] {
+  if (isAscii(bytes)) return [];
+  const text = Array.from(bytes, (byte) => (byte < 0x80 ? String.fromCharCode(byte) : byte.toString(8))).join('');
+  return [{ text, growth: text.length / bytes.length, hasFringe: false }];
+}
+
 export function encodedForms(value: string): Encoded[] {
   const bytes = Buffer.from(value);
   const once = [...base64Forms(bytes), hexForm(bytes)];
@@ -85,5 +94,5 @@ export function encodedForms(value: string): Encoded[] {
   const twice = inner.flatMap(({ bytes, growth }) =>
     [...base64Forms(bytes), hexForm(bytes)].map((outer) => ({ ...outer, growth: outer.growth * growth })),
   );
-  return [...once, ...aligned(bytes, 5, 5, base32), ...wordForms(bytes), ...twice];
+  return [...once, ...aligned(bytes, 5, 5, base32), ...wordForms(bytes), ...characterDumpForms(bytes), ...twice];
 }

@@ -1,11 +1,15 @@
 import type { Masking } from '../../core/secrets.ts';
 import { Finder, type Target } from './finder.ts';
+import { GRAM } from './needles.ts';
 import { MaskingStream } from './stream.ts';
 
 export type { Target };
 
 /** Longer texts go through a stream, so that working memory does not grow with them. */
 const BLOCK = 64 * 1024;
+
+/** Smaller numbers are statuses and counts. */
+const SHORTEST_NUMBER = 10_000;
 
 export interface Masker extends Masking {
   stream(): MaskingStream;
@@ -27,12 +31,20 @@ export function createMasker(targets: Target[]): Masker {
     return masked.equals(bytes) ? text : masked.toString();
   }
 
+  /** What holds no secret is returned as it is, not as a copy. */
   function maskDeep<T>(value: T): T {
     if (typeof value === 'string') return mask(value) as T;
-    if (typeof value === 'number') return (mask(String(value)) === String(value) ? value : mask(String(value))) as T;
+    if (typeof value === 'number')
+      return (value < SHORTEST_NUMBER || mask(`${value}`) === `${value}` ? value : mask(`${value}`)) as T;
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map(maskDeep) as T;
-    return Object.fromEntries(Object.entries(value).map(([key, part]) => [mask(key), maskDeep(part)])) as T;
+    if (Array.isArray(value)) {
+      const items = value.map(maskDeep);
+      return items.every((item, index) => item === value[index]) ? value : (items as T);
+    }
+    const entries = Object.entries(value);
+    const masked = entries.map(([key, part]) => [key.length < GRAM ? key : mask(key), maskDeep(part)]);
+    const isSame = entries.every(([key, part], index) => masked[index]?.[0] === key && masked[index][1] === part);
+    return isSame ? value : Object.fromEntries(masked);
   }
 
   return { mask, maskDeep: (value) => (finder.isEmpty ? value : maskDeep(value)), stream };

@@ -40,8 +40,11 @@ export function messages<Area>(area: string): Translate<Area> {
 }
 
 /** Calls a route of the agent door for the chosen profile, wherever its backend runs. Throws a `Refusal`. */
-export async function ask<T>(path: string, options?: Parameters<PluginContext['rest']>[1]): Promise<T> {
-  const answer = await context.rest<T | RefusalBody>(`/agent${path}`, { timeoutMs: 45_000, ...options });
+export const ask: typeof askPlugin = (path, options) => askPlugin(`/agent${path}`, options);
+
+/** The same for a route of the plugin's own. */
+export async function askPlugin<T>(path: string, options?: Parameters<PluginContext['rest']>[1]): Promise<T> {
+  const answer = await context.rest<T | RefusalBody>(path, { timeoutMs: 45_000, ...options });
   if (answer && typeof answer === 'object' && 'error' in answer) throw Refusal.fromBody(answer);
   return answer;
 }

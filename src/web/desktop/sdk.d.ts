@@ -23,13 +23,15 @@ declare module '@hermes/plugin-sdk' {
     registerSettingsPage?(page: { id: string; title: string; icon?: string; render(): ReactNode }): () => void;
   }
 
+  export const COMPOSER_AREAS: { actions: string };
   export const PALETTE_AREA: string;
   export const PANES_AREA: string;
   export const ROUTES_AREA: string;
   export const host: {
     navigate(path: string): void;
     notify(toast: { kind: 'info' | 'success' | 'warning' | 'error'; message: string }): void;
-    state: { profile: Atom<string> };
+    request(method: string, params: object): Promise<unknown>;
+    state: { activeSessionId: Atom<string | null>; profile: Atom<string> };
   };
   export const Button: FunctionComponent<ComponentProps<'button'> & { variant?: string; size?: string }>;
   export function useValue<T>(atom: Atom<T>): T;

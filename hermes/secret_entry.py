@@ -1,0 +1,148 @@
+"""`/secret` and the desktop's key button. A value goes to Sharelet's command line on standard input, and nowhere else."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from .door import Refused
+from .host import Json, hermes
+from .launch import Unavailable
+from .plugin import Plugin
+
+SAVE_SECONDS = 20
+NOT_IN_CHAT = (
+    "Nothing was saved: a chat is no place for a secret. Ask me to request it, and you get a private link. "
+    "Or use the key button in Hermes Desktop, or run: hermes sharelet secret set NAME"
+)
+TYPED_VALUE = "Nothing was saved. Give only the name. If you typed a secret, it is in a history now, so change it."
+
+
+class NotSaved(Exception):
+    """Its message never holds the value."""
+
+
+def register(plugin: Plugin) -> None:
+    plugin.jobs["own-credentials"] = lambda names: [name for name in names if _is_own_credential(name)]
+    plugin.ctx.register_hook("pre_gateway_dispatch", _drop_arguments)
+    plugin.ctx.register_command(
+        "secret", lambda text: _command(plugin, text), "Give Hermes a secret that it never sees", "[--env] [NAME]"
+    )
+
+
+def save(plugin: Plugin, entry: Json) -> Json:
+    """`entry` has `name` and `value`, and may have `username`, `hosts`, `tell` and `inEnv`."""
+    name, value = str(entry["name"]), str(entry["value"])
+    is_own = _is_own_credential(name)
+    in_env = bool(entry.get("inEnv")) or (is_own and not entry.get("hosts"))
+    # Hermes drops other characters without a word, and expands ${…} when it starts.
+    if in_env and not (value.isascii() and value.isprintable() and "${" not in value):
+        raise NotSaved("Hermes's .env takes one line of ASCII without ${. Save it under another name, outside .env.")
+    flags = ["--exact", "--mask-only" if in_env else "--no-mask-only", *(["--tell-agent"] if entry.get("tell") else [])]
+    flags += [f"--{flag}={entry[key]}" for flag, key in (("username", "username"), ("host", "hosts")) if entry.get(key)]
+    saved = _set(plugin, name, flags, input=value.encode("utf-8", "surrogatepass"), stderr=subprocess.DEVNULL)
+    if in_env:
+        _write_env(name, value, pass_through=not is_own)
+    return saved
+
+
+def _set(plugin: Plugin, name: str, flags: list[str], **streams: Any) -> Json:
+    profile = plugin.profile()
+    try:
+        profile.door.request("/hermes/hello", {"home": str(profile.launcher.home)})
+        ended = subprocess.run(
+            profile.launcher.command("--json", "secret", "set", *flags, "--", _checked(name)),
+            env=profile.launcher.environment(),
+            stdout=subprocess.PIPE,
+            check=False,
+            timeout=SAVE_SECONDS if "input" in streams else None,
+            **streams,
+        )
+    except (Unavailable, Refused) as error:
+        raise NotSaved(str(error)) from None
+    except subprocess.TimeoutExpired:
+        raise NotSaved("Replacing a secret needs your passkey. Do it in Sharelet's console.") from None
+    answer: Json = json.loads(ended.stdout or b"{}")
+    if ended.returncode != 0:
+        raise NotSaved(answer.get("error", {}).get("message", "Sharelet's command failed."))
+    return answer
+
+
+def _checked(name: str) -> str:
+    """The name becomes a process argument, so a value in its place must stop here."""
+    if not (name.isascii() and name.isidentifier()):
+        raise NotSaved("A name has letters, digits and underscores, as in DEPLOY_TOKEN.")
+    return name
+
+
+def _write_env(name: str, value: str, *, pass_through: bool) -> None:
+    config = hermes("hermes_cli.config")
+    path = config.get_env_path()
+    # Hermes keeps the mode of a file that exists.
+    with suppress(FileNotFoundError):
+        path.chmod(0o600)
+    with suppress(ValueError):
+        config.save_env_value_secure(name, value)
+    if config.load_env().get(name) != value:
+        raise NotSaved("Hermes did not write it to its .env, as in a managed install. It is only masked.")
+    if not pass_through:
+        return
+    config.require_readable_config_before_write()
+    raw = config.read_raw_config()
+    terminal = raw["terminal"] = raw.get("terminal") or {}
+    terminal["env_passthrough"] = list(dict.fromkeys([*(terminal.get("env_passthrough") or []), name]))
+    config.save_config(raw)
+    hermes("tools.env_passthrough").register_env_passthrough([name])
+
+
+def _is_own_credential(name: str) -> bool:
+    return bool(hermes("tools.env_passthrough")._is_hermes_provider_credential(name))
+
+
+def _drop_arguments(event: Any, **_: object) -> Json | None:
+    """Before the gateway logs or stores the message."""
+    first, *rest = (event.text or "").split(None, 1) or [""]
+    return {"action": "rewrite", "text": "/secret"} if rest and first.lower().split("@")[0] == "/secret" else None
+
+
+def _command(plugin: Plugin, text: str) -> str:
+    words = [word for word in text.split() if word != "--env"]
+    app = getattr(hermes("hermes_cli.plugins").get_plugin_manager()._cli_ref, "_app", None)
+    if not app or not sys.stdin.isatty():
+        return NOT_IN_CHAT
+    if len(words) > 1 or "=" in text:
+        return TYPED_VALUE
+
+    def ask() -> Json:
+        name = _checked(words[0] if words else input("Name, such as DEPLOY_TOKEN: ").strip())
+        if "--env" not in text.split() and not _is_own_credential(name):
+            # Sharelet's own prompt takes several pasted lines.
+            return _set(plugin, name, ["--no-mask-only"])
+        value = hermes("hermes_cli.secret_prompt").masked_secret_prompt(f"Value of {name}: ")
+        return save(plugin, {"name": name, "value": value, "inEnv": True})
+
+    try:
+        saved = _with_terminal(app, ask)
+    except NotSaved as error:
+        return str(error)
+    if saved["maskOnly"]:
+        return f"{saved['name']} is saved in this profile's .env, and masked."
+    return f"{saved['name']} is saved. Tell Hermes to use ${saved['name']} when you want it to."
+
+
+def _with_terminal(app: Any, work: Callable[[], Json]) -> Json:
+    """Hermes's prompt owns the terminal on another thread, and must let go of it meanwhile."""
+    import asyncio
+
+    def guarded() -> Json:
+        try:
+            return work()
+        except (EOFError, KeyboardInterrupt):
+            raise NotSaved("Nothing was saved.") from None
+
+    async def suspended() -> Json:
+        return dict(await hermes("prompt_toolkit.application").run_in_terminal(guarded, in_executor=True))
+
+    return asyncio.run_coroutine_threadsafe(suspended(), app.loop).result()

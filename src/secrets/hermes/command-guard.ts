@@ -1,0 +1,114 @@
+import type { HermesCall, HermesGuard, HermesProcesses, Ruling } from '../../core/hermes.ts';
+import { builtPath } from '../../core/install.ts';
+import type { Masking } from '../../core/secrets.ts';
+import { Refusal } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import { referencedNames, variablesOf } from '../../protocol/secrets.ts';
+import type { Commands } from '../commands.ts';
+import type { Keeper, Secret } from '../keeper.ts';
+import { shellQuoted, variablesIn, withExpansions } from './shell.ts';
+
+export interface GuardParts {
+  keeper: Keeper;
+  commands: Commands;
+  dataDir: string;
+  processes(): HermesProcesses;
+}
+
+const variableNames = (secrets: Secret[]): string[] => variablesOf(secrets).map(([name]) => name);
+
+/** Gives a command the secrets that it names, and masks every tool's result. */
+export function commandGuard({ keeper, commands, dataDir, processes }: GuardParts): HermesGuard {
+  /** One that is only masked lives in Hermes's own `.env`, and its `$NAME` is Hermes's business. */
+  const lendable = (): Secret[] => keeper.all().filter(({ maskOnly }) => !maskOnly);
+  const providing = (variable: string, among: Secret[]): Secret | undefined =>
+    among.find(({ name }) => name === variable) ?? among.find((secret) => variableNames([secret]).includes(variable));
+
+  function secretsIn(command: string): Secret[] {
+    const aliased = referencedNames(command).map((name) => providing(name, keeper.all()) ?? keeper.get(name));
+    return [...new Set([...aliased, ...variablesIn(command).flatMap((name) => providing(name, lendable()) ?? [])])];
+  }
+
+  async function refuseIfUnfit(names: string[], { place, signal }: HermesCall): Promise<void> {
+    if (place.backend !== 'local') {
+      throw new Refusal(
+        'forbidden',
+        `A secret cannot be lent to a command on the ${place.backend} backend. Use secret_fetch, or the owner can pass it ` +
+          `through with "/secret --env", which shows it to every command.`,
+      );
+    }
+    const [own] = await processes().run<string[]>('own-credentials', names, { signal, process: place.process });
+    if (own) {
+      throw new Refusal(
+        'forbidden',
+        `${own} is one of Hermes's own credentials, which no command gets. The owner can save it under another name.`,
+      );
+    }
+  }
+
+  async function lend(call: HermesCall): Promise<Ruling | undefined> {
+    const { command, background, pty, notify_on_complete, watch_patterns } = call.args;
+    if (typeof command !== 'string') return undefined;
+    const secrets = secretsIn(command);
+    if (secrets.length === 0) return undefined;
+    const names = secrets.map(({ name }) => name);
+    const variables = variableNames(secrets);
+    await refuseIfUnfit(names, call);
+    const expanded = withExpansions(command, variables);
+    const ticket = await commands.issueTicket(names, command, call);
+    const helper = [process.execPath, builtPath('children', 'secret.js')].map(shellQuoted).join(' ');
+    const reads = variables.map((name) => `IFS= read -r -d '' ${name}`).join(' && ');
+    const redeem = `{ ${reads}; } < <(${helper} redeem ${shellQuoted(dataDir)} ${ticket}) || exit 126; export ${variables.join(' ')}`;
+    // Hermes tells the model about a background command's output in ways that are no tool's result.
+    const masksItself = background && (!pty || notify_on_complete || watch_patterns);
+    const body = masksItself
+      ? `set -o pipefail; ( set +o pipefail\n${expanded}\n) 2>&1 | ${helper} mask ${names.join(' ')}`
+      : expanded;
+    // In a subshell, whose variables never reach Hermes's snapshot.
+    return { args: { ...call.args, command: `( ${redeem}\n${body}\n)` }, note: { names, ticket } };
+  }
+
+  return {
+    name: 'secrets',
+    calls: () => ({
+      tools: ['terminal', 'execute_code'],
+      mentioning: [
+        '{{secret:',
+        '{{ secret:',
+        ...lendable().flatMap(({ name }) => [`$${name}`, `\${${name}`, `\${#${name}`]),
+      ],
+      seconds: limits.agentWaitSeconds + 10,
+    }),
+    before(call) {
+      if (call.tool === 'terminal') return lend(call);
+      const code = String(call.args.code);
+      // A script may call the terminal, and that call comes through here.
+      if (referencedNames(code).length === 0 || /\bterminal\(/.test(code)) return undefined;
+      throw new Refusal(
+        'invalid_request',
+        'Only a terminal command gets a secret. Run the script from there, naming $NAME.',
+      );
+    },
+    results: () => (keeper.all().length > 0 ? { tools: ['*'] } : undefined),
+    after(call, result, note) {
+      const { names = [], ticket } = (note ?? {}) as { names?: string[]; ticket?: string };
+      // A command that Hermes refused must not leave a ticket behind.
+      if (ticket && !call.args.background) commands.withdraw(ticket);
+      return maskedResult(result, keeper.maskerHolding(names.flatMap((name) => keeper.find(name) ?? [])));
+    },
+  };
+}
+
+/** Most results are JSON, which must stay JSON. */
+function maskedResult(result: string, masking: Masking): string {
+  let data: unknown;
+  try {
+    data = JSON.parse(result);
+  } catch {
+    return masking.mask(result);
+  }
+  const masked = masking.maskDeep(data);
+  if (masked !== data) return JSON.stringify(masked);
+  // Parsing rounds a number this long.
+  return /[:,[] ?\d{16}/.test(result) ? masking.mask(result) : result;
+}

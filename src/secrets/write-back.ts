@@ -1,0 +1,31 @@
+import type { GuardedCall } from '../core/agent-tool.ts';
+import type { HermesGuard } from '../core/hermes.ts';
+import { Refusal } from '../protocol/errors.ts';
+import type { JsonObject } from '../protocol/json.ts';
+import { MARKER_START, markerFor } from '../protocol/secrets.ts';
+import type { Keeper } from './keeper.ts';
+
+const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
+
+/** An agent that read a masked file and saves it again would replace the real value by its marker. */
+export function writeBackGuards(keeper: Keeper): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
+  function refuseMarkers(args: JsonObject): undefined {
+    if (keeper.all().length === 0) return;
+    const text = JSON.stringify(args);
+    const name = text.includes(MARKER_START) && keeper.all().find(({ name }) => text.includes(markerFor(name)))?.name;
+    if (!name) return;
+    throw new Refusal(
+      'invalid_request',
+      `${markerFor(name)} only stands for a secret in what you read. Writing it would destroy the real value. ` +
+        `Change the lines around it and leave its line alone, or write the value with a command that names $${name}.`,
+    );
+  }
+  return {
+    guardCall: ({ tool, args }) => (tool.id === undefined ? undefined : refuseMarkers(args)),
+    inHermes: {
+      name: 'secret markers',
+      calls: () => (keeper.all().length > 0 ? { tools: writingTools, mentioning: [MARKER_START] } : undefined),
+      before: ({ asked }) => refuseMarkers(asked),
+    },
+  };
+}

@@ -1,0 +1,186 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { approve, nextRequest } from '../support/agent.ts';
+import { createHermes } from '../support/hermes.ts';
+import { secretShapes } from '../support/sample-secrets.ts';
+import { digestOf, inTerminal, setSecret } from '../support/secrets.ts';
+import { root, startService, tempFolder } from '../support/service.ts';
+import { filesHolding } from '../support/tally.ts';
+
+const service = await startService();
+const temporary = tempFolder();
+const hermes = await createHermes({ service, env: { TMPDIR: temporary } });
+const core = 'Zq8vN3xLw5Tk';
+const password = `${core} "it's" $HOME \`id\` * \\n é\nsecond 9fKp2mQs7Rb4\n`;
+const token = secretShapes.token('hermes');
+await setSecret(service, 'DB_PASSWORD', password, { username: 'app user' });
+await setSecret(service, 'DEPLOY_TOKEN', token);
+const session = await hermes.open();
+const call = async (tool, args) => JSON.parse(await session.call(tool, args));
+const run = (command, rest = {}) => call('terminal', { command, ...rest });
+
+test('a real run uses a secret, which shows in no request, transcript, log or file', async () => {
+  const { results, stdout, stderr } = await hermes.chat([
+    ['terminal', { command: 'printf %s $DB_PASSWORD | sha256sum' }],
+    ['terminal', { command: 'echo "$DB_PASSWORD"; printenv DB_PASSWORD | base64; set -x; : {{secret:DB_PASSWORD}}' }],
+    ['terminal', { command: 'printenv DB_PASSWORD || echo unset' }],
+  ]);
+  expect(results[0]).toContain(digestOf(password));
+  expect(results[1].match(/«secret:DB_PASSWORD»/g).length).toBeGreaterThanOrEqual(3);
+  expect(JSON.parse(results[2]).output).toBe('unset');
+  expect(JSON.stringify([hermes.model.requests, stdout, stderr])).not.toContain(core);
+  expect(filesHolding(hermes.home, 'printenv DB_PASSWORD')).not.toEqual([]);
+  for (const folder of [hermes.home, hermes.folder, hermes.env.HOME, temporary, service.dataDir]) {
+    expect(filesHolding(folder, core)).toEqual([]);
+  }
+});
+
+test('the value is in no process argument and not in the shell snapshot', async () => {
+  const { output } = await run(`: $DEPLOY_TOKEN; ps -o args= -p $$ -p $BASHPID > args; printf %s "$DB_PASSWORD_USER"`);
+  expect(output).toBe('app user');
+  expect(readFileSync(join(hermes.folder, 'args'), 'utf8')).toContain('DEPLOY_TOKEN');
+  expect(filesHolding(temporary, 'declare -x')).not.toEqual([]);
+  expect([...filesHolding(temporary, token), ...filesHolding(hermes.folder, token)]).toEqual([]);
+});
+
+test('the exit status is kept, and sed and printf run as written', async () => {
+  expect(await run(`printf 'a=1\\n' | sed "s/1/$DEPLOY_TOKEN/"; exit 7 # last`)).toMatchObject({
+    output: 'a=«secret:DEPLOY_TOKEN»',
+    exit_code: 7,
+  });
+});
+
+test('a ticket works once', async () => {
+  await run(': $DEPLOY_TOKEN; ps -ww -o args= -p $$ > args');
+  const [redeem] = /\S+secret\.js\S* redeem \S+ [\w-]{43}/.exec(
+    readFileSync(join(hermes.folder, 'args'), 'utf8').replace(/'\\''/g, ''),
+  );
+  const again = await session.python(
+    `import subprocess; value = subprocess.run(${JSON.stringify([process.execPath, ...redeem.split(' ')])}, capture_output=True, text=True).stderr`,
+  );
+  expect(again).toContain('This ticket is spent');
+});
+
+test("Hermes's own checks still see the command", async () => {
+  await session.python(`
+import os, tools.terminal_tool as terminal
+os.environ["HERMES_INTERACTIVE"] = "1"
+terminal.asked = []
+terminal._get_approval_callback = lambda: lambda command, *_, **__: terminal.asked.append(command) or "deny"`);
+  expect(await run(': $DEPLOY_TOKEN')).toMatchObject({ exit_code: 0 });
+  expect(await run('chmod -R 777 ./scratch-$DEPLOY_TOKEN')).toMatchObject({ status: 'blocked' });
+  expect(
+    await session.python('import os, tools.terminal_tool as t; del os.environ["HERMES_INTERACTIVE"]; value = t.asked'),
+  ).toEqual([expect.stringContaining('chmod -R 777 ./scratch-')]);
+});
+
+test('a background command is masked before Hermes holds its output', async () => {
+  const { session_id } = await run('echo "$DB_PASSWORD"; exit 3', { background: true, notify_on_complete: true });
+  expect(await call('process', { action: 'wait', session_id })).toMatchObject({ exit_code: 3 });
+  const held = await session.python(
+    `from tools.process_registry import process_registry as r; value = r.get("${session_id}").output_buffer`,
+  );
+  expect(held).toContain('«secret:DB_PASSWORD»');
+  expect(held).not.toContain(core);
+});
+
+test('files are masked when read, and the marker cannot be written back', async () => {
+  const path = join(hermes.folder, 'settings.txt');
+  const text = `port 1\nuse ${token}\nand ${password}`;
+  writeFileSync(path, text);
+  for (const shown of [
+    await session.call('read_file', { path }),
+    await session.call('search_files', { pattern: 'and', path }),
+  ]) {
+    expect(shown).toContain('«secret:DB_PASSWORD»');
+    expect(shown).not.toMatch(new RegExp(`${core}|${token.slice(-4)}`));
+  }
+  const content = 'port 2\nand «secret:DB_PASSWORD»\n';
+  for (const [tool, args] of [
+    ['write_file', { path, content }],
+    ['patch', { mode: 'replace', path, old_string: text, new_string: content }],
+    ['terminal', { command: `echo '${content}' > ${path}` }],
+  ]) {
+    expect((await call(tool, args)).error).toContain('would destroy the real value');
+  }
+  await call('patch', { mode: 'replace', path, old_string: 'port 1', new_string: 'port 2' });
+  expect(readFileSync(path, 'utf8')).toBe(text.replace('port 1', 'port 2'));
+});
+
+test('a short value is masked only for the command that held it', async () => {
+  await setSecret(service, 'PIN', '4711');
+  expect((await run('echo $PIN')).output).toBe('«secret:PIN»');
+  expect((await run('echo 4711')).output).toBe('4711');
+});
+
+test('an unknown name, a bound secret, a provider credential and a remote backend are refused', async () => {
+  await setSecret(service, 'BOUND', 'bound-value-123', { hosts: ['api.example.com'] });
+  await setSecret(service, 'ANTHROPIC_API_KEY', 'provider-value-123');
+  const refusal = async (reference) => (await run(`touch ran; echo ${reference}`)).error;
+  expect(await refusal('{{secret:NOPE}}')).toContain('no secret of that name');
+  expect(await refusal('$BOUND')).toContain('Use secret_fetch');
+  expect(await refusal('$ANTHROPIC_API_KEY')).toContain("Hermes's own credentials");
+  await session.python('import os; os.environ["TERMINAL_ENV"] = "docker"');
+  expect(await refusal('$PIN')).toContain('/secret --env');
+  await session.python('import os; os.environ["TERMINAL_ENV"] = "local"');
+  expect(existsSync(join(hermes.folder, 'ran'))).toBe(false);
+});
+
+test('a use that needs approval shows the owner the command', async () => {
+  await setSecret(service, 'ROOT_KEY', 'root-value-123', { askEachUse: true });
+  const result = run('echo $ROOT_KEY');
+  const request = await nextRequest(service);
+  expect(request.action).toMatchObject({ secrets: ['ROOT_KEY'], detail: 'echo $ROOT_KEY' });
+  await approve(service, request);
+  expect((await result).output).toBe('«secret:ROOT_KEY»');
+});
+
+test('away from a terminal, /secret stores nothing and repeats nothing', async () => {
+  const before = await service.owner('GET', '/secrets');
+  const reply = await session.slash('/secret NEW_ONE typed-in-chat-77');
+  expect(reply).toContain('Nothing was saved');
+  expect(reply).not.toMatch(/NEW_ONE|typed-in-chat/);
+  expect(await service.owner('GET', '/secrets')).toEqual(before);
+  const rulings = await session.python(`
+from hermes_cli.plugins import invoke_hook
+from gateway.platforms.base import MessageEvent
+value = invoke_hook("pre_gateway_dispatch", event=MessageEvent(text="/secret A typed-in-chat-77"), gateway=None, session_store=None)`);
+  expect(rulings).toEqual([{ action: 'rewrite', text: '/secret' }]);
+});
+
+test("at a terminal, /secret asks unseen, and a provider's key goes to .env", async () => {
+  const [key, provider] = [secretShapes['PEM key']('typed'), 'provider-key-5Hq8Zr2'];
+  writeFileSync(join(hermes.home, '.env'), 'OTHER=1\n', { mode: 0o644 });
+  const terminal = inTerminal([join(root, '.cache/hermes/bin/hermes'), 'chat'], hermes.env);
+  await terminal.answer('❯', '/secret\r');
+  await terminal.answer('Name, such as', 'SIGNING_KEY\r');
+  await terminal.answer('(not shown)', `\x1b[200~${key.replaceAll('\n', '\r')}\x1b[201~\r`);
+  await terminal.answer(/SIGNING_KEY is saved.*❯/s, '/secret OPENROUTER_API_KEY\r');
+  await terminal.answer('Value of OPENROUTER_API_KEY', `${provider}\r`);
+  await terminal.answer(/saved in this profile's .env.*❯/s, '/secret --env SHOP_KEY\r');
+  await terminal.answer('Value of SHOP_KEY', 'shop key 8Lm3\r');
+  await terminal.answer('SHOP_KEY is saved', '');
+  expect(terminal.shown()).not.toMatch(/5Hq8Zr2|8Lm3|PRIVATE KEY/);
+  expect((await run('printf %s $SIGNING_KEY | sha256sum')).output).toContain(digestOf(key));
+  expect(readFileSync(join(hermes.home, '.env'), 'utf8')).toBe(
+    `OTHER=1\nOPENROUTER_API_KEY=${provider}\nSHOP_KEY="shop key 8Lm3"\n`,
+  );
+  expect(statSync(join(hermes.home, '.env')).mode & 0o777).toBe(0o600);
+  expect(parse(readFileSync(join(hermes.home, 'config.yaml'), 'utf8')).terminal).toEqual({
+    env_passthrough: ['SHOP_KEY'],
+  });
+  expect((await run('echo {{secret:OPENROUTER_API_KEY}}')).error).toContain("Hermes's own credentials");
+  expect((await run(`echo ${provider}`)).output).toBe('«secret:OPENROUTER_API_KEY»');
+});
+
+test('a service that has crashed is started again, and one that cannot start has results withheld', async () => {
+  await service.stop('SIGKILL');
+  expect((await run(`echo ${core}${token}`)).output).toContain('«secret:');
+  hermes.preventStarts();
+  await service.cli('stop');
+  const result = await session.call('terminal', { command: `echo ${token}` });
+  expect(result).toContain('withheld');
+  expect(result).not.toContain(token.slice(-4));
+});
