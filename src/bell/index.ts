@@ -53,9 +53,15 @@ export function createBell(core: Core, addressOf?: (approvalId: string) => strin
       app.patch('/bell', maySendElsewhere, async ({ body }) => {
         const { muted, webhook: earlier } = settings.get();
         const { mute, unmute, webhook = earlier } = changeSchema.parse(body);
-        await settings.set({
-          webhook,
-          muted: [...new Set([...muted, ...mute])].filter((each) => !unmute.includes(each)),
+        await core.store.write(() => {
+          settings.setInWrite({
+            webhook,
+            muted: [...new Set([...muted, ...mute])].filter((each) => !unmute.includes(each)),
+          });
+          if (webhook === earlier) return;
+          // The rest of the address is what lets its holder read the topic.
+          const subject = new URL(webhook ?? (earlier as string)).host;
+          core.ledger.record({ event: webhook ? 'webhook.set' : 'webhook.removed', actor: 'owner', subject });
         });
         if (webhook !== earlier) failures.webhook = undefined;
         core.changes.emit('bell');

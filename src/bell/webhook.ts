@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
 import { isLoopbackHost } from '../core/http.ts';
 
@@ -13,7 +14,7 @@ export const webhookSchema = z
 /** As ntfy takes a message: the text as the body, and the rest as headers. A login in the address becomes Basic. */
 export async function callWebhook(address: string, text: string, click: string | undefined): Promise<void> {
   const url = new URL(address);
-  const login = decodeURIComponent(`${url.username}:${url.password}`);
+  const login = percentDecoded(`${url.username}:${url.password}`);
   Object.assign(url, { username: '', password: '' });
   const reply = await fetch(url, {
     method: 'POST',
@@ -25,6 +26,10 @@ export async function callWebhook(address: string, text: string, click: string |
     body: text,
     redirect: 'error',
     signal: AbortSignal.timeout(10_000),
+  }).catch((error: Error) => {
+    // `fetch` says only "fetch failed", and keeps the reason in the cause.
+    const cause = (error.cause ?? error) as NodeJS.ErrnoException;
+    throw new Error(`${url.host} was not reached: ${cause.message || cause.code}.`);
   });
   await reply.body?.cancel();
   if (!reply.ok) throw new Error(`The webhook answered ${reply.status}.`);

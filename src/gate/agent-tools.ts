@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
+import { type AgentTool, agentTool, dataResult, type GuardedCall } from '../core/agent-tool.ts';
 import type { Agent } from '../core/agents.ts';
 import type { Desk } from '../core/approvals/desk.ts';
 import type { Inbox } from '../core/approvals/inbox.ts';
@@ -17,11 +17,13 @@ export interface GateToolsOptions {
   calls: Desk<CallAction>;
   statements: Desk<StatementAction>;
   patterns(): readonly string[];
+  toolCalled(name: string, agent: Agent): GuardedCall['tool'];
+  isGated(tool: GuardedCall['tool']): boolean;
 }
 
 const CHALLENGES_LISTED = 20;
 
-export function gateTools({ inbox, calls, statements, patterns }: GateToolsOptions): AgentTool[] {
+export function gateTools({ inbox, calls, statements, patterns, toolCalled, isGated }: GateToolsOptions): AgentTool[] {
   function refuseUnlessOwn(id: string, agent: Agent): void {
     const { asker, kind } = inbox.get(id);
     if (asker.id !== agent.id || (kind !== 'call' && kind !== 'statement')) {
@@ -43,7 +45,11 @@ export function gateTools({ inbox, calls, statements, patterns }: GateToolsOptio
         .refine(({ tool, arguments: args }) => tool !== undefined || !args, 'Arguments need a tool.'),
       async run({ action, tool, arguments: args = {} }, { agent }) {
         const challenge = await (tool
-          ? calls.ask({ asker: agent, action: { tool, arguments: args as JsonObject }, words: action })
+          ? calls.ask({
+              asker: agent,
+              action: { tool: toolCalled(tool, agent).name, arguments: args as JsonObject },
+              words: action,
+            })
           : statements.ask({ asker: agent, action: { statement: action } }));
         return dataResult(viewOf(challenge));
       },
@@ -51,15 +57,18 @@ export function gateTools({ inbox, calls, statements, patterns }: GateToolsOptio
     agentTool({
       name: 'gate_verify',
       description:
-        "Waits for the owner's answer to a challenge. Go on only if approved is true. Verifying uses up an approval of words; a bound one is used up by its call.",
+        "Waits for the owner's answer to a challenge. Go on only if approved is true. Verifying uses up the approval, unless it is bound to a gated tool, whose call does.",
       input: z.strictObject({
         challenge_id: z.string(),
         wait_seconds: z.number().min(0).max(limits.agentWaitSeconds).default(0),
       }),
       async run({ challenge_id, wait_seconds }, { agent, signal }) {
         refuseUnlessOwn(challenge_id, agent);
-        const view = viewOf(await calls.answerTo(challenge_id, { milliseconds: wait_seconds * 1000, signal }));
-        const approved = view.status === 'approved' && (view.bound || (await inbox.spend(challenge_id)));
+        const answer = await calls.answerTo(challenge_id, { milliseconds: wait_seconds * 1000, signal });
+        const view = viewOf(answer);
+        // The call of a tool that is not gated never comes for its approval, which would stay good for more calls.
+        const callSpendsIt = view.bound && isGated(toolCalled(answer.action.tool, agent));
+        const approved = view.status === 'approved' && (callSpendsIt || (await inbox.spend(challenge_id)));
         return dataResult({ ...view, approved });
       },
     }),

@@ -1,4 +1,5 @@
-import type { GuardedCall } from '../core/agent-tool.ts';
+import type { AgentTool, GuardedCall } from '../core/agent-tool.ts';
+import type { Agent } from '../core/agents.ts';
 import { openDesk } from '../core/approvals/desk.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
@@ -13,7 +14,7 @@ export interface Gate extends Feature {
 }
 
 /** Approval for single calls: those of the tools that the owner lists, and those that an agent asks about itself. */
-export function createGate(core: Core): Gate {
+export function createGate(core: Core, toolsOf: (agent: Agent) => AgentTool[]): Gate {
   const gated = openNameList(core, { name: 'gated-tools', addingLoosens: false });
   const calls = openDesk<CallAction>(core, {
     name: 'call',
@@ -35,7 +36,13 @@ export function createGate(core: Core): Gate {
     await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
   }
 
-  const tools = gateTools({ inbox: core.inbox, calls, statements, patterns: gated.names });
+  /** A model may know one of our tools by its id, or under its client's prefix, as in `mcp__sharelet__NAME`. */
+  function toolCalled(given: string, agent: Agent): GuardedCall['tool'] {
+    const bare = given.replace(/^(mcp[_.:/-]+)?sharelet[_.:/-]+/i, '');
+    return toolsOf(agent).find(({ name, id }) => name === given || name === bare || id === given) ?? { name: given };
+  }
+
+  const tools = gateTools({ inbox: core.inbox, calls, statements, patterns: gated.names, toolCalled, isGated });
   return {
     patterns: gated.names,
     ownerRoutes: gated.routes,

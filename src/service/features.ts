@@ -46,7 +46,7 @@ export function createFeatures(core: Core, options: ServiceOptions, entryFile: s
     needsSignature: passkeys.needsSignature,
   });
   const agents = createAgents(core, () => features.flatMap(({ agentTools }) => agentTools?.group ?? []));
-  const gate = createGate(core);
+  const gate = createGate(core, (agent) => features.flatMap(({ agentTools }) => agentTools?.list(agent) ?? []));
   const bell = createBell(core, passkeys.phoneAddressOf);
   const hermes: Hermes = createHermes(core, {
     entryFile,

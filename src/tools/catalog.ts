@@ -108,7 +108,7 @@ export class Catalog {
   async movePins(server: string, from: JsonObject, to: JsonObject): Promise<void> {
     const launch = hashOf(from);
     const moved = [...this.pins.pinned(server)].filter(([, pin]) => isJsonObject(pin) && hashOf(pin.server) === launch);
-    await this.pins.accept(server, new Map(moved.map(([name, pin]) => [name, { ...pin, server: to }])));
+    await this.pins.move(server, new Map(moved.map(([name, pin]) => [name, { ...pin, server: to }])));
   }
 
   async #repin(server: string, definitions: Definitions): Promise<void> {

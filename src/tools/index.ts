@@ -23,7 +23,7 @@ export function createTools(
   packs: Pack[],
   host: () => ToolHost,
 ): Feature & { toolbox: Toolbox; shelves: Shelves } {
-  const catalog = new Catalog(new Pins(core.store), core.changes);
+  const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes);
   const registry = new Registry(core, catalog, secrets, packs);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {

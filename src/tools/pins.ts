@@ -1,4 +1,5 @@
-import { canonicalJson } from '../core/keys.ts';
+import { canonicalJson, hashOf } from '../core/keys.ts';
+import type { Ledger } from '../core/ledger.ts';
 import type { Migration, Store } from '../core/store.ts';
 import type { JsonObject } from '../protocol/json.ts';
 
@@ -15,7 +16,10 @@ export type Definitions = Map<string, JsonObject>;
 
 /** The definitions that the owner trusts, by source and name. A pin is replaced, never removed. */
 export class Pins {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly ledger: Ledger,
+  ) {}
 
   /** Trusts all that a source offers when first seen, and does nothing after that. */
   async pinAtFirstSight(source: string, definitions: Definitions): Promise<void> {
@@ -26,6 +30,17 @@ export class Pins {
   }
 
   async accept(source: string, definitions: Definitions): Promise<void> {
+    await this.store.write(() => {
+      this.#save(source, definitions);
+      for (const [name, definition] of definitions) {
+        const facts = { fingerprint: hashOf(definition) };
+        this.ledger.record({ event: 'tool.accepted', actor: 'owner', subject: `${source}/${name}`, facts });
+      }
+    });
+  }
+
+  /** For definitions that are trusted already, under a launch that the owner has approved. */
+  async move(source: string, definitions: Definitions): Promise<void> {
     await this.store.write(() => this.#save(source, definitions));
   }
 

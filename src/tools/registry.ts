@@ -116,7 +116,7 @@ export class Registry {
     }
     this.planner.forgetLent(name);
     this.#credentials.of(name, 'launch').set(typed);
-    await this.#saved.save(record);
+    await Promise.all([this.#saved.save(record), this.#record('server.connected', name)]);
     const member = this.find(name) ?? this.#enrol(record);
     member.record = record;
     member.server.restart();
@@ -126,7 +126,7 @@ export class Registry {
     const { server } = this.#owned(name);
     this.planner.forgetLent(name);
     this.#credentials.forget(name);
-    await this.#saved.remove(name);
+    await Promise.all([this.#saved.remove(name), this.#record('server.removed', name)]);
     this.#members.delete(name);
     const stopped = server.stop();
     this.catalog.remove(name);
@@ -145,7 +145,11 @@ export class Registry {
       if (server.status.state === 'needs_approval') server.restart();
       throw new Refusal('conflict', 'The config file has changed again since it was shown. Review it once more.');
     }
-    await Promise.all([this.catalog.movePins(name, record.identity, identity), this.#update(name, { identity })]);
+    await Promise.all([
+      this.catalog.movePins(name, record.identity, identity),
+      this.#update(name, { identity }),
+      this.#record('server.approved', name),
+    ]);
     server.restart();
   }
 
@@ -159,6 +163,11 @@ export class Registry {
   /** The server whose sign-in is waiting for a browser to come back with this `state`. */
   awaiting(state: string): string | undefined {
     return [...this.#members].find(([, { signIn }]) => signIn?.awaits(state))?.[0];
+  }
+
+  /** Writes of one turn share a commit. Only the name is recorded, as a launch can hold a credential. */
+  #record(event: string, name: string): Promise<void> {
+    return this.core.store.write(() => this.core.ledger.record({ event, actor: 'owner', subject: name }));
   }
 
   #owned(name: string): Required<Member> {

@@ -15,7 +15,7 @@ for (const name of ['notify-send', 'osascript']) {
 const posts = [];
 const webhook = createServer(async (request, reply) => {
   posts.push({ headers: request.headers, body: await text(request) });
-  reply.writeHead(request.url === '/broken' ? 500 : 200).end();
+  reply.writeHead({ '/broken': 500, '/moved': 302 }[request.url] ?? 200, { location: '/topic' }).end();
 }).listen(0, '127.0.0.1');
 atFileEnd(() => webhook.close().closeAllConnections());
 await once(webhook, 'listening');
@@ -63,4 +63,18 @@ test('a channel that fails is reported and breaks nothing, and a muted one is no
   expect((await service.cli('bell', 'test')).json.rings).toBe(2);
   expect(posts).toHaveLength(1);
   expect((await service.cli('bell', 'webhook', 'http://plain.example/topic')).stderr).toContain('https');
+});
+
+test('a password may hold a bare percent sign, a failure names its cause, and the ledger names only the host', async () => {
+  const service = await startService();
+  const ringAt = async (address) => {
+    await service.owner('PATCH', '/bell', { webhook: address, mute: ['desktop'] });
+    return (await service.owner('POST', '/bell/test')).failures.webhook;
+  };
+  expect(await ringAt(`http://user:100%@${host}/private-topic`)).toBeUndefined();
+  expect(posts.at(-1).headers.authorization).toBe(`Basic ${btoa('user:100%')}`);
+  expect(await ringAt(`http://${host}/moved`)).toBe(`${host} was not reached: unexpected redirect.`);
+  const entries = await service.owner('GET', '/ledger');
+  expect(entries).toMatchObject(Array(2).fill({ event: 'webhook.set', subject: host }));
+  expect(JSON.stringify(entries)).not.toContain('private-topic');
 });

@@ -53,6 +53,7 @@ test('six simultaneous approvals make one link, and approving again does not rev
   const outcomes = await Promise.all(Array.from({ length: 6 }, () => approve(service, request)));
   const made = async () => (await service.owner('GET', '/links')).filter(({ title }) => title === 'Once');
   expect(outcomes.map(({ outcome }) => outcome)).toEqual(Array(6).fill((await made())[0].id));
+  expect(await codeOf(approve(service, request, { runs: 1 }))).toBe('conflict');
   await agent.call('sharelet_revoke_share', { share_id: outcomes[0].outcome });
   await approve(service, request);
   expect(await made()).toMatchObject([{ status: 'closed' }]);

@@ -9,10 +9,11 @@ import { guestOf, root, runCli, startService, tempFolder } from '../support/serv
 const doctor = (dataDir, env) => runCli(['--json', '--data-dir', dataDir, 'doctor'], { env });
 const problemsOf = async (...args) => (await doctor(...args)).json.findings.map(({ problem }) => problem).join('\n');
 
-test('a backup taken under load is whole, private and paused', async () => {
+test('a backup taken under load is whole, secrets included, private and paused', async () => {
   const service = await startService();
   const link = await service.share('text/text_cleanup', { localOnly: true, runsLimit: 9000, ratePerMinute: 0 });
   const first = await guestOf(link.url).run({ text: 'kept' });
+  await service.owner('PUT', '/secrets/KEPT', { value: 'a value worth keeping' });
   const folder = join(tempFolder(), 'copy');
   let isDone = false;
   const backup = service.cli('backup', folder).finally(() => {
@@ -27,6 +28,7 @@ test('a backup taken under load is whole, private and paused', async () => {
   await service.stop();
 
   const restored = await startService({ dataDir: folder });
+  expect(await restored.owner('GET', '/secrets')).toMatchObject([{ name: 'KEPT' }]);
   const guest = guestOf(`${restored.origins.local}/s#${guestOf(link.url).token}`);
   await expect(guest.run({ text: 'a' })).rejects.toMatchObject({ code: 'paused' });
   await restored.cli('resume', '--all');
@@ -59,7 +61,8 @@ test('doctor names what is wrong with a data folder, and starts nothing', async 
   await stop();
   chmodSync(paths.stateDir, 0o755);
   rmSync(paths.signingKey);
-  expect(await problemsOf(dataDir)).toMatch(/Other accounts can open.*signing.key is missing/s);
+  writeFileSync(join(paths.stateDir, 'vault.sealed'), '{}');
+  expect(await problemsOf(dataDir)).toMatch(/Other accounts can open.*signing.key is missing.*secrets cannot be read/s);
   new Database(paths.database).exec('PRAGMA user_version = 99').close();
   expect(await problemsOf(dataDir)).toContain('written by a newer Sharelet');
   writeFileSync(paths.database, 'not a database, but long enough to be read as a header');
@@ -84,6 +87,7 @@ test('autostart writes a unit that systemd accepts, and removes it', async () =>
 
   writeFileSync(file, readFileSync(file, 'utf8').replace(root, '/moved'));
   expect(await problemsOf(dataDir, env)).toContain('another copy of Sharelet');
+  expect((await autostart()).stale).toBe(true);
   expect((await autostart('off')).on).toBe(false);
   expect(existsSync(file)).toBe(false);
 });

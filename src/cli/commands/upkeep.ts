@@ -39,10 +39,12 @@ export function addUpkeepCommands(program: Command): void {
       const { autostartFor } = await import('../upkeep/autostart.ts');
       const autostart = autostartFor(context.paths);
       if (setting) autostart[setting]();
-      const on = autostart.state() !== 'off';
-      context.print(
-        { on, file: autostart.file },
-        on ? `Sharelet starts when you log in, through ${autostart.file}.` : 'Sharelet does not start when you log in.',
-      );
+      const state = autostart.state();
+      const words = {
+        on: `Sharelet starts when you log in, through ${autostart.file}.`,
+        off: 'Sharelet does not start when you log in.',
+        stale: `${autostart.file} starts another Node.js or another copy of Sharelet. Run "sharelet autostart on".`,
+      };
+      context.print({ on: state !== 'off', stale: state === 'stale', file: autostart.file }, words[state]);
     });
 }

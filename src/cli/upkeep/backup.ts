@@ -6,7 +6,7 @@ import { type Paths, pathsIn } from '../../core/paths.ts';
 import { readableFormat } from '../../core/store.ts';
 import { migrations } from '../../service/features.ts';
 
-/** Makes `folder` a data folder that holds one moment of the store, and the keys that go with it. */
+/** Makes `folder` a data folder that holds one moment of the store, with the vault and the keys. */
 export async function backUp(source: Paths, folder: string): Promise<Paths> {
   const target = pathsIn(folder);
   if (!existsSync(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
@@ -18,9 +18,11 @@ export async function backUp(source: Paths, folder: string): Promise<Paths> {
   try {
     mkdirSync(draft.stateDir, { recursive: true, mode: 0o700 });
     copyStore(source.database, draft.database);
-    // After the store, so that no record in it can lack its key.
-    for (const name of readdirSync(source.stateDir).filter((each) => each.endsWith('.key'))) {
-      copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
+    // The store, then the vault, then the keys, so that nothing copied can lack what opens it.
+    for (const ending of ['.sealed', '.key']) {
+      for (const name of readdirSync(source.stateDir).filter((each) => each.endsWith(ending))) {
+        copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
+      }
     }
     await pauseAll(draft);
     renameSync(draft.stateDir, target.stateDir);

@@ -6,6 +6,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { Finding } from '../../protocol/overview.ts';
 import type { ServerView } from '../../protocol/servers.ts';
 import type { ServiceStatus } from '../../protocol/service.ts';
+import { Vault } from '../../secrets/vault.ts';
 import { findService } from '../connection.ts';
 import { nextStep } from '../server-report.ts';
 import { autostartFor } from './autostart.ts';
@@ -17,6 +18,7 @@ export async function examine(paths: Paths): Promise<{ running: boolean; finding
   const findings = [
     ...folderFindings(paths),
     ...(await storeFindings(paths)),
+    ...vaultFindings(paths),
     ...autostartFindings(paths),
     ...(api ? await serviceFindings(api) : []),
   ];
@@ -67,6 +69,15 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
     return [{ problem: `${database} cannot be read: ${messageOf(error)}.`, remedy: restore }];
   }
   return existsSync(signingKey) ? [] : [{ problem: `${signingKey} is missing, so no link works.`, remedy: restore }];
+}
+
+function vaultFindings({ stateDir }: Paths): Finding[] {
+  try {
+    new Vault(stateDir);
+    return [];
+  } catch (error) {
+    return [{ problem: 'Sharelet cannot start, as its secrets cannot be read.', remedy: messageOf(error) }];
+  }
 }
 
 function autostartFindings(paths: Paths): Finding[] {

@@ -100,7 +100,7 @@ export class Inbox {
       const row = this.#row(id);
       const asked = this.#view(row);
       if (digest !== row.digest) throw new Refusal('conflict', 'This is not the request that you were shown.');
-      if (asked.state === 'approved') return;
+      if (asked.state === 'approved') return refuseOtherTerms(asked, narrow);
       refuseUnlessPending(asked);
       const kind = this.#kinds.get(row.kind) as ApprovalKind;
       const action = narrowed(asked.action, asked.narrowable, narrow);
@@ -221,6 +221,12 @@ export class Inbox {
       decidedAt: row.decidedAt ?? undefined,
     };
   }
+}
+
+/** An owner who narrows too late must not be told that it worked. */
+function refuseOtherTerms({ action }: Approval, narrow: JsonObject): void {
+  const other = Object.keys(narrow).find((name) => canonicalJson(narrow[name]) !== canonicalJson(action[name] ?? null));
+  if (other !== undefined) throw new Refusal('conflict', `This request was already approved, with another "${other}".`);
 }
 
 export function refuseUnlessPending({ state }: Approval): void {
