@@ -1,7 +1,9 @@
+import { installPython } from '../scripts/setup/python.js';
 import { dryRunOf, projectOf } from '../test/review/project.ts';
 import { desktop } from '../test/support/browser.ts';
+import { createHermes } from '../test/support/hermes.ts';
 import { startService } from '../test/support/service.ts';
-import { type Benchmark, interleave, milliseconds } from './support/measure.ts';
+import { type Benchmark, type Figure, interleave, milliseconds } from './support/measure.ts';
 import { slowestKey, startBrowser, timeOf, timeUntilShown } from './support/pages.ts';
 
 /** From here on, a browser counts a task as long. */
@@ -41,5 +43,34 @@ export default (async ({ quick }) => {
     { name: `${name}, opening another diff`, ours: times.opening, unit: 'ms', limit: 100 },
     { name: `${name}, clearing every tick`, ours: times.ticking, unit: 'ms', limit: LONG_TASK },
     { name: `${name}, slowest key in the filter`, ours: times.filtering, unit: 'ms', limit: LONG_TASK },
+    ...(await inHermes(quick)),
   ];
 }) satisfies Benchmark;
+
+/** Hermes's own tools inside a dry run, against the same tools on the real disk. */
+async function inHermes(quick: boolean): Promise<Figure[]> {
+  installPython('hermes', 'test/hermes-requirements.txt');
+  async function open(isDry: boolean) {
+    const hermes = await createHermes({ service: await startService() });
+    const session = await hermes.open({ cwd: projectOf({ 'a.txt': 'a\n' }).root });
+    if (isDry && !(await session.slash('/ghost on')).includes('is on')) throw new Error('The dry run did not start.');
+    return session;
+  }
+  const [dry, real] = await Promise.all([open(true), open(false)]);
+  const calls = {
+    'a command': ['terminal', { command: 'true' }],
+    'writing 1 kB': ['write_file', { path: 'b.txt', content: 'some text\n'.repeat(100) }],
+    'writing 1 MB': ['write_file', { path: 'b.txt', content: 'some text\n'.repeat(100_000) }],
+  };
+  const figures: Figure[] = [];
+  for (const [name, [tool, args]] of Object.entries(calls)) {
+    const time = (session) => () =>
+      milliseconds(async () => {
+        const { error } = JSON.parse(await session.call(tool, args, { task_id: 'timed' }));
+        if (error) throw new Error(error);
+      });
+    const times = await interleave(quick ? 1 : 9, { ours: time(dry), peer: time(real) });
+    figures.push({ name: `Hermes in a dry run, ${name}, against Hermes without one`, ...times, unit: 'ms' });
+  }
+  return figures;
+}

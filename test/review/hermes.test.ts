@@ -1,12 +1,17 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { launchChromium } from '../support/browser.ts';
+import { openDesktop } from '../support/desktop.ts';
 import { createHermes } from '../support/hermes.ts';
-import { startService, tempFolder } from '../support/service.ts';
+import { atFileEnd, startService, tempFolder } from '../support/service.ts';
 import { projectOf, startCounter } from './project.ts';
 
 const home = tempFolder();
-const service = await startService({ env: { HOME: home, GHOST_RUN_AI: '1' } });
+// A stand-in for the desktop's opener of addresses.
+const programs = tempFolder();
+writeFileSync(join(programs, 'xdg-open'), `#!/bin/sh\necho "$1" > ${programs}/opened\n`, { mode: 0o755 });
+const service = await startService({ env: { HOME: home, GHOST_RUN_AI: '1', PATH: `${programs}:${process.env.PATH}` } });
 const hermes = await createHermes({ service, env: { HOME: home } });
 const project = projectOf({
   'sum.js': 'module.exports = (a, b) => a - b;\n',
@@ -112,6 +117,15 @@ approval.prompt_dangerous_approval = lambda *args, **kwargs: 'deny'`);
   expect((await shell('ls -d sub')).output).toBe('sub');
 });
 
+test('a secret is masked and never lent, and a pause stops the tools', async () => {
+  await service.owner('PUT', '/secrets/WORD', { value: 'purple-elephant' });
+  expect((await shell('echo purple-ele""phant')).output).toBe('«secret:WORD»');
+  expect((await shell('echo $WORD > leaked.txt')).error).toContain('No secret is lent inside a dry run');
+  await service.owner('PUT', '/pause', { paused: true });
+  expect((await shell('echo x > paused.txt')).error).toMatch(/paused/i);
+  await service.owner('PUT', '/pause', { paused: false });
+});
+
 test('a background process runs inside, takes input, and ends when killed', async () => {
   const started = await call('terminal', { command: 'read name; echo $name > typed.txt', background: true, pty: true });
   const process = (action, more) => call('process', { action, session_id: started.session_id, ...more });
@@ -137,6 +151,17 @@ test("notes come from Hermes's model", async () => {
   hermes.model.reply = () => '```json\n{"0": "Looks fine."}\n```';
   const { notes } = await service.owner('POST', `/ghost/${(await dryRuns())[0].id}/notes`);
   expect(Object.values(notes)).toEqual(['Looks fine.']);
+});
+
+test("the desktop's pane opens the review", async () => {
+  const [browser, backend] = await Promise.all([launchChromium(), hermes.serve()]);
+  atFileEnd(() => browser.close());
+  const { page, pane } = await openDesktop(browser, backend);
+  await pane.getByRole('button', { name: `Review: ${project.root}` }).click();
+  await expect.poll(() => readFileSync(join(programs, 'opened'), 'utf8')).toContain('#ticket=');
+  await page.goto(readFileSync(join(programs, 'opened'), 'utf8').trim());
+  await page.getByTitle('old.txt').waitFor();
+  await page.close();
 });
 
 test('verify, apply, discard and off wait for the owner', async () => {

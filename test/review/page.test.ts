@@ -150,6 +150,7 @@ test('commits are one item, which shows its hooks', async () => {
     `${GIT} init -q --template=; git add .; ${GIT} commit -qm first`,
   );
   await sees('Git runs hooks', shown);
+  expect(await box('.git').isChecked()).toBe(false);
   await sees('echo hooked', shown);
   await box('.git').check();
   await press('Apply');

@@ -40,8 +40,8 @@ export function ChangeView({ dryRunId, change, selection, note }: Props): JSX.El
               <span class="sign deleted">−{formatNumber(lines.removed)}</span>
             </span>
           )}
-          {change.risk !== 'low' && <span>{t(`reason.${change.reason}`)}</span>}
         </p>
+        {change.risk !== 'low' && <p>{t(`reason.${change.reason}`)}</p>}
         {from && (
           <p class="muted">
             {t('renamed_from')} <Path path={from} />

@@ -1,3 +1,4 @@
+import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ApplyOutcome, Change, ChangeList, DryRun, OffRequest, UndoOutcome } from '../../../protocol/ghost.ts';
@@ -15,17 +16,23 @@ interface Props {
 }
 
 /** Apply, undo and discard, with what came of the last. */
-export function Decisions({ dryRun, list, selection }: Props & { selection: Selection }): JSX.Element | null {
+export function Decisions({ dryRun, list, selection }: Props & { selection: Signal<Selection> }): JSX.Element | null {
   const { ask, prompt } = usePrompt();
   const [outcome, setOutcome] = useState<ApplyOutcome | UndoOutcome>();
   const { id, busy, undoable } = dryRun;
-  const chosen = list.changes.filter((change) => selection.has(change.id) && !change.conflict);
+  const chosen = list.changes.filter((change) => selection.value.has(change.id) && !change.conflict);
   const endsCommands = busy && <p class="notice warn">{t('ends_commands')}</p>;
+
+  /** The same bytes can come back, and must not come back ticked. */
+  function settle(result?: ApplyOutcome): void {
+    selection.value = new Map();
+    setOutcome(result);
+  }
 
   async function apply(): Promise<unknown> {
     const risky = chosen.filter(({ risk }) => risk === 'high');
-    const request = { changes: requestFor(selection, chosen), confirmHighRisk: risky.length > 0 };
-    const send = async () => setOutcome(await api<ApplyOutcome>('POST', `/ghost/${id}/apply`, request));
+    const request = { changes: requestFor(selection.value, chosen), confirmHighRisk: risky.length > 0 };
+    const send = async () => settle(await api<ApplyOutcome>('POST', `/ghost/${id}/apply`, request));
     if (risky.length === 0 && !busy) return send();
     return ask((close) => (
       <ConfirmDialog
@@ -60,7 +67,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sele
         title={t('discard.title')}
         confirmLabel={t('discard')}
         danger
-        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version }).then(() => setOutcome(undefined))}
+        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version }).then(() => settle())}
         onClose={close}
       >
         <p>{t('discard.about', { count: list.changes.length })}</p>
@@ -122,7 +129,14 @@ export function Power({ dryRun: { id, root, scope, state, confinement, busy }, l
   const turnOn = () => api('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
 
   function turnOff(): Promise<unknown> {
-    if (count === 0) return off({});
+    if (count === 0 && !busy) return off({});
+    if (count === 0) {
+      return ask((close) => (
+        <ConfirmDialog title={t('turn_off')} confirmLabel={t('turn_off')} action={() => off({})} onClose={close}>
+          <p>{t('ends_commands')}</p>
+        </ConfirmDialog>
+      ));
+    }
     return ask((close) => (
       <Dialog title={t('off.title')} onClose={close}>
         <p>{t('off.about', { count })}</p>

@@ -1,6 +1,6 @@
 import { type Signal, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Change, ChangeList, DryRun } from '../../../protocol/ghost.ts';
 import { useLive } from '../live.ts';
 import { PageHeader } from '../parts/page-header.tsx';
@@ -58,7 +58,7 @@ function Changes({ dryRun, list }: { dryRun: DryRun; list: ChangeList }): JSX.El
       ) : (
         <Browser dryRun={dryRun} list={list} selection={selection} known={known} />
       )}
-      <Decisions dryRun={dryRun} list={list} selection={selection.value} />
+      <Decisions dryRun={dryRun} list={list} selection={selection} />
     </div>
   );
 }
@@ -71,6 +71,7 @@ interface BrowserProps {
 }
 
 function Browser({ dryRun, list: { changes }, selection, known }: BrowserProps): JSX.Element {
+  const frame = useRef<HTMLDivElement>(null);
   const [path, setPath] = useState<string>();
   const shown = (changes.find((change) => change.path === path) ??
     changes.find(({ folded }) => !folded) ??
@@ -81,11 +82,13 @@ function Browser({ dryRun, list: { changes }, selection, known }: BrowserProps):
   function show(change: Change): void {
     known.add(change.id);
     setPath(change.path);
+    // The tree stays in view beside a long diff, whose successor should start at its top.
+    if ((frame.current?.getBoundingClientRect().top ?? 0) < 0) frame.current?.scrollIntoView();
   }
 
   return (
     <>
-      <div class="browser">
+      <div ref={frame} class="browser">
         <FileTree changes={changes} selection={selection} known={known} shown={shown} show={show} />
         <ChangeView key={shown.id} dryRunId={dryRun.id} change={shown} selection={selection} note={notes?.[shown.id]} />
       </div>

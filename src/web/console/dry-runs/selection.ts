@@ -10,8 +10,13 @@ function ticksInBulk({ risk, conflict }: Change): boolean {
   return risk !== 'high' && !conflict;
 }
 
+/** Commits can hold what no diff shows, such as a file that was left unticked, so `.git` is not among these. */
 export function suggested(changes: Change[]): Selection {
-  return new Map(changes.filter((change) => ticksInBulk(change) && !change.folded).map(({ id }) => [id, 'whole']));
+  return new Map(
+    changes
+      .filter((change) => ticksInBulk(change) && !change.folded && change.change !== 'repository')
+      .map(({ id }) => [id, 'whole']),
+  );
 }
 
 export function tickOf(selection: Selection, changes: Change[]): Tick {
