@@ -34,6 +34,8 @@ export interface HermesCall extends AgentCall {
   asked: JsonObject;
   /** The tool is one of the agent door's, where `guardCall` sees it too. */
   isOurs: boolean;
+  /** The runner that an earlier guard chose. */
+  runner?: string;
   place: HermesPlace;
 }
 

@@ -78,7 +78,7 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
     let through: Ruling['through'];
     for (const guard of guards) {
       if (!body.guards.includes(guard.name) || !guard.calls?.()) continue;
-      const ruling = await guard.before?.(args ? { ...call, args } : call);
+      const ruling = await guard.before?.({ ...call, args: args ?? call.args, runner: through?.runner });
       notes[guard.name] = ruling?.note;
       if (ruling?.result !== undefined) return { result: ruling.result, notes };
       args = ruling?.args ?? args;

@@ -47,11 +47,6 @@ export function dryRunsInHermes(
       run.noteBlocked('tool', tool);
       throw new Refusal('forbidden', `This conversation is in a dry run of ${root}. ${obstacle}`);
     }
-    // Only the vault rewrites a command. A result, unlike a refusal, lets it take its ticket back.
-    if (args.command !== call.asked.command) {
-      run.noteBlocked('tool', 'a command that names a secret');
-      return { result: JSON.stringify({ error: 'No secret is lent inside a dry run, so the command was not run.' }) };
-    }
     core.pause.refuseIfOn();
     const unhidden = means.hidden().filter((path) => !run.record.hide.includes(path));
     if (unhidden.length > 0) {

@@ -29,7 +29,8 @@ export function commandGuard({ keeper, commands, dataDir, processes }: GuardPart
     return [...new Set([...aliased, ...variablesIn(command).flatMap((name) => providing(name, lendable()) ?? [])])];
   }
 
-  async function refuseIfUnfit(names: string[], { place, signal }: HermesCall): Promise<void> {
+  async function refuseIfUnfit(names: string[], { place, signal, runner }: HermesCall): Promise<void> {
+    if (runner === 'dry-run') throw new Refusal('forbidden', 'No secret is lent inside a dry run.');
     if (place.backend !== 'local') {
       throw new Refusal(
         'forbidden',
