@@ -27,8 +27,8 @@ export async function startModel() {
     const results = request.messages.slice(from).filter(({ role }) => role === 'tool');
     script.results.splice(0, Infinity, ...results.map(({ content }) => content));
     const step = script.steps[results.length];
-    if (!step) return { content: 'Done.' };
-    const [name, args = {}] = typeof step === 'function' ? await step(script.results) : step;
+    const [name, args = {}] = (typeof step === 'function' ? await step(script.results) : step) ?? [];
+    if (!name) return { content: 'Done.' };
     const id = `call_${model.requests.length}`;
     return { tool_calls: [{ index: 0, id, type: 'function', function: { name, arguments: JSON.stringify(args) } }] };
   }
