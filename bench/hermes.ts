@@ -57,7 +57,13 @@ export default (async ({ quick }) => {
   const starts = await interleave(quick ? 1 : 5, { ours: untilModelIsAsked(ours), peer: untilModelIsAsked(without) });
 
   return [
-    { name: 'Guarded Hermes call, against a bare round trip', ours: calls.covered, peer: calls.bare, unit: 'µs', target: 0.5 },
+    {
+      name: 'Guarded Hermes call, against a bare round trip',
+      ours: calls.covered,
+      peer: calls.bare,
+      unit: 'µs',
+      target: 0.5,
+    },
     { name: 'Hermes call that no guard covers', ours: calls.uncovered, unit: 'µs' },
     { name: "Hermes's start, against no plugin", ...starts, unit: 'ms', target: 1 / 1.05 },
   ];

@@ -5,16 +5,20 @@ import contextlib
 from .door import Refused
 from .launch import Unavailable
 from .plugin import Plugin
+from .profile import in_background
 
-# The turn waits for this, since a one-shot Hermes exits before a background thread could send anything.
+# The turn waits this long at most. A one-shot Hermes would otherwise exit before anything was sent.
 RING_SECONDS = 1
 
 
 def register(plugin: Plugin) -> None:
-    def ring(event: str, session: str = "") -> None:
+    def send(event: str, session: str) -> None:
         with contextlib.suppress(Unavailable, Refused):
             body = {"event": event, "place": plugin.place(session)}
-            plugin.profile().door.request("/hermes/events", body, seconds=RING_SECONDS, start=False)
+            plugin.profile().door.request("/hermes/events", body, start=False)
+
+    def ring(event: str, session: str = "") -> None:
+        in_background(send, event, session).join(RING_SECONDS)
 
     def turn_ended(session_id: str = "", interrupted: bool = False, **_: object) -> None:
         if not interrupted:

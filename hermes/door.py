@@ -86,7 +86,10 @@ class Door:
     def _start(self) -> tuple[HTTPConnection, str]:
         if self._failure and time.monotonic() < self._failure[0]:
             raise self._failure[1]
-        child = self._launcher.start()
+        try:
+            child = self._launcher.start()
+        except OSError as error:
+            raise Unavailable(f"Sharelet's service could not be started: {error}") from error
         threading.Thread(target=child.wait, name="sharelet-reaper", daemon=True).start()
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:

@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 def hermes(module: str) -> Any:
     """One of Hermes's own modules, which ship no types."""
-    return sys.modules.get(module) or importlib.import_module(module)
+    return importlib.import_module(module)
 
 
 def home() -> Path:

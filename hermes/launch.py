@@ -26,6 +26,9 @@ class Launcher:
         self.data_dir = Path(self._folder if is_copy else installed.get("dataDir", self._folder))
         self.state_dir = self.data_dir / "service"
 
+    def has_plugin(self) -> bool:
+        return (self.home / "plugins" / "sharelet").is_dir()
+
     def command(self, *words: str) -> list[str]:
         """Sharelet's command line for this profile."""
         program = self._installed().get("command")

@@ -76,7 +76,7 @@ class Plugin:
             self.ctx.on_unload(self._end)
         profile = self.profile()
         # `hermes plugins validate` loads the plugin into a scratch home, where nothing may be started.
-        if not (profile.launcher.home / "plugins" / "sharelet").is_dir():
+        if not profile.launcher.has_plugin():
             return
         if not profile.manifest():
             try:

@@ -88,6 +88,8 @@ class Profile:
                         in_background(self._keep_informed, self.attachments)
             except (Unavailable, Refused) as error:
                 log.debug("%s", error)
+            except Exception:
+                log.exception("Sharelet's plugin lost its service")
             # Only a crash leaves the record behind. Background work must not undo the owner's "sharelet stop".
             has_crashed = self._attached.is_set() and (self.launcher.state_dir / "agent-door.json").exists()
             start = has_crashed and self.manifest().get("endsWithHermes", False)
@@ -97,7 +99,10 @@ class Profile:
     def _keep_informed(self, attachment: int) -> None:
         while self._attached.is_set() and self.attachments == attachment and not self._ended.is_set():
             for inform in self._while_attached:
-                inform(self)
+                try:
+                    inform(self)
+                except Exception:
+                    log.exception("Sharelet's plugin could not inform its service")
             time.sleep(RECONNECT_SECONDS)
 
     def _do(self, job: Json) -> None:
@@ -115,6 +120,8 @@ class Profile:
             log.warning("Sharelet did not take the outcome of %s: %s", job["name"], error)
 
 
-def in_background(work: Callable[..., object], *args: object) -> None:
+def in_background(work: Callable[..., object], *args: object) -> threading.Thread:
     """In a copy of the caller's context, which holds the profile and its secret scope."""
-    threading.Thread(target=contextvars.copy_context().run, args=(work, *args), name="sharelet", daemon=True).start()
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(work, *args), name="sharelet", daemon=True)
+    thread.start()
+    return thread

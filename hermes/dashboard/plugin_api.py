@@ -37,6 +37,8 @@ def _for_profile(profile: str | None, work: Callable[[], Any]) -> Any:
     scope = getattr(sys.modules.get("hermes_cli.web_server"), "_config_profile_scope", None)
     with scope(profile) if scope else nullcontext():
         try:
+            if not plugin.profile().launcher.has_plugin() or not plugin.is_enabled():
+                raise package.launch.Unavailable("Sharelet is not installed and enabled in this profile.")
             return work()
         except package.door.Refused as refusal:
             error = refusal.error
@@ -50,7 +52,10 @@ def _for_profile(profile: str | None, work: Callable[[], Any]) -> Any:
 
 async def forward(path: str, request: Any) -> Any:
     query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "profile"])
-    body = await request.json() if await request.body() else None
+    try:
+        body = await request.json() if await request.body() else None
+    except ValueError as error:
+        raise fastapi.HTTPException(400, "The body is not JSON.") from error
 
     def ask() -> Any:
         door = plugin.profile().door

@@ -48,6 +48,8 @@ export interface Coverage {
   mentioning?: readonly string[];
   /** With `mentioning`: or with a match of this regular expression, which Python and JavaScript must read alike. */
   matching?: string;
+  /** With `mentioning`: look only at the arguments with these names. */
+  within?: readonly string[];
   /** How long the plugin waits for the answer, if more than 10 seconds. */
   seconds?: number;
 }
