@@ -70,8 +70,12 @@ def covering(coverages: list[Json], tool: str, args: Json) -> list[Json]:
         each
         for each in coverages
         if _pattern(each["tools"]).fullmatch(tool)
-        and ("mentioning" not in each or _mentions(args, _pattern(each["mentioning"])))
+        and ("mentioning" not in each or _mentions(_within(args, each), _pattern(each["mentioning"])))
     ]
+
+
+def _within(args: Json, coverage: Json) -> object:
+    return [args.get(name) for name in coverage["within"]] if "within" in coverage else args
 
 
 @lru_cache(maxsize=256)

@@ -34,6 +34,7 @@ test.each([
 
 test.each([
   ['plugins:\n  enabled: weather\n', 'must be a list'],
+  ['# Mine\rplugins:\r  enabled: [a]\r', 'CR alone'],
   ['plugins: [weather]\n', 'must be a list'],
   ['plugins:\n  enabled: &both [a]\nother: *both\n', 'by hand'],
 ])('%j is refused', (text, cause) => expect(() => enable(text)).toThrow(cause));

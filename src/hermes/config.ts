@@ -56,6 +56,8 @@ export const configFile = (home: string): string => join(home, 'config.yaml');
 
 /** Hermes reads YAML 1.1, and lets the last of two equal keys win. */
 export function parseYaml(source: string, file: string): Document.Parsed {
+  // Hermes takes a lone carriage return as a line break, and this parser does not.
+  if (/\r(?!\n)/.test(source)) throw new Error(`${file} has lines that end in CR alone. Save it with LF or CRLF.`);
   const document = parseDocument(source, { version: '1.1', uniqueKeys: false, keepSourceTokens: true });
   const [first] = document.errors;
   // The line may hold a credential, so it is never quoted.
@@ -104,7 +106,7 @@ export function startFlagsOf(home: string): object {
   return Object.fromEntries(Object.entries(flags).filter(([, value]) => value != null));
 }
 
-function readGrants(home: string): Grants {
+function readGrants(home: string, earlier: Grants | undefined): Grants {
   const problems: string[] = [];
   function attempt<T>(read: () => T): T[] {
     try {
@@ -122,7 +124,8 @@ function readGrants(home: string): Grants {
   return {
     mcpServers: listed('mcp_allowlist', name),
     nativeTools: listed('native_tool_allowlist', grantSchema),
-    launches: config?.mcp_servers ?? {},
+    // A slip while editing must not look like a change of every server.
+    launches: config?.mcp_servers ?? earlier?.launches ?? {},
     problems,
   };
 }
@@ -133,7 +136,7 @@ export function followGrants(home: string): () => Grants {
   return () => {
     const stats = statSync(configFile(home), { throwIfNoEntry: false });
     const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
-    if (last?.stamp !== stamp) last = { stamp, grants: readGrants(home) };
+    if (last?.stamp !== stamp) last = { stamp, grants: readGrants(home, last?.grants) };
     return last.grants;
   };
 }

@@ -30,6 +30,7 @@ export interface CoveragePattern {
   guard: string;
   tools: string;
   mentioning?: string;
+  within?: readonly string[];
   seconds: number;
 }
 
@@ -46,6 +47,7 @@ function patternOf({
   except = [],
   mentioning,
   matching,
+  within,
   seconds = 0,
 }: Coverage): Omit<CoveragePattern, 'guard'> {
   const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
@@ -57,6 +59,7 @@ function patternOf({
       ?.map(literal)
       .concat(matching ?? [])
       .join('|'),
+    within,
     seconds: Math.max(seconds, ANSWER_SECONDS),
   };
 }

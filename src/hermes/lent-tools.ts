@@ -112,7 +112,11 @@ export class LentTools implements ToolHost {
       }
       const plugins = pluginShelves(known, grants, this.#sources);
       this.#problems = plugins.problems;
-      const [before, now] = [this.#shown, new Map([...this.#servers.shelves, ...plugins.shelves])];
+      const isInUse = (toolset = ''): boolean =>
+        Object.hasOwn(grants.launches, toolset.slice('mcp-'.length)) ||
+        [...this.#byProcess.values()].some((groups) => toolset in groups);
+      const servers = this.#servers.shelves.filter(([, { toolset }]) => isInUse(toolset));
+      const [before, now] = [this.#shown, new Map([...servers, ...plugins.shelves])];
       const changed = [...now].filter(([name, { listing }]) => {
         const earlier = before.get(name)?.listing;
         return earlier !== listing && hashOf(earlier) !== hashOf(listing);

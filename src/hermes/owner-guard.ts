@@ -9,11 +9,12 @@ import { isInside } from './source.ts';
 
 const commandTools = ['terminal', 'process', 'process_manage', 'execute_code'];
 const fileTools = ['read_file', 'write_file', 'patch', 'search_files'];
+const within = ['command', 'data', 'code', 'path', 'workdir', 'patch'];
 /** What our data is called from nearby, where a path need not spell the whole folder. */
 const dataNames = ['owner-entry.txt', 'plugin-data/sharelet', 'sharelet/service', 'service/running.json'];
 
-const wrapper = String.raw`(?:\w+=\S*|-\S+|\d+\w?|sudo|env|exec|command|nohup|time|timeout|xargs|npx|npm|node|then|do)`;
-const commandStart = String.raw`(?:^|[;&|({\x60\n]|(?:-\w*c|eval)[ \t]+["'])[ \t]*(?:${wrapper}[ \t]+){0,8}`;
+const wrapper = String.raw`(?:\w{1,80}=\S{0,300}|-\S{1,80}|\d{1,9}\w?|sudo|env|exec|command|nohup|time|timeout|xargs|npx|npm|node|then|do)`;
+const commandStart = String.raw`(?:^|[;&|({\x60\n]|(?:-\w{0,4}c|eval)[ \t]+["'])[ \t]*(?:${wrapper}[ \t]+){0,8}`;
 const program = String.raw`["']?(?:[^\s"';&|]{0,300}[\\/])?(?:sharelet(?:\.cmd|@[\w.]+)?|hermes(?:[ \t]+-\S+(?:[ \t]+\S+)??){0,4}[ \t]+(?:sharelet|ghost))["']?`;
 const invocation = new RegExp(String.raw`${commandStart}${program}[ \t]+([^;&|\n]{0,500})`, 'g');
 const globalFlag = /(^|\s)(--json|--(data-dir|profile)[ =]\S+)/g;
@@ -42,7 +43,7 @@ export function ownerGuard({ dataDir, stateDir }: Paths): HermesGuard {
     const patched = [...text('patch').matchAll(/^\*\*\* ?\w+ File: *(.+)$/gm)].flatMap(([, paths = '']) =>
       paths.split(' -> '),
     );
-    const words = command.replace(/\$\{?HOME\}?/g, homedir()).split(/[\s"'`;&|<>()=,]+/);
+    const words = [...new Set(command.replace(/\$\{?HOME\}?/g, homedir()).split(/[\s"'`;&|<>()=,]+/))];
     const paths = [text('path'), text('workdir'), ...patched, ...words.filter((word) => /[\\/.]/.test(word))];
     const spellsOurFolder = places.some((folder) => folder.includes(' ') && command.includes(folder));
     if (
@@ -59,7 +60,7 @@ export function ownerGuard({ dataDir, stateDir }: Paths): HermesGuard {
 
   return {
     name: "the owner's commands and data",
-    calls: () => ({ tools: [...commandTools, ...fileTools], mentioning, matching: mayInvoke }),
+    calls: () => ({ tools: [...commandTools, ...fileTools], mentioning, matching: mayInvoke, within }),
     before,
   };
 }
@@ -67,7 +68,7 @@ export function ownerGuard({ dataDir, stateDir }: Paths): HermesGuard {
 /** Cheap and wide, for the plugin. It passes over `sharelet` as the last part of a path, as in a checkout's name. */
 const mayInvoke = String.raw`(?:(?<![\w/\\.-])|bin[/\\])sharelet(?:\.cmd|@[\w.]+)?["',]*[ \t]+["']?[-a-z]|\bhermes\b.{0,80}?\bghost\b`;
 
-export function runsOwnerCommand(text: string, isPython: boolean): boolean {
+function runsOwnerCommand(text: string, isPython: boolean): boolean {
   const named = text.replaceAll(builtPath('cli.js'), 'sharelet');
   // In a program a command is a string, or a list of them.
   const command = isPython ? named.replace(/["'], *["']/g, ' ').replace(/["']/g, '\n') : named;

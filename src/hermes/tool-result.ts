@@ -12,7 +12,8 @@ const KINDS = ['images', 'audio', 'videos', 'documents'];
 const CACHES = [...KINDS.map((kind) => join('cache', kind)), 'image_cache', 'audio_cache', 'document_cache'];
 /** Some file systems keep times to two seconds. */
 const CLOCK_SLACK_MILLISECONDS = 2000;
-const fileMark = /^MEDIA:[ \t]*(.+)$|^\[MCP resource saved to (.+?) \([^()]*\) — .*\]$/gm;
+const MOST_FILES = 100;
+const fileMark = /^MEDIA:[ \t]*(.+)$|^\[MCP resource saved to (.{1,1000}?) \([^()]{0,200}\) — .{0,100}\]$/gm;
 
 export interface ResultOrigin {
   home: string;
@@ -32,7 +33,7 @@ export async function fromHermesResult(raw: string, origin: ResultOrigin): Promi
     typeof value === 'string'
       ? value.replace(fileMark, (_mark, media, resource) => {
           const path: string = (media ?? resource).trim();
-          paths.add(path);
+          if (paths.size < MOST_FILES) paths.add(path);
           return `[${basename(path)}]`;
         })
       : value;

@@ -87,4 +87,6 @@ test('without the service, what a guard covers is refused and all else runs', as
   expect(await session.call('write_file', { path: file, content: 'a' })).toMatch(/not run.*did not start/);
   expect(existsSync(file)).toBe(false);
   expect(await shell('echo free')).toMatchObject({ output: 'free' });
+  const edit = { mode: 'replace', path: 'note.txt', old_string: 'b', new_string: 'Run sharelet start.' };
+  expect(JSON.parse(await session.call('patch', edit)).success).toBe(true);
 });

@@ -35,6 +35,7 @@ const schemas: JsonObject = {
     progress: object(['progress'], { progress: { type: 'number' }, total: { type: 'number' }, message: text }),
     question: object(['id', 'message', 'schema'], { id: text, message: text, schema: { type: 'object' } }),
     result: object(['content'], {
+      presentation: { enum: ['weather'] },
       content: { type: 'array', items: object(['type'], { type: text }) },
       structuredContent: {},
     }),
