@@ -75,8 +75,8 @@ export function typedHostRule(typed: string): string | undefined {
 
 /** The rule that covers the address, if any does. */
 export function coveringRule(rules: ReadonlySet<string>, url: URL): string | undefined {
-  // No name in use has more labels.
-  const labels = hostOf(url).split('.').slice(-127);
+  // No name in use is longer.
+  const labels = hostOf(url).slice(-255).split('.');
   return labels
     .map((_, start) => labels.slice(start).join('.'))
     .flatMap((name) => [name, `${name}:${portOf(url)}`])

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { accessibilityFaults, launchChromium } from '../support/browser.ts';
+import { openDesktop } from '../support/desktop.ts';
 import { startBrowser, startSites } from '../support/extension.ts';
 import { createHermes } from '../support/hermes.ts';
-import { startService } from '../support/service.ts';
+import { atFileEnd, startService } from '../support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), startBrowser()]);
 const { at } = await startSites({ '/': 'A page' });
@@ -9,7 +11,8 @@ await browser.pair(service, 'Work');
 await browser.settle({ siteMode: 'all', block: ['bank.test', 'bücher.test'] });
 // The service was started without this variable.
 const hermes = await createHermes({ service, env: { HERMES_TABS_OWN_HOSTS: 'agent.test' } });
-const session = await hermes.open();
+const [session, backend, app] = await Promise.all([hermes.open(), hermes.serve(), launchChromium()]);
+atFileEnd(() => app.close());
 
 // Hermes's web tools would call outside services, so a call that the guard lets through ends in a stand-in.
 await session.python(`
@@ -33,6 +36,25 @@ test('the profile’s own hosts are never lent', async () => {
 
 test('Hermes’s own web tools ignore the blocked sites unless the owner asks', async () => {
   expect(await extract(at('bank.test'))).toBe('ran');
+});
+
+test('Desktop’s settings tighten at once, show the wait and the result, and follow the language', async () => {
+  const { page, pane, chooseLocale } = await openDesktop(app, backend);
+  await pane.getByRole('button', { name: 'Hermes in the Browser' }).click();
+  await page.getByLabel('Blocked sites', { exact: true }).fill('Mail.test');
+  await page.getByRole('button', { name: 'Block', exact: true }).click();
+  await page.getByRole('button', { name: 'Remove: mail.test' }).waitFor();
+
+  await page.getByRole('radio', { name: /^Full/ }).click();
+  const notice = await page.getByText('Please confirm in the browser').boundingBox();
+  expect(notice.y).toBeLessThan(page.viewportSize().height);
+  await browser.answer('Allow');
+  await page.getByText('Confirmed in the browser').waitFor();
+  await page.getByText('Agents may enter passwords').waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await chooseLocale('zh-hant');
+  await page.getByRole('heading', { name: '瀏覽器中的 Hermes' }).waitFor();
 });
 
 test('with the switch off, and the browser then closed, tab calls are refused early', async () => {

@@ -214,7 +214,8 @@ describe('asking for a site', () => {
 describe('the indicator', () => {
   test('shows on a strict page, comes back when removed, and Stop ends the loan', async () => {
     const tab = await share(at('strict.test', '/strict'));
-    await tab.act('left_click', { ref: await tab.ref('button "Press"'), action_summary: 'Pressing the button' });
+    const badge = () => browser.options.evaluate((tabId) => chrome.action.getBadgeText({ tabId }), tab.tabId);
+    await tab.call('navigate', { url: at('strict.test', '/strict?again') });
     const shown = tab.page.locator('sharelet-indicator');
     await shown.evaluate((element) => element.remove());
     await shown.waitFor();
@@ -230,7 +231,9 @@ describe('the indicator', () => {
     });
     await tab.act('left_click', { coordinate: point });
     await tab.read();
+    await expect.poll(badge).toBe('●');
     await tab.page.mouse.click(...point);
+    await expect.poll(badge).toBe('');
     await shown.waitFor({ state: 'detached' });
     await expect(tab.read()).rejects.toMatchObject({ code: 'not_found' });
   });
@@ -276,6 +279,16 @@ describe('a change from outside the browser', () => {
     await expect(request({ enabled: 'no' })).rejects.toMatchObject({ status: 400 });
     expect((await status()).rules.enabled).toBe(true);
   });
+});
+
+test('a question outlasts the extension’s worker', async () => {
+  await request({ switches: { frameTyping: true } });
+  await questionWindow(browser);
+  const session = await browser.context.newCDPSession(browser.options);
+  await session.send('ServiceWorker.enable');
+  await session.send('ServiceWorker.stopAllWorkers');
+  await browser.answer('Allow');
+  await expect.poll(async () => (await status()).rules.switches).toContain('frameTyping');
 });
 
 test('a restart keeps the rules and Always, and ends what was allowed until then', async () => {
