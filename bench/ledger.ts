@@ -1,34 +1,48 @@
 import { execFileSync } from 'node:child_process';
 import { openCore } from '../src/core/core.ts';
-import { chainHash, emptyHead, sealOf } from '../src/core/ledger.ts';
+import { hashOf } from '../src/core/keys.ts';
+import { chainHash, sealOf } from '../src/core/ledger.ts';
+import { approvingLineOf } from '../src/passkeys/describe-change.ts';
+import { Keyring } from '../src/passkeys/keyring.ts';
+import type { LedgerEvent } from '../src/protocol/ledger.ts';
 import { migrations } from '../src/service/features.ts';
 import { startService, tempFolder } from '../test/support/service.ts';
 import { type Benchmark, interleave, milliseconds, WITHIN_A_FIFTH } from './support/measure.ts';
+import { newSigner, type Signer } from './support/signer.ts';
 
-/** Writes a true chain straight into the database, in one commit. */
+const SIGNED_EVERY = 100;
+
+/** The entries of an owner who signs one request in about a hundred. */
+function eventAt(seq: number, signer: Signer): LedgerEvent {
+  const id = Math.floor(seq / SIGNED_EVERY)
+    .toString(16)
+    .padStart(24, '0');
+  const request = approvingLineOf(id);
+  if (seq % SIGNED_EVERY === 10)
+    return { event: 'passkey.signed', actor: 'owner', subject: request, facts: signer.sign(request) };
+  const event = seq % SIGNED_EVERY === 11 ? 'approval.approved' : 'approval.asked';
+  return { event, actor: 'agent', subject: 'Call', facts: { id, kind: 'call', digest: hashOf(seq) } };
+}
+
+/** Enrols a key, and writes the rest of a true chain straight into the database, in one commit. */
 async function folderWith(entries: number): Promise<string> {
   const dataDir = tempFolder();
-  const { store, sign, close } = openCore(dataDir, migrations);
+  const core = openCore(dataDir, migrations);
+  const { store, sign } = core;
+  const signer = newSigner();
+  await new Keyring(core).add('Benchmark', signer.credential);
   const append = store.db.prepare('INSERT INTO ledger VALUES (?, ?, ?)');
   await store.write(() => {
-    let { hash } = emptyHead;
-    for (let seq = 1; seq <= entries; seq++) {
-      const facts = { id: seq.toString(16).padStart(24, '0'), kind: 'call', digest: hash };
-      const json = JSON.stringify({
-        seq,
-        at: Date.now(),
-        event: 'approval.asked',
-        actor: 'agent',
-        subject: 'Call',
-        facts,
-      });
+    let { seq, hash } = core.ledger.head();
+    while (++seq <= entries) {
+      const json = JSON.stringify({ seq, at: Date.now(), ...eventAt(seq, signer) });
       hash = chainHash(sign, hash, json);
       append.run(seq, json, hash);
     }
     const seal = sealOf(sign, { seq: entries, hash });
-    store.db.prepare('INSERT INTO ledger_head VALUES (1, ?, ?, ?)').run(entries, hash, seal);
+    store.db.prepare('REPLACE INTO ledger_head VALUES (1, ?, ?, ?)').run(entries, hash, seal);
   });
-  close();
+  core.close();
   return dataDir;
 }
 
@@ -40,7 +54,8 @@ async function contender(entries: number) {
     const sampler = setInterval(() => (peak = Math.max(peak, megabytes())), 200);
     const time = await milliseconds(async () => {
       const verdict = await service.owner('GET', '/ledger/verdict');
-      if (!verdict.intact || verdict.entries !== entries) throw new Error(`Not verified: ${JSON.stringify(verdict)}`);
+      const isWhole = verdict.entries === entries && verdict.signatures === entries / SIGNED_EVERY;
+      if (!verdict.intact || !isWhole) throw new Error(`Not verified: ${JSON.stringify(verdict)}`);
     }).finally(() => clearInterval(sampler));
     const page = await milliseconds(() => service.owner('GET', `/ledger?before=${entries / 2}`));
     return { perEntry: (time * 1000) / entries, peak: Math.max(peak, megabytes()), page };

@@ -31,8 +31,11 @@ export interface LedgerVerdict {
   signatures: number;
   head: LedgerHead;
   /** The first thing that is wrong. */
-  fault?: { seq: number; problem: string };
+  fault?: { seq: number; code: LedgerFault; problem: string };
 }
+
+export type LedgerFault =
+  'inserted' | 'removed' | 'edited' | 'other_head' | 'cut_short' | 'end_changed' | 'signature' | 'keys';
 
 export function headText({ seq, hash }: LedgerHead): string {
   return `${seq}:${hash}`;

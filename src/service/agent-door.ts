@@ -15,7 +15,11 @@ const enrolmentSchema = z.strictObject({
     .trim()
     .min(1)
     .max(limits.titleLength)
-    .regex(/^\P{C}+$/u, 'A name holds no invisible characters.'),
+    .regex(/^\P{C}+$/u, 'A name holds no invisible characters.')
+    .refine(
+      (name) => !/^(owner|service)$/i.test(name),
+      'That name would pass for the owner or the service. Choose another with --agent.',
+    ),
   localOnly: z.boolean().default(false),
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { matches } from '../../src/gate/pattern.ts';
-import { approve, connectAgent, nextRequest } from '../support/agent.ts';
+import { approve, connectAgent, enrolAgent, nextRequest } from '../support/agent.ts';
 import { realServer, startService } from '../support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../support/tally.ts';
 
@@ -120,6 +120,10 @@ test('an approved call is not sent if its server was taken away meanwhile', asyn
   await service.cli('pass', 'rm', 'tally');
   await approve(service, request);
   expect([await code, tally.calls('too late')]).toEqual(['not_found', []]);
+});
+
+test("no agent can sign the ledger with the owner's name", async () => {
+  await expect(enrolAgent(service, ' Owner')).rejects.toThrow(/pass for the owner/);
 });
 
 test('a feature that is switched off adds no tools, and takes no calls', async () => {

@@ -104,7 +104,7 @@ test.each([
 ])('in a rewritten chain, a signature that is %s is found', async (_what, change, problem) => {
   const seq = seqOf('passkey.signed');
   const { fault } = await verdictAfter(rewrite((all) => change(all[seq - 1].facts) && all));
-  expect(fault).toEqual({ seq, problem: expect.stringMatching(problem) });
+  expect(fault).toEqual({ seq, code: 'signature', problem: expect.stringMatching(problem) });
 });
 
 function withNewCounter({ assertion }) {
@@ -114,7 +114,11 @@ function withNewCounter({ assertion }) {
 test('an approval that nobody signed is found', async () => {
   const forge = ({ ledger }) =>
     ledger.record({ event: 'approval.approved', actor: 'owner', subject: '', facts: { id: 'x' } });
-  expect((await verdictAfter(forge)).fault).toEqual({ seq: head.seq + 1, problem: expect.stringMatching(/signature/) });
+  expect((await verdictAfter(forge)).fault).toEqual({
+    seq: head.seq + 1,
+    code: 'signature',
+    problem: expect.stringMatching(/signature/),
+  });
 });
 
 test('the CLI exports a head, verifies against it, and fails on a damaged ledger that can still be browsed', async () => {

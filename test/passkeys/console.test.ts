@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
+import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { enterConsole } from '../console/owner.ts';
 import { connectAgent, nextRequest } from '../support/agent.ts';
@@ -183,16 +184,23 @@ describe('a phone', async () => {
 });
 
 test('the ledger lists what was signed, and verifies against its head', async () => {
+  new Database(service.paths.database)
+    .exec(`INSERT INTO ledger VALUES (9999, '{"at":1,"event":"kite.flown","actor":"You","subject":""}', '')`)
+    .close();
   await open('ledger');
-  await sees('passkey.signed');
+  await sees('kite.flown');
+  await sees('“You”');
+  new Database(service.paths.database).exec('DELETE FROM ledger WHERE seq = 9999').close();
+  await sees('Passkey: signed');
   await fill('An earlier head (optional)', await copy('Copy the head', page));
   await press('Verify');
   await sees(/The ledger is intact\. Entries: \d+\. Signatures: [1-9]/);
-  await page.getByText('passkey.signed').first().click();
+  await page.getByText('Passkey: signed').first().click();
+  await sees('passkey.signed');
   await checkScreen();
   await fill('An earlier head (optional)', `1:${'x'.repeat(43)}`);
   await press('Verify');
-  await sees('The ledger is broken at entry 1.');
+  await sees('The ledger is broken at entry 1. It is not the exported head');
 });
 
 test("the console's last key stays while a phone has one, and the recovery code removes both", async () => {

@@ -14,6 +14,16 @@ export function messages<Area>(
   return (key, values = {}) => catalog.value[area]?.[key]?.(values) ?? key;
 }
 
+/** For keys that are made from data, and that an area may lack. */
+export function optional(
+  t: (key: never, values?: Record<string, string | number>) => string,
+): (key: string, values?: Record<string, string | number>) => string | undefined {
+  return (key, values) => {
+    const text = t(key as never, values);
+    return text === key ? undefined : text;
+  };
+}
+
 /** Await this before the first render. */
 export function loadPreferredLanguage(): Promise<void> {
   return load(preferredLanguage());

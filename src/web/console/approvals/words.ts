@@ -1,15 +1,12 @@
 import type { Approval } from '../../../protocol/approvals.ts';
 import type { Json } from '../../../protocol/json.ts';
 import type english from '../../locales/en/approvals.json';
-import { messages } from '../../ui/i18n.ts';
+import { messages, optional } from '../../ui/i18n.ts';
 
 export const t = messages<typeof english>('approvals');
 
 /** A kind's wording is optional, so that whatever is asked can still be shown. */
-export function worded(key: string, values?: Record<string, string | number>): string | undefined {
-  const text = t(key as keyof typeof english, values);
-  return text === key ? undefined : text;
-}
+export const worded = optional(t);
 
 /** `<kind>.title`, which takes the action's entries as its values. A list stands for its length. */
 export function titleOf({ kind, action, title }: Pick<Approval, 'kind' | 'action' | 'title'>): string {

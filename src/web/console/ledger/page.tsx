@@ -7,10 +7,8 @@ import {
   type LedgerVerdict,
   parseHead,
 } from '../../../protocol/ledger.ts';
-import type english from '../../locales/en/ledger.json';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { formatDateTime, formatNumber } from '../../ui/format.ts';
-import { messages } from '../../ui/i18n.ts';
 import { Entries } from '../approvals/entries.tsx';
 import { api, useLive } from '../live.ts';
 import { ActionError, useAction } from '../parts/action.tsx';
@@ -20,9 +18,8 @@ import { Paged } from '../parts/paged.tsx';
 import { Revealed } from '../parts/revealed.tsx';
 import { EmptyState } from '../parts/states.tsx';
 import { t as consoleText } from '../text.ts';
+import { actorName, eventName, t } from './words.ts';
 import './ledger.css';
-
-const t = messages<typeof english>('ledger');
 
 export function LedgerPage(): JSX.Element {
   const head = useLive<LedgerHead>('ledger', '/ledger/head').data;
@@ -80,7 +77,7 @@ function Verifier(): JSX.Element {
       <ActionError error={error} />
       {verdict?.fault && (
         <p class="notice bad" role="alert">
-          {t('broken', { seq: verdict.fault.seq })} <bdi>{verdict.fault.problem}</bdi>
+          {t('broken', { seq: verdict.fault.seq })} {t(`fault.${verdict.fault.code}`)}
         </p>
       )}
       {verdict?.intact && (
@@ -92,13 +89,13 @@ function Verifier(): JSX.Element {
   );
 }
 
-/** Events keep their recorded names, as the ledger is evidence. */
+/** The event's recorded name stays in the details, as the ledger is evidence. */
 function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: LedgerEntry }): JSX.Element {
   const heading = (
     <>
-      <bdi class="badge">{event}</bdi> <Revealed text={subject} />
+      <bdi class="badge">{eventName(event)}</bdi> <Revealed text={subject} />
       <span class="muted aside">
-        <bdi>#{formatNumber(seq)}</bdi> · <Revealed text={actor} /> · <bdi>{formatDateTime(at)}</bdi>
+        <bdi>#{formatNumber(seq)}</bdi> · <Revealed text={actorName(actor)} /> · <bdi>{formatDateTime(at)}</bdi>
       </span>
     </>
   );
@@ -106,7 +103,7 @@ function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: Le
     <li>
       <details class="ledger-entry">
         <summary>{heading}</summary>
-        <Entries kind="ledger" action={{ at: new Date(at).toISOString(), ...facts }} />
+        <Entries kind="ledger" action={{ event, at: new Date(at).toISOString(), ...facts }} />
       </details>
     </li>
   );

@@ -14,10 +14,19 @@ const summaries: Partial<Record<RefusalCode, TextKey>> = {
   expired: 'refusal.expired',
   too_large: 'refusal.too_large',
   tool_unavailable: 'refusal.tool_unavailable',
+  bad_signature: 'refusal.bad_signature',
+  paused: 'refusal.paused',
   internal: 'refusal.internal',
 };
 
-const needsNoDetail: RefusalCode[] = ['unauthorized', 'confirmation_required', 'closed', 'expired', 'internal'];
+const needsNoDetail: RefusalCode[] = [
+  'unauthorized',
+  'confirmation_required',
+  'closed',
+  'expired',
+  'paused',
+  'internal',
+];
 
 /** A failure in the reader's language, with the service's own English where that names the cause. */
 export function explain(error: unknown): { summary: string; detail?: string } {
