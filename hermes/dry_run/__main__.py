@@ -15,7 +15,8 @@ from .command import Command
 def main(file: Path) -> int:
     order = json.loads(file.read_bytes())
     file.unlink()
-    request = {"command": ["bash", "-lc", order["script"]], "cwd": order["cwd"], "env": dict(os.environ)}
+    launcher = Launcher(Path(order["home"]))
+    request = {"command": ["bash", "-lc", order["script"]], "cwd": order["cwd"], "env": launcher.environment()}
     has_terminal = os.isatty(0)
     if has_terminal:
         import termios
@@ -25,7 +26,7 @@ def main(file: Path) -> int:
         tty.setraw(0, termios.TCSANOW)
         size = os.get_terminal_size(0)
         request |= {"input": True, "terminal": {"rows": size.lines, "columns": size.columns}}
-    command = Command(Door(Launcher(Path(order["home"]))), order["id"], request, os.dup(1))
+    command = Command(Door(launcher), order["id"], request, os.dup(1))
     if has_terminal:
         threading.Thread(target=_pass_keys, args=(command,), daemon=True).start()
     return command.wait()

@@ -43,12 +43,15 @@ def run_inside(profile: Profile, dry_run: Json, call: Json, next_call: NextCall)
             terminal.record_session_cwd(key, shell.cwd)
     with shell.serving():
         if tool == "terminal" and args.get("background"):
-            return _in_background(profile, dry_run["id"], shell, args, next_call)
-        if tool == "read_file":
-            return _read(shell, task, args, next_call)
-        if tool in ("write_file", "patch") and args.get("path"):
-            return _write(shell, args, next_call)
-        return next_call(args)
+            result = _in_background(profile, dry_run["id"], shell, args, next_call)
+        elif tool == "read_file":
+            result = _read(shell, task, args, next_call)
+        elif tool in ("write_file", "patch") and args.get("path"):
+            result = _write(shell, args, next_call)
+        else:
+            result = next_call(args)
+    # A clone lies in Sharelet's data folder, which the agent may not name.
+    return result.replace(dry_run["view"], dry_run["root"]) if isinstance(result, str) else result
 
 
 def _nearest_folder(shell: DryRunShell, directory: str) -> str:
