@@ -74,10 +74,11 @@ export async function startCommand(args, env = {}, under = []) {
 }
 
 /** The built service as a process of its own, on free ports. */
-export async function startService({ dataDir = tempFolder(), args = [], env = {}, guestPort = 0 } = {}) {
+export async function startService({ dataDir = tempFolder(), args = [], env = {}, guestPort = 0, under = [] } = {}) {
   const { child, stop } = await startCommand(
     ['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', String(guestPort), ...args],
     env,
+    under,
   );
   const paths = pathsIn(dataDir);
   const { origins, key: ownerKey } = JSON.parse(readFileSync(paths.serviceRecord, 'utf8'));
@@ -95,7 +96,7 @@ export async function startService({ dataDir = tempFolder(), args = [], env = {}
     /** The same data folder and guest port, so that links go on working. */
     async restart(signal = 'SIGTERM') {
       await stop(signal);
-      return startService({ dataDir, args, env, guestPort: new URL(origins.guest).port });
+      return startService({ dataDir, args, env, under, guestPort: new URL(origins.guest).port });
     },
     async connect(name, ...command) {
       const { json, stderr } = await cli('connect', '--name', name, '--', ...command);
