@@ -31,6 +31,8 @@ export interface WorkspaceOptions {
 }
 
 const WATCH_MILLISECONDS = 200;
+/** How often an open review page hears of a command that is still at work. */
+const ANNOUNCE_MILLISECONDS = 5000;
 
 /** A dry run's files and its one mount. Call its methods in `inTurn`, which lets one job at them at a time. */
 export class Workspace {
@@ -70,7 +72,10 @@ export class Workspace {
   async prepare(): Promise<void> {
     const { record, places } = this.#options;
     if (resolved([record.root])[0] !== record.root) {
-      throw new Refusal('conflict', `${record.root} is no longer there. Put it back, or discard the dry run.`);
+      throw new Refusal(
+        'conflict',
+        `${record.root} is no longer there. Put it back, or use "sharelet ghost off --discard".`,
+      );
     }
     if (existsSync(places.discarded)) await this.discard();
     if (record.confinement !== 'overlay' && !existsSync(places.stamps)) await makeCopy(record.root, places);
@@ -177,13 +182,18 @@ export class Workspace {
 
   /** An overlay keeps no originals, so they are saved while commands run, in a small share of the time. */
   async #watch(session: Session): Promise<void> {
-    for (let took = 0; !session.isEnding; ) {
-      await Promise.race([session.ended, sleep(Math.max(WATCH_MILLISECONDS, took * 20), undefined, { ref: false })]);
+    const { onChange } = this.#options;
+    session.ended.then(() => this.#keepUp(session)).then(onChange);
+    for (let [took, announcedAt] = [0, performance.now()]; ; ) {
+      await sleep(Math.min(Math.max(WATCH_MILLISECONDS, took * 20), ANNOUNCE_MILLISECONDS), undefined, { ref: false });
+      if (session.isEnding) return;
       const start = performance.now();
       await this.#keepUp(session);
       took = performance.now() - start;
+      if (start - announcedAt < ANNOUNCE_MILLISECONDS) continue;
+      announcedAt = start;
+      onChange();
     }
-    this.#options.onChange();
   }
 
   async #keepUp({ launched }: Session): Promise<void> {

@@ -54,11 +54,19 @@ describe('the list', () => {
   });
 
   test("folds by the real folder's patterns, however that file was saved", async () => {
-    const run = await stage.dryRun(String.raw`printf '\357\273\277src/gen/\r\n# note\r\n*.log\r\n!keep.log\r\n' > .ghost-runignore`, { ignore: ['out'] });
+    const run = await stage.dryRun(
+      String.raw`printf '\357\273\277src/gen/\r\n# note\r\n*.log\r\n!keep.log\r\n' > .ghost-runignore`,
+      { ignore: ['out'] },
+    );
     await run.shell(`mkdir -p src/gen node_modules/a out; echo '*' >> .ghost-runignore
       for name in src/gen/a src/b x.log keep.log node_modules/a/test.pem out/c; do echo $name > $name; done`);
     const folded = (await run.changes()).flatMap(({ path, folded }) => (folded ? `${path} in ${folded}` : []));
-    expect(folded).toEqual(['node_modules/a/test.pem in node_modules', 'out/c in out', 'src/gen/a in src/gen', 'x.log in x.log']);
+    expect(folded).toEqual([
+      'node_modules/a/test.pem in node_modules',
+      'out/c in out',
+      'src/gen/a in src/gen',
+      'x.log in x.log',
+    ]);
   });
 });
 
@@ -75,9 +83,9 @@ describe('git', () => {
     expect([detail.objects, JSON.stringify(detail.members)]).toEqual([3, expect.stringContaining('commit: third')]);
     await run.apply();
     expect(await run.owner('git fsck; git status -s; git log --format=%s')).toBe('third\nsecond\nfirst\n');
-    await run.owner('git branch mine');
+    await run.owner('git tag mine');
     await expect(run.call('POST', '/undo')).rejects.toThrow('later changes to .git');
-    await run.owner('git branch -D mine');
+    await run.owner('rm .git/refs/tags/mine');
     await run.call('POST', '/undo');
     expect(await run.owner('git fsck; git status -s; git log --format=%s')).toBe('second\nfirst\n');
   });
@@ -86,7 +94,11 @@ describe('git', () => {
     const run = await stage.dryRun(repository, { copy });
     await run.shell('echo more >> notes; git commit -qam second');
     await run.owner('git tag mine');
-    expect(await run.apply()).toEqual({ applied: ['notes'], merged: [], conflicts: [{ path: '.git', conflict: 'refs_moved' }] });
+    expect(await run.apply()).toEqual({
+      applied: ['notes'],
+      merged: [],
+      conflicts: [{ path: '.git', conflict: 'refs_moved' }],
+    });
     expect(await run.owner('git log --format=%s')).toBe('first\n');
   });
 
@@ -128,7 +140,9 @@ describe('apply', () => {
 
   test("leaves conflicts alone, keeps the owner's new files, and follows no symlink", async () => {
     const elsewhere = await stage.folder('echo 1 > file');
-    const run = await stage.dryRun('mkdir linked gone; for name in both deleted linked/file gone/file; do echo 1 > $name; done');
+    const run = await stage.dryRun(
+      'mkdir linked gone; for name in both deleted linked/file gone/file; do echo 1 > $name; done',
+    );
     await run.shell('echo agent | tee both added linked/file linked/new; rm -r deleted gone');
     await run.owner(`echo owner | tee both added deleted gone/mine; rm -r linked; ln -s '${elsewhere}' linked`);
     await run.shell('true');
@@ -145,6 +159,17 @@ describe('apply', () => {
     expect(snapshot(elsewhere)).toEqual({ file: 'file 644 1\n' });
   });
 
+  test('a folder that was made under another name never hides what the owner puts in it', async () => {
+    const long = 'é\n'.repeat(40);
+    const run = await stage.dryRun(`mkdir '${long}'; echo 1 > '${long}/old'`);
+    await run.shell(`mkdir draft; echo 1 > draft/file; mv draft final; rm -r '${long}'; mkdir '${long}'`);
+    await run.apply();
+    await run.owner('echo mine > final/mine');
+    expect(await run.shell('cat final/mine')).toBe('mine\n');
+    expect(await run.changes()).toEqual([]);
+    expect(Object.keys(snapshot(run.root))).toEqual(['final', 'final/file', 'final/mine', long]);
+  });
+
   test('does not trust a base that the owner changed while the command ran', async () => {
     const run = await stage.dryRun('seq 20 > notes');
     const slow = run.shell('mkfifo /tmp/go; text=$(cat notes); touch ready; cat /tmp/go; echo "$text agent" > notes');
@@ -155,7 +180,9 @@ describe('apply', () => {
   });
 
   test('handles large files and write-protected folders, and an undo spares later edits', async () => {
-    const run = await stage.dryRun('head -c 5000000 /dev/urandom > large; mkdir locked; echo 1 > locked/old; chmod 555 locked');
+    const run = await stage.dryRun(
+      'head -c 5000000 /dev/urandom > large; mkdir locked; echo 1 > locked/old; chmod 555 locked',
+    );
     const start = await run.owner('cksum large; stat -c %a locked; ls locked');
     await run.shell('echo more >> large; chmod u+w locked; mv locked/old locked/new; chmod u-w locked');
     await run.apply();

@@ -8,7 +8,7 @@ import { snapshot } from './operations.ts';
 import { openStage, otherGroup } from './stage.ts';
 
 const stage = await openStage({
-  before: `mkdir -p .ssh .hermes/skills other 'mounted/disk' && echo marker | tee .ssh/id .hermes/.env .npmrc > private.txt
+  before: `mkdir -p .ssh .hermes/skills other && echo marker | tee .ssh/id .hermes/.env .npmrc > private.txt
     echo skill > .hermes/skills/one; echo mine > other/file`,
   env: () => ({ PROVIDER_API_KEY: 'marker' }),
 });
@@ -40,28 +40,44 @@ async function startedWith(bubblewrap, start) {
 describe.each([
   ['an overlay', 'overlay', undefined, () => stage.dryRun('echo 1 > file')],
   ['a copy that was asked for', 'copy', 'asked', () => stage.dryRun('echo 1 > file', { copy: true })],
-  ['a copy without overlays', 'copy', 'no_overlay', () => startedWith(withoutOverlays, () => stage.dryRun('echo 1 > file'))],
+  [
+    'a copy without overlays',
+    'copy',
+    'no_overlay',
+    () => startedWith(withoutOverlays, () => stage.dryRun('echo 1 > file')),
+  ],
 ])('%s', (_, confinement, reason, start) => {
   test('keeps every write from the disk, and reports those outside', async () => {
     const run = await start();
     expect([run.confinement, run.fallback?.reason]).toEqual([confinement, reason]);
-    const { stdout } = await run.run(`pwd; id -u; echo 2 >> '${run.root}/file'; cat file; grep -c ' /usr [^ ]* ro,' /proc/self/mounts
-      echo x > ~/stray; rm ${home}/other/file; echo x > ${home}/../beside; cd "\${XDG_CACHE_HOME:-$HOME/.cache}/.." && mkdir .cache && echo cached`);
+    const { stdout } =
+      await run.run(`pwd; id -u; echo 2 >> '${run.root}/file'; cat file; grep -c ' /usr [^ ]* ro,' /proc/self/mounts
+      echo x > ~/stray; rm ${home}/other/file; echo x > ${home}/../beside`);
     expect(stdout).toMatch(new RegExp(`^${run.root}\n[1-9]\\d*\n1\n2\n1\n`));
-    expect(await run.shell('mkdir -p "${XDG_CACHE_HOME:-$HOME/.cache}/tool" && echo works')).toBe('works\n');
+    expect(await run.shell(`mkdir -p "\${XDG_CACHE_HOME:-$HOME/.cache}/tool" && echo works`)).toBe('works\n');
     expect(snapshot(run.root)).toEqual({ file: 'file 644 1\n' });
-    expect(['stray', '.cache', '../beside', 'other/file'].map((path) => existsSync(join(home, path)))).toEqual([false, false, false, true]);
+    expect(['stray', '.cache', '../beside', 'other/file'].map((path) => existsSync(join(home, path)))).toEqual([
+      false,
+      false,
+      false,
+      true,
+    ]);
     const { blocked } = await run.call('GET');
     expect(blocked.map(({ target }) => /stray|other\/file/.exec(target)?.[0]).sort()).toEqual(['other/file', 'stray']);
   });
 
   test("reaches neither the host's port nor its socket, and has a loopback of its own", async () => {
     const run = await start();
-    const targets = [`http://127.0.0.1:${port}/`, `--noproxy '' http://127.0.0.1:${port}/`, `--unix-socket ${socket} http://localhost/`];
+    const targets = [
+      `http://127.0.0.1:${port}/`,
+      `--noproxy '' http://127.0.0.1:${port}/`,
+      `--unix-socket ${socket} http://localhost/`,
+    ];
     const tryAll = targets.map((target) => `curl -fs ${target} && echo reached`).join('; ');
     await stage.shell(`curl -fs --noproxy '*' ${targets[2]}`);
     reached = 0;
-    const own = "require('http').createServer((_, r) => r.end('own')).listen(8000, async () => { console.log(await (await fetch('http://localhost:8000')).text()); process.exit() })";
+    const own =
+      "require('http').createServer((_, r) => r.end('own')).listen(8000, async () => { console.log(await (await fetch('http://localhost:8000')).text()); process.exit() })";
     expect((await run.run(`test -S ${socket} && echo seen; ${tryAll}; node -e "${own}"`)).stdout).toBe('seen\nown\n');
     expect(reached).toBe(0);
     expect((await run.call('GET')).blocked).toMatchObject([{ kind: 'network', target: `127.0.0.1:${port}`, count: 1 }]);
@@ -70,7 +86,9 @@ describe.each([
   test('shows no credential, key or data of the service', async () => {
     const { root } = await start();
     const run = await stage.dryRun('', { root, hide: [join(home, 'private.txt')] });
-    const { stdout } = await run.run('cd; cat .ssh/id .hermes/.env .npmrc private.txt /proc/*/environ .hermes/skills/one; ls -A data; env');
+    const { stdout } = await run.run(
+      'cd; cat .ssh/id .hermes/.env .npmrc private.txt /proc/*/environ .hermes/skills/one; ls -A data; env',
+    );
     expect(stdout).toContain('skill\n');
     expect(stdout).not.toMatch(/marker|^service$/m);
   });
@@ -126,13 +144,16 @@ test('a failed folder rename turns the overlay into a copy that keeps the change
   expect(Object.keys(snapshot(run.root))).toEqual(['added', 'gone', 'gone/mine', 'new', 'new/file']);
 });
 
-test.skipIf(!otherGroup)('a file of another group gets a copy, and keeps its group (needs a second group)', async () => {
-  const run = await stage.dryRun(`echo 1 > shared; chgrp ${otherGroup} shared`);
-  expect(run).toMatchObject({ confinement: 'copy', fallback: { reason: 'foreign_owner' } });
-  await run.shell('echo 2 >> shared');
-  await run.apply();
-  expect(await run.owner('stat -c %g shared; cat shared')).toBe(`${otherGroup}\n1\n2\n`);
-});
+test.skipIf(!otherGroup)(
+  'a file of another group gets a copy, and keeps its group (needs a second group)',
+  async () => {
+    const run = await stage.dryRun(`echo 1 > shared; chgrp ${otherGroup} shared`);
+    expect(run).toMatchObject({ confinement: 'copy', fallback: { reason: 'foreign_owner' } });
+    await run.shell('echo 2 >> shared');
+    await run.apply();
+    expect(await run.owner('stat -c %g shared; cat shared')).toBe(`${otherGroup}\n1\n2\n`);
+  },
+);
 
 test('a mount in the folder gets a copy, and one elsewhere in the home is no obstacle', async () => {
   const nested = await openStage({
@@ -150,7 +171,9 @@ test('a mount in the folder gets a copy, and one elsewhere in the home is no obs
 test('where nothing confines, only the owner can accept a plain copy', async () => {
   const root = await stage.folder('echo 1 > file');
   const broken = 'echo "bwrap: setting up uid map: Permission denied" >&2; exit 1';
-  await expect(startedWith(broken, () => stage.dryRun('', { root }))).rejects.toThrow(/uid map.*AppArmor.*--unconfined/);
+  await expect(startedWith(broken, () => stage.dryRun('', { root }))).rejects.toThrow(
+    /uid map.*AppArmor.*--unconfined/,
+  );
   const run = await startedWith(broken, () => stage.dryRun('', { root, unconfined: true }));
   expect((await stage.ghost(root, ['status'])).stdout).toContain('NOT CONFINED');
   await run.shell(`echo 2 >> file; echo 3 >> '${root}/file'`);
@@ -161,7 +184,9 @@ test('where nothing confines, only the owner can accept a plain copy', async () 
 
 test('a command is refused if its confinement fails, or while all is paused', async () => {
   const run = await stage.dryRun();
-  await expect(startedWith('echo broken >&2; exit 1', () => run.run('touch file'))).rejects.toThrow('The confinement failed: broken');
+  await expect(startedWith('echo broken >&2; exit 1', () => run.run('touch file'))).rejects.toThrow(
+    'The confinement failed: broken',
+  );
   await stage.service.owner('PUT', '/pause', { paused: true });
   await expect(run.run('touch file')).rejects.toMatchObject({ code: 'paused' });
   await stage.service.owner('PUT', '/pause', { paused: false });

@@ -9,7 +9,8 @@ const stage = await openStage({
   env: (home) => ({ NODE_OPTIONS: `--require=${home}/fuse.cjs` }),
 });
 const setUp = 'mkdir -p gone/deep swapped; seq 9 | tee kept gone/deep/file swapped/file > file; ln -s kept link';
-const work = 'rm -r gone swapped file; mkdir -p file new/deep; echo 1 | tee -a kept swapped file/in new/deep/x; ln -sfn new link';
+const work =
+  'rm -r gone swapped file; mkdir -p file new/deep; echo 1 | tee -a kept swapped file/in new/deep/x; ln -sfn new link';
 
 /** Whether the service was killed at its nth change to the disk, or got through. */
 async function isKilledIn(run, nth, path, body) {

@@ -13,7 +13,10 @@ describe('the command line', () => {
     expect((await ghost('diff')).stderr).toContain('has no dry run');
     expect((await ghost('on', '--root', '..')).stdout).toContain('an overlay, confined by bubblewrap');
     await ghost('run', '--', 'sh', '-c', String.raw`printf '\033[2J2\n' | tee -a a ../b`);
-    expect((await ghost('diff', '--json')).json).toMatchObject([{ path: 'b', change: 'modified', risk: 'low' }, { path: 'src/a' }]);
+    expect((await ghost('diff', '--json')).json).toMatchObject([
+      { path: 'b', change: 'modified', risk: 'low' },
+      { path: 'src/a' },
+    ]);
     expect((await ghost('diff', 'a')).stdout).toContain('+++ b/src/a\n@@ -1,1 +1,2 @@\n 1\n+\uFFFD[2J2\n');
     expect((await ghost('apply')).stderr).toContain('add --yes');
     expect((await ghost('apply', 'a', 'typo', '--yes')).stderr).toContain('no change to src/typo');
@@ -32,8 +35,15 @@ describe('the command line', () => {
     const { root } = await stage.dryRun();
     const run = (script, options) => stage.ghost(root, ['run', '--', 'sh', '-c', script], options);
     const input = 'line\n'.repeat(400_000);
-    expect(await run('cat /dev/stdin; echo oops > /dev/stderr; exit 7', { input })).toEqual({ code: 7, stdout: input, stderr: 'oops\n' });
-    expect(await stage.ghost(root, ['run', '--', 'no-such-program'])).toMatchObject({ code: 127, stderr: expect.stringContaining('not found') });
+    expect(await run('cat /dev/stdin; echo oops > /dev/stderr; exit 7', { input })).toEqual({
+      code: 7,
+      stdout: input,
+      stderr: 'oops\n',
+    });
+    expect(await stage.ghost(root, ['run', '--', 'no-such-program'])).toMatchObject({
+      code: 127,
+      stderr: expect.stringContaining('not found'),
+    });
 
     await stage.ghost(root, ['on', '--allow-key', 'MODEL_API_KEY']);
     const env = { MODEL_API_KEY: 'a', OTHER_TOKEN: 'b', DATABASE_URL: 'db://me:c@host', COLOUR: 'd' };
@@ -45,7 +55,9 @@ describe('the command line', () => {
   });
 
   test("verifies with the real folder's command, once that exact one is approved", async () => {
-    const run = await stage.dryRun(String.raw`printf '# the tests\r\n\r\ngrep good state\r\n' > .ghost-run-test; echo bad > state`);
+    const run = await stage.dryRun(
+      String.raw`printf '# the tests\r\n\r\ngrep good state\r\n' > .ghost-run-test; echo bad > state`,
+    );
     const verify = (words, env) => stage.ghost(run.root, ['verify', ...words], { env });
     expect((await verify([])).stderr).toContain('"grep good state" is not approved');
     expect(await verify(['--yes'])).toMatchObject({ code: 1, stdout: 'FAIL (exit code 1): grep good state\n' });
@@ -67,7 +79,9 @@ describe('an agent', async () => {
     for (const route of ['apply', 'discard', 'off', 'undo', 'verify']) {
       await expect(agent.api('POST', `/ghost/${run.id}/${route}`, {})).rejects.toMatchObject({ code: 'not_found' });
     }
-    await expect((await enrolAgent(service, 'other')).api('GET', `/ghost/${run.id}`)).rejects.toMatchObject({ code: 'not_found' });
+    await expect((await enrolAgent(service, 'other')).api('GET', `/ghost/${run.id}`)).rejects.toMatchObject({
+      code: 'not_found',
+    });
 
     await ask({ action: 'apply' });
     await run.shell('echo later > two');
@@ -83,7 +97,9 @@ describe('an agent', async () => {
     await agree();
     await ask({ action: 'verify' });
     await agree();
-    await expect.poll(() => run.call('GET')).toMatchObject({ allowed: { hosts: ['registry.invalid'] }, verdict: { outcome: 'passed' } });
+    await expect
+      .poll(() => run.call('GET'))
+      .toMatchObject({ allowed: { hosts: ['registry.invalid'] }, verdict: { outcome: 'passed' } });
     expect(await ask({ action: 'verify' })).toMatchObject({ verdict: { outcome: 'passed' } });
 
     await ask({ action: 'off' });
@@ -101,8 +117,13 @@ describe('an agent', async () => {
     const command = 'tee copy < settings';
     expect((await call('dry_run_exec', { command })).content[0].text).toContain('unanswered');
     await agree();
-    expect((await call('dry_run_exec', { command })).structuredContent).toMatchObject({ exitCode: 0, output: '«secret:DEPLOY»\n' });
-    expect((await call('dry_run_changes', { path: 'copy' })).structuredContent.hunks[0].lines).toEqual(['+«secret:DEPLOY»']);
+    expect((await call('dry_run_exec', { command })).structuredContent).toMatchObject({
+      exitCode: 0,
+      output: '«secret:DEPLOY»\n',
+    });
+    expect((await call('dry_run_changes', { path: 'copy' })).structuredContent.hunks[0].lines).toEqual([
+      '+«secret:DEPLOY»',
+    ]);
     const slow = await call('dry_run_exec', { command: 'sleep 600', timeoutSeconds: 1 });
     expect(slow.structuredContent).toMatchObject({ exitCode: 137, timedOut: true });
     await call('dry_run_ask', { action: 'discard' });

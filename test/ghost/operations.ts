@@ -18,13 +18,20 @@ export const operation = fc.oneof(
   path.map((p) => `rm -rf ${p}`),
   path.map((p) => `rm -rf ${p} && mkdir ${p}`),
   path.map((p) => `rm -rf ${p} && echo file > ${p}`),
-  fc.tuple(path, path).map(([from, to]) => `[ ! -e ${to} ] && [ ! -L ${to} ] && [ -d "$(dirname ${to})" ] && case "$(realpath -m ${to})" in "$(realpath -m ${from})"/*) ;; *) mv -T ${from} ${to};; esac`),
+  fc
+    .tuple(path, path)
+    .map(
+      ([from, to]) =>
+        `[ ! -e ${to} ] && [ ! -L ${to} ] && [ -d "$(dirname ${to})" ] && case "$(realpath -m ${to})" in "$(realpath -m ${from})"/*) ;; *) mv -T ${from} ${to};; esac`,
+    ),
   fc.tuple(path, fc.constantFrom('700', '755', '750')).map(([p, mode]) => `chmod ${mode} ${p}`),
   fc.tuple(path, name).map(([p, target]) => `rm -rf ${p} && ln -s '${target}' ${p}`),
 );
 
 export const script = (maxLength, minLength = 1) =>
-  fc.array(operation, { minLength, maxLength, size: 'max' }).map((lines) => `${lines.map((line) => `(${line}) 2>/dev/null || :`).join('\n')}`);
+  fc
+    .array(operation, { minLength, maxLength, size: 'max' })
+    .map((lines) => `${lines.map((line) => `(${line}) 2>/dev/null || :`).join('\n')}`);
 
 /** Each path's kind, mode and content. */
 export function snapshot(root, folder = '', found = {}) {

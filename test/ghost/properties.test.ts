@@ -4,7 +4,11 @@ import { script, snapshot } from './operations.ts';
 import { openStage } from './stage.ts';
 
 const stage = await openStage();
-const runs = (numRuns) => ({ numRuns: Number(process.env.GHOST_RUNS ?? numRuns), seed: Number(process.env.GHOST_SEED ?? 8), endOnFailure: true });
+const runs = (numRuns) => ({
+  numRuns: Number(process.env.GHOST_RUNS ?? numRuns),
+  seed: Number(process.env.GHOST_SEED ?? 8),
+  endOnFailure: true,
+});
 const project = script(14, 8);
 const commands = fc.array(script(8), { minLength: 1, maxLength: 3 });
 const end = (run) => run.call('POST', '/off', { discard: true });
@@ -54,12 +58,15 @@ test.each([
 
       const listed = await run.changes();
       const { applied, merged, conflicts } = await run.apply();
-      const reported = listed.filter((each) => conflicts.some(({ path }) => path === each.path)).flatMap(({ path, from }) => [path, from]);
+      const reported = listed
+        .filter((each) => conflicts.some(({ path }) => path === each.path))
+        .flatMap(({ path, from }) => [path, from]);
       const after = snapshot(run.root);
       for (const path of Object.keys({ ...start, ...theirs, ...ours, ...after })) {
         const isFolder = after[path]?.startsWith('folder');
         if (merged.includes(path)) expect(after[path]).toMatch(/^file/);
-        else if (ours[path] !== start[path]) expect(after[path], path).toBe(ours[path] ?? (isFolder ? after[path] : undefined));
+        else if (ours[path] !== start[path])
+          expect(after[path], path).toBe(ours[path] ?? (isFolder ? after[path] : undefined));
         else if (!reported.includes(path) && !isFolder && !ours[path]?.startsWith('folder')) {
           expect(after[path], path).toBe(theirs[path]?.startsWith('folder') ? after[path] : theirs[path]);
         }

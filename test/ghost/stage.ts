@@ -14,7 +14,11 @@ const asUser = isRoot ? ['setpriv', `--reuid=${NOBODY}`, `--regid=${NOBODY}`, `-
 
 /** The checkout may be closed to that user, so the built program is installed beside the test's home. */
 function install(folder) {
-  const parts = ['dist', 'package.json', ...['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`)];
+  const parts = [
+    'dist',
+    'package.json',
+    ...['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`),
+  ];
   const filter = (path) => !/better-sqlite3\/(deps|src|build\/Release\/(obj|.*\.a$))/.test(path);
   for (const part of parts.filter((each) => existsSync(join(checkout, each)))) {
     cpSync(join(checkout, part), join(folder, part), { recursive: true, dereference: true, filter });
@@ -31,13 +35,24 @@ export async function openStage({ env: moreEnv = () => ({}), before = '', under 
   const dataDir = join(home, 'data');
   const identity = { GIT_AUTHOR_NAME: 'T', GIT_COMMITTER_NAME: 'T', EMAIL: 't@example.com' };
   const PATH = `${home}/bin:${join(process.execPath, '..')}:/usr/bin:/bin`;
-  const env = { HOME: home, PATH, XDG_DATA_HOME: '', HERMES_HOME: '', LC_ALL: 'C', SHARELET_DATA_DIR: dataDir, ...identity };
+  const env = {
+    HOME: home,
+    PATH,
+    XDG_DATA_HOME: '',
+    HERMES_HOME: '',
+    LC_ALL: 'C',
+    SHARELET_DATA_DIR: dataDir,
+    ...identity,
+  };
 
   function exec(words, { cwd = home, env: more = {}, input = '' } = {}) {
     const [program, ...args] = [...asUser, ...words];
     const running = promisify(execFile)(program, args, { cwd, env: offlineEnv({ ...env, ...more }), maxBuffer: 1e8 });
     running.child.stdin.on('error', () => {}).end(input);
-    return running.then((result) => ({ ...result, code: 0 }), ({ stdout, stderr, code }) => ({ stdout, stderr, code }));
+    return running.then(
+      (result) => ({ ...result, code: 0 }),
+      ({ stdout, stderr, code }) => ({ stdout, stderr, code }),
+    );
   }
   /** What the owner does, outside any dry run. */
   async function shell(script, cwd = home) {
@@ -49,7 +64,8 @@ export async function openStage({ env: moreEnv = () => ({}), before = '', under 
   atFileEnd(() => exec(['chmod', '-R', 'u+rwX', home]));
 
   const ownCopy = ['sh', '-c', 'node=$1; shift 2; exec "$node" "$0" "$@"', cliPath];
-  const start = () => startService({ dataDir, env: { ...env, ...moreEnv(home) }, under: [...asUser, ...under(home), ...ownCopy] });
+  const start = () =>
+    startService({ dataDir, env: { ...env, ...moreEnv(home) }, under: [...asUser, ...under(home), ...ownCopy] });
   let projects = 0;
   const stage = {
     home,
@@ -86,7 +102,8 @@ export async function openStage({ env: moreEnv = () => ({}), before = '', under 
 }
 
 export function dryRunOf(stage, started) {
-  const call = (method, path = '', body = undefined) => stage.service.owner(method, `/ghost/${started.id}${path}`, body);
+  const call = (method, path = '', body = undefined) =>
+    stage.service.owner(method, `/ghost/${started.id}${path}`, body);
   const changes = async () => (await call('GET', '/changes')).changes;
   const run = (script, request) => runIn(stage.service, started.id, { command: ['sh', '-c', script], ...request });
   return {
@@ -119,7 +136,10 @@ export async function runIn({ origins, ownerKey }, id, { signal, door = 'api', k
     body: JSON.stringify(request),
   });
   if (!response.ok) throw Object.assign(new Error(), (await response.json()).error);
-  const events = (await response.text()).trimEnd().split('\n').map((line) => JSON.parse(line));
+  const events = (await response.text())
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const output = (name) => Buffer.concat(events.map((event) => Buffer.from(event[name] ?? '', 'base64'))).toString();
   return { code: events.at(-1).exit, stdout: output('stdout'), stderr: output('stderr') };
 }

@@ -1,38 +1,48 @@
 import { execFile } from 'node:child_process';
 
 const BLOCK = 512;
-const MARK = ' SCHILY.xattr.user.overlay.opaque=y\n';
+const FOLDER = '5';
+const ATTRIBUTE = 'user.overlay.opaque';
 
 /**
- * Those of an upper layer's folders that were made anew, and so hide the real folder's entries. The kernel
- * marks them with an extended attribute. Node cannot read those, while GNU tar writes them into its headers.
+ * Whether each of an upper layer's folders was made anew, and so hides the real folder's entries. One that has
+ * gone meanwhile is left out. The mark is an extended attribute, which Node cannot read and GNU tar can.
  */
-export async function opaqueAmong(upper: string, folders: string[]): Promise<string[]> {
-  if (folders.length === 0) return [];
-  const archive = await new Promise<Buffer>((resolve, reject) => {
-    const attributes = ['--xattrs', '--xattrs-include=user.overlay.opaque'];
-    const args = ['-cf', '-', '-C', upper, ...attributes, '--no-recursion', '--no-unquote', '--null', '-T', '-'];
-    const options = {
-      encoding: 'buffer',
-      maxBuffer: Number.POSITIVE_INFINITY,
-      env: { PATH: process.env.PATH },
-    } as const;
+export async function opacityOf(upper: string, folders: string[]): Promise<Map<string, boolean>> {
+  const opacity = new Map<string, boolean>();
+  const archive = folders.length > 0 ? await archiveOf(upper, folders) : Buffer.alloc(0);
+  let extended = new Map<string, string>();
+  for (let at = 0; archive[at]; ) {
+    const name = extended.get('path') ?? archive.toString('utf8', at, at + 100).replace(/\0.*/s, '');
+    const size = Number.parseInt(archive.toString('latin1', at + 124, at + 136), 8);
+    const type = archive.toString('latin1', at + 156, at + 157);
+    if (type === FOLDER) opacity.set(name.slice('./'.length, -1), extended.get(`SCHILY.xattr.${ATTRIBUTE}`) === 'y');
+    extended = recordsIn(archive.subarray(at + BLOCK, at + BLOCK + (type === 'x' ? size : 0)));
+    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
+  }
+  return opacity;
+}
+
+function archiveOf(upper: string, folders: string[]): Promise<Buffer> {
+  const names = ['--no-recursion', '--ignore-failed-read', '--no-unquote', '--null', '-T', '-'];
+  const args = ['-cf', '-', '-C', upper, '--xattrs', `--xattrs-include=${ATTRIBUTE}`, ...names];
+  const options = { encoding: 'buffer', maxBuffer: 2 ** 30, env: { PATH: process.env.PATH } } as const;
+  return new Promise((resolve, reject) => {
     // With 1, tar says only that a folder changed meanwhile.
     const tar = execFile('tar', args, options, (error, output) =>
       error && error.code !== 1 ? reject(error) : resolve(output),
     );
     tar.stdin?.on('error', () => {}).end(folders.map((folder) => `./${folder}\0`).join(''));
   });
-  const marks: boolean[] = [];
-  let isMarked = false;
-  for (let at = 0; archive[at]; ) {
-    const size = Number.parseInt(archive.toString('latin1', at + 124, at + 136), 8);
-    const type = archive.toString('latin1', at + 156, at + 157);
-    if (type !== 'x') marks.push(isMarked);
-    // Attributes come last, so a name that imitates the mark does not pass for it.
-    isMarked = type === 'x' && archive.toString('latin1', at + BLOCK, at + BLOCK + size).endsWith(MARK);
-    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
+}
+
+/** A pax header's records, each `<its length> <key>=<value>\n`. */
+function recordsIn(header: Buffer): Map<string, string> {
+  const records = new Map<string, string>();
+  for (let at = 0; at < header.length; ) {
+    const [space, equals] = [header.indexOf(' ', at), header.indexOf('=', at)];
+    at += Number(header.toString('latin1', at, space));
+    records.set(header.toString('utf8', space + 1, equals), header.toString('utf8', equals + 1, at - 1));
   }
-  if (marks.length !== folders.length) throw new Error('tar did not list every folder.');
-  return folders.filter((_, index) => marks[index]);
+  return records;
 }

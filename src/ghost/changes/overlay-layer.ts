@@ -1,10 +1,10 @@
-import { chmodSync, mkdirSync, statSync } from 'node:fs';
+import { chmodSync, constants, mkdirSync, statSync } from 'node:fs';
 import { type Places, removeTree } from '../places.ts';
 import type { Base, Bases } from './bases.ts';
 import { type Entry, isFolder, isSame, stampOf } from './entry.ts';
 import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
-import { opaqueAmong } from './opaque.ts';
+import { opacityOf } from './opaque.ts';
 import { ancestorsOf, groupBy, parentOf } from './paths.ts';
 import { type Listed, Tree } from './tree.ts';
 
@@ -83,7 +83,7 @@ export class OverlayLayer implements Layer {
       }
     });
     // After the commit: a crash must not leave a base with no file, which would read as a deletion.
-    for (const path of outdated) await removeTree(changed.at(path));
+    for (const path of outdated) await this.#remove(path);
     // The clock is read in whole milliseconds.
     bases.setNote(MOUNTED_AT, String(Date.now() + 1));
     chmodSync(changed.root, statSync(real.root).mode | 0o700);
@@ -121,18 +121,29 @@ export class OverlayLayer implements Layer {
     return isFolder(this.bases.get(path)?.entry) || this.real.isFolder(path);
   }
 
+  /** Asked of new folders too: once one is applied, its mark must not pass for a deletion of what the owner adds to it. */
   async #opaqueAmong(found: Listed[]): Promise<Set<string>> {
     const unknown = new Map<string, string>();
     for (const { path, isFolder } of found) {
-      if (!isFolder || this.bases.get(path)?.covers || !this.#mayHide(path) || this.#coverOf(path)) continue;
+      if (!isFolder || this.bases.get(path)?.covers || this.#coverOf(path)) continue;
       const stats = this.changed.stat(path);
       const identity = `${stats?.ino} ${stats?.birthtimeMs || stats?.ctimeMs} ${path}`;
-      if (stats && !this.#merged.has(identity) && (await this.changed.entry(path))?.kind === 'folder')
-        unknown.set(path, identity);
+      if (!this.#merged.has(identity) && (stats?.mode ?? 0) & constants.S_IRUSR) unknown.set(path, identity);
     }
-    const opaque = new Set(await opaqueAmong(this.changed.root, [...unknown.keys()]));
-    for (const [path, identity] of unknown) if (!opaque.has(path)) this.#merged.add(identity);
+    const opaque = new Set<string>();
+    for (const [path, isOpaque] of await opacityOf(this.changed.root, [...unknown.keys()])) {
+      if (isOpaque) opaque.add(path);
+      else this.#merged.add(unknown.get(path) as string);
+    }
     return opaque;
+  }
+
+  async #remove(path: string): Promise<void> {
+    const parent = this.changed.at(parentOf(path));
+    const { mode } = statSync(parent);
+    chmodSync(parent, mode | 0o200);
+    await removeTree(this.changed.at(path));
+    chmodSync(parent, mode);
   }
 
   #isNewer(path: string, entry: Entry, time: number): boolean {

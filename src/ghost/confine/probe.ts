@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Confinement, DryRun } from '../../protocol/ghost.ts';
-import { opaqueAmong } from '../changes/opaque.ts';
+import { opacityOf } from '../changes/opaque.ts';
 import { removeTree } from '../places.ts';
 import { isolation } from './launch.ts';
 import { mountBelow, readMounts } from './mounts.ts';
@@ -62,7 +62,8 @@ async function tryOverlay(root: string, scratch: string): Promise<void> {
     'rmdir "$0" && mkdir "$0"',
     '.sharelet-probe',
   ]);
-  if ((await opaqueAmong(upper, ['.sharelet-probe'])).length === 0) throw new Error('its marks cannot be read');
+  const opacity = await opacityOf(upper, ['.sharelet-probe']);
+  if (!opacity.get('.sharelet-probe')) throw new Error('its marks cannot be read');
 }
 
 async function obstacleIn(root: string): Promise<DryRun['fallback']> {
