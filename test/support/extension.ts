@@ -16,14 +16,14 @@ export const optionsAddress = `${extensionOrigin}/options/index.html`;
  * Chromium with the built extension. Names under `.test` lead to loopback, and no other name resolves.
  * `context` stands for the owner's hands, and leaves focus and dialogs as they are.
  */
-export async function startBrowser({ profile = tempFolder() } = {}) {
+export async function startBrowser({ profile = tempFolder(), extensions = [] } = {}) {
   const child = spawn(
     chromiumPath(),
     [
       ...offlineArgs(['MAP *.test 127.0.0.1', 'MAP *.test. 127.0.0.1']),
       ...['--headless', '--no-sandbox', '--no-first-run', '--disable-background-networking', '--password-store=basic'],
       ...['--remote-debugging-port=0', '--window-size=1280,900', `--user-data-dir=${profile}`],
-      `--load-extension=${join(root, 'dist/extension')}`,
+      `--load-extension=${[join(root, 'dist/extension'), ...extensions].join()}`,
       'about:blank',
     ],
     { stdio: ['ignore', 'ignore', 'pipe'] },

@@ -243,7 +243,7 @@ describe('acting', () => {
     await tab.call('navigate', { url: 'forward' });
     expect(await tab.text()).toContain('Order 300 | €300.00');
     await expect(tab.call('navigate', { url: 'nowhere.invalid' })).rejects.toThrow('ERR_NAME_NOT_RESOLVED');
-    await expect(tab.call('navigate', { url: 'javascript:1' })).rejects.toThrow('Only http and https');
+    await expect(tab.call('navigate', { url: 'javascript:alert(1)' })).rejects.toThrow('Only http and https');
     expect((await agent.call('navigate', { url: at('localhost').replace('http://', ' ') })).tabId).toBe(tab.tabId);
     await tab.call('tabs_close');
     await expect(tab.read()).rejects.toMatchObject({ code: 'not_found' });
@@ -253,6 +253,8 @@ describe('acting', () => {
     const tab = await openTab(agent, at('script.test'));
     const send = "(await fetch('/', { method: 'POST', body: 'sent' })).status";
     expect(await tab.script('const links = [...document.links]; links.map((a) => a.textContent)')).toBe('["Orders"]');
+    expect(await tab.script('if (document.links.length) 1; else 2 // Both')).toBe('1');
+    await expect(tab.script('}); (() => {')).rejects.toThrow('does not parse');
     await expect(tab.script('null.x')).rejects.toThrow('TypeError');
     const post = "fetch('/', { method: 'POST' })";
     for (const text of [

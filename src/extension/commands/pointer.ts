@@ -50,10 +50,12 @@ export function pointerCommands(
 
     scroll: gate.action([], async (visit, { target, by: [deltaX, deltaY] }) => {
       const spot = await spotOf(visit, target);
-      await perform(visit, 'scroll', spot, async () => {
-        await mouse(visit, spot, { type: 'mouseWheel', deltaX, deltaY });
-        await visit.tab.worlds.evaluate(spot.frame, 'shareletPage.scrollEnd()');
-      });
+      await perform(visit, 'scroll', spot, () =>
+        visit.tab.drawing(async () => {
+          await mouse(visit, spot, { type: 'mouseWheel', deltaX, deltaY });
+          await visit.tab.worlds.evaluate(spot.frame, 'shareletPage.scrollEnd()');
+        }),
+      );
     }),
 
     scrollTo: gate.action([], async (visit, { ref }) => {

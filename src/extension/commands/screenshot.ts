@@ -45,7 +45,7 @@ export async function capture(visit: Visit): Promise<Capture> {
       ...frames.map((frame) => visit.call(frame, 'conceal', ids)),
     ]);
     const { data } = await gate.indicator.aside(tab, () =>
-      tab.debuggee.send('Page.captureScreenshot', { format: 'jpeg', quality: 92 }),
+      tab.drawing(() => tab.debuggee.send('Page.captureScreenshot', { format: 'jpeg', quality: 92 })),
     );
     // A frame that came or moved on meanwhile was not concealed.
     const hidden = (all: Frame[]) =>

@@ -1,4 +1,3 @@
-import type { Protocol } from 'devtools-protocol';
 import { Refusal } from '../../protocol/errors.ts';
 import { tabLimits } from '../../protocol/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
@@ -6,13 +5,9 @@ import { PageChanged, type SessionId } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 import { hasMark, setMark } from './marks.ts';
+import { prepare, type Script } from './script-source.ts';
 
 const timeout = (tabLimits.commandSeconds - 5) * 1000;
-
-/** Turns a result into text inside the page, where its getters are still under the guard. */
-const SHOW = `(value) => typeof value === 'string' ? value
-  : value === undefined || typeof value === 'function' || typeof value === 'bigint' || value instanceof Error ? String(value)
-  : JSON.stringify(value, (_key, part) => part?.nodeType ? part.nodeName : part instanceof Map || part instanceof Set ? [...part] : part)`;
 
 /**
  * No filter can stop a script that runs freely in a page from sending or from filling a password field. So it runs
@@ -20,7 +15,7 @@ const SHOW = `(value) => typeof value === 'string' ? value
  * one that does more runs in a worker, which has the site's cookies and no page.
  */
 export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
-  async function run(visit: Visit, frame: Frame, source: string): Promise<string> {
+  async function run(visit: Visit, frame: Frame, script: Script): Promise<string> {
     const { policy } = gate;
     const mayWrite = policy.isOn('scriptWrites') && policy.isOn('act');
     const isFree = mayWrite && policy.isOn('passwords');
@@ -37,7 +32,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
       await policy.fence(visit.tab.id, frame.url);
       await setMark('script', frame.url);
       await refuseNearSecret();
-      return runFreely(visit, source, frame.session, frame.context?.uniqueId);
+      return runFreely(visit, script, frame.session, frame.context?.uniqueId);
     }
     for (const each of policy.isOn('passwords') ? [] : frames.filter(({ session }) => !session)) {
       if (await visit.call(each, 'holdsPassword')) {
@@ -48,9 +43,9 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
         );
       }
     }
-    const value = await runReadOnly(visit, frame, source);
+    const value = await runReadOnly(visit, frame, script);
     if (value !== undefined) return value;
-    if (mayWrite) return policy.fence(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, source));
+    if (mayWrite) return policy.fence(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, script));
     throw new Refusal(
       'forbidden',
       'Without the "scriptWrites" switch a script may only read, and this one was stopped before it did anything. await, fetch, console.log, outerHTML and new URL count as more than reading.',
@@ -64,7 +59,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
       if (!frame.context) throw new PageChanged();
       let value = '';
       await visit.perform(async () => {
-        value = await run(visit, frame, source);
+        value = await run(visit, frame, prepare(source));
       });
       return { value, notes: visit.notes };
     }),
@@ -72,43 +67,25 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
 }
 
 /** Nothing if the script tried to change something. */
-async function runReadOnly({ tab }: Visit, { context }: Frame, source: string): Promise<string | undefined> {
-  const { result, exceptionDetails } = await tab.debuggee.send('Runtime.evaluate', {
-    expression: `try { '=' + (${SHOW})((() => eval(${JSON.stringify(source)}))()) } catch (error) { try { '!' + error } catch { '!' } }`,
-    uniqueContextId: context?.uniqueId,
-    throwOnSideEffect: true,
-    timeout,
-  });
-  if (exceptionDetails || (/^!SyntaxError/.test(result.value) && /\bawait\b/.test(source))) return undefined;
-  if (result.value.startsWith('!')) throw threw(result.value.slice(1));
-  return result.value.slice(1);
+async function runReadOnly({ tab }: Visit, { context }: Frame, { atOnce }: Script): Promise<string | undefined> {
+  if (!atOnce) return undefined;
+  const request = { expression: atOnce, uniqueContextId: context?.uniqueId, throwOnSideEffect: true, timeout };
+  const { result, exceptionDetails } = await tab.debuggee.send('Runtime.evaluate', request);
+  return exceptionDetails ? undefined : outcomeOf(result.value);
 }
 
 async function runFreely(
-  { tab: { debuggee } }: Visit,
-  source: string,
+  { tab }: Visit,
+  script: Script,
   session: SessionId,
   uniqueContextId?: string,
 ): Promise<string> {
-  const objectGroup = 'script';
-  const passed = ({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Protocol.Runtime.RemoteObject => {
-    if (exceptionDetails) throw threw(result.description ?? String(result.value));
-    return result;
-  };
-  try {
-    const request = { expression: source, uniqueContextId, objectGroup, replMode: true, awaitPromise: true, timeout };
-    const { objectId, value, description } = passed(await debuggee.send('Runtime.evaluate', request, session));
-    if (!objectId) return description ?? String(value);
-    const functionDeclaration = `async function () { return (${SHOW})(await this) }`;
-    return passed(
-      await debuggee.send('Runtime.callFunctionOn', { objectId, functionDeclaration, awaitPromise: true }, session),
-    ).value;
-  } finally {
-    debuggee.sendRegardless('Runtime.releaseObjectGroup', { objectGroup }, session).catch(() => {});
-  }
+  const request = { expression: script.awaiting, uniqueContextId, awaitPromise: true, userGesture: true, timeout };
+  const { result } = await tab.debuggee.send('Runtime.evaluate', request, session);
+  return outcomeOf(result.value ?? `!${result.description}`);
 }
 
-async function runInWorker(visit: Visit, frame: Frame, source: string): Promise<string> {
+async function runInWorker(visit: Visit, frame: Frame, script: Script): Promise<string> {
   const { debuggee, worlds } = visit.tab;
   const pageless =
     'Without the "passwords" switch, a script that does more than read runs apart from the page: it has fetch, and no document.';
@@ -117,7 +94,7 @@ async function runInWorker(visit: Visit, frame: Frame, source: string): Promise<
     await debuggee.until(1, () => debuggee.workers.has(address));
     const session = debuggee.workers.get(address);
     if (!session) throw new Refusal('forbidden', `${pageless} This site does not allow that.`);
-    return await runFreely(visit, source, session);
+    return await runFreely(visit, script, session);
   } catch (error) {
     const neededPage = error instanceof Refusal && /ReferenceError/.test(error.message);
     throw neededPage
@@ -128,6 +105,7 @@ async function runInWorker(visit: Visit, frame: Frame, source: string): Promise<
   }
 }
 
-function threw(error: string): Refusal {
-  return new Refusal('invalid_input', `The script threw ${error}`);
+function outcomeOf(reply: string): string {
+  if (reply.startsWith('!')) throw new Refusal('invalid_input', `The script threw ${reply.slice(1)}`);
+  return reply.slice(1);
 }

@@ -44,18 +44,16 @@ export function locate(ref: string): Point {
   );
 }
 
-/** Resolves once nothing has scrolled for a moment. */
-export function scrollEnd(): Promise<void> {
-  const quiet = new AbortController();
-  return new Promise<void>((resolve) => {
-    let timer = setTimeout(resolve, 100);
-    const postpone = (): void => {
-      clearTimeout(timer);
-      timer = setTimeout(resolve, 60);
-    };
-    addEventListener('scroll', postpone, { capture: true, signal: quiet.signal });
-    setTimeout(resolve, 1000);
-  }).finally(() => quiet.abort());
+/** Resolves once a few frames have been drawn with nothing scrolling, or after a second's worth. */
+export async function scrollEnd(): Promise<void> {
+  let stillFrames = 0;
+  const moved = (): void => {
+    stillFrames = 0;
+  };
+  addEventListener('scroll', moved, true);
+  for (let frames = 0; frames < 60 && stillFrames < 6; frames++, stillFrames++)
+    await new Promise(requestAnimationFrame);
+  removeEventListener('scroll', moved, true);
 }
 
 export function scrollTo(ref: string): void {

@@ -44,6 +44,16 @@ export class Tab implements IndicatedTab {
     return this.worlds.evaluate(await this.frames.top(), expression);
   }
 
+  /** A tab in the background draws only every few seconds, unless something watches it. */
+  async drawing<T>(work: () => Promise<T>): Promise<T> {
+    await this.debuggee.send('Page.startScreencast', { format: 'jpeg', maxWidth: 1, maxHeight: 1 });
+    try {
+      return await work();
+    } finally {
+      this.debuggee.sendRegardless('Page.stopScreencast').catch(() => {});
+    }
+  }
+
   async #attach(): Promise<void> {
     await this.debuggee.attach();
     await Promise.all([
