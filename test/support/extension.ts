@@ -22,7 +22,12 @@ export async function startBrowser({ profile = tempFolder(), extensions = [] } =
     [
       ...offlineArgs(['MAP *.test 127.0.0.1', 'MAP *.test. 127.0.0.1']),
       ...['--headless', '--no-sandbox', '--no-first-run', '--disable-background-networking', '--password-store=basic'],
-      ...['--remote-debugging-port=0', '--window-size=1280,900', `--user-data-dir=${profile}`],
+      ...[
+        '--remote-debugging-port=0',
+        '--screen-info={1920x1080}',
+        '--window-size=1280,900',
+        `--user-data-dir=${profile}`,
+      ],
       `--load-extension=${[join(root, 'dist/extension'), ...extensions].join()}`,
       'about:blank',
     ],

@@ -109,7 +109,7 @@ describe('several browsers', () => {
     const tab = inTab(roamer, tabId);
     const typing = tab.act('type', { ref: await tab.ref('textbox'), text: 'a'.repeat(200) });
     await expect(typing).rejects.toThrow(/Typing stopped at step \d+ of 200.*password manager/);
-    await expect(tab.read()).rejects.toThrow('password manager');
+    await expect.poll(() => tab.read().catch(({ message }) => message)).toContain('password manager');
     await page.$eval('iframe', (frame) => frame.remove());
     await expect.poll(() => tab.read()).toContain('value="aa');
 

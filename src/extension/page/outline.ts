@@ -87,7 +87,8 @@ class Walk {
 
   #image(image: Element, place: Place): void {
     const name = tidy(image.getAttribute('alt') ?? (statedName(image) || image.querySelector('title')?.textContent));
-    if (name) this.#write(place.inControl ? ` ${name} ` : ` (image: ${name}) `, image, place);
+    const repeatsText = place.inControl && image.closest('a,button,[role=button]')?.textContent?.includes(name);
+    if (name && !repeatsText) this.#write(place.inControl ? ` ${name} ` : ` (image: ${name}) `, image, place);
     if (!place.inControl) this.#children(image, place, true);
   }
 
@@ -146,9 +147,11 @@ class Walk {
     }
     const below = this.#lines.length - index - 1;
     const only = this.#lines[index + 1];
-    if (isBare && !name && below <= 1 && typeof only !== 'object') {
-      // A row or an item that groups nothing needs no line.
-      this.#lines.splice(index, 2, ...(only ? [only.slice(1)] : []));
+    const isEmpty = (isBare || role === 'heading') && !name && below <= 1 && typeof only !== 'object';
+    const isWrapper = role === 'clickable' && below === 1 && String(only).includes(`button ${JSON.stringify(name)} [`);
+    if (isEmpty || isWrapper) {
+      // What only holds one other line, or none, needs no line of its own.
+      this.#lines.splice(index, 2, ...(only ? [String(only).slice(1)] : []));
       return;
     }
     const ref = isBare && !this.#textRefs ? '' : ` [${refOf(element)}]`;
