@@ -133,7 +133,9 @@ class Walk {
     if (isField(element)) name ||= fieldName(element, this.#labelOf(element));
     else {
       const first = { index, name: '' };
-      const oneLine = namedByText.has(role) && role !== 'item';
+      // What only takes the focus may be a whole pane.
+      const isPane = role === 'item' || (role === 'clickable' && !place.pointer);
+      const oneLine = namedByText.has(role) && !isPane;
       this.#unnamed = namedByText.has(role) ? first : undefined;
       const inControl = place.inControl || (isControl && oneLine);
       this.#children(

@@ -17,7 +17,7 @@ const inputRoles = new Map(
     ...{ range: 'slider', number: 'spinbutton', search: 'searchbox', file: 'file' },
   }),
 );
-const ariaStates = ['checked', 'selected', 'pressed', 'expanded', 'disabled', 'required', 'invalid'];
+const ariaStates = ['checked', 'selected', 'pressed', 'expanded', 'required', 'invalid'];
 
 export function roleOf(element: Element): string | undefined {
   const stated = element.getAttribute('role')?.split(' ')[0];
@@ -70,7 +70,7 @@ function labelText(label: Element): string {
 /** What follows the reference on an element's line. */
 export function detailsOf(element: Element): string {
   let details = isField(element) ? fieldDetails(element) : '';
-  if (element.matches(':disabled')) details += ' disabled';
+  if (element.matches(':disabled,[aria-disabled=true]')) details += ' disabled';
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     details += ` value=${element.value}`;
   if (element.localName === 'summary' && element.parentElement?.hasAttribute('open')) details += ' expanded';

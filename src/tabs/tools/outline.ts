@@ -24,7 +24,7 @@ const fillerWords = new Set([
 ]);
 /** What people call each kind of control, in English and German. */
 const roleWords: Record<string, string> = {
-  textbox: 'field input box feld eingabe eingabefeld textfeld',
+  textbox: 'field input box editor feld eingabe eingabefeld textfeld',
   searchbox: 'search field input box bar suche suchfeld feld',
   spinbutton: 'number field input feld',
   button: 'knopf schaltfläche',
