@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { selectPages } from './page-selection.ts';
 
@@ -21,4 +22,46 @@ test.each([
   ['1-,'.repeat(1001), 'too_many_pages'],
 ])('refuses case %#', (typed, reason) => {
   expect(() => selectPages(typed, 10)).toThrow(expect.objectContaining({ reason }));
+});
+
+test('any ranges give their pages, however they are spelled', () => {
+  const page = fc.integer({ min: 1, max: 120 });
+  const spelling = fc.record({
+    dash: fc.constantFrom('-', ' - ', '–', '..', ' to ', '〜', 'ー'),
+    between: fc.constantFrom(',', ', ', ' ', ';', '、', '\r\n', '،'),
+    numberingSystem: fc.constantFrom('latn', 'arab', 'fullwide', 'deva', 'thai'),
+  });
+  const ranges = fc.array(fc.tuple(page, page), { minLength: 1 });
+  const property = fc.property(ranges, spelling, (ends, { dash, between, numberingSystem }) => {
+    const { format } = new Intl.NumberFormat('en', { numberingSystem });
+    const typed = ends.map((pair) => [...new Set(pair)].map(format).join(dash)).join(between);
+    const pages = ends.flatMap(([from, to]) =>
+      Array.from({ length: Math.abs(to - from) + 1 }, (_, step) => from - 1 + step * Math.sign(to - from)),
+    );
+    expect(selectPages(typed, 120)).toEqual(pages);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('any text gives pages that the file has, or a reason for the guest', () => {
+  const unit = fc.constantFrom(...'0123-, .;~٣x\n', 'end', 'to');
+  const property = fc.property(fc.string({ unit, maxLength: 8 }), (typed) => {
+    let pages: number[];
+    try {
+      pages = selectPages(typed, 30);
+    } catch (error) {
+      return void expect(error.reason).toMatch(/^page_(selection|out_of_range)$/);
+    }
+    expect(pages.length > 0 && pages.every((page) => Number.isInteger(page) && page >= 0 && page < 30)).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test('a space that may group thousands is not taken for a separator', () => {
+  expect(() => selectPages('1 005', 2000)).toThrow(expect.objectContaining({ reason: 'page_selection' }));
+});
+
+test('10,000 pages may be selected, and no more', () => {
+  expect(selectPages('1-,1-', 5000)).toHaveLength(10_000);
+  expect(() => selectPages('1-,1-,1', 5000)).toThrow(expect.objectContaining({ reason: 'too_many_pages' }));
 });

@@ -4,8 +4,8 @@ import { maxPages, PdfError } from './job.ts';
 const dash = / ?(?:[\p{Pd}−ー~]+|\.{2,}|\bto\b) ?/gu;
 const separator = /[ ,;、،؛]+/;
 const range = /^(\d+|end|last)?(-)?(\d+|end|last)?$/;
-/** "1,005" could be one page or two. */
-const thousands = /\d,0\d\d(?!\d)/;
+/** "1,005" and "1 005" could be one page or two. */
+const thousands = /\d[, ]0\d\d(?!\d)/;
 
 /** The pages that a typed selection means, counted from 0. */
 export function selectPages(typed: string, pageCount: number): number[] {

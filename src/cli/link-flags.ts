@@ -1,11 +1,10 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Refusal } from '../protocol/errors.ts';
 import type { InputAccess, InputRule, InputRules } from '../protocol/inputs.ts';
 import type { Json, Pointer } from '../protocol/json.ts';
 import type { LinkEdit, LinkTerms } from '../protocol/links.ts';
 import type { Context } from './context.ts';
-import { parseJson, repeatable, splitAtEquals, wholeNumber } from './values.ts';
+import { fullPath, parseJson, repeatable, splitAtEquals, wholeNumber } from './values.ts';
 
 interface RuleFlag {
   value?: string;
@@ -26,7 +25,7 @@ const ruleFlags = {
   choices: {
     value: 'JSON',
     help: 'narrow an input to a list',
-    rule: (text) => access({ kind: 'choices', values: parseJson(text) as Json[] }),
+    rule: (text) => access({ kind: 'choices', values: parseList(text) }),
   },
   range: {
     value: 'MIN..MAX',
@@ -36,7 +35,7 @@ const ruleFlags = {
   folder: {
     value: 'FOLDER',
     help: 'keep a path inside a folder',
-    rule: (text) => access({ kind: 'folder', path: resolve(text) }),
+    rule: (text) => access({ kind: 'folder', path: fullPath(text) }),
   },
   hosts: {
     value: 'HOST,...',
@@ -134,6 +133,12 @@ export async function withConsent<T>(
       }
     }
   }
+}
+
+function parseList(text: string): Json[] {
+  const values = parseJson(text);
+  if (!Array.isArray(values)) throw new Error(`The choices must be a JSON list, as in '["S","M"]'.`);
+  return values;
 }
 
 function parseRange(text: string): { min?: number; max?: number } {

@@ -1,6 +1,8 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
-import type { Json } from '../protocol/json.ts';
+import { type Json, mayBeRounded } from '../protocol/json.ts';
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number, with digits only.');
@@ -15,9 +17,20 @@ export function port(text: string): number {
 
 export function seconds(text: string): number {
   // A bare number has no unit, and "1,5h" could be read as fifteen hours.
-  const value = /^(\s*\d+(\.\d+)?\s*[a-z]+)+\s*$/i.test(text) ? parseDuration(text, 's') : null;
+  const isWellFormed = /^(\s*\d+(\.\d+)?\s*[a-z]+)+\s*$/i.test(text);
+  const units = text.match(/[a-z]+/gi) ?? [];
+  if (units.includes('M')) throw new InvalidArgumentError('Write "min" for minutes, or "mo" for months.');
+  // The library passes over a unit that it does not know.
+  const value = isWellFormed && units.every((unit) => parseDuration(`1${unit}`)) && parseDuration(text, 's');
   if (!value) throw new InvalidArgumentError('Give a time with its unit, such as 90m, 1.5h or 7d.');
   return Math.round(value);
+}
+
+/** A shell leaves a tilde alone inside quotes, and after the equals sign of an argument. */
+export function fullPath(typed: string): string {
+  // An unset shell variable must not come to mean the current folder.
+  if (!typed.trim()) throw new InvalidArgumentError('The path is empty. Write . for the current folder.');
+  return resolve(typed.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
 export function repeatable(value: string, earlier: string[] = []): string[] {
@@ -32,9 +45,13 @@ export function splitAtEquals(given: string, form: string): [string, string] {
 
 export function parseJson(text: string): Json {
   try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error(`The value is not JSON. Text needs quotes that the shell keeps, as in '"Oslo"'.`);
+    return JSON.parse(text, (_key, value) => {
+      if (mayBeRounded(value)) throw new RangeError('A number is too long to pass on exactly. Give it as text.');
+      return value;
+    });
+  } catch (error) {
+    if (error instanceof RangeError) throw error;
+    throw new Error(`The value is not JSON. Write 3.5, true, or text in quotes that the shell keeps, as in '"Oslo"'.`);
   }
 }
 

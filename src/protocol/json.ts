@@ -11,6 +11,16 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/**
+ * Whether parsing may have changed this number, as it does a 64-bit id. A round one such as 1e18 was meant as it is,
+ * and from 1e21 on a number is written with an exponent and promises no more digits.
+ */
+export function mayBeRounded(value: unknown): boolean {
+  if (typeof value !== 'number') return false;
+  const size = Math.abs(value);
+  return size > Number.MAX_SAFE_INTEGER && size < 1e21 && Number(size.toPrecision(10)) !== size;
+}
+
 export function childPointer(parent: Pointer, key: string | number): Pointer {
   return `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }

@@ -5,6 +5,7 @@ import type { CommandLaunch } from './launch.ts';
 /** A backslash escapes only a space or a quote, so that Windows paths stay whole. */
 const part = /"((?:\\"(?!\s|$)|[^"])*)"|'([^']*)'|“([^”]*)”|\\([ "'])|([^\s"'“])/g;
 const word = new RegExp(`(?:${part.source})+|\\S`, 'g');
+const shellSyntax = /^(?:\|\|?|&&?|;|\d?[<>].*)$|\$[{(A-Za-z_]\w*|`/;
 
 /** Splits a command as it is typed or pasted. No shell runs it, so what only a shell could do is refused. */
 export function splitCommandLine(line: string): Omit<CommandLaunch, 'cwd'> {
@@ -13,7 +14,7 @@ export function splitCommandLine(line: string): Omit<CommandLaunch, 'cwd'> {
   const words: string[] = [];
   for (const text of typed) {
     if (/^["'“]$/.test(text)) throw new Refusal('invalid_request', 'A quotation mark in the command is not closed.');
-    const shellOnly = /^(?:\|\|?|&&?|;|\d?[<>].*)$|\$[{(A-Za-z_]\w*/.exec(text.replace(/^'[^']*'$|='[^']*'$/, ''))?.[0];
+    const shellOnly = shellSyntax.exec(text.replace(part, (all) => (all.startsWith("'") ? "''" : all)))?.[0];
     if (shellOnly) {
       const advice = 'Write the value out, or put it in single quotes to pass it as it is.';
       throw new Refusal('invalid_request', `No shell runs the command, so "${shellOnly}" would not work. ${advice}`);
@@ -23,8 +24,10 @@ export function splitCommandLine(line: string): Omit<CommandLaunch, 'cwd'> {
       (_all, double, ...others) => double?.replaceAll('\\"', '"') ?? others.find((found) => found !== undefined),
     );
     const name = words.length === 0 && /^([A-Za-z_]\w*)=/.exec(text)?.[1];
-    if (name) env[name] = value.slice(name.length + 1);
-    else words.push(/^~($|[\\/])/.test(text) ? homedir() + value.slice(1) : value);
+    const start = name ? name.length + 1 : 0;
+    const meant = /^~($|[\\/])/.test(text.slice(start)) ? homedir() + value.slice(start + 1) : value.slice(start);
+    if (name) env[name] = meant;
+    else words.push(meant);
   }
   const [command = '', ...args] = words;
   return { command, args, env };

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pastedItems } from '../../src/web/form/model/paste.ts';
 import { formModel } from './model.ts';
@@ -30,4 +31,31 @@ test.each([
   ['a table wider than the form', 'Köln\t3.5\tsold'],
 ])('%s stays one value', (_, text) => {
   expect(pasted(text)).toBeUndefined();
+});
+
+const awkward = fc.string({ unit: fc.constantFrom(...'aé1 ,;"\t\n'), minLength: 1, maxLength: 8 });
+
+test('any table that a spreadsheet copies or saves comes back cell for cell', () => {
+  const records = fc.array(fc.record({ city: awkward, price: fc.integer() }), { minLength: 1 });
+  const property = fc.property(
+    records,
+    fc.constantFrom(...'\t;,'),
+    fc.constantFrom('\n', '\r\n'),
+    (rows, mark, end) => {
+      const cell = (text) => (/["\n]/.test(text) || text.includes(mark) ? `"${text.replaceAll('"', '""')}"` : text);
+      const lines = [`city${mark}price`, ...rows.map(({ city, price }) => cell(city) + mark + price)];
+      expect(pasted(lines.join(end) + end)).toEqual(rows);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('no text that is pasted into a list of texts loses a letter', () => {
+  const [row] = formModel({ type: 'array', items: { type: 'string' } }).root.control.rows.value;
+  const letters = (text) => text.replace(/[\s"]/g, '');
+  const property = fc.property(fc.array(awkward), (parts) => {
+    const text = parts.join('');
+    expect(letters((pastedItems(text, row, '') ?? [text]).join(''))).toBe(letters(text));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -36,6 +36,7 @@ test.each([
   ['a wrong type', bodyWith('{"text":"a","count":"1"}'), 'invalid_input', /count/],
   ['an undeclared input', bodyWith('{"text":"a","extra":1}'), 'invalid_input', /extra/],
   ['a number too large to hold', bodyWith('{"text":"a","count":1e999}'), 'invalid_input', /count/],
+  ['a 64-bit id', bodyWith('{"text":"a","count":1234567890123456789}'), 'invalid_input', /exactly/],
   ['a list for an input', bodyWith('[]'), 'invalid_input', /object/],
   ['a prototype', bodyWith('{"text":"a","__proto__":{"a":1}}'), 'invalid_request', /./],
   ['deep nesting', bodyWith(`{"text":${'['.repeat(200_000)}${']'.repeat(200_000)}}`), 'invalid_input', /levels/],

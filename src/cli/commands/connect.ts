@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ConfigFile, ServerView } from '../../protocol/servers.ts';
 import { type Context, contextOf, table } from '../context.ts';
 import { reportServers } from '../server-report.ts';
-import { seconds } from '../values.ts';
+import { fullPath, seconds } from '../values.ts';
 import { addHeldCommands } from './held.ts';
 import { addServerCommands } from './servers.ts';
 
@@ -61,8 +59,8 @@ async function connect(context: Context, words: string[], flags: Flags): Promise
     if (!name) throw new Error('Give the server a name with --name.');
     if (!url === (words.length === 0)) throw new Error('Give either --url, or a command after "--".');
     const launch = url
-      ? { url, headers, oauth: oauth && JSON.parse(readFileSync(pathOf(oauth), 'utf8')) }
-      : { command: words[0], args: words.slice(1), cwd: pathOf(cwd ?? '.'), env };
+      ? { url, headers, oauth: oauth && JSON.parse(readFileSync(fullPath(oauth), 'utf8')) }
+      : { command: words[0], args: words.slice(1), cwd: fullPath(cwd ?? '.'), env };
     const api = await context.service();
     return reportServers(context, [await api('POST', '/servers', { name, replace: true, ...common, ...launch })]);
   }
@@ -72,11 +70,11 @@ async function connect(context: Context, words: string[], flags: Flags): Promise
   if (name && picked.length !== 1) throw new Error('With --name, pick exactly one server from the file.');
   const api = await context.service();
   if (picked.length === 0) {
-    const config = await api<ConfigFile>('POST', '/configs/read', { file: pathOf(file) });
+    const config = await api<ConfigFile>('POST', '/configs/read', { file: fullPath(file) });
     return context.print(config.servers, describeConfigs([config]));
   }
   const servers = picked.map((server) => ({ name: server, as: name }));
-  const request = { file: pathOf(file), servers, replace: flags.replace, ...common };
+  const request = { file: fullPath(file), servers, replace: flags.replace, ...common };
   await reportServers(context, await api<ServerView[]>('POST', '/configs/connect', request));
 }
 
@@ -102,11 +100,6 @@ function describeConfigs(configs: ConfigFile[]): string {
   return [...parts, 'Nothing was started. "sharelet connect FILE SERVER..." connects the ones that you pick.'].join(
     '\n\n',
   );
-}
-
-/** A shell leaves a tilde alone inside quotes. */
-function pathOf(typed: string): string {
-  return resolve(typed.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
 function variable(text: string, earlier: Pairs = {}): Pairs {

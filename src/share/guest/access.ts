@@ -4,6 +4,7 @@ import type { Core } from '../../core/core.ts';
 import type { GuestDoor } from '../../core/feature.ts';
 import { holdUntil } from '../../core/hold.ts';
 import { Refusal } from '../../protocol/errors.ts';
+import { mayBeRounded } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
 import type { Answer } from '../../protocol/tools.ts';
@@ -67,12 +68,12 @@ export class GuestAccess implements FileAccess {
 
   /** Spends one run, unless this request has been made before. */
   async start(request: RunRequest): Promise<RunReply> {
-    refuseIfTooDeep(request.input);
+    refuseIfUnreadable(request.input);
     return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request));
   }
 
   async findStarted(request: RunRequest): Promise<RunReply> {
-    refuseIfTooDeep(request.input);
+    refuseIfUnreadable(request.input);
     return this.#reply(known(this.#parts.runner.findByRequest(this.#link(), request)));
   }
 
@@ -95,7 +96,7 @@ export class GuestAccess implements FileAccess {
   }
 
   async answer(runId: string, questionId: string, answer: Answer): Promise<RunReply> {
-    refuseIfTooDeep(answer);
+    refuseIfUnreadable(answer);
     const run = this.#run(runId);
     if (!(run instanceof LiveRun)) throw new Refusal('conflict', 'This run has already ended.');
     run.answer(questionId, answer);
@@ -162,9 +163,11 @@ function known(run: FoundRun | undefined): FoundRun {
   return run;
 }
 
-function refuseIfTooDeep(value: unknown, levelsLeft: number = limits.inputDepth): void {
+function refuseIfUnreadable(value: unknown, levelsLeft: number = limits.inputDepth): void {
+  if (mayBeRounded(value))
+    throw new Refusal('invalid_input', 'A number in the input is above 2^53, too long to pass on exactly.');
   if (typeof value !== 'object' || value === null) return;
   if (levelsLeft === 0)
     throw new Refusal('invalid_input', `The input is nested more than ${limits.inputDepth} levels deep.`);
-  for (const child of Object.values(value)) refuseIfTooDeep(child, levelsLeft - 1);
+  for (const child of Object.values(value)) refuseIfUnreadable(child, levelsLeft - 1);
 }

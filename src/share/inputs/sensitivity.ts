@@ -30,6 +30,8 @@ const place =
   /\b(source|src|destination|dest|dst|target|input|output|out|from|to|location|image|document|repo|repository)$/;
 const languages =
   'javascript|typescript|js|python|ruby|lua|php|perl|bash|shell|powershell|applescript|groovy|node\\.js';
+/** A file that lists commands for a runner. */
+const jobDefinition = String.raw`\b(pipeline|workflow|compose|ci) (yaml|config\w*|definition)\b(?! (name|id|path))|\b(yaml|config\w*|definition)( file)? (for|of) (the|a) (pipeline|workflow)`;
 
 const signs: Signs[] = [
   {
@@ -55,17 +57,17 @@ const signs: Signs[] = [
   },
   {
     kind: 'command',
-    name: /\b(command|cmd|cmdline|command line|subcommand|argv|arg|argument|shell|exec|executable|entrypoint|entry point|env|env var|environment variable)$/,
+    name: /\b(command|cmd|cmdline|command line|subcommand|argv|arg|argument|shell|exec|executable|entrypoint|entry point|env|env var|environment variable|tool|tool name)$/,
     description:
-      /\b(commands? (line )?to (run|execute|be)|(shell|bash|terminal|cli) commands?|command[- ]line (arg|flag|option)|environment variables to)/,
+      /\b(commands? (line )?to (run|execute|be)|(shell|bash|terminal|cli) commands?|command[- ]line (arg|flag|option)|environment variables to|(tool|function|method) to (call|invoke|run|execute))|^tool name\b/,
     vague: { name: /\b(flag|option|program|binary|input)$/, subject: /\b(commands?|cli|shell|terminal|subprocess)\b/ },
   },
   {
     kind: 'script',
     format: /^(javascript|python|code)$/,
-    name: /\b(script|javascript|js|eval|(source|python|js|javascript) code|code snippet)$|^code$/,
+    name: /\b(script|javascript|js|eval|(source|python|js|javascript) code|code snippet|playbook|\w+ (fn|func))$|^code$/,
     description: new RegExp(
-      `\\b(${languages}) (code|script|function|expression|snippet|source|program)|\\b(code|script|function) to (be )?(run|execut|evaluat|inject)|<(expression|code|script)>`,
+      `\\b(${languages}) (code|script|function|expression|snippet|source|program)|\\b(code|script|function) to (be )?(run|execut|evaluat|inject)|<(expression|code|script)>|${jobDefinition}`,
     ),
     vague: {
       name: /\b(code|expression|expr|function|fn|source|snippet|program|content|body)$/,

@@ -59,3 +59,17 @@ test('both spellings that the message offers are clear', () => {
   const { whole, decimal } = parseNumber('-1,234', false, ['de']).params;
   expect([read(whole, 'de'), read(decimal, 'de')]).toEqual([-1234, -1.234]);
 });
+
+test('any text gives a message, or a number made of the digits that were typed', () => {
+  const significant = (text) => text.replace(/\D/g, '').replace(/^0+|0+$/g, '');
+  const typed = fc.string({ unit: fc.constantFrom(..."0159.,- '%x"), maxLength: 10 });
+  const property = fc.property(typed, fc.boolean(), fc.constantFrom('en', 'de'), (text, wholeOnly, locale) => {
+    const { value, keyword } = parseNumber(text, wholeOnly, [locale]);
+    if (keyword) return;
+    expect(text).not.toMatch(/[%x]/);
+    expect(significant(value.toExponential().split('e')[0])).toBe(significant(text));
+    expect(value < 0).toBe(value !== 0 && text.includes('-'));
+    expect(Number.isInteger(value) || !wholeOnly).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 5000 });
+});
