@@ -15,6 +15,8 @@ export const limits = {
   bodyBytes: 4 * MiB,
   bodySeconds: 30,
   inputDepth: 64,
+  /** Objects and lists in one input. */
+  inputHolders: 100_000,
   /** Request bodies that are still arriving, per link. */
   arrivingBytesPerLink: 64 * MiB,
   /** Results that guests are still reading, per link. */

@@ -1,6 +1,6 @@
 // An MCP server whose tools read and write files, as tools from elsewhere do.
 import { createHash } from 'node:crypto';
-import { createReadStream, linkSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createReadStream, linkSync, mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { pathToFileURL } from 'node:url';
@@ -28,6 +28,17 @@ const tools = {
       symlinkSync(notes, join(output_dir, 'soft.txt'));
       linkSync(notes, join(output_dir, 'hard.txt'));
       return { content: [{ type: 'resource_link', name: 'notes.txt', uri: pathToFileURL(notes).href }] };
+    },
+  ],
+  fill: [
+    { output_dir: text, plan: text },
+    ({ output_dir, plan }) => {
+      const { count, bytes } = JSON.parse(plan);
+      for (let number = 0; number < count; number++) {
+        writeFileSync(join(output_dir, `${number}.bin`), '');
+        truncateSync(join(output_dir, `${number}.bin`), bytes);
+      }
+      return { content: [] };
     },
   ],
   inline: [

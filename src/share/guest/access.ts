@@ -4,7 +4,6 @@ import type { Core } from '../../core/core.ts';
 import type { GuestDoor } from '../../core/feature.ts';
 import { holdUntil } from '../../core/hold.ts';
 import { Refusal } from '../../protocol/errors.ts';
-import { mayBeRounded } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
 import type { Answer } from '../../protocol/tools.ts';
@@ -15,6 +14,7 @@ import { refuseIfEnded, runnable, type StandingOf } from '../links/standing.ts';
 import type { Tokens } from '../links/tokens.ts';
 import type { Views } from '../links/views.ts';
 import { endingWith } from '../runs/endings.ts';
+import { measureInput } from '../runs/input-size.ts';
 import { LiveRun } from '../runs/live-run.ts';
 import type { ResultTable } from '../runs/result-table.ts';
 import type { FoundRun, Runner, RunRequest } from '../runs/runner.ts';
@@ -68,12 +68,10 @@ export class GuestAccess implements FileAccess {
 
   /** Spends one run, unless this request has been made before. */
   async start(request: RunRequest): Promise<RunReply> {
-    refuseIfUnreadable(request.input);
     return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request));
   }
 
   async findStarted(request: RunRequest): Promise<RunReply> {
-    refuseIfUnreadable(request.input);
     return this.#reply(known(this.#parts.runner.findByRequest(this.#link(), request)));
   }
 
@@ -96,7 +94,7 @@ export class GuestAccess implements FileAccess {
   }
 
   async answer(runId: string, questionId: string, answer: Answer): Promise<RunReply> {
-    refuseIfUnreadable(answer);
+    measureInput(answer);
     const run = this.#run(runId);
     if (!(run instanceof LiveRun)) throw new Refusal('conflict', 'This run has already ended.');
     run.answer(questionId, answer);
@@ -161,13 +159,4 @@ function unknownLink(): Refusal {
 function known(run: FoundRun | undefined): FoundRun {
   if (!run) throw new Refusal('not_found', 'This link has no such run.');
   return run;
-}
-
-function refuseIfUnreadable(value: unknown, levelsLeft: number = limits.inputDepth): void {
-  if (mayBeRounded(value))
-    throw new Refusal('invalid_input', 'A number in the input is above 2^53, too long to pass on exactly.');
-  if (typeof value !== 'object' || value === null) return;
-  if (levelsLeft === 0)
-    throw new Refusal('invalid_input', `The input is nested more than ${limits.inputDepth} levels deep.`);
-  for (const child of Object.values(value)) refuseIfUnreadable(child, levelsLeft - 1);
 }

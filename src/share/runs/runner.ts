@@ -9,6 +9,7 @@ import { endOf, refuseIfEnded, runnable } from '../links/standing.ts';
 import type { Consent } from './consent.ts';
 import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
 import { type Ending, endingWith, refundWith } from './endings.ts';
+import { measureInput } from './input-size.ts';
 import { LiveRun } from './live-run.ts';
 import type { ResultTable } from './result-table.ts';
 import type { EndedRun } from './run-table.ts';
@@ -72,21 +73,21 @@ export class Runner {
   start(link: LinkRow, request: RunRequest): FoundRun {
     const { core, runs, standingOf, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
-    const { id, inputFingerprint, inputBytes, earlier } = this.#identify(link, request);
+    const { id, inputFingerprint, inputCharacters, inputBytes, earlier } = this.#identify(link, request);
     if (earlier) return earlier;
     if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
     const { tool, inputs } = runnable(standingOf(link));
+    this.#scheduler.refuseIfFull(link.seq, inputBytes);
     const bound = inputs.bind(request.input);
     ceilings.refuseIfReached(tool);
     this.#refuseIfTooFast(link);
-    this.#scheduler.refuseIfFull(link.seq, inputBytes);
     if (link.askEachRun && request.unseenByOwner) {
       throw new Refusal(
         'tool_changed',
         'The owner now sees and approves each input to this link. Nothing was sent on.',
       );
     }
-    if (link.askEachRun) consent.refuseIfCannotAsk(link, inputBytes);
+    if (link.askEachRun) consent.refuseIfCannotAsk(link, inputCharacters);
     const files = allFiles.claim(link.id, id, bound);
 
     const run = new LiveRun(id, link, inputFingerprint, inputBytes);
@@ -121,8 +122,9 @@ export class Runner {
   #identify(
     link: LinkRow,
     { input, requestId }: RunRequest,
-  ): { id: string; inputFingerprint: string; inputBytes: number; earlier?: FoundRun } {
+  ): { id: string; inputFingerprint: string; inputCharacters: number; inputBytes: number; earlier?: FoundRun } {
     const { sign } = this.#parts.core;
+    const overhead = measureInput(input);
     const inputJson = canonicalJson(input);
     const id = sign('run', `${link.id} ${requestId}`).slice(0, 22);
     const inputFingerprint = sign('input', `${link.id} ${inputJson}`).slice(0, 22);
@@ -130,7 +132,13 @@ export class Runner {
     if (earlier && earlier.inputFingerprint !== inputFingerprint) {
       throw new Refusal('request_conflict', 'This request id was already used with a different input.');
     }
-    return { id, inputFingerprint, inputBytes: inputJson.length, earlier };
+    return {
+      id,
+      inputFingerprint,
+      inputCharacters: inputJson.length,
+      inputBytes: inputJson.length + overhead,
+      earlier,
+    };
   }
 
   #refuseIfTooFast(link: LinkRow): void {

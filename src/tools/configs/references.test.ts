@@ -9,7 +9,7 @@ const spellings = {
   opencode: (name) => `{env:${name}}`,
 };
 const syntax = fc.constantFrom(...Object.keys(spellings));
-const unit = fc.constantFrom(...'${}:-%A_ /&', 'env:', 'file:', 'input:', '${', '$&', 'userHome');
+const unit = fc.constantFrom(...'{}$:-%A_ /&', 'env:', 'file:', 'input:', '${', '$&', 'userHome');
 const awkward = fc.string({ unit, maxLength: 12 });
 
 test('any text is cut into references and the rest, with nothing lost', () => {
