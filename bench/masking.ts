@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -12,16 +12,21 @@ import { type Benchmark, type Figure, interleave, milliseconds, WITHIN_A_FIFTH }
 const MB = 1_000_000;
 const CHUNK = 64 * 1024;
 
+function* filesIn(folder: string): Generator<string> {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory() && !entry.name.startsWith('.')) yield* filesIn(join(folder, entry.name));
+    else if (entry.isFile() && /\.(md|txt|json|[cm]?[jt]s|css|html|[ch]|map)$/.test(entry.name))
+      yield join(folder, entry.name);
+  }
+}
+
 /** Prose, source, minified code and JSON with hashes in it: the installed packages' own files. */
 function ordinaryText(bytes: number): Buffer {
-  const folder = join(root, 'node_modules');
-  const parts: Buffer[] = [];
+  const text = Buffer.alloc(bytes);
   let size = 0;
-  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort()) {
-    if (!/\.(md|txt|json|[cm]?[jt]s|css|html|[ch]|map)$/.test(name) || !statSync(join(folder, name)).isFile()) continue;
-    parts.push(readFileSync(join(folder, name)));
-    size += parts.at(-1).length;
-    if (size >= bytes) return Buffer.concat(parts, bytes);
+  for (const file of filesIn(join(root, 'node_modules'))) {
+    size += readFileSync(file).copy(text, size);
+    if (size === bytes) return text;
   }
   throw new Error(`The installed packages hold only ${size} bytes of text.`);
 }

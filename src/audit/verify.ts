@@ -11,6 +11,8 @@ export interface VerifyOptions {
   signal?: AbortSignal;
 }
 
+type Row = [seq: number, json: string, hash: string];
+
 /** The service answers other requests between batches. */
 const BATCH = 500;
 
@@ -21,7 +23,7 @@ export async function verifyLedger(
 ): Promise<LedgerVerdict> {
   const [head, isSealed, lastSeq] = [ledger.head(), ledger.isSealed(), ledger.lastSeq()];
   const batchAfter = store.db
-    .prepare<[number, number], [seq: number, json: string, hash: string]>(
+    .prepare<[number, number], Row>(
       `SELECT seq, entry, hash FROM ledger WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${BATCH}`,
     )
     .raw();
@@ -34,31 +36,52 @@ export async function verifyLedger(
     fault: { seq, code, problem },
   });
 
+  function chainFault([seq, json, hash]: Row): LedgerVerdict | undefined {
+    if (seq <= entries) return broken(seq, 'inserted', 'It was put in before the first entry.');
+    if (seq > entries + 1) return broken(entries + 1, 'removed', 'It has been removed.');
+    if (hash !== chainHash(sign, earlierHash, json)) {
+      return broken(seq, 'edited', 'It was edited or moved, or entries just before it were removed.');
+    }
+    if (seq !== against.seq || hash === against.hash) return undefined;
+    return broken(
+      seq,
+      'other_head',
+      'It is not the exported head: the ledger was rewritten, or the head is of another ledger.',
+    );
+  }
+
+  /** A batch's signatures are checked side by side. The findings stay in the order of their entries. */
+  function findingsIn(batch: Row[]): Promise<LedgerVerdict | undefined>[] {
+    const findings: Promise<LedgerVerdict | undefined>[] = [];
+    for (const row of batch) {
+      const [seq, json, hash] = row;
+      const fault = chainFault(row);
+      if (fault) return [...findings, Promise.resolve(fault)];
+      try {
+        const checking = check.read(JSON.parse(json));
+        if (checking) {
+          const soundBefore = { entries, signatures: signatures++ };
+          findings.push(
+            checking.then(
+              () => undefined,
+              (error) => ({ ...broken(seq, 'signature', messageOf(error)), ...soundBefore }),
+            ),
+          );
+        }
+      } catch (error) {
+        return [...findings, Promise.resolve(broken(seq, 'signature', messageOf(error)))];
+      }
+      [entries, earlierHash] = [seq, hash];
+    }
+    return findings;
+  }
+
   for (let after = Number.NEGATIVE_INFINITY; entries < lastSeq; after = entries) {
     signal?.throwIfAborted();
     const batch = batchAfter.all(after, lastSeq);
     if (batch.length === 0) break;
-    for (const [seq, json, hash] of batch) {
-      if (seq <= entries) return broken(seq, 'inserted', 'It was put in before the first entry.');
-      if (seq > entries + 1) return broken(entries + 1, 'removed', 'It has been removed.');
-      if (hash !== chainHash(sign, earlierHash, json)) {
-        return broken(seq, 'edited', 'It was edited or moved, or entries just before it were removed.');
-      }
-      if (seq === against.seq && hash !== against.hash) {
-        return broken(
-          seq,
-          'other_head',
-          'It is not the exported head: the ledger was rewritten, or the head is of another ledger.',
-        );
-      }
-      try {
-        const checking = check.read(JSON.parse(json));
-        if (checking) await checking.then(() => signatures++);
-      } catch (error) {
-        return broken(seq, 'signature', messageOf(error));
-      }
-      [entries, earlierHash] = [seq, hash];
-    }
+    const first = (await Promise.all(findingsIn(batch))).find(Boolean);
+    if (first) return first;
     await nextTurn();
   }
 

@@ -18,7 +18,7 @@ export function port(text: string): number {
 export function seconds(text: string): number {
   // A bare number has no unit, and "1,5h" could be read as fifteen hours.
   const isWellFormed = /^(\s*\d+(\.\d+)?\s*[a-z]+)+\s*$/i.test(text);
-  const units = text.match(/[a-z]+/gi) ?? [];
+  const units: string[] = text.match(/[a-z]+/gi) ?? [];
   if (units.includes('M')) throw new InvalidArgumentError('Write "min" for minutes, or "mo" for months.');
   // The library passes over a unit that it does not know.
   const value = isWellFormed && units.every((unit) => parseDuration(`1${unit}`)) && parseDuration(text, 's');

@@ -107,6 +107,15 @@ test.each([
   expect(fault).toEqual({ seq, code: 'signature', problem: expect.stringMatching(problem) });
 });
 
+test('a bad signature is named before a later fault of the same batch', async () => {
+  const seq = seqOf('passkey.signed');
+  const verdict = await verdictAfter((core) => {
+    rewrite((all) => Object.assign(all[seq - 1].facts.statement, { nonce: 'other' }) && all)(core);
+    core.store.db.exec(`DELETE FROM ledger WHERE seq = ${seq + 2}`);
+  });
+  expect(verdict).toMatchObject({ entries: seq - 1, signatures: 0, fault: { seq, code: 'signature' } });
+});
+
 function withNewCounter({ assertion }) {
   return Buffer.from(assertion.authenticatorData, 'base64url').fill(7, 33, 37).toString('base64url');
 }

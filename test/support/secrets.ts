@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'vitest';
-import { atFileEnd } from './service.ts';
+import { atFileEnd, tempFolder } from './service.ts';
 
 export function setSecret({ owner }, name, value, rules = {}) {
   return owner('PUT', `/secrets/${name}`, { value, ...rules });
@@ -17,13 +19,21 @@ export function digestOf(value) {
 /** Runs a program on a pseudo-terminal. */
 export function inTerminal(command, env) {
   const script = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
-  const child = spawn('python3', ['-c', script, ...command], {
-    env: { ...env, TERM: 'xterm', COLUMNS: '200', LINES: '50' },
-  });
+  const pidFile = join(tempFolder(), 'pid');
+  const child = spawn(
+    'python3',
+    ['-c', script, 'sh', '-c', 'stty rows 50 cols 200; echo $$ > "$0"; exec "$@"', pidFile, ...command],
+    {
+      env: { ...env, TERM: 'xterm' },
+    },
+  );
   const ended = once(child, 'close').then(([code]) => code);
   let [raw, seen] = ['', 0];
   child.stdout.setEncoding('utf8').on('data', (text) => (raw += text));
-  atFileEnd(() => child.kill());
+  atFileEnd(() => {
+    if (child.exitCode === null) process.kill(Number(readFileSync(pidFile, 'utf8')), 'SIGKILL');
+    return ended;
+  });
   return {
     ended,
     raw: () => raw,

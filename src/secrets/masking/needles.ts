@@ -1,6 +1,6 @@
 /** The length of the pieces by which needles are looked up, and so of the shortest needle. */
 export const GRAM = 8;
-const FILTER_BITS = 20;
+const FILTER_WORDS = 1 << 16;
 /** A repetitive needle would otherwise make each look-up as long as itself. */
 const MOST_REPEATS = 32;
 
@@ -22,9 +22,13 @@ function hashAt(view: DataView, at: number): number {
   return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getInt32(at + 4, true), 0x85ebca6b)) >>> 2;
 }
 
+/** Two bits of one word, so that a miss costs one read and few misses pass. */
+const bitsOf = (hash: number): number => (1 << (hash >>> 9)) | (1 << (hash >>> 4));
+const wordOf = (hash: number): number => hash >>> 14;
+
 /** Finds any number of needles in one pass: a bit filter over 8-byte pieces, then a comparison outwards from a hit. */
 export class Needles<N extends Needle> {
-  readonly #filter = new Int32Array(1 << (FILTER_BITS - 5));
+  readonly #filter = new Int32Array(FILTER_WORDS);
   readonly #places = new Map<number, { needle: N; offset: number }[]>();
 
   add(needle: N): void {
@@ -48,8 +52,7 @@ export class Needles<N extends Needle> {
   }
 
   #index(needle: N, offset: number, hash: number): void {
-    const bit = hash >>> (30 - FILTER_BITS);
-    (this.#filter[bit >>> 5] as number) |= 1 << bit;
+    (this.#filter[wordOf(hash)] as number) |= bitsOf(hash);
     const places = this.#places.get(hash);
     if (!places) this.#places.set(hash, [{ needle, offset }]);
     else if (places.at(-MOST_REPEATS)?.needle !== needle) places.push({ needle, offset });
@@ -59,8 +62,9 @@ export class Needles<N extends Needle> {
     const filter = this.#filter;
     let at = from;
     for (; at <= last; at++) {
-      const bit = hashAt(view, at) >>> (30 - FILTER_BITS);
-      if ((filter[bit >>> 5] as number) & (1 << bit)) break;
+      const hash = hashAt(view, at);
+      const bits = bitsOf(hash);
+      if (((filter[wordOf(hash)] as number) & bits) === bits) break;
     }
     return at;
   }

@@ -12,7 +12,7 @@ export function piecesOf(value: string): string[] {
     ...lines.filter((line) => !boilerplate.test(line)),
     ...credentialMembers(value),
     ...Array.from(value.matchAll(/:\/\/[^\s:/@]*:([^\s/]+)@/g), ([, password = '']) => password),
-    ...Array.from(value.matchAll(/(\w+) *= *["']?([^\s;&"']+)/g), ([, name = '', part = '']) =>
+    ...Array.from(value.matchAll(/\b(\w+) *= *["']?([^\s;&"']+)/g), ([, name = '', part = '']) =>
       credentialName.test(name) ? part : '',
     ),
     ...(value.replace(/\\[nr]/g, '\n').match(/[\w+/-]{12,}/g) ?? []).filter(looksRandom),

@@ -2,7 +2,13 @@ import { dumpLineAt } from './dumps.ts';
 import { ESCAPE_STARTS, escapeAt } from './escapes.ts';
 
 const NEWLINE = 0x0a;
+const BACKSLASH = 0x5c;
 const SPECIAL = 1;
+
+const tableOf = (pattern: RegExp): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, code) => Number(pattern.test(String.fromCharCode(code))));
+const controlLetters = tableOf(/[nrtbf]/);
+const mayContinueEscape = tableOf(/[\da-fA-F#glnquUx\\[(]/);
 
 /** By byte: its folded form if it is kept, `SPECIAL` if it needs a closer look, and otherwise 0. */
 const classes = Uint8Array.from({ length: 256 }, (_, code) => {
@@ -63,6 +69,10 @@ export class Skeleton {
   }
 
   #readEscape(at: number): number {
+    const next = this.#text[at + 1] as number;
+    // Source code is full of `\n`, `\"` and `&&`, which need no pattern.
+    if (this.#text[at] === BACKSLASH && controlLetters[next]) return at + 2;
+    if (!mayContinueEscape[next]) return at + 1;
     const found = escapeAt(this.#text, at);
     for (const byte of found?.bytes ?? []) {
       const folded = classes[byte] as number;
@@ -92,5 +102,8 @@ export function skeletonOf(text: Buffer): Uint8Array {
 
 /** The skeleton with nothing decoded: what remains when each of the text's characters was escaped. */
 export function undecodedSkeletonOf(text: Buffer): Uint8Array {
-  return Uint8Array.from(text, (byte) => classes[byte] as number).filter((folded) => folded > SPECIAL);
+  const bytes = new Uint8Array(text.length);
+  let length = 0;
+  for (const byte of text) if ((classes[byte] as number) > SPECIAL) bytes[length++] = classes[byte] as number;
+  return bytes.subarray(0, length);
 }
