@@ -107,3 +107,15 @@ export interface HermesProcesses {
    */
   run<Output>(job: string, input: Json, options: { signal: AbortSignal; process?: number }): Promise<Output>;
 }
+
+export interface HermesCredential {
+  name: string;
+  value: string;
+}
+
+/** The profile that uses this data folder. */
+export interface HermesProfile {
+  processes: HermesProcesses;
+  /** What its own files hold. The same list until they change. */
+  credentials(): HermesCredential[];
+}

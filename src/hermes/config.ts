@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Document, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../protocol/errors.ts';
+import { followFiles } from './follow-files.ts';
 
 const orEmpty = <T extends z.ZodType>(schema: T, empty: unknown) => z.preprocess((value) => value ?? empty, schema);
 /** As Hermes does it, leaving a reference to an unset variable as it is. */
@@ -130,13 +131,6 @@ function readGrants(home: string, earlier: Grants | undefined): Grants {
   };
 }
 
-/** Gives the grants as the file has them now: the same object until the file changes. */
 export function followGrants(home: string): () => Grants {
-  let last: { stamp: string; grants: Grants } | undefined;
-  return () => {
-    const stats = statSync(configFile(home), { throwIfNoEntry: false });
-    const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
-    if (last?.stamp !== stamp) last = { stamp, grants: readGrants(home, last?.grants) };
-    return last.grants;
-  };
+  return followFiles<Grants>([configFile(home)], (earlier) => readGrants(home, earlier));
 }

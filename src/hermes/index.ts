@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { AgentTool } from '../core/agent-tool.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import type { HermesCommand, HermesGuard, HermesProcesses } from '../core/hermes.ts';
+import type { HermesCommand, HermesCredential, HermesGuard, HermesProfile } from '../core/hermes.ts';
 import { signalOf } from '../core/http.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -27,8 +27,7 @@ export interface HermesOptions extends Pick<OwnerViewOptions, 'features' | 'entr
   isOff(group: string): boolean;
 }
 
-export interface Hermes extends Feature, ToolHost {
-  processes: HermesProcesses;
+export interface Hermes extends Feature, ToolHost, HermesProfile {
   home(): string | undefined;
 }
 
@@ -38,6 +37,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
   const processes = new Processes(core);
   let home = startedFor ?? rememberedHome(core.paths);
   let lent: LentTools | undefined;
+  let credentials = (): HermesCredential[] => [];
   let opening: Promise<void> | undefined;
   let linger: NodeJS.Timeout | undefined;
   let written = '';
@@ -77,6 +77,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
   }
 
   async function open(profile: string): Promise<void> {
+    credentials = (await import('./own-credentials.ts')).followCredentials(profile);
     const tools = new (await import('./lent-tools.ts')).LentTools(core, profile, shelves, processes);
     await tools.refresh();
     lent = tools;
@@ -91,6 +92,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
 
   return {
     processes,
+    credentials: () => credentials(),
     home: () => home,
     call: async (...call) => (await lent?.call(...call)) ?? { kind: 'unsent', detail: 'Hermes is not running.' },
     finished: startedFor ? lastProcessEnded() : undefined,

@@ -1,6 +1,6 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import type { HermesProcesses } from '../core/hermes.ts';
+import type { HermesProfile } from '../core/hermes.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { LOANS_SHOWN, type Loans } from '../protocol/overview.ts';
 import { UNNAMED_MARKER } from '../protocol/secrets.ts';
@@ -17,13 +17,13 @@ import { Vault } from './vault.ts';
 import { writeBackGuards } from './write-back.ts';
 
 /** Secrets that an agent may use and never sees. */
-export function createSecrets(core: Core, address: PublicAddress, processes: () => HermesProcesses): Feature & Secrets {
+export function createSecrets(core: Core, address: PublicAddress, profile: () => HermesProfile): Feature & Secrets {
   const vault = new Vault(core.paths.stateDir);
   const keeper = new Keeper(core, vault.slot('secrets'));
   const lending = new Lending(core, keeper);
   const commands = new Commands(lending);
   const requests = new Requests(core, keeper, address);
-  const writeBack = writeBackGuards(keeper);
+  const writeBack = writeBackGuards(keeper, profile);
   const tools = secretTools({ changes: core.changes, keeper, lending, requests });
 
   core.maskLog((line) => keeper.masker().mask(line));
@@ -57,7 +57,7 @@ export function createSecrets(core: Core, address: PublicAddress, processes: () 
     loans,
     guardCall: writeBack.guardCall,
     hermes: {
-      guards: [writeBack.inHermes, commandGuard({ keeper, commands, dataDir: core.paths.dataDir, processes })],
+      guards: [writeBack.inHermes, commandGuard({ keeper, commands, dataDir: core.paths.dataDir, profile })],
       topics: ['secrets'],
     },
     onChange: (listener) => keeper.onChange(listener),

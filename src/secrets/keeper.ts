@@ -3,7 +3,7 @@ import type { Masking, VaultSlot } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { markerFor, type SecretView } from '../protocol/secrets.ts';
 import { hasExpired } from './changes.ts';
-import { createMasker, type Masker, type Target } from './masking/masker.ts';
+import { createMasker, inTurn, type Masker, type Target } from './masking/masker.ts';
 import { isSpecific } from './masking/specific.ts';
 
 /** Timers cannot wait for months. */
@@ -72,10 +72,7 @@ export class Keeper {
     const own = createMasker(
       held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
     );
-    return {
-      mask: (text) => own.mask(this.masker().mask(text)),
-      maskDeep: (value) => own.maskDeep(this.masker().maskDeep(value)),
-    };
+    return inTurn(this.masker(), own);
   }
 
   #replace(name: string, replacement: Secret[]): void {

@@ -1,5 +1,5 @@
 import type { GuardedCall } from '../core/agent-tool.ts';
-import type { HermesGuard } from '../core/hermes.ts';
+import type { HermesGuard, HermesProfile } from '../core/hermes.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { MARKER_START, markerFor } from '../protocol/secrets.ts';
@@ -8,11 +8,15 @@ import type { Keeper } from './keeper.ts';
 const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
 
 /** An agent that read a masked file and saves it again would replace the real value by its marker. */
-export function writeBackGuards(keeper: Keeper): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
+export function writeBackGuards(
+  keeper: Keeper,
+  profile: () => HermesProfile,
+): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
   function refuseMarkers(args: JsonObject): undefined {
     if (keeper.all().length === 0) return;
     const text = JSON.stringify(args);
-    const name = text.includes(MARKER_START) && keeper.all().find(({ name }) => text.includes(markerFor(name)))?.name;
+    if (!text.includes(MARKER_START)) return;
+    const name = [...keeper.all(), ...profile().credentials()].find(({ name }) => text.includes(markerFor(name)))?.name;
     if (!name) return;
     throw new Refusal(
       'invalid_request',

@@ -35,7 +35,7 @@ export interface Assembly {
 export function createFeatures(core: Core, options: ServiceOptions, entryFile: string): Assembly {
   const reach = createReach(core, options, () => passkeys.needsSignature());
   const newAddressUser = shareAddress(reach);
-  const secrets = createSecrets(core, newAddressUser(), () => hermes.processes);
+  const secrets = createSecrets(core, newAddressUser(), () => hermes);
   const images = createImages(core, secrets.slot('images/key'), () => hermes.processes);
   const tools = createTools(core, secrets, [textPack, pdfPack, images.pack], () => hermes);
   const passkeys = createPasskeys(core, newAddressUser());

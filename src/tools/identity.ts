@@ -1,3 +1,4 @@
+import { namesCredential } from '../core/credential-names.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { secretReference } from '../protocol/secrets.ts';
 import type { Launch } from './launch.ts';
@@ -5,16 +6,8 @@ import type { Launch } from './launch.ts';
 /** A short keyed hash: it shows that a hidden value changed, and nothing else. */
 export type Digest = (text: string) => string;
 
-const credentialWord =
-  /token|secret|passw(or)?d|passphrase|credential|authorization|cookie|bearer|(api|access|private)key|(^|[^a-z])(key|pass|pat|auth)$/i;
-/** Such a name says where a credential comes from or goes, and that steers the program. */
-const placeWord = /(url|uri|endpoint|host|server|file|path|dir|command|cmd|helper|process|provider|options)s?$/i;
 const longWord = /[\w-]{24,}/g;
 const reference = /\$\{[^}\s]+/g;
-
-export function namesCredential(name: string): boolean {
-  return credentialWord.test(name) && !placeWord.test(name);
-}
 
 /** Stands a digest in for a value. `reveals` picks the ones to spell out, for an owner who must judge them. */
 export function hider(digest: Digest, reveals = (_hidden: string): boolean => false): Digest {

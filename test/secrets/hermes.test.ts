@@ -109,6 +109,16 @@ test('files are masked when read, and the marker cannot be written back', async 
   expect(readFileSync(path, 'utf8')).toBe(text.replace('port 1', 'port 2'));
 });
 
+test("the keys in the profile's own files are masked too, and its other settings are not", async () => {
+  const [inEnv, inConfig] = [secretShapes['hex key']('env'), secretShapes['cloud key']('config')];
+  writeFileSync(join(hermes.home, '.env'), `SHOP_API_KEY="${inEnv}"\r\nSHOP_TOKENIZER=sentence-piece\r\n`);
+  hermes.configure({ shop: { headers: { Authorization: `Bearer ${inConfig}` } } });
+  const { output } = await run(`echo ${inEnv} sentence-piece; echo ${inConfig} | base64`);
+  expect(output).toBe('«secret:SHOP_API_KEY» sentence-piece\n«secret:Authorization»');
+  const content = 'SHOP_API_KEY=«secret:SHOP_API_KEY»';
+  expect(await session.call('write_file', { path: 'copy', content })).toContain('would destroy the real value');
+});
+
 test('a short value is masked only for the command that held it', async () => {
   await setSecret(service, 'PIN', '4711');
   expect((await run('echo $PIN')).output).toBe('«secret:PIN»');

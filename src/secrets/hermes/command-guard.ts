@@ -1,4 +1,4 @@
-import type { HermesCall, HermesGuard, HermesProcesses, Ruling } from '../../core/hermes.ts';
+import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../core/hermes.ts';
 import { builtPath } from '../../core/install.ts';
 import type { Masking } from '../../core/secrets.ts';
 import { Refusal } from '../../protocol/errors.ts';
@@ -6,19 +6,22 @@ import { limits } from '../../protocol/limits.ts';
 import { referencedNames, variablesOf } from '../../protocol/secrets.ts';
 import type { Commands } from '../commands.ts';
 import type { Keeper, Secret } from '../keeper.ts';
+import { inTurn } from '../masking/masker.ts';
+import { ownMasking } from './own-masking.ts';
 import { shellQuoted, variablesIn, withExpansions } from './shell.ts';
 
 export interface GuardParts {
   keeper: Keeper;
   commands: Commands;
   dataDir: string;
-  processes(): HermesProcesses;
+  profile(): HermesProfile;
 }
 
 const variableNames = (secrets: Secret[]): string[] => variablesOf(secrets).map(([name]) => name);
 
 /** Gives a command the secrets that it names, and masks every tool's result. */
-export function commandGuard({ keeper, commands, dataDir, processes }: GuardParts): HermesGuard {
+export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts): HermesGuard {
+  const hermesMasking = ownMasking(() => profile().credentials());
   /** One that is only masked lives in Hermes's own `.env`, and its `$NAME` is Hermes's business. */
   const lendable = (): Secret[] => keeper.all().filter(({ maskOnly }) => !maskOnly);
   const providing = (variable: string, among: Secret[]): Secret | undefined =>
@@ -38,7 +41,7 @@ export function commandGuard({ keeper, commands, dataDir, processes }: GuardPart
           `through with "/secret --env", which shows it to every command.`,
       );
     }
-    const [own] = await processes().run<string[]>('own-credentials', names, { signal, process: place.process });
+    const [own] = await profile().processes.run<string[]>('own-credentials', names, { signal, process: place.process });
     if (own) {
       throw new Refusal(
         'forbidden',
@@ -95,7 +98,8 @@ export function commandGuard({ keeper, commands, dataDir, processes }: GuardPart
       const { names = [], ticket } = (note ?? {}) as { names?: string[]; ticket?: string };
       // A command that Hermes refused must not leave a ticket behind.
       if (ticket && !call.args.background) commands.withdraw(ticket);
-      return maskedResult(result, keeper.maskerHolding(names.flatMap((name) => keeper.find(name) ?? [])));
+      const held = names.flatMap((name) => keeper.find(name) ?? []);
+      return maskedResult(result, inTurn(keeper.maskerHolding(held), hermesMasking()));
     },
   };
 }

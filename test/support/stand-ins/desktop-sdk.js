@@ -20,10 +20,12 @@ function atom(value) {
 const [locale, route, toasts, contributions] = [atom(globalThis.startLocale), atom('/'), atom([]), atom([])];
 export const [PALETTE_AREA, PANES_AREA, ROUTES_AREA] = ['palette', 'panes', 'routes'];
 export const COMPOSER_AREAS = { actions: 'composer.actions' };
+const requests = [];
 export const host = {
   navigate: route.set,
   notify: (toast) => toasts.set([...toasts.get(), toast]),
-  state: { profile: atom('default') },
+  request: async (...request) => requests.push(request),
+  state: { profile: atom('default'), activeSessionId: atom('chat') },
 };
 export const useValue = ({ subscribe, get }) => useSyncExternalStore(subscribe, get);
 export const useI18n = () => ({ locale: useValue(locale) });
@@ -67,6 +69,6 @@ export function startApp(plugin) {
       t: (key) => bundles[locale.get()]?.[key] ?? bundles.en?.[key] ?? key,
     },
   });
-  Object.assign(globalThis, { chooseLocale: locale.set, chooseProfile: host.state.profile.set });
+  Object.assign(globalThis, { requests, chooseLocale: locale.set, chooseProfile: host.state.profile.set });
   createRoot(document.getElementById('app')).render(createElement(App));
 }

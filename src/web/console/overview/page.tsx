@@ -22,7 +22,7 @@ const pageOf: Record<LoanKind, string> = {
   link: 'links',
   server: 'agents',
   secret: 'secrets',
-  folder: 'ghost',
+  folder: 'dry-runs',
   tab: 'tabs',
 };
 

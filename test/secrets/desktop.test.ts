@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { accessibilityFaults, launchChromium } from '../support/browser.ts';
+import { openDesktop } from '../support/desktop.ts';
+import { createHermes } from '../support/hermes.ts';
+import { secretShapes } from '../support/sample-secrets.ts';
+import { atFileEnd } from '../support/service.ts';
+import { filesHolding } from '../support/tally.ts';
+
+const main = await createHermes();
+const workHome = join(main.home, 'profiles/work');
+mkdirSync(workHome, { recursive: true });
+const work = await createHermes({ home: workHome });
+const [backend, browser] = await Promise.all([main.serve(), launchChromium()]);
+atFileEnd(() => browser.close());
+const { page, pane, chooseProfile } = await openDesktop(browser, backend);
+await pane.getByRole('button').first().waitFor();
+await chooseProfile('work');
+const dialog = page.getByRole('dialog');
+const prompts = () => page.evaluate(() => globalThis.requests);
+
+async function give(name, value, from = page.getByRole('main')) {
+  await from.getByRole('button', { name: 'Give Hermes a secret' }).click();
+  await dialog.getByRole('textbox').first().fill(name);
+  await dialog.locator('[type=password]').fill(value);
+}
+
+async function save() {
+  await dialog.getByRole('button', { name: 'Save' }).click();
+  await dialog.waitFor({ state: 'hidden' });
+}
+
+test('the key button saves to the chosen profile alone, and tells Hermes only the name', async () => {
+  const value = secretShapes.token('desktop');
+  await give('DEPLOY_TOKEN', value);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await save();
+  expect(await work.service().owner('GET', '/secrets')).toMatchObject([{ name: 'DEPLOY_TOKEN', maskOnly: false }]);
+  expect(await main.service().owner('GET', '/secrets')).toEqual([]);
+  expect(await prompts()).toEqual([
+    ['prompt.submit', { session_id: 'chat', text: expect.stringContaining('$DEPLOY_TOKEN') }],
+  ]);
+  expect(JSON.stringify(await prompts())).not.toContain(value);
+  expect(filesHolding(main.home, value)).toEqual([]);
+});
+
+test("from the palette, a provider's key goes to that profile's .env and is not forwarded", async () => {
+  const value = secretShapes['long key']('desktop');
+  await give('OPENAI_API_KEY', value, page.getByRole('navigation'));
+  await dialog.getByRole('checkbox').first().uncheck();
+  await save();
+  expect(readFileSync(join(workHome, '.env'), 'utf8')).toContain(`OPENAI_API_KEY=${value}`);
+  expect(statSync(join(workHome, '.env')).mode & 0o777).toBe(0o600);
+  expect(existsSync(join(main.home, '.env'))).toBe(false);
+  expect(readFileSync(join(workHome, 'config.yaml'), 'utf8')).not.toContain('env_passthrough');
+  expect(await prompts()).toHaveLength(1);
+});
+
+test('passing a value to every command is a choice, and a refusal keeps what was typed', async () => {
+  await give('PATH', 'for every command 1');
+  await dialog.getByRole('checkbox').last().check();
+  await dialog.getByRole('button', { name: 'Save' }).click();
+  await dialog.getByText('steers how programs run').waitFor();
+  await dialog.getByRole('textbox').first().fill('EVERYWHERE');
+  await save();
+  expect(parse(readFileSync(join(workHome, 'config.yaml'), 'utf8')).terminal.env_passthrough).toEqual(['EVERYWHERE']);
+  expect(readFileSync(join(workHome, '.env'), 'utf8')).toContain('for every command 1');
+});
