@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from getpass import getpass
 from typing import Any
 
 from .door import Refused
@@ -120,7 +121,8 @@ def _command(plugin: Plugin, text: str) -> str:
         if "--env" not in text.split() and not _is_own_credential(name):
             # Sharelet's own prompt takes several pasted lines.
             return _set(plugin, name, ["--no-mask-only"])
-        value = hermes("hermes_cli.secret_prompt").masked_secret_prompt(f"Value of {name}: ")
+        # Hermes's own prompt writes to sys.stdout, which its interface holds back meanwhile.
+        value = getpass(f"Value of {name} (not shown): ")
         return save(plugin, {"name": name, "value": value, "inEnv": True})
 
     try:

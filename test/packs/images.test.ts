@@ -95,8 +95,8 @@ describe('with a key', () => {
     expect(requests).toHaveLength(1);
   });
 
-  test('the key is in one private file, and in no reply or process argument', async () => {
-    expect(filesHolding(key).map((file) => statSync(file).mode & 0o777)).toEqual([0o600]);
+  test('the key is in no plain file, reply or process argument', async () => {
+    expect(filesHolding(key)).toEqual([]);
     const answers = await Promise.all(['/images', '/tools', '/servers', '/runs'].map((path) => owner('GET', path)));
     expect(JSON.stringify(answers)).not.toContain(key.slice(-4));
     const children = execFileSync('ps', ['-ww', '-o', 'args=', '--ppid', String(service.pid)], { encoding: 'utf8' });

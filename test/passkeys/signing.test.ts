@@ -243,7 +243,9 @@ describe('on every registered route', async () => {
       method: 'POST',
       url: `/sign/api/${name}`,
     }));
-    for (const { method, url } of [...writes(routes.owner), ...writes(routes.agent), ...signPaths]) {
+    // Anyone may pause, which would show as a change.
+    const agentWrites = writes(routes.agent).filter(({ url }) => url !== '/agent/hermes/pause');
+    for (const { method, url } of [...writes(routes.owner), ...agentWrites, ...signPaths]) {
       const address = service.origins.console + url.replace(/:\w+|\*/g, id);
       const { status } = await send(address, { method, key, headers, body: JSON.stringify({ digest }) });
       if (!url.startsWith('/agent/')) expect([url, status]).toEqual([url, url.startsWith('/api/') ? 401 : 404]);

@@ -105,7 +105,7 @@ test('an approval shows the command, lends once, and is in the ledger', async ()
   const again = run('ASKED', 'echo first');
   await service.owner('POST', `/approvals/${(await nextRequest(service)).id}/deny`, {});
   expect(await again).toMatchObject({ code: 1, stdout: '' });
-  const { entries } = await service.owner('GET', '/ledger');
+  const entries = await service.owner('GET', '/ledger');
   expect(entries.filter(({ event, subject }) => event === 'secret.used' && subject === 'ASKED')).toHaveLength(1);
 });
 

@@ -12,7 +12,7 @@ await setSecret(service, 'OWN', own);
 await setSecret(service, 'UNRELATED', unrelated);
 const server = mockServer(['echo', 'launch', 'print']);
 await service.cli('connect', '--name', 'mock', '--env', 'KEY={{secret:OWN}}', '--', ...server.command);
-const guestFor = async (tool) => guestOf((await service.share(`mock/${tool}`, { local: true })).url);
+const guestFor = async (tool) => guestOf((await service.share(`mock/${tool}`, { localOnly: true })).url);
 
 test('a server gets the secret that its settings name, and a guest does not see it or learn its name', async () => {
   expect(server.environment().KEY).toBe(own);
@@ -26,12 +26,12 @@ test('a tool that echoes does not confirm a guess at a part of that secret, or a
   }
 });
 
-test("an agent's passed-through result names every secret in it", async () => {
+test("an agent's passed-through result is masked for every secret", async () => {
   await service.cli('pass', 'add', 'mock');
   const agent = await connectAgent(service);
   const echo = (await agent.toolNames()).find((name) => name.endsWith('echo'));
   expect(JSON.parse(await agent.call(echo, { message: `${own} and ${unrelated}` }))).toEqual({
-    message: '«secret:OWN» and «secret:UNRELATED»',
+    message: '••• and «secret:UNRELATED»',
   });
   await expect(agent.call(echo, { message: 'KEY=«secret:OWN»' })).rejects.toThrow('would destroy the real value');
 });

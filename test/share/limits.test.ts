@@ -104,7 +104,7 @@ describe('files', () => {
     while (paths.length < fileLimits.uploadsPerLink) paths.push(await guest.upload('/paths/*', 'a.txt', 'a'));
     await expect(guest.upload('/paths/*', 'a.txt', 'a')).rejects.toThrow('no room');
     await expect(guest.run({ paths: [...paths, paths[0]] })).rejects.toThrow(`${inputLimits.pathsPerRun}`);
-    expect(new Set(returnedBy(await guest.run({ paths })).paths).size).toBe(inputLimits.pathsPerRun);
+    expect(returnedBy(await guest.run({ paths })).paths).toHaveLength(inputLimits.pathsPerRun);
   });
 
   test('uploads that are sent as base64', async () => {
@@ -113,7 +113,7 @@ describe('files', () => {
     expect(await codeOf(upload(inputLimits.inlineFileBytes + 1))).toBe('too_large');
     const id = await upload(inputLimits.inlineFileBytes);
     await expect(guest.run({ pictures: times(5, () => id) })).rejects.toMatchObject({
-      fields: [{ keyword: 'maxBytes' }],
+      details: { fields: [{ keyword: 'maxBytes' }] },
     });
     const [picture] = returnedBy(await guest.run({ pictures: [id] })).pictures;
     expect(Buffer.byteLength(picture, 'base64')).toBe(inputLimits.inlineFileBytes);

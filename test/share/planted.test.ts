@@ -15,7 +15,7 @@ const planted = (place) => `=1+1<b data-planted>${place}</b>'"$(touch ran)\`touc
 const asText = (place) => `<b data-planted>${place}</b>`;
 
 const field = { type: 'string', title: planted('label'), description: planted('hint') };
-const properties = { [planted('key')]: field, size: { enum: [planted('choice')] } };
+const properties = { [planted('key')]: field, size: { enum: [planted('choice'), 'plain'] } };
 const inputSchema = {
   type: 'object',
   properties: {
@@ -51,7 +51,7 @@ test('on the guest page, in its CSV and in its curl example', async () => {
   const page = await browser.newPage({ bypassCSP: true });
   await page.goto(link.url);
   await page.getByRole('textbox').fill(planted('typed'));
-  await page.getByRole('combobox').selectOption({ index: (await page.getByRole('option').count()) - 1 });
+  await page.locator('form').getByRole('combobox').selectOption({ index: 1 });
   await expectText(page, ['title', 'about', 'label', 'hint', 'choice']);
   await page.getByRole('button', { name: 'Run', exact: true }).click();
   const csv = (await downloadBy(page, 'Download CSV')).bytes.toString();

@@ -109,7 +109,8 @@ describe('several browsers', () => {
     const tab = inTab(roamer, tabId);
     const typing = tab.act('type', { ref: await tab.ref('textbox'), text: 'a'.repeat(200) });
     await expect(typing).rejects.toThrow(/Typing stopped at step \d+ of 200.*password manager/);
-    await expect.poll(() => tab.read().catch(({ message }) => message)).toContain('password manager');
+    // Chromium lets the debugger back in if it asks before the frame has loaded. The frame then reads as empty.
+    await expect.poll(() => tab.read().catch(({ message }) => message)).toMatch(/password manager|iframe \S+$/);
     await page.$eval('iframe', (frame) => frame.remove());
     await expect.poll(() => tab.read()).toContain('value="aa');
 

@@ -229,8 +229,15 @@ describe('acting', () => {
     await tab.act('scroll', { scroll_direction: 'down', scroll_amount: 5 });
     expect(await tab.script('scrollY')).toBe('500');
     await tab.act('scroll_to', { ref: await tab.ref('textbox') });
-    await tab.call('resize_window', { width: 1100, height: 900 });
-    await expect.poll(() => tab.script('outerWidth')).toBe('1100');
+  });
+
+  test('resizing changes the window of a tab in view, and only the viewport of one in the background', async () => {
+    const shown = inTab(agent, (await browser.share(at('a.test', '/mouse'))).tabId);
+    const hidden = await openTab(agent, at('a.test', '/mouse'));
+    await shown.call('resize_window', { width: 1100, height: 900 });
+    await hidden.call('resize_window', { width: 390, height: 800 });
+    await expect.poll(() => hidden.script('innerWidth')).toBe('390');
+    await expect.poll(() => shown.script('outerWidth')).toBe('1100');
   });
 
   test('navigation waits for the page, goes back and forward, and names a failure', async () => {

@@ -5,6 +5,9 @@ import { PageChanged } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 
+/** A frame that is out of view never paints. */
+const PAINT_MILLISECONDS = 500;
+
 export interface Capture {
   picture: ImageBitmap;
   /** The viewport, in CSS pixels. */
@@ -45,7 +48,10 @@ export async function capture(visit: Visit): Promise<Capture> {
       ...frames.map((frame) => visit.call(frame, 'conceal', ids)),
     ]);
     const { data } = await gate.indicator.aside(tab, () =>
-      tab.drawing(() => tab.debuggee.send('Page.captureScreenshot', { format: 'jpeg', quality: 92 })),
+      tab.drawing(async () => {
+        await painted(visit, frames.slice(1));
+        return tab.debuggee.send('Page.captureScreenshot', { format: 'jpeg', quality: 92 });
+      }),
     );
     // A frame that came or moved on meanwhile was not concealed.
     const hidden = (all: Frame[]) =>
@@ -59,6 +65,15 @@ export async function capture(visit: Visit): Promise<Capture> {
   } finally {
     await Promise.allSettled(frames.map((frame) => tab.worlds.call(frame, 'reveal')));
   }
+}
+
+/** A screenshot waits only for the top frame. One in another process would show blank, or as it was before `conceal`. */
+function painted({ tab }: Visit, frames: Frame[]): Promise<unknown> {
+  const twoFrames = 'new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))';
+  return Promise.race([
+    Promise.allSettled(frames.map((frame) => tab.worlds.evaluate(frame, twoFrames))),
+    new Promise((resolve) => setTimeout(resolve, PAINT_MILLISECONDS)),
+  ]);
 }
 
 export function base64Of(blob: Blob): Promise<string> {

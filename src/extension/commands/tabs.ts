@@ -68,10 +68,21 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
       await recorder.capture(visit, 'navigate');
     }),
 
-    async resize(params) {
-      const { windowId } = await chrome.tabs.get((await gate.loanOf(params)).tabId);
-      await chrome.windows.update(windowId, { width: params.width, height: params.height, state: 'normal' });
-    },
+    resize: gate.visit([], async ({ tab: { id, debuggee } }, { width, height }) => {
+      const { windowId, active } = await chrome.tabs.get(id);
+      if (active) {
+        await debuggee.send('Emulation.clearDeviceMetricsOverride');
+        await chrome.windows.update(windowId, { width, height, state: 'normal' });
+      } else {
+        // A tab in the background would not follow its window, in which the owner is looking at something else.
+        await debuggee.send('Emulation.setDeviceMetricsOverride', {
+          width,
+          height,
+          deviceScaleFactor: 0,
+          mobile: false,
+        });
+      }
+    }),
 
     answerDialog: gate.action([], async (visit, { accept, promptText }) => {
       const { debuggee } = visit.tab;

@@ -56,7 +56,7 @@ export const tabTools: TabTool[] = [
   }),
   tabTool({
     name: 'resize_window',
-    description: 'Resize the window that holds a tab.',
+    description: "Resize a tab's window, or only its viewport if the tab is in the background.",
     input: z.object({ tabId, width: z.int().min(200).max(8000), height: z.int().min(200).max(8000) }),
     run: (input, session) => session.ask('resize', input).then(() => textResult('Resized.')),
   }),
