@@ -37,7 +37,8 @@ function programs(): UserConfig {
       license: { fileName: 'licenses.md' },
       rolldownOptions: {
         input: { cli: join(root, 'src/cli/main.ts'), ...Object.fromEntries([...packs, ...examples, ...children]) },
-        output: { chunkFileNames: 'chunks/[name]-[hash].js' },
+        // V8 folds a module's `const` into hot loops, and reads a `var` anew each time.
+        output: { chunkFileNames: 'chunks/[name]-[hash].js', topLevelVar: false },
       },
     },
   };

@@ -80,7 +80,7 @@ export class Finder {
     for (const { start, end, needle } of this.#exact.find(text)) spans.push({ start, end, marker: needle.marker });
     const skeleton = this.#skeleton.read(text);
     for (const { start, end, needle } of this.#skeletal.find(skeleton.bytes.subarray(0, skeleton.length))) {
-      const span = { start: skeleton.starts[start] as number, end: skeleton.endOf(end - 1), marker: needle.marker };
+      const span = { start: skeleton.startOf(start), end: skeleton.endOf(end - 1), marker: needle.marker };
       if (needle.hasFringe) addFringe(span, text);
       if (needle.edges) addEdges(span, text, needle.edges);
       spans.push({ ...span, end: pastDumpLine(text, span.end) });

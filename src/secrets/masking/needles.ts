@@ -1,5 +1,7 @@
 /** The length of the pieces by which needles are looked up, and so of the shortest needle. */
 export const GRAM = 8;
+/** The filter is asked at every fourth byte, about five bytes. Every piece holds one such sample, wherever it starts. */
+const STRIDE = 4;
 const FILTER_WORDS = 1 << 16;
 /** A repetitive needle would otherwise make each look-up as long as itself. */
 const MOST_REPEATS = 32;
@@ -16,17 +18,21 @@ export interface Match<N> {
   end: number;
 }
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 function hashAt(view: DataView, at: number): number {
   return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getInt32(at + 4, true), 0x85ebca6b)) >>> 2;
+}
+
+function sampleAt(view: DataView, at: number): number {
+  return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getUint8(at + 4), 0x85ebca6b)) >>> 2;
 }
 
 /** Two bits of one word, so that a miss costs one read and few misses pass. */
 const bitsOf = (hash: number): number => (1 << (hash >>> 9)) | (1 << (hash >>> 4));
 const wordOf = (hash: number): number => hash >>> 14;
 
-/** Finds any number of needles in one pass: a bit filter over 8-byte pieces, then a comparison outwards from a hit. */
+/** Finds any number of needles in one pass: a bit filter, a look-up of the pieces that pass, and a comparison outwards. */
 export class Needles<N extends Needle> {
   readonly #filter = new Int32Array(FILTER_WORDS);
   readonly #places = new Map<number, { needle: N; offset: number }[]>();
@@ -36,8 +42,8 @@ export class Needles<N extends Needle> {
     const last = needle.bytes.length - GRAM;
     // Every run of `least` bytes then holds a whole piece.
     const step = needle.least - GRAM + 1;
-    for (let offset = 0; offset < last; offset += step) this.#index(needle, offset, hashAt(view, offset));
-    this.#index(needle, last, hashAt(view, last));
+    for (let offset = 0; offset < last; offset += step) this.#index(needle, view, offset);
+    this.#index(needle, view, last);
   }
 
   *find(text: Uint8Array): Generator<Match<N>> {
@@ -51,8 +57,12 @@ export class Needles<N extends Needle> {
     }
   }
 
-  #index(needle: N, offset: number, hash: number): void {
-    (this.#filter[wordOf(hash)] as number) |= bitsOf(hash);
+  #index(needle: N, view: DataView, offset: number): void {
+    for (let at = offset; at < offset + STRIDE; at++) {
+      const sample = sampleAt(view, at);
+      (this.#filter[wordOf(sample)] as number) |= bitsOf(sample);
+    }
+    const hash = hashAt(view, offset);
     const places = this.#places.get(hash);
     if (!places) this.#places.set(hash, [{ needle, offset }]);
     else if (places.at(-MOST_REPEATS)?.needle !== needle) places.push({ needle, offset });
@@ -60,13 +70,13 @@ export class Needles<N extends Needle> {
 
   #nextHit(view: DataView, from: number, last: number): number {
     const filter = this.#filter;
-    let at = from;
-    for (; at <= last; at++) {
-      const hash = hashAt(view, at);
-      const bits = bitsOf(hash);
-      if (((filter[wordOf(hash)] as number) & bits) === bits) break;
+    for (let first = from; first <= last; first += STRIDE) {
+      const sample = sampleAt(view, first + STRIDE - 1);
+      const bits = bitsOf(sample);
+      if (((filter[wordOf(sample)] as number) & bits) !== bits) continue;
+      for (let at = first; at < first + STRIDE && at <= last; at++) if (this.#places.has(hashAt(view, at))) return at;
     }
-    return at;
+    return last + 1;
   }
 
   #longestAt(text: Uint8Array, at: number, hash: number): Match<N> | undefined {

@@ -30,7 +30,7 @@ export class MaskingStream {
     const exact = longestStart(text, this.finder.exactForms);
     const letters = longestStart(skeleton.bytes.subarray(0, skeleton.length), this.finder.skeletonForms);
     const isPrompt = /[:?>] $/.test(text.toString('latin1', text.length - 2));
-    const skeletal = letters >= TELLING_START && !isPrompt ? skeleton.starts[skeleton.length - letters] : undefined;
+    const skeletal = letters >= TELLING_START && !isPrompt ? skeleton.startOf(skeleton.length - letters) : undefined;
     return this.#showUpTo(Math.min(text.length - exact, skeletal ?? text.length));
   }
 
