@@ -1,0 +1,39 @@
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { atFileEnd } from '../support/service.ts';
+
+/** Records hold whole paths, so a kept folder is made and opened at one place that any machine has. */
+export const place = '/tmp/sharelet-kept-format';
+export const at = (...names) => join(place, ...names);
+export const archiveOf = (format) => join(import.meta.dirname, `${format}.tar.gz`);
+
+/** With an overlay's marks, and no account's name. */
+export const tarFlags = ['--xattrs', '--xattrs-include=user.*', '--numeric-owner', '--no-same-owner', '-C', place];
+
+export function clearPlace() {
+  const remove = () => rmSync(place, { recursive: true, force: true });
+  remove();
+  atFileEnd(remove);
+  mkdirSync(at('programs'), { recursive: true });
+  symlinkSync(process.execPath, at('programs/node'));
+  symlinkSync(join(import.meta.dirname, '../inputs/file-server.mjs'), at('programs/server.mjs'));
+}
+
+/** What depends on the ports and processes of one run of the service. */
+const passing = new Set([
+  'url',
+  'localUrl',
+  'connectedAt',
+  'protocolVersion',
+  'failures',
+  'guestOrigin',
+  'tailscaleInstalled',
+  'rings',
+  'extensionFolder',
+  'address',
+  'busy',
+]);
+
+export function lasting(reply) {
+  return JSON.parse(JSON.stringify(reply, (key, value) => (passing.has(key) || value === 'ready' ? undefined : value)));
+}
