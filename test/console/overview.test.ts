@@ -22,7 +22,9 @@ test('the first screen shows what is lent and what waits, as it happens', async 
   await sees('Press · ends', section('Links · 6'));
   await sees('Show all 6', section('Links · 6'));
   await sees('everything', section('Servers passed to agents · 1'));
-  await sees('test-agent', section('Waiting for you'));
+  await sees('Asked by test-agent', section('Waiting for you'));
+  await agent.call('secret_request', { name: 'MAIL_KEY', why: 'To send mail' });
+  await sees('asks for MAIL_KEY', section('Waiting for you'));
   await checkScreen();
   await (await enterConsole(browser, service, { ...phone, locale: 'ar', colorScheme: 'dark' })).checkScreen();
 });

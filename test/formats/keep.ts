@@ -29,7 +29,7 @@ export async function keepFolder() {
     const seen = await Promise.all(paths.map(async (path) => [path, lasting(await service.owner('GET', `/${path}`))]));
     writeFileSync(at('known.json'), JSON.stringify({ ...known, time: Date.now(), seen }));
     await service.stop();
-    const leftOut = ['--exclude=service.log', '--exclude=ghost/*/work/*', '--owner=0', '--group=0'];
+    const leftOut = ['--exclude=service.log', '--owner=0', '--group=0'];
     execFileSync('tar', ['-czf', archive, ...tarFlags, ...leftOut, 'data', 'project', 'known.json']);
   } finally {
     await endFile();

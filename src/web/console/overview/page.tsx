@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
 import type { Approval } from '../../../protocol/approvals.ts';
 import { LOANS_SHOWN, type Loan, type LoanKind, type Loans, type Overview } from '../../../protocol/overview.ts';
+import type { SecretRequests } from '../../../protocol/secrets.ts';
 import type english from '../../locales/en/overview.json';
 import { formatNumber } from '../../ui/format.ts';
 import { messages } from '../../ui/i18n.ts';
+import { entryText } from '../../ui/secret-field.tsx';
 import { Asker } from '../approvals/request.tsx';
 import { titleOf } from '../approvals/words.ts';
 import { api, useLive } from '../live.ts';
@@ -11,7 +13,7 @@ import { PageHeader, Section } from '../parts/page-header.tsx';
 import { Revealed } from '../parts/revealed.tsx';
 import { SavedSwitch } from '../parts/saved-switch.tsx';
 import { Loaded } from '../parts/states.tsx';
-import { RelativeTime } from '../parts/time.tsx';
+import { now, RelativeTime } from '../parts/time.tsx';
 import { hrefOf } from '../route.ts';
 import { t as consoleText } from '../text.ts';
 import { ToolFinder } from '../tools/catalog.tsx';
@@ -47,7 +49,9 @@ export function OverviewPage(): JSX.Element {
 
 function Waiting(): JSX.Element | null {
   const pending = useLive<Approval[]>('approvals', '/approvals').data ?? [];
-  if (pending.length === 0) return null;
+  const requests = useLive<SecretRequests>('secrets', '/secret-requests').data?.open ?? [];
+  const wanted = requests.filter(({ expiresAt }) => expiresAt > now());
+  if (pending.length + wanted.length === 0) return null;
   return (
     <Section title={t('waiting')}>
       <ul class="loans">
@@ -59,6 +63,11 @@ function Waiting(): JSX.Element | null {
             <span class="muted">
               <Asker approval={approval} />
             </span>
+          </li>
+        ))}
+        {wanted.slice(0, LOANS_SHOWN).map(({ url, agent, name }) => (
+          <li key={url}>
+            <a href={hrefOf('secrets')}>{entryText('title', { agent: `\u2068${agent}\u2069`, name })}</a>
           </li>
         ))}
       </ul>
