@@ -27,8 +27,8 @@ function install(folder) {
 }
 
 /** A home folder and a service of an unprivileged user's. `before` runs first in that home, and `under` wraps the service. */
-export async function openStage({ env: moreEnv = () => ({}), before = '', under = () => [] } = {}) {
-  const folder = realpathSync(tempFolder());
+export async function openStage({ env: moreEnv = () => ({}), before = '', under = () => [], parent = undefined } = {}) {
+  const folder = realpathSync(tempFolder(parent));
   const [home, cliPath] = [join(folder, 'home'), install(join(folder, 'program'))];
   mkdirSync(home);
   if (isRoot) for (const path of [folder, home]) chownSync(path, NOBODY, NOBODY);

@@ -23,8 +23,8 @@ export function atFileEnd(cleanUp) {
   cleanUps.push(cleanUp);
 }
 
-export function tempFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'sharelet-'));
+export function tempFolder(parent = tmpdir()) {
+  const folder = mkdtempSync(join(parent, 'sharelet-'));
   atFileEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }

@@ -6,6 +6,7 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
+  realpathSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -77,12 +78,14 @@ export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions)
   function showFolder(folder: string): void {
     const type = mounts.get(folder);
     if (!canRead(folder)) return;
-    if (mountBelow(mounts, folder)) {
-      // An overlay cannot take a folder with a mount in it, so its entries are shown one by one.
+    const isInHome = home !== undefined && isWithin(folder, home);
+    const holdsEmptyLayer = hasOverlays && !isInHome && isWithin(realpathSync(emptyFolder), folder);
+    if (mountBelow(mounts, folder) || holdsEmptyLayer) {
+      // An overlay cannot take a folder with a mount or another of its layers in it, so the entries are shown one by one.
       args.push(folder === home ? '--tmpfs' : '--dir', folder);
       for (const entry of readdirSync(folder, { withFileTypes: true })) showEntry(join(folder, entry.name), entry);
     } else if (!hasOverlays || (type && frozenTypes.has(type))) args.push('--ro-bind', folder, folder);
-    else if (home && isWithin(folder, home)) showWritable(folder);
+    else if (isInHome) showWritable(folder);
     else args.push('--overlay-src', emptyFolder, '--overlay-src', folder, '--ro-overlay', folder);
   }
 
