@@ -23,6 +23,7 @@ export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'a
 }
 
 const OWN = '/run/sharelet';
+const NODE = `${OWN}/bin/keeper`;
 const KEEPER = 'children/keeper.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
@@ -47,10 +48,12 @@ function inBubblewrap(options: LaunchOptions): Launched {
     'bwrap',
     [
       ...[...isolation, '--as-pid-1', '--info-fd', '3', '--seccomp', '4', ...args, ...folder],
-      ...['--ro-bind', process.execPath, `${OWN}/keeper`, '--ro-bind', builtPath(), `${OWN}/dist`],
+      // Conda's and Homebrew's Node find their libraries relative to the program.
+      ...['--ro-bind', process.execPath, NODE, '--symlink', join(process.execPath, '../../lib'), `${OWN}/lib`],
+      ...['--ro-bind', builtPath(), `${OWN}/dist`],
       ...['--ro-bind', builtPath('../package.json'), `${OWN}/package.json`, '--remount-ro', '/', '--chdir', '/'],
       // The shell stays as process 1, to reap orphans.
-      ...['/bin/sh', '-c', '"$@"; exit', 'sh', `${OWN}/keeper`, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
+      ...['/bin/sh', '-c', '"$@"; exit', 'sh', NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
     ],
     { env: { PATH: process.env.PATH }, stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'] },
   );
