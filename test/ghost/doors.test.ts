@@ -54,6 +54,19 @@ describe('the command line', () => {
     expect(terminal).toMatchObject({ code: 3, stdout: expect.stringMatching(/31 97.*got hello/s) });
   });
 
+  test("leaves out git's settings whole, and passwords under other names", async () => {
+    const { root } = await stage.dryRun('git init -q');
+    const env = {
+      GIT_CONFIG_COUNT: '1',
+      GIT_CONFIG_KEY_0: 'http.extraHeader',
+      GIT_CONFIG_VALUE_0: 'Authorization: Bearer marker',
+      MYSQL_PWD: 'marker',
+      PIP_INDEX_URL: 'https://marker@example.invalid/simple',
+    };
+    const result = await stage.ghost(root, ['run', '--', 'sh', '-c', 'env; git status'], { env });
+    expect(result).toMatchObject({ code: 0, stdout: expect.not.stringContaining('marker') });
+  });
+
   test("verifies with the real folder's command, once that exact one is approved", async () => {
     const run = await stage.dryRun(
       String.raw`printf '# the tests\r\n\r\ngrep good state\r\n' > .ghost-run-test; echo bad > state`,

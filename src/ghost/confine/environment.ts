@@ -1,6 +1,9 @@
 const secretName =
-  /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
-const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@/;
+  /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|_PWD$|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
+/** In a web address, a user name alone is commonly a token. */
+const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@|https?:\/\/[^/\s@]+@/;
+/** These carry authorization headers, and git refuses to start if only some of them are left out. */
+const gitSettings = /^GIT_CONFIG_(COUNT|PARAMETERS|(KEY|VALUE)_\d+)$/;
 /** These lead to things that are out of reach inside. */
 const hostOnly = /^(SHARELET_.*|.*_PROXY|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|TMP|TEMP)$/i;
 
@@ -15,7 +18,8 @@ export interface Surroundings {
 export function withoutKeys(env: NodeJS.ProcessEnv, allowed: string[]): Record<string, string> {
   const kept = Object.entries(env).filter(
     ([name, value = '']) =>
-      allowed.includes(name) || !(secretName.test(name) || passwordInAddress.test(value) || hostOnly.test(name)),
+      allowed.includes(name) ||
+      !(passwordInAddress.test(value) || [secretName, gitSettings, hostOnly].some((names) => names.test(name))),
   );
   return Object.fromEntries(kept) as Record<string, string>;
 }
