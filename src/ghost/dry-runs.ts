@@ -45,6 +45,8 @@ export class DryRuns {
       const { record } = run;
       const wasOn = found?.record.state === 'on';
       record.state = 'on';
+      const hidden = hiddenPaths(this.#around.core.paths.dataDir, record.hide);
+      const hidesMore = resolved(request.hide ?? []).some((path) => !isHidden(path, hidden));
       record.hide = [...new Set([...record.hide, ...(request.hide ?? [])])];
       // How the owner's own dry run is reviewed is not for an agent to change.
       if (!agent || record.agent) {
@@ -54,6 +56,8 @@ export class DryRuns {
       await run.save(
         wasOn ? undefined : { event: 'started', actor: agent?.name, facts: { confinement: record.confinement } },
       );
+      // A mount that is up would go on showing those paths, also to commands that join it later.
+      if (hidesMore) await run.stop();
       if (request.copy) await run.useCopy();
       return run;
     });
@@ -68,6 +72,8 @@ export class DryRuns {
     }
     const root = realpathSync.native(given);
     const { dataDir } = this.#around.core.paths;
+    const own = resolved(hide).find((path) => isWithin(path, root));
+    if (own) throw new Refusal('invalid_request', `${own} cannot be hidden: a dry run sees all of its own folder.`);
     const hidden = hiddenPaths(dataDir, hide);
     const held = [...resolved([homedir()]), ...hidden.paths].find((path) => isWithin(path, root));
     if (held)

@@ -67,6 +67,16 @@ describe('the command line', () => {
     expect(result).toMatchObject({ code: 0, stdout: expect.not.stringContaining('marker') });
   });
 
+  test("changes the project's dry run from a subfolder, and hides a path from then on", async () => {
+    const run = await stage.dryRun('mkdir src; touch .env; echo marker > ../notes');
+    const on = (...words) => stage.ghost(`${run.root}/src`, ['on', ...words]);
+    await run.shell('sleep 600 >/dev/null 2>&1 &');
+    expect((await on('--hide', 'typo')).stderr).toContain('no typo to hide');
+    expect((await on('--hide', '../.env')).stderr).toContain('sees all of its own folder');
+    expect((await on('--hide', '../../notes', '--json')).json.id).toBe(run.id);
+    expect(await run.shell('cat ../notes')).toBe('');
+  });
+
   test("verifies with the real folder's command, once that exact one is approved", async () => {
     const run = await stage.dryRun(
       String.raw`printf '# the tests\r\n\r\ngrep good state\r\n' > .ghost-run-test; echo bad > state`,

@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { settingsInVariables } from '../../ghost/variables.ts';
 import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../../protocol/ghost.ts';
 import { contextOf } from '../context.ts';
-import { find, locate } from '../ghost/find.ts';
+import { find, locate, rootToSwitchOn } from '../ghost/find.ts';
 import { apply, diff, discard, off, verify } from '../ghost/review.ts';
 import { runInside } from '../ghost/run.ts';
 import { counted, describeRun } from '../ghost/words.ts';
@@ -31,7 +32,7 @@ export function addGhostCommands(program: Command): void {
     .option('--allow-host <host>', 'reach this host through the proxy, such as *.example.com', repeatable)
     .option('--allow-key <NAME>', 'keep this variable although it looks like a key', repeatable)
     .option('--allow-nothing', 'take back the hosts and keys allowed so far')
-    .option('--hide <path>', 'hide this file or folder too', repeatable)
+    .option('--hide <path>', 'hide this file or folder outside the project too', repeatable)
     .option('--copy', 'use a full copy instead of an overlay')
     .option('--unconfined', 'where nothing can confine, accept a copy with no confinement')
     .action((flags: OnFlags, command: Command) => switchOn(command, flags));
@@ -39,6 +40,7 @@ export function addGhostCommands(program: Command): void {
     .command('run')
     .description('run a command in the dry run')
     .argument('<command...>', 'after --')
+    .showHelpAfterError('Put -- before the command, as in: sharelet ghost run -- ls -l')
     .action(async (words: string[], _flags, command: Command) => {
       process.exitCode = await runInside(await find(command), words);
     });
@@ -101,12 +103,14 @@ export function addGhostCommands(program: Command): void {
 }
 
 async function switchOn(command: Command, flags: OnFlags): Promise<void> {
-  const { root = '.', id } = command.optsWithGlobals<{ root?: string; id?: string }>();
+  const { root, id } = command.optsWithGlobals<{ root?: string; id?: string }>();
+  const missing = flags.hide?.find((path) => !existsSync(path));
+  if (missing !== undefined) throw new Error(`There is no ${missing} to hide.`);
   const context = contextOf(command);
   const api = await context.service();
   const chosen = id ? (await find(command)).run : undefined;
   const request: StartRequest = {
-    root: chosen?.root ?? resolve(root),
+    root: chosen?.root ?? (root ? resolve(root) : await rootToSwitchOn(api)),
     scope: chosen?.scope,
     ...settingsInVariables(),
     ...(flags.copy && { copy: true }),

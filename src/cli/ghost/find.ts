@@ -44,6 +44,13 @@ export async function find(command: Command): Promise<Found> {
   return { ...located, run, call: (method, path, body) => located.api(method, `/ghost/${run.id}${path}`, body) };
 }
 
+/** The current folder, unless one above it has a dry run, which a second one inside it would shadow. */
+export async function rootToSwitchOn(api: ApiClient): Promise<string> {
+  const here = process.cwd();
+  const above = (await api<DryRun[]>('GET', '/ghost')).filter(({ root, scope }) => !scope && isInside(root, here));
+  return above.sort((a, b) => b.root.length - a.root.length)[0]?.root ?? here;
+}
+
 export function isInside(root: string, path: string): boolean {
   return relative(root, path).split(sep)[0] !== '..';
 }
