@@ -10,6 +10,7 @@ import type { Asking } from './asking.ts';
 import type { RunningCommand } from './confine/session.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { withPulse } from './long-reply.ts';
 import type { Records } from './records.ts';
 import {
   allowedSchema,
@@ -46,7 +47,7 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   app.post(
     '/ghost',
     loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)),
-    async ({ body }) => (await (await dryRuns()).start(startSchema.parse(body))).view(),
+    async ({ body }, { raw }) => (await withPulse(raw, (await dryRuns()).start(startSchema.parse(body)))).view(),
   );
   app.put('/ghost/:id/allowed', loosensIf(allowsMore), async (request) => {
     const found = await run(request);
@@ -60,10 +61,10 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   app.post(
     '/ghost/:id/verify',
     loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined),
-    async (request) => (await run(request)).verify(verifySchema.parse(request.body ?? {})),
+    async (request, { raw }) => withPulse(raw, (await run(request)).verify(verifySchema.parse(request.body ?? {}))),
   );
-  app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request) =>
-    (await run(request)).apply(applySchema.parse(request.body)),
+  app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request, { raw }) =>
+    withPulse(raw, (await run(request)).apply(applySchema.parse(request.body))),
   );
   app.post('/ghost/:id/undo', async (request) => (await run(request)).undo());
   app.post('/ghost/:id/discard', async (request) => {
