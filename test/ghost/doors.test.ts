@@ -54,6 +54,13 @@ describe('the command line', () => {
     expect(terminal).toMatchObject({ code: 3, stdout: expect.stringMatching(/31 97.*got hello/s) });
   });
 
+  test("with a terminal, keeps the caller's shell and each byte of output, and restores the terminal", async () => {
+    const { root } = await stage.dryRun();
+    const typed = `SHELL=/bin/zsh node ${stage.cliPath} ghost run -- sh -c 'stty -opost; echo $SHELL'; echo after`;
+    const { stdout } = await stage.exec(['script', '-qefc', typed, '/dev/null'], { cwd: root });
+    expect(stdout).toMatch(/\/bin\/zsh\n.*after\r\n/s);
+  });
+
   test("leaves out git's settings whole, and passwords under other names", async () => {
     const { root } = await stage.dryRun('git init -q');
     const env = {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
@@ -39,18 +40,23 @@ export async function runInside({ context, run, call }: Found, command: string[]
     }
     if (hasTerminal) {
       stdin.setRawMode(true);
+      // Node's raw mode still adds a return to each line feed, which garbles full-screen programs. Leaving it undoes this too.
+      spawnSync('stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });
       stdout.on('resize', () => send({ resize: size() }));
     }
     for await (const chunk of stdin) await send({ stdin: chunk.toString('base64') });
     await send({ end: true });
   }
 
+  // With a terminal these are our own, and wait until it ends lines as usual again.
+  const notices: Buffer[] = [];
   stdout.on('error', () => process.exit(BROKEN_PIPE));
   try {
     for await (const line of createInterface({ input: Readable.fromWeb(response.body as ReadableStream) })) {
       const event: CommandEvent = JSON.parse(line);
       if ('exit' in event) return event.exit;
       if ('started' in event) relayInput(event.started).catch(() => {});
+      else if (hasTerminal && 'stderr' in event) notices.push(Buffer.from(event.stderr, 'base64'));
       else {
         const [output, text] = 'stdout' in event ? [stdout, event.stdout] : [stderr, event.stderr];
         if (!output.write(Buffer.from(text, 'base64'))) await once(output, 'drain');
@@ -60,6 +66,7 @@ export async function runInside({ context, run, call }: Found, command: string[]
     // The connection broke, which is said below.
   } finally {
     if (hasTerminal) stdin.setRawMode(false);
+    for (const notice of notices) stderr.write(notice);
     stdin.destroy();
   }
   throw new Error('The service stopped, and the command with it. Its changes so far are kept.');

@@ -71,12 +71,14 @@ function openPipe(name: string): Pipe {
 }
 
 /** A shell starts it, so that a missing program or folder gets the usual message and code. */
-function shellArguments({ command, cwd, terminal }: Launch, terminalFile: string): string[] {
+function shellArguments({ command, cwd, env, terminal }: Launch, terminalFile: string): string[] {
   const enter = ['-c', 'cd -- "$1" && shift && exec "$@"', 'sharelet', cwd];
   if (!terminal) return [...enter, ...command];
   const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
   const size = `stty rows ${terminal.rows} cols ${terminal.columns}`;
-  const line = `tty >${quoted(terminalFile)}; ${size}; exec ${command.map(quoted).join(' ')}`;
+  // `script` reads this line with SHELL, but the command is to see the caller's.
+  const shell = env.SHELL === undefined ? 'unset SHELL' : `SHELL=${quoted(env.SHELL)}`;
+  const line = `tty >${quoted(terminalFile)}; ${size}; ${shell}; exec ${command.map(quoted).join(' ')}`;
   const script = isMac ? ['-q', '/dev/null', '/bin/sh', '-c', line] : ['-qefc', line, '/dev/null'];
   return [...enter, 'env', 'SHELL=/bin/sh', 'script', ...script];
 }
