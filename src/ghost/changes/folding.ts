@@ -17,11 +17,7 @@ export interface Fold {
 /** A settings file of the real folder's, so that a dry run cannot alter how it is reviewed. Empty if there is none. */
 export function readSettingsFile(root: string, name: string): string {
   try {
-    const bytes = readFileSync(join(root, name));
-    // Windows PowerShell writes UTF-16. Either decoder drops a byte order mark.
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8')
-      .decode(bytes)
-      .replace(/\r\n?/g, '\n');
+    return new TextDecoder().decode(readFileSync(join(root, name)));
   } catch {
     return '';
   }
