@@ -50,6 +50,7 @@ export const commandSchema = z.strictObject({
   command: z.array(text).min(1),
   cwd: absolutePath.optional(),
   env: z.record(text, text).optional(),
+  umask: z.int().min(0).max(0o777).optional(),
   terminal: size.optional(),
   input: z.boolean().optional(),
   keepWarm: z.boolean().optional(),

@@ -267,6 +267,8 @@ export interface CommandRequest {
   cwd?: string;
   /** Keys are taken out of it. The service's own by default. */
   env?: Record<string, string>;
+  /** The service's own by default. */
+  umask?: number;
   terminal?: TerminalSize;
   /** Whether input will follow. Otherwise the command reads an empty one. */
   input?: boolean;

@@ -61,6 +61,13 @@ describe('the command line', () => {
     expect(stdout).toMatch(/\/bin\/zsh\n.*after\r\n/s);
   });
 
+  test("makes files as private as the caller's umask asks", async () => {
+    const run = await stage.dryRun();
+    await run.owner(`umask 077; node ${stage.cliPath} ghost run -- touch private`);
+    await run.apply();
+    expect(snapshot(run.root)).toEqual({ private: 'file 600 ' });
+  });
+
   test("leaves out git's settings whole, and passwords under other names", async () => {
     const { root } = await stage.dryRun('git init -q');
     const env = {

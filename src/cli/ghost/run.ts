@@ -20,6 +20,7 @@ export async function runInside({ context, run, call }: Found, command: string[]
     command,
     cwd: isInside(run.root, process.cwd()) ? process.cwd() : run.root,
     env: process.env as Record<string, string>,
+    umask: process.umask(),
     terminal: hasTerminal ? size() : undefined,
     input: true,
   };

@@ -71,8 +71,9 @@ function openPipe(name: string): Pipe {
 }
 
 /** A shell starts it, so that a missing program or folder gets the usual message and code. */
-function shellArguments({ command, cwd, env, terminal }: Launch, terminalFile: string): string[] {
-  const enter = ['-c', 'cd -- "$1" && shift && exec "$@"', 'sharelet', cwd];
+function shellArguments({ command, cwd, env, umask, terminal }: Launch, terminalFile: string): string[] {
+  const mask = umask === undefined ? '' : `umask ${umask.toString(8)}; `;
+  const enter = ['-c', `${mask}cd -- "$1" && shift && exec "$@"`, 'sharelet', cwd];
   if (!terminal) return [...enter, ...command];
   const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
   const size = `stty rows ${terminal.rows} cols ${terminal.columns}`;

@@ -5,6 +5,7 @@ export interface Launch {
   command: string[];
   cwd: string;
   env: Record<string, string>;
+  umask?: number;
   terminal?: TerminalSize;
   input?: boolean;
 }

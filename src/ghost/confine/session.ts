@@ -98,7 +98,7 @@ export class Session {
   }
 
   /** `env` has been cleared of keys. */
-  run({ command, cwd = this.#root, env, terminal, input, keepWarm }: CommandRequest): RunningCommand {
+  run({ command, cwd = this.#root, env, umask, terminal, input, keepWarm }: CommandRequest): RunningCommand {
     clearTimeout(this.#resting);
     this.#isIdle = false;
     this.#keepsWarm = keepWarm === true;
@@ -116,7 +116,7 @@ export class Session {
     );
     const inside = environmentInside({ ...this.launched, proxyPort: this.#proxyPort });
     const moved = { command: command.map((word) => this.#inside(word)), cwd: this.#inside(cwd) };
-    this.#channel.send({ run: { id, ...moved, env: { ...env, ...inside }, terminal, input } });
+    this.#channel.send({ run: { id, ...moved, env: { ...env, ...inside }, umask, terminal, input } });
     return {
       id,
       stdout,
