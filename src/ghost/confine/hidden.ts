@@ -6,13 +6,15 @@ import { defaultDataDir } from '../../core/paths.ts';
 const credentialsInHome = `
   .ssh .gnupg .aws .azure .kube .docker .oci .password-store .pki .mozilla .thunderbird .terraform.d .vault-token
   .netrc .npmrc .yarnrc.yml .pypirc .pgpass .my.cnf .git-credentials .env .s3cfg .boto .Xauthority
-  .bash_history .zsh_history .python_history .node_repl_history .psql_history
+  .bash_history .zsh_history .python_history .node_repl_history .psql_history .mysql_history .local/share/fish/fish_history
   .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties
-  .cache/huggingface/token .cache/huggingface/stored_tokens .cloudflared
+  .cache/huggingface/token .cache/huggingface/stored_tokens .huggingface .kaggle .cloudflared
+  .composer/auth.json .config/composer/auth.json .config/pypoetry/auth.toml .config/stripe .config/netlify .fly/config.yml
+  .wrangler/config .config/.wrangler/config .local/share/com.vercel.cli
   .claude .claude.json .codex .gemini .cursor .qwen
   .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials .config/op .config/rclone .config/sops
   .config/doctl .config/containers/auth.json .config/github-copilot .config/Claude
-  .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
+  .config/mozilla .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
   .local/share/keyrings .local/share/kwalletd .local/share/opencode .var/app snap
   Library/Keychains Library/Cookies`
   .trim()
