@@ -68,6 +68,11 @@ describe('the command line', () => {
     expect(snapshot(run.root)).toEqual({ private: 'file 600 ' });
   });
 
+  test('says so when the current folder has been deleted', async () => {
+    const typed = `mkdir gone; cd gone; rmdir ../gone; node ${stage.cliPath} ghost undo`;
+    expect((await stage.exec(['sh', '-c', typed])).stderr).toContain('current folder has been deleted');
+  });
+
   test("leaves out git's settings whole, and passwords under other names", async () => {
     const { root } = await stage.dryRun('git init -q');
     const env = {

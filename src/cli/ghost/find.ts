@@ -23,7 +23,7 @@ export interface Found extends Located {
 export async function locate(command: Command): Promise<Located> {
   const { root = '.', id } = command.optsWithGlobals<{ root?: string; id?: string }>();
   const context = contextOf(command);
-  const folder = existsSync(root) ? realpathSync.native(root) : resolve(root);
+  const folder = realFolder(root);
   const api = await context.service();
   const all = await api<DryRun[]>('GET', '/ghost');
   const above = all
@@ -42,6 +42,16 @@ export async function find(command: Command): Promise<Found> {
   const { run, ...located } = await locate(command);
   if (!run) throw new Error(`${located.folder} has no dry run. Begin one with "sharelet ghost on".`);
   return { ...located, run, call: (method, path, body) => located.api(method, `/ghost/${run.id}${path}`, body) };
+}
+
+function realFolder(given: string): string {
+  if (!existsSync(given)) return resolve(given);
+  try {
+    return realpathSync.native(given);
+  } catch {
+    // An apply or an undo can remove the folder that it was typed in.
+    throw new Error('The current folder has been deleted. Change to the project with cd, and try again.');
+  }
 }
 
 /** The current folder, unless one above it has a dry run, which a second one inside it would shadow. */
