@@ -156,6 +156,8 @@ export class OpenDryRun {
 
   testCommand(given: string | undefined): string {
     const command = testCommandOf(this.record.root, given ?? this.record.testCommand);
+    if (command?.includes('\0'))
+      throw new Refusal('invalid_request', '.ghost-run-test is not UTF-8 text. Save it as UTF-8.');
     if (command) return command;
     throw new Refusal(
       'not_found',

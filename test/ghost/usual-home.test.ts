@@ -4,7 +4,10 @@ import { expect, test } from 'vitest';
 import { isRoot, openStage } from './stage.ts';
 
 // The other tests' homes are in the temporary folder, which a dry run does not show.
-const stage = await openStage({ parent: isRoot ? '/home' : homedir() });
+const stage = await openStage({
+  parent: isRoot ? '/home' : homedir(),
+  before: "printf 'export SHOP_KEY=marker\\nexport EDITOR=ed\\n' > .profile",
+});
 
 test.each([{}, { copy: true }])(
   'a dry run works where the data lies in a folder that it shows: %j',
@@ -18,3 +21,9 @@ test.each([{}, { copy: true }])(
     expect(await dryRun.owner('cat file')).toBe('new\n');
   },
 );
+
+test('a login shell keeps its settings, and gets no key back from its start files', async () => {
+  const dryRun = await stage.dryRun('');
+  const script = "bash -lc 'echo $EDITOR $SHOP_KEY'; grep -c marker ~/.profile || true";
+  expect([await dryRun.shell(script), await dryRun.owner(script)]).toEqual(['ed\n0\n', 'ed marker\n1\n']);
+});

@@ -16,8 +16,9 @@ import { join, relative } from 'node:path';
 import { hashOf } from '../../core/keys.ts';
 import { ancestorsOf } from '../changes/paths.ts';
 import type { Places } from '../places.ts';
-import { type Hidden, isWithin, resolved } from './hidden.ts';
+import { type Hidden, isHidden, isWithin, resolved } from './hidden.ts';
 import { mountBelow, readMounts } from './mounts.ts';
+import { cleanedShellFiles } from './shell-files.ts';
 
 /** Made afresh inside, or left out: other drives, and where sockets gather. */
 const notShown = new Set(['/dev', '/proc', '/sys', '/run', '/tmp', '/var/tmp', '/mnt', '/media', '/boot']);
@@ -31,6 +32,7 @@ export interface ViewOptions {
   places: Places;
   hidden: Hidden;
   hasOverlays: boolean;
+  allowed: { keys: string[] };
 }
 
 export interface View {
@@ -44,12 +46,13 @@ export interface View {
  * bubblewrap's arguments for all but the dry run's own folder. The system is seen through overlays,
  * because a socket file cannot be connected to through one, while it can through a read-only bind.
  */
-export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions): View {
+export function viewOfSystem({ root, places, hidden, hasOverlays, allowed }: ViewOptions): View {
   const mounts = readMounts();
   const [home] = resolved([homedir()]).filter((path) => path !== '/');
   const args: string[] = [];
   const thrownAway = new Map<string, string>();
-  const mountPoints = [root, ...hidden.paths, ...(home ? [home] : [])];
+  const shellFiles = (home ? cleanedShellFiles(home, allowed.keys) : []).filter(([path]) => !isHidden(path, hidden));
+  const mountPoints = [root, ...hidden.paths, ...shellFiles.map(([path]) => path), ...(home ? [home] : [])];
   const [emptyFolder, emptyFile] = [join(places.outside, 'empty'), join(places.outside, 'nothing')];
   mkdirSync(emptyFolder, { recursive: true });
   writeFileSync(emptyFile, '');
@@ -112,6 +115,11 @@ export function viewOfSystem({ root, places, hidden, hasOverlays }: ViewOptions)
   if (home) showFolder(home);
   for (const path of hidden.paths) {
     args.push(...(statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path]));
+  }
+  for (const [path, bytes] of shellFiles) {
+    const copy = join(places.outside, `cleaned-${hashOf(path)}`);
+    writeFileSync(copy, bytes);
+    args.push('--bind', copy, path);
   }
   for (const folder of hidden.except) showFolder(folder);
   return { args, thrownAway, mountPoints };
