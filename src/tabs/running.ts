@@ -10,16 +10,17 @@ import { browserTools } from './tools/browsers.ts';
 import { computerTool } from './tools/computer.ts';
 import { formTools } from './tools/forms.ts';
 import { logTools } from './tools/logs.ts';
+import { pageSecrets } from './tools/page-secrets.ts';
 import { Pictures } from './tools/pictures.ts';
 import { readingTools } from './tools/reading.ts';
-import { type TabSecrets, toolServer } from './tools/tab-tool.ts';
+import { toolServer } from './tools/tab-tool.ts';
 import { tabTools } from './tools/tabs.ts';
 import { uploadTools } from './tools/uploads.ts';
 import type { UploadFolders } from './upload-folders.ts';
 
 /** What tabs need of other features. */
 export interface TabsNeeds {
-  secrets: TabSecrets;
+  secrets: Parameters<typeof pageSecrets>[0];
   publicAddress(): string | undefined;
   /** The door's guards, which see a batch but not its steps. */
   guardCall(call: GuardedCall): Promise<void>;
@@ -36,7 +37,8 @@ export function run(
   core: Core,
   parts: { browsers: Browsers; folders: UploadFolders; rules: Rules } & TabsNeeds,
 ): Running {
-  const { browsers, folders, rules, secrets, guardCall } = parts;
+  const { browsers, folders, rules, guardCall } = parts;
+  const secrets = pageSecrets(parts.secrets);
   const lent = new LentTabs(core);
   const relay = new Relay(core, browsers, (id) => ({
     ping() {},

@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../../protocol/errors.ts';
 const SHOW = `(value) => value instanceof Error ? value.name + ': ' + value.message
   : typeof value !== 'object' ? String(value)
   : JSON.stringify(value, (_key, part) =>
-      part?.nodeType ? part.nodeName : part instanceof Map || part instanceof Set || part?.item ? [...part] : part)`;
+      part?.nodeType ? part.nodeName : part instanceof Map || part instanceof Set || (part?.item && part[Symbol.iterator]) ? [...part] : part)`;
 
 /** A script as expressions that come to `=` and its last value, or `!` and what it threw. Either is only text. */
 export interface Script {

@@ -48,7 +48,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
     if (mayWrite) return policy.fence(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, script));
     throw new Refusal(
       'forbidden',
-      'Without the "scriptWrites" switch a script may only read, and this one was stopped before it did anything. await, fetch, console.log, outerHTML and new URL count as more than reading.',
+      'Without the "scriptWrites" switch a script may only read, and this one was stopped before it did anything. await, fetch, console.log, outerHTML, new URL, closest, getBoundingClientRect, localStorage.getItem and getElementById count as more than reading. querySelector does not.',
       { data: { switch: 'scriptWrites' } },
     );
   }

@@ -37,7 +37,7 @@ export function focus(ref: string): void {
 
 export function fill(ref: string, value: FieldValue): void {
   const field = fieldOf(ref);
-  if (field.matches(':disabled,[readonly]')) throw new Error(`${ref} is disabled or read-only.`);
+  if (field.matches(':disabled,[readonly],[aria-disabled=true]')) throw new Error(`${ref} is disabled or read-only.`);
   if (field.matches('input[type=file]')) throw new Error(`${ref} takes files. Use file_upload.`);
   if (field instanceof HTMLSelectElement) choose(field, [value].flat().map(String));
   else if (Array.isArray(value)) throw new Error(`${ref} takes one value, not a list.`);
@@ -68,6 +68,8 @@ function write(field: HTMLInputElement | HTMLTextAreaElement, value: string): vo
     throw new Error('That is a button. Click it.');
   if (field.maxLength >= 0 && value.length > field.maxLength)
     throw new Error(`The field takes ${field.maxLength} characters at most.`);
+  if (field instanceof HTMLInputElement && /[\r\n]/.test(value.trim())) throw new Error('The field takes one line.');
+  if (field.type === 'color' && !CSS.supports('color', value)) throw new Error('A colour is written #ff8800.');
   const before = field.value;
   field.focus();
   field.value = value;
@@ -75,11 +77,15 @@ function write(field: HTMLInputElement | HTMLTextAreaElement, value: string): vo
     field.type === 'range' ? Number(field.value) !== Number(value) : value.trim() !== '' && field.value === '';
   if (isAltered) {
     field.value = before;
-    throw new Error(
-      `A field of type ${field.type} does not take that value. Dates are written 2030-12-31, and times 23:59.`,
-    );
+    throw new Error(`A field of type ${field.type} does not take that value. ${formatOf(field as HTMLInputElement)}`);
   }
   announce(field);
+}
+
+function formatOf({ type, min, max, step }: HTMLInputElement): string {
+  if (type === 'range') return `It goes from ${min || 0} to ${max || 100} in steps of ${step || 1}.`;
+  if (type === 'number') return 'Numbers are written 1234.5.';
+  return 'Dates are written 2030-12-31, times 23:59, both 2030-12-31T23:59, months 2030-12 and weeks 2030-W52.';
 }
 
 function check(box: HTMLElement, wanted: string): void {
@@ -88,7 +94,10 @@ function check(box: HTMLElement, wanted: string): void {
   if (state === wanted) return;
   if (wanted === 'false' && box.matches('[type=radio]'))
     throw new Error('A radio button is cleared by choosing another.');
-  box.click();
+  const click = new PointerEvent('click', { bubbles: true, cancelable: true, composed: true, view: window });
+  // A box that a script draws may cancel the click and still change.
+  if (!box.dispatchEvent(click) && box instanceof HTMLInputElement && String(box.checked) !== wanted)
+    throw new Error('The page cancelled the click on this box. Read it to see whether the box has changed.');
 }
 
 function choose(select: HTMLSelectElement, wanted: string[]): void {

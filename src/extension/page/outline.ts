@@ -183,7 +183,10 @@ class Walk {
   #flush(depth: number): void {
     if (!this.#text) return;
     const spaced = this.#keepsSpace ? this.#text.trim() : tidy(this.#text);
-    const text = spaced.replace(/^[\uffff ]+|(?<![\uffff ])[\uffff ]+$/g, '').replace(/\uffff ?/g, '| ');
+    // A row keeps its empty first cells, or the others would read as the wrong columns.
+    const startsLine = this.#unnamed?.index === this.#lines.length - 1;
+    const trimmed = spaced.replace(/(?<![\uffff ])[\uffff ]+$/, '');
+    const text = (startsLine ? trimmed : trimmed.replace(/^[\uffff ]+/, '')).replace(/\uffff ?/g, '| ');
     const holder = this.#textHolder;
     this.#text = '';
     this.#textHolder = undefined;

@@ -14,7 +14,9 @@ export function isPassword(element: Element | undefined): element is HTMLInputEl
     /passw(or)?d$/i.test(element.name) ||
     getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
   const { type } = element;
-  if (type !== 'password' && !known.has(element) && !(type === 'text' && (isCopy() || looksLikeOne()))) return false;
+  // A PIN is often a dotted `tel` or `number`, for the sake of the keypad.
+  const mayHide = type === 'text' || type === 'tel' || type === 'number';
+  if (type !== 'password' && !known.has(element) && !(mayHide && (isCopy() || looksLikeOne()))) return false;
   known.add(element);
   if (element.value) lastValues.set(element, element.value);
   return true;

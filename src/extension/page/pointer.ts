@@ -30,11 +30,11 @@ export function hit(point: Point = [innerWidth / 2, innerHeight / 2]): Hit {
 /** A point at which a click would reach the element, after scrolling if need be. */
 export function locate(ref: string): Point {
   const element = elementOf(ref);
-  if (element.matches(':disabled')) throw new Error(`${ref} is disabled.`);
+  if (element.matches(':disabled,[aria-disabled=true]')) throw new Error(`${ref} is disabled.`);
   const seen = window === top && reachablePoint(element);
   if (seen) return seen;
   scrollTo(ref);
-  const point = reachablePoint(element);
+  const point = reachablePoint(element) ?? sidePoint(element) ?? labelPoint(element);
   if (point) return point;
   const cover = middles(element).map(elementAt)[0];
   if (!cover) throw new Error(`${ref} is not visible.`);
@@ -75,15 +75,31 @@ function reachablePoint(element: Element): Point | undefined {
   });
 }
 
-/** The middle of the part of each of its boxes that is in view. */
-function middles(element: Element): Point[] {
+/** For an element with something else over its middle, as a card has its buttons. */
+function sidePoint(element: Element): Point | undefined {
+  return [0.2, 0.8].flatMap((share) => middles(element, share)).find((point) => isWithin(elementAt(point), element));
+}
+
+/** A styled checkbox is often shrunk to nothing, and a person clicks its label. */
+function labelPoint(element: Element): Point | undefined {
+  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
+  return (
+    labels
+      .flatMap((label) => [0.5, 0.05].flatMap((share) => middles(label, share)))
+      // A link in the label would take the click for itself.
+      .find((point) => labels.some((label) => elementAt(point)?.closest('label,a[href],button') === label))
+  );
+}
+
+/** The middle of the part of each of its boxes that is in view, or another place on that part's diagonal. */
+function middles(element: Element, share = 0.5): Point[] {
   const contents = document.createRange();
   contents.selectNodeContents(element);
   const own = element.getClientRects();
   return [...(own.length > 0 ? own : contents.getClientRects())].flatMap((box): Point[] => {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
     const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
-    return left < right && top < bottom ? [[(left + right) / 2, (top + bottom) / 2]] : [];
+    return left < right && top < bottom ? [[left + (right - left) * share, top + (bottom - top) * share]] : [];
   });
 }
 

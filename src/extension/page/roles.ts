@@ -69,13 +69,19 @@ function labelText(label: Element): string {
 
 /** What follows the reference on an element's line. */
 export function detailsOf(element: Element): string {
-  let details = isField(element) ? fieldDetails(element) : '';
+  let details = isField(element) ? fieldDetails(element) + complaintOf(element) : '';
   if (element.matches(':disabled,[aria-disabled=true]')) details += ' disabled';
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     details += ` value=${element.value}`;
   if (element.localName === 'summary' && element.parentElement?.hasAttribute('open')) details += ' expanded';
   if (element.getAttributeNames().some((name) => name.startsWith('aria-'))) details += ariaDetails(element);
   return element instanceof HTMLAnchorElement ? details + destination(element) : details;
+}
+
+/** Why the browser would not send the form. It says so in a bubble that is no part of the page. */
+function complaintOf(field: Field): string {
+  if (!field.matches(':user-invalid')) return '';
+  return isPassword(field) ? ' invalid' : ` invalid=${JSON.stringify(field.validationMessage)}`;
 }
 
 function ariaDetails(element: Element): string {
@@ -94,8 +100,9 @@ function fieldDetails(field: Field): string {
     const labels = (options: Iterable<HTMLOptionElement>) => JSON.stringify([...options].map(({ label }) => label));
     return `${required}${field.multiple ? ' multiple' : ''} selected=${labels(field.selectedOptions)} options=${labels(field.options)}`;
   }
-  const { type, value, checked, files, readOnly } = field as HTMLInputElement;
+  const { type, value, checked, indeterminate, files, readOnly } = field as HTMLInputElement;
   if (isPassword(field)) return `${required} password${value ? ' filled' : ''}`;
+  if (type === 'checkbox' && indeterminate) return `${required} mixed`;
   if (type === 'checkbox' || type === 'radio') return required + (checked ? ' checked' : '');
   if (inputRoles.get(type) === 'button') return '';
   const shown = files ? [...files].map(({ name }) => name).join(', ') : value;

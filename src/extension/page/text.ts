@@ -52,5 +52,7 @@ export function text(mainOnly: boolean): Piece[] {
 function mainContent(): Element | undefined {
   const drawn = (selector: string) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
   const found = [drawn('dialog:modal'), drawn('main,[role=main]')].find((matches) => matches.length === 1);
-  return found?.[0];
+  const [part] = found ?? [];
+  // Apps put their own dialogs at the end of the body, and those are what a person is reading.
+  return drawn('[aria-modal=true]').every((dialog) => part?.contains(dialog)) ? part : undefined;
 }

@@ -10,6 +10,9 @@ export function withoutCredentials(url: string): string {
 /** An address as a person would type it. With no scheme it is https, or http on this computer. */
 export function fullAddress(typed: string): string {
   const text = typed.trim();
+  // Reads show a site's own links like this, and "https:///cart" would be the host "cart".
+  if (/^(\/(?!\/)|\.\.?\/|[?#])/.test(text))
+    throw new Refusal('invalid_input', `"${typed}" is only a part of an address. Put the site in front of it.`);
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
   const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])([:/?#]|$)/i.test(text);
   const address = hasScheme ? text : `${isLocal ? 'http' : 'https'}://${text}`;

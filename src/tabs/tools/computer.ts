@@ -3,7 +3,16 @@ import { z } from 'zod';
 import { Refusal } from '../../protocol/errors.ts';
 import type { Region } from '../../protocol/tabs-commands.ts';
 import type { Pictures } from './pictures.ts';
-import { done, fields, type TabTool, tabTool, targetOf, textResult } from './tab-tool.ts';
+import {
+  done,
+  fields,
+  isOnlyReference,
+  referenceMessage,
+  type TabTool,
+  tabTool,
+  targetOf,
+  textResult,
+} from './tab-tool.ts';
 
 const TICK_PIXELS = 100;
 const clicks = { left_click: 1, right_click: 1, double_click: 2, triple_click: 3 };
@@ -47,6 +56,7 @@ const input = z
   .superRefine((given, context) => {
     const needed = needs[given.action as keyof typeof needs];
     if (needed && !given[needed]) context.addIssue(`${given.action} needs ${needed}.`);
+    if (isOnlyReference(given.text ?? '')) context.addIssue(referenceMessage);
     if (aimed.has(given.action) && !given.ref && !given.coordinate)
       context.addIssue(`${given.action} needs a ref or a coordinate.`);
   });

@@ -1,7 +1,17 @@
 import { z } from 'zod';
 import { tabLimits } from '../../protocol/tabs.ts';
 import type { FieldValue } from '../../protocol/tabs-commands.ts';
-import { done, fields, notesOf, type TabSecrets, type TabTool, tabTool, textResult } from './tab-tool.ts';
+import {
+  done,
+  fields,
+  isOnlyReference,
+  notesOf,
+  referenceMessage,
+  type TabSecrets,
+  type TabTool,
+  tabTool,
+  textResult,
+} from './tab-tool.ts';
 
 const { tabId, ref, summary } = fields;
 
@@ -18,10 +28,8 @@ export function formTools(secrets: TabSecrets): TabTool[] {
           secret: z.string().optional().describe('The name of a stored secret that is bound to this site'),
           action_summary: summary,
         })
-        .refine(
-          ({ value, secret }) => (value === undefined) !== (secret === undefined),
-          'Give either value or secret.',
-        ),
+        .refine(({ value, secret }) => (value === undefined) !== (secret === undefined), 'Give either value or secret.')
+        .refine(({ value }) => !isOnlyReference(String(value)), referenceMessage),
       async run({ tabId, ref, value, secret, action_summary }, session) {
         const field = { tabId, ref, summary: action_summary };
         if (secret === undefined) return done(await session.ask('fill', { ...field, value: value as FieldValue }));

@@ -5,6 +5,7 @@ import type { Core } from '../../core/core.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { ParamsOf, ResultOf } from '../../protocol/peer.ts';
+import { secretReference } from '../../protocol/secrets.ts';
 import { tabLimits } from '../../protocol/tabs.ts';
 import type { Acted, Commands, Target } from '../../protocol/tabs-commands.ts';
 import type { Browsers } from '../browsers.ts';
@@ -93,4 +94,12 @@ export function toolServer(
     };
   }
   return (tool) => agentTool({ ...tool, run: (input, call) => tool.run(input, open(call)) });
+}
+
+export const referenceMessage =
+  '{{secret:NAME}} would be entered letter by letter. Use form_input with secret: "NAME" on a password field.';
+
+/** Commands take a secret that way, so agents try it here, and would send a wrong password. */
+export function isOnlyReference(text: string): boolean {
+  return text.trim() !== '' && text.replace(secretReference, '').trim() === '';
 }
