@@ -51,7 +51,7 @@ export class Finder {
         this.#addText(value, marker, inParts);
         this.#addEncoded(value, marker, inParts);
       } else if (held && value.trim()) {
-        this.#addWord(value.trim(), marker);
+        for (const form of quotedForms(value.trim())) this.#addWord(form, marker);
         this.#addEncoded(value, marker, false);
       }
       if (!inParts) continue;
@@ -60,7 +60,7 @@ export class Finder {
         const bytes = Buffer.from(`${value.slice(0, 6)}...${value.slice(-4)}`);
         this.#add(this.#exact, this.exactForms, { bytes, marker, least: bytes.length });
       }
-      const pieces = piecesOf(value);
+      const pieces = piecesOf(value, held);
       for (const piece of pieces) {
         if (Buffer.byteLength(piece) < GRAM) this.#addWord(piece, marker);
         else this.#addText(piece, marker, true);
@@ -95,7 +95,7 @@ export class Finder {
       if (!inParts) return length;
       return Math.min(length, isRandom ? RANDOM_PART : Math.max(16, Math.min(ANY_PART, Math.ceil(length * 0.7))));
     };
-    for (const bytes of quotedForms(value).map((form) => Buffer.from(form))) {
+    for (const bytes of [...new Set([...quotedForms(value), reversed(value)])].map((form) => Buffer.from(form))) {
       this.#add(this.#exact, this.exactForms, { bytes, marker, least: leastOf(bytes) });
     }
     const plain = Buffer.from(value);

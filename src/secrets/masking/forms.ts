@@ -34,7 +34,6 @@ export function quotedForms(value: string): string[] {
     value.replaceAll("'", "''"),
     value.replaceAll("'", "'\\''"),
     value.replace(/[ !"#$&'()*,;<>?[\\\]^`{|}]/g, '\\$&'),
-    reversed(value),
   ];
   return [...new Set(forms)];
 }

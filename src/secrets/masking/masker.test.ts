@@ -131,6 +131,7 @@ test.each([
   ['a piece of a PowerShell error', 'first1&second', 'second'],
   ["a URL's password", 'postgres://app:hunter-2x@db.internal:5432/shop', 'hunter-2x'],
   ["a connection string's password", 'Server=db;User Id=app;Password=hunter-2x;', 'hunter-2x'],
+  ["a YAML file's password", 'user:\n  name: admin\n  password: Tr0ub4dor-x3\n', 'Tr0ub4dor-x3'],
   ['one line', 'first line 1\r\nsecond line 2\r\n', 'second line 2'],
   ["Hermes's shortened token", token, `${token.slice(0, 6)}...${token.slice(-4)}`],
 ])('%s is masked', (_what, value, shown) => {
@@ -159,6 +160,19 @@ test.each(['a', 'true', '1234', 'password', 'production', '12345678', '127.0.0.1
     expect(maskerOf(value).mask(text)).toBe(text);
   },
 );
+
+test.each([
+  [`NODE_ENV=production\nPORT=3000\nAPI_KEY=${token}\n`, 'PORT=3000 and NODE_ENV=production'],
+  [`apiVersion: v1\nclusters:\n  token: ${token}\n`, 'clusters: and apiVersion: v1'],
+  [`https://hooks.chat.example/services/T024BE7LD/${token}`, 'https://chat.example/services/list'],
+  [JSON.stringify({ token_type: 'access_token', token }), 'no access_token was given'],
+])('the everyday parts of a stored file or address do not shred ordinary output (%#)', (value, text) => {
+  expect(maskerOf(value).mask(`${text} ${token}`)).toBe(`${text} ${marker}`);
+});
+
+test('a short value is masked in its quoted forms where a command held it', () => {
+  expect(maskerOf('p@"s1', { held: true }).mask('?w=p%40%22s1 "p@\\"s1"')).toBe(`?w=${marker} "${marker}"`);
+});
 
 test('a short value is masked as a word where a command held it', () => {
   expect(maskerOf('cat', { held: true }).mask('cat concatenate "cat"')).toBe(`${marker} concatenate "${marker}"`);

@@ -4,20 +4,38 @@ const credentialName = /secret|passw|pwd|token|key|credential/i;
 /** The frame of a PEM block, or a line of a structured value that has no secret of its own. */
 const boilerplate = /^-----[A-Z\d ]+-----$|^["{}[\]]/;
 
+/** A line such as `PORT=3000` or `kind: Config`, which any project's files may have too. */
+const setting = /^(?:export |- )?([a-z][\w.-]*)(?::|(?: ?= ?|: )(["']?)(?:\d{1,5}|v\d|[A-Z]?[a-z]{1,12})\2)$/i;
+
+function isPlainSetting(line: string): boolean {
+  const [, name] = setting.exec(line) ?? [];
+  if (!name || looksRandom(name) || credentialName.test(name) || /pass|pw|pin|auth|code/i.test(name)) return false;
+  return !/[a-z][A-Z]/.test(line.slice(line.indexOf(name) + name.length));
+}
+
 /** The parts of a value that programs print by themselves: lines, members, a URL's password, random words. */
-export function piecesOf(value: string): string[] {
+export function piecesOf(value: string, held = false): string[] {
   const lines = value.split(/\r?\n/).map((line) => line.trim());
   const pieces = [
     value.trim().replace(/^(["'])(.*)\1$/s, '$2'),
-    ...lines.filter((line) => !boilerplate.test(line)),
+    ...lines.filter((line) => !boilerplate.test(line) && (held || !isPlainSetting(line))),
     ...credentialMembers(value),
     ...Array.from(value.matchAll(/:\/\/[^\s:/@]*:([^\s/]+)@/g), ([, password = '']) => password),
-    ...Array.from(value.matchAll(/\b(\w+) *= *["']?([^\s;&"']+)/g), ([, name = '', part = '']) =>
-      credentialName.test(name) ? part : '',
-    ),
-    ...(value.replace(/\\[nr]/g, '\n').match(/[\w+/-]{12,}/g) ?? []).filter(looksRandom),
+    ...Array.from(value.matchAll(/\b(\w+) *= *["']?([^\s;&"']+)/g), credentialPart),
+    ...Array.from(value.matchAll(/^[ -]*([\w-]+): +["']?([^\s"']+)["']?\r?$/gm), credentialPart),
+    // The plain start of a webhook's path is everyone's.
+    ...(value.replace(/\\[nr]|\.[a-z]+(\/[a-z]+)*\//g, '\n').match(/[\w+/-]{12,}/g) ?? []).filter(looksRandom),
   ];
   return [...new Set([...pieces.filter(isSpecific), ...powerShellPieces(value)])].filter((piece) => piece !== value);
+}
+
+function credentialPart([, name = '', part = '']: RegExpExecArray): string {
+  return namesCredential(name) ? part : '';
+}
+
+/** `token_type` only describes one. */
+function namesCredential(name: string): boolean {
+  return credentialName.test(name) && !/type$/i.test(name);
 }
 
 /** PowerShell's errors cut a command at `&`. */
@@ -31,7 +49,7 @@ function credentialMembers(value: string): string[] {
   const members: string[] = [];
   try {
     JSON.parse(value, (name, member) => {
-      if (typeof member === 'string' && credentialName.test(name) && !/ur[il]$/i.test(name)) members.push(member);
+      if (typeof member === 'string' && namesCredential(name) && !/ur[il]$/i.test(name)) members.push(member);
       return member;
     });
   } catch {
