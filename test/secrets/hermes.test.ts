@@ -52,6 +52,10 @@ test('the exit status is kept, and sed and printf run as written', async () => {
   });
 });
 
+test('a command learns that its cd does not last', async () => {
+  expect((await run('cd / && : $DEPLOY_TOKEN')).subshell).toContain('do not last');
+});
+
 test('a ticket works once', async () => {
   await run(': $DEPLOY_TOKEN; ps -ww -o args= -p $$ > args');
   const [redeem] = /\S+secret\.js\S* redeem \S+ [\w-]{43}/.exec(
@@ -123,6 +127,8 @@ test('a short value is masked only for the command that held it', async () => {
   await setSecret(service, 'PIN', '4711');
   expect((await run('echo $PIN')).output).toBe('«secret:PIN»');
   expect((await run('echo 4711')).output).toBe('4711');
+  const { session_id } = await run('echo pin $PIN', { background: true, pty: true });
+  expect((await call('process', { action: 'wait', session_id })).output).toContain('pin «secret:PIN»');
 });
 
 test('an unknown name, a bound secret, a provider credential and a remote backend are refused', async () => {

@@ -17,11 +17,20 @@ export interface GuardParts {
   profile(): HermesProfile;
 }
 
+/** The names that a command holds, its ticket, and whether it tries to change the shell. */
+type Note = { names?: string[]; ticket?: string; changesShell?: boolean };
+
+const shellChange = /(^|[;&|\n])\s*(cd|pushd|export|source|\.)\s/;
+const SUBSHELL_HINT =
+  'A command that names a secret runs in a subshell. Its cd, export and source do not last: the next command starts where this one did.';
+
 const variableNames = (secrets: Secret[]): string[] => variablesOf(secrets).map(([name]) => name);
 
 /** Gives a command the secrets that it names, and masks every tool's result. */
 export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts): HermesGuard {
   const hermesMasking = ownMasking(() => profile().credentials());
+  /** The names that each background command holds, by Hermes's id for it. Its output comes in later calls. */
+  const inBackground = new Map<string, string[]>();
   /** One that is only masked lives in Hermes's own `.env`, and its `$NAME` is Hermes's business. */
   const lendable = (): Secret[] => keeper.all().filter(({ maskOnly }) => !maskOnly);
   const providing = (variable: string, among: Secret[]): Secret | undefined =>
@@ -68,8 +77,14 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
     const body = masksItself
       ? `set -o pipefail; ( set +o pipefail\n${expanded}\n) 2>&1 | ${helper} mask ${names.join(' ')}`
       : expanded;
+    const changesShell = !background && shellChange.test(command);
     // In a subshell, whose variables never reach Hermes's snapshot.
-    return { args: { ...call.args, command: `( ${redeem}\n${body}\n)` }, note: { names, ticket } };
+    return { args: { ...call.args, command: `( ${redeem}\n${body}\n)` }, note: { names, ticket, changesShell } };
+  }
+
+  function heldInBackground({ tool, args }: HermesCall, result: string): string[] {
+    if (tool !== 'process') return [];
+    return [...inBackground].flatMap(([id, names]) => (args.session_id === id || result.includes(id) ? names : []));
   }
 
   return {
@@ -95,11 +110,16 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
     },
     results: () => (keeper.all().length > 0 ? { tools: ['*'] } : undefined),
     after(call, result, note) {
-      const { names = [], ticket } = (note ?? {}) as { names?: string[]; ticket?: string };
+      const { names = [], ticket, changesShell } = (note ?? {}) as Note;
       // A command that Hermes refused must not leave a ticket behind.
       if (ticket && !call.args.background) commands.withdraw(ticket);
-      const held = names.flatMap((name) => keeper.find(name) ?? []);
-      return maskedResult(result, inTurn(keeper.maskerHolding(held), hermesMasking()));
+      const started = ticket && call.args.background && /"session_id": ?"([^"]+)"/.exec(result)?.[1];
+      if (started) inBackground.set(started, names);
+      const held = [...new Set([...names, ...heldInBackground(call, result)])].flatMap(
+        (name) => keeper.find(name) ?? [],
+      );
+      const masked = maskedResult(result, inTurn(keeper.maskerHolding(held), hermesMasking()));
+      return changesShell ? masked.replace(/^\{(?="output")/, `{"subshell":${JSON.stringify(SUBSHELL_HINT)},`) : masked;
     },
   };
 }

@@ -8,6 +8,10 @@ const variable = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/;
 const references = new RegExp(String.raw`\\.|${secretReference.source}|${variable.source}`, 'gs');
 const hereDocument = /<<-?[ \t]*(\\|['"])?([^\s'";&|()<>]+)['"]?/y;
 
+/** A shell that a command starts directly, which inherits the variables, and its script in plain quotes. */
+const innerShell =
+  /(?<=(?:^|[;&|(\n])[ \t]*(?:timeout \S+ +)?(?:\/\S*\/)?(?:ba|da|z)?sh(?: +-[a-z]+)* +-[a-z]*c +)(?:'[^']*'|"(?:[^"\\`$]|\$(?!\())*")(?=$|[\s;&|)])/y;
+
 export function shellQuoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }
@@ -21,13 +25,30 @@ export function variablesIn(command: string): string[] {
 export function withExpansions(command: string, names: string[]): string {
   return stretchesOf(command)
     .map(([text, quoting]) =>
-      text.replace(references, (all, alias?: string, bare?: string, braced?: string) => {
-        if (alias !== undefined) return expansion(alias, quoting);
-        const name = bare ?? braced ?? '';
-        return quoting === 'none' && names.includes(name) ? expansion(name, quoting) : all;
-      }),
+      quoting === 'script'
+        ? leftToInnerShell(text, names)
+        : text.replace(references, (all, alias?: string, bare?: string, braced?: string) => {
+            if (alias !== undefined) return expansion(alias, quoting);
+            const name = bare ?? braced ?? '';
+            return quoting === 'none' && names.includes(name) ? expansion(name, quoting) : all;
+          }),
     )
     .join('');
+}
+
+/** Expanded by the outer shell, a value would become part of the inner one's script, and of its arguments. */
+function leftToInnerShell(quoted: string, names: string[]): string {
+  const script = quoted.slice(1, -1);
+  if (quoted.startsWith("'")) return shellQuoted(withExpansions(script, names));
+  const parts = stretchesOf(script).map(([text, quoting]) =>
+    text.replace(references, (all, alias?: string, bare?: string, braced?: string) => {
+      const name = alias ?? bare ?? braced ?? '';
+      if (alias === undefined && !names.includes(name)) return all;
+      // The script has no double quotes, so a script inside it is in single ones.
+      return expansion(name, quoting === 'script' ? 'single' : quoting).replace(/["$]/g, '\\$&');
+    }),
+  );
+  return `"${parts.join('')}"`;
 }
 
 function expansion(name: string, quoting: Quoting): string {
@@ -41,21 +62,21 @@ function expansion(name: string, quoting: Quoting): string {
   return { none: `"${plain}"`, single: `'"${plain}"'`, ansi: `'"${plain}"$'`, double: plain, comment: plain }[quoting];
 }
 
-function stretchesOf(command: string): [text: string, quoting: Quoting][] {
-  const stretches: [string, Quoting][] = [];
+function stretchesOf(command: string): [text: string, quoting: Quoting | 'script'][] {
+  const stretches: [string, Quoting | 'script'][] = [];
   /** What is open, by its closing character. */
   const open: string[] = [];
   const documents: { delimiter: string; isQuoted: boolean }[] = [];
   let at = 0;
 
   const ahead = (pattern: RegExp): RegExpExecArray | null => Object.assign(pattern, { lastIndex: at }).exec(command);
-  function take(length: number, quoting: Quoting): void {
+  function take(length: number, quoting: Quoting | 'script'): void {
     const [text, last] = [command.slice(at, at + length), stretches.at(-1)];
     if (last?.[1] === quoting) last[0] += text;
     else stretches.push([text, quoting]);
     at += length;
   }
-  function takes(pattern: RegExp, quoting: Quoting): boolean {
+  function takes(pattern: RegExp, quoting: Quoting | 'script'): boolean {
     const found = ahead(pattern);
     if (found) take(found[0].length, quoting);
     return found !== null;
@@ -79,6 +100,7 @@ function stretchesOf(command: string): [text: string, quoting: Quoting][] {
     } else if (takes(/\$\(/y, quoting)) open.push(')');
     else if (takes(/`/y, quoting)) open.push('`');
     else if (inside === '"') take(1, quoting);
+    else if (/['"]/.test(command.charAt(at)) && takes(innerShell, 'script')) continue;
     else if (takes(/"/y, 'double')) open.push('"');
     else if (takes(/\(/y, quoting)) open.push(')');
     else if (takes(/\n/y, quoting)) takeDocuments();
