@@ -3,13 +3,16 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import crossSpawn from 'cross-spawn';
 import type { Paths } from '../core/paths.ts';
-import { type LentSecret, variablesOf } from '../protocol/secrets.ts';
+import { type LentSecret, referencedNames, variablesOf } from '../protocol/secrets.ts';
 import { agentApi, findRecord, startInBackground } from './connection.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */
 export async function runWithSecrets(paths: Paths, names: string[], words: string[]): Promise<number> {
   const [command = '', ...args] = words;
+  if (words.flatMap(referencedNames).some((name) => names.includes(name))) {
+    throw new Error(`Here a secret is only in the environment. To use it in an argument, write: sh -c '… "$NAME"'`);
+  }
   const secrets = await borrow(paths, names, words);
   const masker = maskerFor(secrets);
   // Programs drop their colours when they write to a pipe.

@@ -34,7 +34,7 @@ export function secretTools({ changes, keeper, lending, requests }: Parts): Agen
       name: 'secret_list',
       description:
         'Names the secrets that you may use without seeing them. A command gets one in its environment: in Hermes, write ' +
-        '$NAME or {{secret:NAME}} in it; elsewhere run `sharelet secret run NAME -- COMMAND`. Output shows «secret:NAME» ' +
+        '$NAME or {{secret:NAME}} in it; elsewhere run `sharelet secret run NAME -- sh -c \'COMMAND "$NAME"\'`. Output shows «secret:NAME» ' +
         'in its place. The owner may give you further names.',
       input: z.strictObject({
         waitFor: z

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { AgentCall } from '../core/agent-tool.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
-import { referencedNames, secretLimits, secretReference } from '../protocol/secrets.ts';
+import { markerFor, referencedNames, secretLimits, secretReference } from '../protocol/secrets.ts';
 import type { Keeper, Secret } from './keeper.ts';
 import type { Lending } from './lending.ts';
+import { createMasker, inTurn } from './masking/masker.ts';
 
 /** These would send the request elsewhere, or bring an echo back in pieces or in a form that cannot be masked. */
 const ownHeaders =
@@ -37,7 +38,11 @@ export async function fetchWithSecrets(
   keeper: Keeper,
 ): Promise<Reply> {
   const secrets = await lending.toSite(namesIn(wanted), wanted.url, described(wanted), call);
-  const masking = keeper.maskerHolding(secrets);
+  // The base64 of a very short value is too short to be found by itself.
+  const basic = secrets
+    .filter(({ name }) => name === wanted.basicAuth)
+    .map((secret) => ({ value: basicToken(secret), marker: markerFor(secret.name), held: true }));
+  const masking = inTurn(keeper.maskerHolding(secrets), createMasker(basic));
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(secretLimits.fetchSeconds * 1000)]);
   try {
     return masking.maskDeep(await replyOf(await fetch(requestOf(wanted, secrets), { redirect: 'manual', signal })));
@@ -71,6 +76,10 @@ function described({ method, url, headers, basicAuth, body }: Wanted): string {
   return [`${method} ${url}`, ...lines.map((line) => line.join(': ')), ...(body ? ['', body] : [])].join('\n');
 }
 
+function basicToken({ username, value }: Secret): string {
+  return Buffer.from(`${username ?? ''}:${value}`).toString('base64');
+}
+
 function requestOf({ url, method, headers, basicAuth, body }: Wanted, secrets: Secret[]): Request {
   const named = (name: string): Secret => secrets.find((secret) => secret.name === name) as Secret;
   const filled = (text: string, encode: (value: string) => string): string =>
@@ -79,10 +88,7 @@ function requestOf({ url, method, headers, basicAuth, body }: Wanted, secrets: S
     name,
     Buffer.from(filled(text, String)).toString('latin1'),
   ]);
-  if (basicAuth) {
-    const { username, value } = named(basicAuth);
-    sent.push(['authorization', `Basic ${Buffer.from(`${username ?? ''}:${value}`).toString('base64')}`]);
-  }
+  if (basicAuth) sent.push(['authorization', `Basic ${basicToken(named(basicAuth))}`]);
   try {
     // Bot APIs take a token with a colon in the path.
     const address = filled(url, (value) => encodeURIComponent(value).replaceAll('%3A', ':'));

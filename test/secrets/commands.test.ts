@@ -53,6 +53,12 @@ test.each([
   expect(said).not.toContain(token);
 });
 
+test('a value given as an option is not repeated, and a reference in an argument is refused', async () => {
+  expect((await set('KEY', '', `--value=${token}`)).said).toBe("error: unknown option '--value'\n");
+  const { stderr } = await runCli([...sharelet.slice(1), 'run', 'TOKEN', '--', 'echo', '{{secret:TOKEN}}']);
+  expect(stderr).toContain('only in the environment');
+});
+
 test('at a terminal the value is not shown, and a pasted key keeps its lines', async () => {
   const terminal = inTerminal([process.execPath, ...sharelet, 'set', 'PASTED'], offlineEnv());
   await terminal.answer('not shown', `\x1b[200~${pem.replaceAll('\n', '\r')}\x1b[201~\r`);

@@ -52,6 +52,11 @@ test('a compressed echo and Basic authentication are masked too', async () => {
   expect(JSON.parse(reply.body).authorization).toMatch(/^Basic .{0,8}«secret:API»$/);
 });
 
+test('the Basic authentication of a very short password is masked', async () => {
+  await setSecret(service, 'SHORT', 'p@s1', { hosts: [site.host], username: 'bot' });
+  expect((await get('/', { basicAuth: 'SHORT' })).headers['x-echo']).toBe('Basic «secret:SHORT»');
+});
+
 test('nothing reaches another host, directly or by a redirect', async () => {
   expect(await get('/away')).toMatchObject({ status: 302, note: expect.stringContaining('not followed') });
   await expect(agent.call('secret_fetch', { url: other.origin, headers: bearer })).rejects.toThrow('goes only to');

@@ -31,6 +31,10 @@ export function addSecretCommands(program: Command): void {
   )
     .option('--exact', "keep a single line's line end too")
     .allowExcessArguments()
+    // An unknown `--value=…` would be repeated whole.
+    .configureOutput({
+      outputError: (text, write) => write(text.replace(/^(error: unknown option '[^=]*)=.*/s, "$1'\n")),
+    })
     .action(async (name: string, flags: RuleFlags & { exact?: boolean }, command: Command) => {
       if (command.args.length > 1 || name.includes('=')) {
         throw new Error('Give only the name. Arguments stay in the shell history, so the value is asked for.');
