@@ -137,6 +137,11 @@ export class Visit {
     }
   }
 
+  /** In a busy page input overtakes other commands, and would open the browser's own file chooser. */
+  async choosersCaught({ session }: Frame): Promise<void> {
+    await this.tab.debuggee.send('Page.setInterceptFileChooserDialog', { enabled: true }, session);
+  }
+
   dialogNote(): string {
     const { dialog } = this.tab.debuggee;
     if (!dialog) return 'A dialog interrupted this, and has closed again.';

@@ -14,6 +14,10 @@ const { at } = await startSites({
     <div style="position: relative; width: 300px"><a href=#card style="display: block; height: 100px">Card</a>
     <button style="position: absolute; left: 130px; top: 35px; height: 30px">Like</button></div>
     </main><div role=dialog aria-modal=true>Are you sure?</div>`,
+  '/busy': `<button onclick="Object.assign(document.createElement('input'), { type: 'file' }).click()">Attach</button>
+    <script>const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => { for (const end = Date.now() + 8; Date.now() < end; ); port2.postMessage(0) };
+    port2.postMessage(0)</script>`,
   '/login': '<form action=/><input name=w type=password aria-label=Word><button>Go</button></form>',
 });
 const tab = await openTab(agent, at('a.test'));
@@ -64,4 +68,11 @@ test('a short password that a form puts in the address is masked there', async (
   expect(JSON.stringify([await login.call('read_network_requests'), await agent.call('tabs_context')])).not.toContain(
     'p%40ss',
   );
+});
+
+test("a busy page's request for a file goes to the agent", async () => {
+  const busy = await openTab(agent, at('busy.test', '/busy'));
+  expect(await busy.click('button "Attach"')).toContain('asks for a file');
+  expect(await busy.act('key', { text: 'Enter' })).toContain('asks for a file');
+  await busy.call('tabs_close');
 });

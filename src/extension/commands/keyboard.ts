@@ -21,6 +21,7 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
     if (ref) await visit.call((await visit.aim(async () => ({ frame: await visit.frameOf(ref) }))).frame, 'focus', ref);
     let frame = await aimKeys(visit, inputs[0] as Stroke | string);
     await visit.perform(async () => {
+      await visit.choosersCaught(frame);
       for (const [sent, input] of inputs.entries()) {
         try {
           // A Tab, an Enter or the page itself may have moved the focus since the last key.

@@ -29,8 +29,11 @@ export function pointerCommands(
         { type: 'mouseReleased', button, clickCount: index + 1, modifiers },
       ]);
       const events: MouseEvent[] = [{ type: 'mouseMoved', modifiers }, ...presses.flat()];
-      // Sent together: alone, the move would wait for the next frame to be drawn.
-      await perform(visit, 'click', spot, () => Promise.all(events.map((event) => mouse(visit, spot, event))));
+      await perform(visit, 'click', spot, async () => {
+        await visit.choosersCaught(spot.frame);
+        // Sent together: alone, the move would wait for the next frame to be drawn.
+        await Promise.all(events.map((event) => mouse(visit, spot, event)));
+      });
     }),
 
     hover: gate.action([], async (visit, { target }) => {
