@@ -19,7 +19,8 @@ export const faultMessages: Record<NameFault | ValueFault, string> = {
   steering: 'A variable of that name steers how programs run. Choose another name.',
   empty: 'The value is empty.',
   too_long: `The value is longer than ${secretLimits.valueBytes / 1024} KiB.`,
-  not_text: 'The value is not UTF-8 text, or holds a NUL, which no environment variable can. Give it as base64.',
+  not_text:
+    'The value is not UTF-8 text, or holds a NUL, which no environment variable can. Save it as UTF-8, or give it as base64.',
   marker: 'That is the marker which stands for a masked secret, not the secret itself.',
 };
 
@@ -35,11 +36,10 @@ export function valueFault(value: string): ValueFault | undefined {
   return value.includes(MARKER_START) ? 'marker' : undefined;
 }
 
-/** A file's text. Windows saves UTF-16, with a mark that says so. Undefined if it is no text. */
+/** Undefined unless it is UTF-8. */
 export function textOfFile(bytes: Uint8Array): string | undefined {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[`${bytes[0]?.toString(16)}${bytes[1]?.toString(16)}`];
   try {
-    return new TextDecoder(encoding ?? 'utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
     return undefined;
   }

@@ -19,7 +19,7 @@ describe.each(formats)('a data folder of format %i', (format) => {
   let known: ReturnType<typeof JSON.parse>;
 
   beforeAll(async () => {
-    clearPlace();
+    await clearPlace();
     execFileSync('tar', ['-xzf', archiveOf(format), ...tarFlags]);
     known = JSON.parse(readFileSync(at('known.json'), 'utf8'));
     const clock = movableClock();

@@ -19,7 +19,7 @@ const reads =
 export async function keepFolder() {
   const archive = archiveOf(FORMAT_VERSION);
   if (existsSync(archive)) throw new Error(`${archive} exists, and a kept folder never changes.`);
-  clearPlace();
+  await clearPlace();
   // A server's record holds the PATH that it was connected with.
   process.env.PATH = '/usr/bin:/bin';
   try {

@@ -1,5 +1,6 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeTree } from '../../src/ghost/places.ts';
 import { atFileEnd } from '../support/service.ts';
 
 /** Records hold whole paths, so a kept folder is made and opened at one place that any machine has. */
@@ -10,10 +11,9 @@ export const archiveOf = (format) => join(import.meta.dirname, `${format}.tar.gz
 /** With an overlay's marks, and no account's name. */
 export const tarFlags = ['--xattrs', '--xattrs-include=user.*', '--numeric-owner', '--no-same-owner', '-C', place];
 
-export function clearPlace() {
-  const remove = () => rmSync(place, { recursive: true, force: true });
-  remove();
-  atFileEnd(remove);
+export async function clearPlace() {
+  await removeTree(place);
+  atFileEnd(() => removeTree(place));
   mkdirSync(at('programs'), { recursive: true });
   symlinkSync(process.execPath, at('programs/node'));
   symlinkSync(join(import.meta.dirname, '../inputs/file-server.mjs'), at('programs/server.mjs'));

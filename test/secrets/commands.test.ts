@@ -32,7 +32,6 @@ test.each([
   ['64 KiB', 'k7'.repeat(32 * 1024), 'k7'.repeat(32 * 1024)],
   ['a line from echo', `${token}\n`, token],
   ['a file from Notepad', `\ufeff${token}\r\n`, token],
-  ['a file from PowerShell', Buffer.from(`\ufeff${token}\r\n`, 'utf16le'), token],
 ])('%s reaches a command as it was meant', async (_what, input, value) => {
   expect(await set('GIVEN', input)).toMatchObject({ code: 0 });
   expect(await digestIn('GIVEN')).toBe(digestOf(value));
@@ -41,10 +40,11 @@ test.each([
 test.each([
   ['LD_PRELOAD', token, 'steers'],
   ['path', token, 'steers'],
-  [`KEY=${token}`, '', 'Give only the name'],
+  ['KEY=typed-here', '', 'Give only the name'],
   ['EMPTY', '\n', 'empty'],
   ['LONG', 'k'.repeat(64 * 1024 + 1), 'longer than 64 KiB'],
   ['BINARY', Buffer.from([0x61, 0xff, 0x62]), 'not UTF-8'],
+  ['WIDE', Buffer.from(`\ufeff${token}\r\n`, 'utf16le'), 'Save it as UTF-8'],
   ['MARKED', '«secret:TOKEN»', 'marker'],
 ])('%s is refused with the cause, and the value is not repeated', async (name, input, cause) => {
   const { code, said } = await set(name, input);

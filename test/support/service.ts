@@ -1,11 +1,13 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathsIn } from '../../src/core/paths.ts';
+import { removeTree } from '../../src/ghost/places.ts';
 import { apiClient } from '../../src/protocol/api-client.ts';
 
 export const root = join(import.meta.dirname, '../..');
@@ -25,7 +27,8 @@ export function atFileEnd(cleanUp) {
 
 export function tempFolder(parent = tmpdir()) {
   const folder = mkdtempSync(join(parent, 'sharelet-'));
-  atFileEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // A process that is just ending can still add a file, and an overlay leaves a folder that only root can enter.
+  atFileEnd(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => removeTree(folder)));
   return folder;
 }
 

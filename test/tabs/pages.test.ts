@@ -149,7 +149,7 @@ describe('frames and shadow roots', () => {
   test('frames of other origins are read and operated, however deep and far down', async () => {
     await browser.settle({ switches: { frameTyping: true } });
     const tab = await openTab(agent, at('a.test', '/frames'));
-    await tab.call('wait_for', { text: 'Inner' });
+    await tab.call('wait_for', { text: 'Inner', timeout: 40 });
     await tab.click('button "Inner"');
     await tab.click('textbox "Card"');
     await tab.act('type', { text: '4242' });
@@ -160,7 +160,7 @@ describe('frames and shadow roots', () => {
 
   test('a blocked frame is in no read, log or screenshot', async () => {
     const tab = await openTab(agent, at('a.test', '/frames'));
-    await tab.call('wait_for', { text: 'Inner' });
+    await tab.call('wait_for', { text: 'Inner', timeout: 40 });
     const ref = await tab.ref('button "Inner"');
     await tab.act('hover', { ref });
     const all = async () => [

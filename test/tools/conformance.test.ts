@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { build } from 'vite';
 import { expect, test } from 'vitest';
 import { root, startService, tempFolder } from '../support/service.ts';
 
@@ -8,7 +9,10 @@ const suite = join(root, 'node_modules/@modelcontextprotocol/conformance/dist/in
 
 test("the client scenarios of MCP's conformance suite pass", async () => {
   const { origins, ownerKey } = await startService();
-  const client = `${node22} --no-warnings --experimental-transform-types ${join(import.meta.dirname, 'conformance-client.js')}`;
+  const [ssr, outDir] = [join(import.meta.dirname, 'conformance-client.js'), tempFolder()];
+  const rolldownOptions = { output: { entryFileNames: 'client.mjs' } };
+  await build({ configFile: false, logLevel: 'error', build: { ssr, outDir, rolldownOptions } });
+  const client = `${process.execPath} ${join(outDir, 'client.mjs')}`;
   const env = { ...process.env, NO_COLOR: '1', OWNER_API: `${origins.console}/api`, OWNER_KEY: ownerKey };
   const args = [suite, 'client', '--command', client, '--suite', 'all', '--timeout', '80000'];
   const output = await new Promise((resolve) => {
