@@ -45,8 +45,8 @@ export function textOfFile(bytes: Uint8Array): string | undefined {
   }
 }
 
-/** A single line loses the line ends that `echo`, an editor or a paste put around it. Longer text is kept whole. */
+/** A single line loses the line ends and blank lines that `echo`, an editor or a paste put around it. Longer text is kept whole. */
 export function withoutLineEnd(text: string): string {
-  const lines = text.split(/[\r\n]+/, 4).filter(Boolean);
+  const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
   return lines.length === 1 ? (lines[0] as string) : text;
 }

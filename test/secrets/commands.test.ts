@@ -31,7 +31,7 @@ test.each([
   ['quotes, accents and a dollar', `it's "gö" $HOME 密码🔑`, `it's "gö" $HOME 密码🔑`],
   ['64 KiB', 'k7'.repeat(32 * 1024), 'k7'.repeat(32 * 1024)],
   ['a line from echo', `${token}\n`, token],
-  ['a file from Notepad', `\ufeff${token}\r\n`, token],
+  ['a file from Notepad', `\ufeff${token}\r\n  \r\n`, token],
 ])('%s reaches a command as it was meant', async (_what, input, value) => {
   expect(await set('GIVEN', input)).toMatchObject({ code: 0 });
   expect(await digestIn('GIVEN')).toBe(digestOf(value));
@@ -57,6 +57,11 @@ test('a value given as an option is not repeated, and a reference in an argument
   expect((await set('KEY', '', `--value=${token}`)).said).toBe("error: unknown option '--value'\n");
   const { stderr } = await runCli([...sharelet.slice(1), 'run', 'TOKEN', '--', 'echo', '{{secret:TOKEN}}']);
   expect(stderr).toContain('only in the environment');
+});
+
+test('a space at an end is kept, and pointed out', async () => {
+  expect((await set('SPACED', `${token} \n`)).said).toContain('ends with a space');
+  expect(await digestIn('SPACED')).toBe(digestOf(`${token} `));
 });
 
 test('at a terminal the value is not shown, and a pasted key keeps its lines', async () => {

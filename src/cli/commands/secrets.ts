@@ -119,7 +119,8 @@ async function save(command: Command, method: string, path: string, change: Secr
   const warning = view.maskedEverywhere
     ? ''
     : '\nIt is short or common, so it is masked only in the output of commands that use it.';
-  context.print(view, `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}`);
+  const spaces = /^[ \t]|[ \t]$/.test(change.value ?? '') ? '\nIt begins or ends with a space, which is kept.' : '';
+  context.print(view, `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}${spaces}`);
 }
 
 function termsOf({ hosts, expiresAt, askEachUse, listed, maskOnly }: SecretView): string[] {
