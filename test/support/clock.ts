@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { tempFolder } from './service.ts';
 
-/** Lets a test move `Date.now()` forward in a service that is started with `env`. */
+/** Lets a test move `Date.now()` in a service that is started with `env`. */
 export function movableClock() {
   const folder = tempFolder();
   const [offset, next, preload] = ['offset', 'next', 'clock.mjs'].map((name) => join(folder, name));
@@ -15,12 +15,14 @@ export function movableClock() {
     const { now } = Date;
     Date.now = () => now() + Number(readFileSync(${JSON.stringify(offset)}, 'utf8'));`,
   );
+  function setAhead(ahead) {
+    milliseconds = ahead;
+    writeFileSync(next, String(milliseconds));
+    renameSync(next, offset);
+  }
   return {
+    setAhead,
     env: { NODE_OPTIONS: `--import ${pathToFileURL(preload)}` },
-    pass(seconds) {
-      milliseconds += seconds * 1000;
-      writeFileSync(next, String(milliseconds));
-      renameSync(next, offset);
-    },
+    pass: (seconds) => setAhead(milliseconds + seconds * 1000),
   };
 }
