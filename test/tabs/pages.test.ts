@@ -169,7 +169,7 @@ describe('frames and shadow roots', () => {
       await tab.call('read_network_requests'),
     ];
     for (const read of await all()) expect(read).toMatch(/inner/i);
-    expect(await redPixels(tab)).toBeGreaterThan(1000);
+    await expect.poll(() => redPixels(tab)).toBeGreaterThan(1000);
     await browser.settle({ block: ['c.test'] });
     for (const read of await all()) expect(read).not.toMatch(/inner/i);
     expect(await redPixels(tab)).toBe(0);

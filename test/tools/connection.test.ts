@@ -66,7 +66,8 @@ test.concurrent("a question that could be either caller's reaches neither, and l
       },
     );
   await Promise.all([ask('a'), ask('b')]);
-  expect(heard).toEqual([]);
+  // The first call may end before the second question's wait does, which then can only be the second's.
+  expect([[], [['b', 'b']]]).toContainEqual(heard.splice(0));
   await Promise.all([ask('c'), ask('d')]);
   expect(heard).toEqual([
     ['c', 'c'],

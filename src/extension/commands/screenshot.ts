@@ -5,8 +5,9 @@ import { PageChanged } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 
-/** A frame that is out of view never paints. */
-const PAINT_MILLISECONDS = 500;
+/** A frame that is clipped out of view, or may run no scripts, never says that it has painted. */
+const PAINT_SECONDS = 2;
+const THREE_FRAMES = '(async () => { for (let n = 0; n < 3; n++) await new Promise(requestAnimationFrame); })()';
 
 export interface Capture {
   picture: ImageBitmap;
@@ -49,7 +50,7 @@ export async function capture(visit: Visit): Promise<Capture> {
     ]);
     const { data } = await gate.indicator.aside(tab, () =>
       tab.drawing(async () => {
-        await painted(visit, frames.slice(1));
+        await childrenPainted(visit, frames[0] as Frame);
         return tab.debuggee.send('Page.captureScreenshot', { format: 'jpeg', quality: 92 });
       }),
     );
@@ -68,12 +69,16 @@ export async function capture(visit: Visit): Promise<Capture> {
 }
 
 /** A screenshot waits only for the top frame. One in another process would show blank, or as it was before `conceal`. */
-function painted({ tab }: Visit, frames: Frame[]): Promise<unknown> {
-  const twoFrames = 'new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))';
-  return Promise.race([
-    Promise.allSettled(frames.map((frame) => tab.worlds.evaluate(frame, twoFrames))),
-    new Promise((resolve) => setTimeout(resolve, PAINT_MILLISECONDS)),
-  ]);
+async function childrenPainted(visit: Visit, parent: Frame): Promise<void> {
+  if (parent.children.length === 0) return;
+  const inView = await visit.call(parent, 'framesInView');
+  const shown = parent.children.filter((child) => inView.includes(child.id) && visit.mayRead(child));
+  await Promise.allSettled(
+    shown.flatMap((child) => [
+      visit.tab.debuggee.within(PAINT_SECONDS, visit.tab.worlds.evaluate(child, THREE_FRAMES)),
+      childrenPainted(visit, child),
+    ]),
+  );
 }
 
 export function base64Of(blob: Blob): Promise<string> {

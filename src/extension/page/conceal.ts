@@ -11,6 +11,15 @@ export function conceal(shownFrames: string[]): void {
   for (const field of passwordFields()) if (field.type !== 'password') override(field, '-webkit-text-security', 'disc');
 }
 
+/** The ids of the child frames that lie in this frame's viewport. */
+export function framesInView(): string[] {
+  return [...frameElements].flatMap(([id, element]) => {
+    const { top, right, bottom, left, width, height } = element.getBoundingClientRect();
+    const isInside = width > 1 && height > 1 && bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+    return isInside && element.checkVisibility({ visibilityProperty: true }) ? id : [];
+  });
+}
+
 export function reveal(): void {
   for (const step of undo.reverse()) step();
   undo = [];

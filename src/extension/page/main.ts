@@ -1,5 +1,5 @@
 // Runs in each frame that an agent reads, in a world of its own that the page's scripts cannot see or change.
-import { conceal, reveal } from './conceal.ts';
+import { conceal, framesInView, reveal } from './conceal.ts';
 import { addClosedRoot, frameElements, frameIds, hasSuspects, takeSuspects } from './dom.ts';
 import { fieldKind, fill, fillSecret, focus, focused, giveFiles } from './fields.ts';
 import { outline } from './outline.ts';
@@ -10,7 +10,7 @@ import { text } from './text.ts';
 import { startWorker, stopWorker } from './worker.ts';
 
 const calls = {
-  ...{ outline, text, holds, chooserRef, conceal, reveal },
+  ...{ outline, text, holds, chooserRef, conceal, reveal, framesInView },
   ...{ hit, locate, fromChild, scrollTo },
   ...{ focus, focused, fieldKind, fill, fillSecret, giveFiles },
   viewport: () => ({ width: innerWidth, height: innerHeight }),
