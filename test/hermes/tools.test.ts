@@ -45,7 +45,9 @@ const acceptHeld = async () =>
 
 test('only granted tools can be shared, with the annotations that Hermes drops', async () => {
   await expect.poll(() => toolOf(WEATHER)).toMatchObject({ risk: 'confirm', shareable: true });
-  expect(await toolOf('hermes:my-tools/echo')).toMatchObject({ risk: 'read-only', shareable: true });
+  // Hermes connects its servers one by one, in the background.
+  for (const id of ['hermes:my-tools/wipe', 'hermes:other/echo']) await expect.poll(() => toolOf(id)).toBeDefined();
+  await expect.poll(() => toolOf('hermes:my-tools/echo')).toMatchObject({ risk: 'read-only', shareable: true });
   expect(await toolOf('hermes:my-tools/note')).toMatchObject({ risk: 'confirm', shareable: true });
   expect(await toolOf('hermes:my-tools/wipe')).toMatchObject({ obstacle: 'destructive', shareable: false });
   expect(await toolOf('hermes:other/echo')).toMatchObject({

@@ -122,6 +122,9 @@ test('work done after the page opened is not ticked', async () => {
   await sees('1 of 3 selected');
   expect(await page.getByText('Unseen').count()).toBe(2);
   await press('Apply');
+  // The page asks first if it has not yet heard that the command ended.
+  await dialog.or(page.getByText('Applied 1 change.')).first().waitFor();
+  if (await dialog.isVisible()) await press('Apply', dialog);
   await sees('Applied 1 change.');
   expect(['kept.txt', 'rewritten.txt', 'late.txt'].filter(has)).toEqual(['kept.txt']);
 });
