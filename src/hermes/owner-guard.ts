@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import type { HermesCall, HermesGuard } from '../core/hermes.ts';
 import { builtPath } from '../core/install.ts';
+import { isInside } from '../core/is-inside.ts';
 import type { Paths } from '../core/paths.ts';
 import { Refusal } from '../protocol/errors.ts';
-import { isInside } from './source.ts';
 
 const commandTools = ['terminal', 'process', 'process_manage', 'execute_code'];
 const fileTools = ['read_file', 'write_file', 'patch', 'search_files'];

@@ -1,15 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
+import { isInside } from '../core/is-inside.ts';
 
 const MOST_ENTRIES = 20_000;
 const codeFile = /\.(py|pyd|so)$|^plugin\.ya?ml$/;
 const foreignFolder = /^(\..*|__pycache__|node_modules|venv)$/;
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
 
 /** Fingerprints plugins' code. It runs before each call, so a file is read again only when it has changed. */
 export class Sources {

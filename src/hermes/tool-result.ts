@@ -2,9 +2,9 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import mime from 'mime/lite';
+import { isInside } from '../core/is-inside.ts';
 import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
-import { isInside } from './source.ts';
 
 type Block = CallToolResult['content'][number];
 

@@ -1,7 +1,8 @@
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { Core } from '../core/core.ts';
+import { isInside } from '../core/is-inside.ts';
 import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { tabLimits } from '../protocol/tabs.ts';
@@ -71,9 +72,4 @@ export class UploadFolders {
     await Promise.all([this.#saved.set(folders), store.write(() => ledger.record({ event, actor: 'owner', subject }))]);
     changes.emit('tabs');
   }
-}
-
-function isInside(folder: string, path: string): boolean {
-  const rest = relative(folder, path);
-  return !isAbsolute(rest) && rest.split(sep)[0] !== '..';
 }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { isInside } from '../../core/is-inside.ts';
 import type { ApiClient } from '../../protocol/api-client.ts';
 import type { DryRun } from '../../protocol/ghost.ts';
 import { type Context, contextOf } from '../context.ts';
@@ -59,10 +60,6 @@ export async function rootToSwitchOn(api: ApiClient): Promise<string> {
   const here = process.cwd();
   const above = (await api<DryRun[]>('GET', '/ghost')).filter(({ root, scope }) => !scope && isInside(root, here));
   return above.sort((a, b) => b.root.length - a.root.length)[0]?.root ?? here;
-}
-
-export function isInside(root: string, path: string): boolean {
-  return relative(root, path).split(sep)[0] !== '..';
 }
 
 /** Typed paths count from the current folder if that is in the project, and otherwise from its root. */

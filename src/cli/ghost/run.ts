@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
+import { isInside } from '../../core/is-inside.ts';
 import type { ServiceRecord } from '../../core/service-record.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { CommandEvent, CommandInput, CommandRequest, TerminalSize } from '../../protocol/ghost.ts';
 import { findRecord } from '../connection.ts';
-import { type Found, isInside } from './find.ts';
+import type { Found } from './find.ts';
 
 const BROKEN_PIPE = 141;
 

@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { shellQuoted } from '../../core/shell-quoted.ts';
 import type { TerminalSize } from '../../protocol/ghost.ts';
 import type { Launch } from './keeper-messages.ts';
 
@@ -75,11 +76,10 @@ function shellArguments({ command, cwd, env, umask, terminal }: Launch, terminal
   const mask = umask === undefined ? '' : `umask ${umask.toString(8)}; `;
   const enter = ['-c', `${mask}cd -- "$1" && shift && exec "$@"`, 'sharelet', cwd];
   if (!terminal) return [...enter, ...command];
-  const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
   const size = `stty rows ${terminal.rows} cols ${terminal.columns}`;
   // `script` reads this line with SHELL, but the command is to see the caller's.
-  const shell = env.SHELL === undefined ? 'unset SHELL' : `SHELL=${quoted(env.SHELL)}`;
-  const line = `tty >${quoted(terminalFile)}; ${size}; ${shell}; exec ${command.map(quoted).join(' ')}`;
+  const shell = env.SHELL === undefined ? 'unset SHELL' : `SHELL=${shellQuoted(env.SHELL)}`;
+  const line = `tty >${shellQuoted(terminalFile)}; ${size}; ${shell}; exec ${command.map(shellQuoted).join(' ')}`;
   const script = isMac ? ['-q', '/dev/null', '/bin/sh', '-c', line] : ['-qefc', line, '/dev/null'];
   return [...enter, 'env', 'SHELL=/bin/sh', 'script', ...script];
 }

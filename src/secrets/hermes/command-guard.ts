@@ -1,6 +1,7 @@
 import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../core/hermes.ts';
 import { builtPath } from '../../core/install.ts';
 import type { Masking } from '../../core/secrets.ts';
+import { shellQuoted } from '../../core/shell-quoted.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
 import { referencedNames, variablesOf } from '../../protocol/secrets.ts';
@@ -8,7 +9,7 @@ import type { Commands } from '../commands.ts';
 import type { Keeper, Secret } from '../keeper.ts';
 import { inTurn } from '../masking/masker.ts';
 import { ownMasking } from './own-masking.ts';
-import { shellQuoted, variablesIn, withExpansions } from './shell.ts';
+import { variablesIn, withExpansions } from './shell.ts';
 
 export interface GuardParts {
   keeper: Keeper;

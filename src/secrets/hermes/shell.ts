@@ -1,3 +1,4 @@
+import { shellQuoted } from '../../core/shell-quoted.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { secretReference } from '../../protocol/secrets.ts';
 
@@ -11,10 +12,6 @@ const hereDocument = /<<-?[ \t]*(\\|['"])?([^\s'";&|()<>]+)['"]?/y;
 /** A shell that a command starts directly, which inherits the variables, and its script in plain quotes. */
 const innerShell =
   /(?<=(?:^|[;&|(\n])[ \t]*(?:timeout \S+ +)?(?:\/\S*\/)?(?:ba|da|z)?sh(?: +-[a-z]+)* +-[a-z]*c +)(?:'[^']*'|"(?:[^"\\`$]|\$(?!\())*")(?=$|[\s;&|)])/y;
-
-export function shellQuoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 /** Each `$NAME` and `${NAME…}`, quoted or not, since an inner shell may expand it. */
 export function variablesIn(command: string): string[] {

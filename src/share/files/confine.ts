@@ -1,13 +1,9 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
 import { deviceName } from './names.ts';
 
 const MAX_PATH_LENGTH = 4096;
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
 
 /**
  * The real path of what a guest names within a folder, or nothing if it could lead outside. It need not exist yet.
@@ -26,7 +22,7 @@ export function pathWithin(realFolder: string, given: string): string | undefine
       if (entry === undefined) return join(path, ...names.slice(index));
       // Throws for a link to nowhere, through which a tool could create a file outside.
       path = realpathSync.native(join(path, entry));
-      if (!isWithin(realFolder, path)) return undefined;
+      if (!isInside(realFolder, path)) return undefined;
     }
     return path;
   } catch {

@@ -1,12 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
 import { type FieldError, Refusal } from '../../protocol/errors.ts';
 import { type FileLimits, inputLimits } from '../../protocol/inputs.ts';
 import { runFileScheme } from '../../protocol/runs.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { BoundInput, FileSlot } from '../inputs/types.ts';
-import { isWithin, pathWithin } from './confine.ts';
+import { pathWithin } from './confine.ts';
 import type { Downloads } from './downloads.ts';
 import { faultOf, tooLarge } from './faults.ts';
 import { pathHider } from './hide-paths.ts';
@@ -43,7 +44,7 @@ export function claimRunFiles(
   function resolve({ folder: shared, relativePath }: Slot<'folder'>): string | undefined {
     sharedFolders.set(shared, realFolderOf(shared));
     const path = pathWithin(sharedFolders.get(shared) as string, relativePath);
-    return path && !isWithin(privateFolder, path) ? path : undefined;
+    return path && !isInside(privateFolder, path) ? path : undefined;
   }
 
   let inlineBytes = 0;
