@@ -38,6 +38,8 @@ const problems = async () => JSON.parse(await session.call('sharelet_status')).p
 async function guestFor(id) {
   await expect.poll(() => toolOf(id)).toMatchObject({ shareable: true });
   const guest = guestOf((await service.share(id, { localOnly: true })).localUrl);
+  // A tool stays listed between Hermes processes, and a new one reports it a moment after attaching.
+  await expect.poll(() => guest.api('GET', '/link')).toMatchObject({ toolAvailable: true });
   return { ...guest, runsLeft: async () => (await guest.api('GET', '/link')).runsLeft };
 }
 const acceptHeld = async () =>
