@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { isScalar, parseDocument, visit } from 'yaml';
-import { namesCredential } from '../core/credential-names.ts';
+import { holdsCredential } from '../core/credential-names.ts';
 import type { HermesCredential } from '../core/hermes.ts';
 import { configFile } from './config.ts';
 import { followFiles } from './follow-files.ts';
@@ -21,7 +21,7 @@ export function followCredentials(home: string): () => HermesCredential[] {
       },
     });
     return entries
-      .filter(([name, value]) => namesCredential(name) && !/\$\{|\{\{/.test(value))
+      .filter(([name, value]) => holdsCredential(name) && !/\$\{|\{\{/.test(value))
       .map(([name, value]) => ({ name, value: value.replace(/^(Bearer|Basic) +/i, '') }));
   });
 }

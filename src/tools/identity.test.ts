@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hashOf } from '../core/keys.ts';
-import { credentialsOf, hider, identityOf } from './identity.ts';
+import { credentialsOf, hider, identityOf, targetOf } from './identity.ts';
 
 const identity = (launch) =>
   identityOf(
@@ -30,3 +30,19 @@ test.each(['NODE_OPTIONS', 'PATH', 'TOKEN_URL', 'CREDENTIAL_HELPER', 'API_KEY_FI
     expect(identity(command([], { [name]: 'a' }))).not.toEqual(identity(command([], { [name]: 'b' })));
   },
 );
+
+test('an identity is what the first release stored and pinned, whichever names count as credentials today', () => {
+  const launch = command(['--pwd', 'hunter22', '--dsn=hunter22', '--max-tokens', '9'], {
+    MYSQL_PWD: 'a',
+    SENTRY_DSN: 'b',
+    MAX_TOKENS: 'c',
+    GITHUB_PAT: 'd',
+  });
+  expect(identityOf(launch, (text) => `<${text}>`)).toEqual({
+    command: 'shop',
+    args: ['--pwd', 'hunter22', '--dsn=hunter22', '--max-tokens', '<9>'],
+    env: { MYSQL_PWD: '<a>', SENTRY_DSN: '<b>', MAX_TOKENS: '[credential]', GITHUB_PAT: '[credential]' },
+  });
+  expect(targetOf(identity(launch))).toBe('shop --pwd ••• --dsn=••• --max-tokens •••');
+  expect(credentialsOf(launch).filter(Boolean)).toEqual(['a', 'b', 'd', 'hunter22', 'hunter22']);
+});

@@ -1,12 +1,12 @@
-import { namesCredential } from '../core/credential-names.ts';
+import { holdsCredential, namesCredential } from '../core/credential-names.ts';
+import { type Hiding, hideArguments, hideNamed, hideWithin, keyLikeWordsIn } from '../core/credential-text.ts';
 import type { JsonObject } from '../protocol/json.ts';
-import { secretReference } from '../protocol/secrets.ts';
+import { secretReference, UNNAMED_MARKER } from '../protocol/secrets.ts';
 import type { Launch } from './launch.ts';
 
 /** A short keyed hash: it shows that a hidden value changed, and nothing else. */
 export type Digest = (text: string) => string;
 
-const longWord = /[\w-]{24,}/g;
 const reference = /\$\{[^}\s]+/g;
 
 /** Stands a digest in for a value. `reveals` picks the ones to spell out, for an owner who must judge them. */
@@ -22,6 +22,7 @@ export function hider(digest: Digest, reveals = (_hidden: string): boolean => fa
  * the environment or a header leaves it as it was; any other change alters it.
  */
 export function identityOf(launch: Launch, hide: Digest): JsonObject {
+  const hiding: Hiding = { isCredential: namesCredential, hide };
   const values = (record: Record<string, string>): JsonObject =>
     Object.fromEntries(
       Object.entries(record).map(([name, value]) => [
@@ -29,10 +30,10 @@ export function identityOf(launch: Launch, hide: Digest): JsonObject {
         [namesCredential(name) ? credential(value) : hide(value), ...(value.match(secretReference) ?? [])].join(' '),
       ]),
     );
-  if ('url' in launch) return { url: hideWithin(launch.url, hide), headers: values(launch.headers) };
+  if ('url' in launch) return { url: hideWithin(launch.url, hiding), headers: values(launch.headers) };
   return {
     command: launch.command,
-    args: hideArguments(launch.args, hide),
+    args: hideArguments(launch.args, hiding),
     ...(launch.cwd && { cwd: launch.cwd }),
     env: values(launch.env),
   };
@@ -41,8 +42,15 @@ export function identityOf(launch: Launch, hide: Digest): JsonObject {
 /** An identity's command line or address, on one line. */
 export function targetOf({ url, command, args }: JsonObject): string {
   const quoted = (word: string): string => (/^\S+$|\[hidden /.test(word) ? word : JSON.stringify(word));
-  const line = typeof url === 'string' ? url : ([command, args].flat() as string[]).map(quoted).join(' ');
-  return line.replace(/\[hidden [\w-]+\]/g, '•••');
+  // An identity spells out the credentials whose names its stored format does not know.
+  const hiding: Hiding = { isCredential: holdsCredential, hide: () => '[hidden here]' };
+  const words = hideArguments(
+    (typeof url === 'string' ? [url] : [command, args].flat()) as string[],
+    hiding,
+    hideNamed,
+  );
+  const line = (typeof url === 'string' ? words : words.map(quoted)).join(' ');
+  return line.replace(/\[hidden [\w-]+\]/g, UNNAMED_MARKER);
 }
 
 /** The credentials in a launch, known by their names or places. */
@@ -52,11 +60,12 @@ export function credentialsOf(launch: Launch): string[] {
     found.push(text);
     return '';
   };
+  const hiding: Hiding = { isCredential: holdsCredential, hide: collect };
   for (const [name, value] of Object.entries('url' in launch ? launch.headers : launch.env)) {
-    if (namesCredential(name)) found.push(value.replace(/^(Bearer|Basic) +/i, ''));
-    else hideNamed(value, collect);
+    if (holdsCredential(name)) found.push(value.replace(/^(Bearer|Basic) +/i, ''));
+    else hideNamed(value, hiding);
   }
-  hideArguments('url' in launch ? [launch.url] : launch.args, collect, hideNamed);
+  hideArguments('url' in launch ? [launch.url] : launch.args, hiding, hideNamed);
   const { clientSecret, unattended } = ('url' in launch && launch.oauth) || {};
   return [...found, clientSecret ?? '', unattended?.privateKey ?? '', unattended?.identityProvider?.idToken ?? ''];
 }
@@ -65,36 +74,10 @@ export function credentialsOf(launch: Launch): string[] {
 export function keyLikeWords(launch: Launch): string[] {
   const texts =
     'url' in launch ? [launch.url, ...Object.values(launch.headers)] : [...launch.args, ...Object.values(launch.env)];
-  return texts.flatMap((text) => text.match(longWord) ?? []).filter(looksRandom);
+  return texts.flatMap(keyLikeWordsIn);
 }
 
 /** Keeps the variables that it is made of: pointing it at another secret is a change. */
 function credential(value: string): string {
   return ['[credential]', ...(value.match(reference) ?? []).map((start) => `${start}}`)].join(' ');
-}
-
-function hideArguments(args: string[], hide: Digest, within = hideWithin): string[] {
-  return args.map((argument, index) => {
-    const flag = args[index - 1] ?? '';
-    const followsFlag = /^--?[\w-]+$/.test(flag) && namesCredential(flag) && !/^(-|\$\{)/.test(argument);
-    return followsFlag ? hide(argument) : within(argument, hide);
-  });
-}
-
-function hideWithin(text: string, hide: Digest): string {
-  return hideNamed(text, hide).replace(longWord, (word) => (looksRandom(word) ? hide(word) : word));
-}
-
-function looksRandom(word: string): boolean {
-  return /[a-z]/i.test(word) && (word.match(/\d+/g)?.length ?? 0) >= 3;
-}
-
-/** Hides a URL's password, and values named as credentials. */
-function hideNamed(text: string, hide: Digest): string {
-  return text
-    .replace(/(:\/\/[^\s/:@]*:)([^\s/@]+)@/g, (_all, start, password) => `${start}${hide(password)}@`)
-    .replace(
-      /(?<![\w-])([\w-]+)("?(?:=|:(?!\/\/) ?)"?(?:Bearer |Basic )?)(?=[^\s&"$[])([^\s&"?;]+)/g,
-      (all, name, between, value) => (namesCredential(name) ? name + between + hide(value) : all),
-    );
 }

@@ -101,6 +101,22 @@ test('declining on the page ends the command, and the page holds no credential',
   expect(filesHolding(service.dataDir, 'sk-not-for-the-page')).toEqual([]);
 });
 
+test.each([
+  ['/servers', { name: 'shop', command: 'shop', env: { GITHUB_PAT: 'hunter22', DB_PASS: 'hunter22', MODE: 'seen' } }],
+  ['/servers', { name: 'shop', command: 'seen', env: { DATABASE: 'postgres://app:hunter22@localhost/shop' } }],
+  ['/servers', { name: 'shop', command: 'shop', args: ['--pwd', 'hunter22', '--api-key=hunter22', 'seen'] }],
+  ['/servers', { name: 'shop', commandLine: "SMTP_PASS='a hunter22' shop --token hunter22 seen" }],
+  ['/servers', { name: 'shop', url: 'http://127.0.0.1/seen?api_key=hunter22' }],
+  ['/links', { ...aLink, title: 'seen', inputs: { '/api_key': { access: { kind: 'fixed', value: 'hunter22' } } } }],
+  ['/bell', { webhook: 'https://seen.invalid/hunter22' }, 'PATCH'],
+])('the page for %s %j shows all but the credential', async (path, body, method = 'POST') => {
+  const { link } = await start(method, path, body);
+  const shown = JSON.stringify(await link('GET', '/request'));
+  expect(shown).toContain('seen');
+  expect(shown).not.toContain('hunter22');
+  await link('POST', '/denial');
+});
+
 test("another feature's command waits for a signature too, and its secret stays off the page", async () => {
   await service.owner('PUT', '/secrets/DEPLOY_KEY', { value: 'the-first-value' });
   const cli = startCli(service, ['secret', 'set', 'DEPLOY_KEY'], 'the-second-value');

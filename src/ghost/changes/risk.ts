@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
+import { holdsCredential } from '../../core/credential-names.ts';
 import { type RiskReason, riskOfReason } from '../../protocol/ghost.ts';
 import type { Difference } from './differences.ts';
 import { gitFolderOf } from './git.ts';
@@ -34,8 +35,11 @@ const namesByReason: [RiskReason, string][] = [
 ];
 const nameRules = namesByReason.map(([reason, names]) => ({ reason, names: names.split(/\s+/) }));
 
-const secretLine =
-  /AKIA[0-9A-Z]{16}|-----BEGIN [A-Z ]{0,20}PRIVATE KEY|\bsk-[\w-]{20}|\bgh[pousr]_\w{30}|github_pat_\w{20}|(?:key|secret|password|token)["']?\s{0,4}[:=]\s{0,4}(?:["'][^"'\s]{6}|(?=[\w+/-]{0,40}\d)[\w+/-]{6,200}\s*$)/i;
+const knownKey =
+  /AKIA[0-9A-Z]{16}|-----BEGIN [A-Z ]{0,20}PRIVATE KEY|\bsk-[\w-]{20}|\bgh[pousr]_\w{30}|github_pat_\w{20}/i;
+/** A name that is given a quoted text, or a bare word with a digit in it. */
+const assignment =
+  /(?<![\w-])([\w-]+)(?=["']?\s{0,4}[:=]\s{0,4}(?:["'][^"'\s]{6}|(?=[\w+/-]{0,40}\d)[\w+/-]{6,200}\s*$))/g;
 
 /** What a file's added and removed lines say. */
 export interface TextFacts {
@@ -44,7 +48,7 @@ export interface TextFacts {
 }
 
 export function looksSecret(line: string): boolean {
-  return secretLine.test(line);
+  return knownKey.test(line) || (line.match(assignment) ?? []).some(holdsCredential);
 }
 
 export function isSecretFile(path: string): boolean {

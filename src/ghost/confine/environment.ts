@@ -1,5 +1,5 @@
-const secretName =
-  /(^|_)(KEYS?|PASS|PAT|AUTH|DSN|COOKIES?|WEBHOOK)(_|$)|_PWD$|APIKEY|TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL/i;
+import { mentionsCredential } from '../../core/credential-names.ts';
+
 /** In a web address, a user name alone is commonly a token. */
 const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@|https?:\/\/[^/\s@]+@/;
 /** These carry authorization headers, and git refuses to start if only some of them are left out. */
@@ -18,10 +18,14 @@ export interface Surroundings {
 export function withoutKeys(env: NodeJS.ProcessEnv, allowed: string[]): Record<string, string> {
   const kept = Object.entries(env).filter(
     ([name, value = '']) =>
-      allowed.includes(name) ||
-      !(passwordInAddress.test(value) || [secretName, gitSettings, hostOnly].some((names) => names.test(name))),
+      allowed.includes(name) || !(isKey(name, value) || gitSettings.test(name) || hostOnly.test(name)),
   );
   return Object.fromEntries(kept) as Record<string, string>;
+}
+
+function isKey(name: string, value: string): boolean {
+  // As a variable, `PWD` is the shell's folder. In a connection string it is a password.
+  return (name !== 'PWD' && mentionsCredential(name)) || passwordInAddress.test(value);
 }
 
 export function environmentInside({ temp, proxyPort, isHomeWritable }: Surroundings): Record<string, string> {

@@ -1,6 +1,6 @@
+import { holdsCredential, mentionsCredential } from '../../core/credential-names.ts';
 import { isSpecific, looksRandom } from './specific.ts';
 
-const credentialName = /secret|passw|pwd|token|key|credential/i;
 /** The frame of a PEM block, or a line of a structured value that has no secret of its own. */
 const boilerplate = /^-----[A-Z\d ]+-----$|^["{}[\]]/;
 
@@ -9,7 +9,8 @@ const setting = /^(?:export |- )?([a-z][\w.-]*)(?::|(?: ?= ?|: )(["']?)(?:\d{1,5
 
 function isPlainSetting(line: string): boolean {
   const [, name] = setting.exec(line) ?? [];
-  if (!name || looksRandom(name) || credentialName.test(name) || /pass|pw|pin|auth|code/i.test(name)) return false;
+  // A PIN or a code is as short as a port number.
+  if (!name || looksRandom(name) || mentionsCredential(name) || /pw|pin|code/i.test(name)) return false;
   return !/[a-z][A-Z]/.test(line.slice(line.indexOf(name) + name.length));
 }
 
@@ -30,12 +31,7 @@ export function piecesOf(value: string, held = false): string[] {
 }
 
 function credentialPart([, name = '', part = '']: RegExpExecArray): string {
-  return namesCredential(name) ? part : '';
-}
-
-/** `token_type` only describes one. */
-function namesCredential(name: string): boolean {
-  return credentialName.test(name) && !/type$/i.test(name);
+  return mentionsCredential(name) ? part : '';
 }
 
 /** PowerShell's errors cut a command at `&`. */
@@ -49,7 +45,7 @@ function credentialMembers(value: string): string[] {
   const members: string[] = [];
   try {
     JSON.parse(value, (name, member) => {
-      if (typeof member === 'string' && namesCredential(name) && !/ur[il]$/i.test(name)) members.push(member);
+      if (typeof member === 'string' && holdsCredential(name)) members.push(member);
       return member;
     });
   } catch {

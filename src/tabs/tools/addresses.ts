@@ -1,10 +1,20 @@
+import { holdsCredential } from '../../core/credential-names.ts';
 import { Refusal } from '../../protocol/errors.ts';
 
-const credentialParameter =
-  /([?&#][^=&#?]{0,40}?(?:token|key|secret|pass(?:word|wd)?|pwd|auth|code|session(?:_?id)?|sig(?:nature)?|credential|jwt)=)[^&#]+/gi;
+/** These are credentials only in an address, where they sign a person in. */
+const signInParameter = /(code|session(_?id)?|sig(nature)?)$/i;
 
 export function withoutCredentials(url: string): string {
-  return url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').replace(credentialParameter, '$1(hidden)');
+  const parts = url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').split(/(?=[&#])/);
+  return parts.map(withoutValue).join('');
+}
+
+/** Besides the parameter that it starts with, a part may have one after each `?`. */
+function withoutValue(part: string): string {
+  for (const { 0: start, 1: name = '', index } of part.matchAll(/[?&#]([^=?]{1,60})=(?=.)/gs)) {
+    if (holdsCredential(name) || signInParameter.test(name)) return `${part.slice(0, index)}${start}(hidden)`;
+  }
+  return part;
 }
 
 /** An address as a person would type it. With no scheme it is https, or http on this computer. */
