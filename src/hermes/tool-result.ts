@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import mime from 'mime/lite';
 import { isInside } from '../core/is-inside.ts';
+import { parseExact, stringifyExact, unmarkNumbers } from '../protocol/exact-numbers.ts';
 import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 
@@ -79,12 +80,12 @@ function blockOf(path: string, data: string): Block {
 
 function jsonIn(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    return parseExact(text);
   } catch {
     return undefined;
   }
 }
 
 function textOf(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return typeof value === 'string' ? unmarkNumbers(value) : stringifyExact(value);
 }

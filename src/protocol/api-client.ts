@@ -1,4 +1,5 @@
 import { Refusal } from './errors.ts';
+import { parseExact } from './exact-numbers.ts';
 import { limits } from './limits.ts';
 import { SIGNED_HEADER, type SignRequest, tokenOf } from './passkeys.ts';
 
@@ -17,9 +18,9 @@ export function apiClient(base: string, key: string, headers: Record<string, str
       },
       body: JSON.stringify(body),
     });
-    const reply = await response.json();
-    if (!response.ok) throw Refusal.fromBody(reply);
-    return reply;
+    const reply = await response.text();
+    if (!response.ok) throw Refusal.fromBody(JSON.parse(reply));
+    return parseExact(reply);
   };
 }
 

@@ -6,6 +6,7 @@ import { bearerOf, signalOf } from '../core/http.ts';
 import { sameKey } from '../core/keys.ts';
 import { proofOfService, type ServiceRecord } from '../core/service-record.ts';
 import { Refusal } from '../protocol/errors.ts';
+import { stringifyExact } from '../protocol/exact-numbers.ts';
 import { limits } from '../protocol/limits.ts';
 import type { AgentTools } from './agent-tools.ts';
 
@@ -50,7 +51,11 @@ export function agentDoor(app: FastifyInstance, { core, features, record, tools 
     });
 
     api.get('/tools', (request, reply) => tools.list(bearerOf(request), request.query, signalOf(reply)));
-    api.post('/calls', (request, reply) => tools.call(bearerOf(request), request.body, { signal: signalOf(reply) }));
+    api.post('/calls', async (request, reply) => {
+      const result = await tools.call(bearerOf(request), request.body, { signal: signalOf(reply) });
+      reply.type('application/json; charset=utf-8');
+      return stringifyExact(result);
+    });
     for (const feature of features) feature.agentRoutes?.(api);
   });
 }

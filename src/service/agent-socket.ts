@@ -3,6 +3,7 @@ import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { bearerOf } from '../core/http.ts';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../protocol/agents.ts';
+import { unmarkNumbers } from '../protocol/exact-numbers.ts';
 import { limits } from '../protocol/limits.ts';
 import { Peer } from '../protocol/peer.ts';
 import type { AgentTools } from './agent-tools.ts';
@@ -27,7 +28,7 @@ export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
 }
 
 function serve(socket: WebSocket, key: string, tools: AgentTools): void {
-  const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(text), {
+  const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(unmarkNumbers(text)), {
     tools: (request, signal) => tools.list(key, request, signal),
     call(request, signal) {
       const { progressToken } = request;

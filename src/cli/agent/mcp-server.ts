@@ -1,3 +1,4 @@
+import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallToolResult,
@@ -7,9 +8,10 @@ import {
   type ServerContext,
   type Tool,
 } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../core/install.ts';
 import { messageOf, Refusal } from '../../protocol/errors.ts';
+import { unmarkNumbers } from '../../protocol/exact-numbers.ts';
 import { DoorClient, type DoorOptions } from './door-client.ts';
 
 const RETRY_MILLISECONDS = 2000;
@@ -22,7 +24,7 @@ export interface McpOptions extends DoorOptions {
 
 /** Speaks MCP on standard input and output. The tools, and every decision about them, are the service's. */
 export function serveAgent(options: McpOptions): void {
-  serveStdio(() => {
+  const buildServer = (): Server => {
     const server = new Server({ name: 'sharelet', version }, { capabilities: { tools: { listChanged: true } } });
     const { only } = options;
     let door: DoorClient | undefined;
@@ -65,7 +67,14 @@ export function serveAgent(options: McpOptions): void {
       }
     });
     return server;
+  };
+  // The SDK writes each message in one piece.
+  const output = new Writable({
+    decodeStrings: false,
+    write: (message: string, _encoding, done) => void process.stdout.write(unmarkNumbers(message), done),
   });
+  process.stdout.on('error', (error) => output.destroy(error));
+  serveStdio(buildServer, { transport: new StdioServerTransport(process.stdin, output) });
   // The socket would keep this process alive after its client.
   process.stdin.once('close', () => process.exit());
 }

@@ -3,6 +3,7 @@ import { builtPath } from '../../core/install.ts';
 import type { Masking } from '../../core/secrets.ts';
 import { shellQuoted } from '../../core/shell-quoted.ts';
 import { Refusal } from '../../protocol/errors.ts';
+import { parseExact, stringifyExact } from '../../protocol/exact-numbers.ts';
 import { limits } from '../../protocol/limits.ts';
 import { referencedNames, variablesOf } from '../../protocol/secrets.ts';
 import type { Commands } from '../commands.ts';
@@ -129,12 +130,10 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
 function maskedResult(result: string, masking: Masking): string {
   let data: unknown;
   try {
-    data = JSON.parse(result);
+    data = parseExact(result);
   } catch {
     return masking.mask(result);
   }
   const masked = masking.maskDeep(data);
-  if (masked !== data) return JSON.stringify(masked);
-  // Parsing rounds a number this long.
-  return /[:,[] ?\d{16}/.test(result) ? masking.mask(result) : result;
+  return masked === data ? result : stringifyExact(masked);
 }

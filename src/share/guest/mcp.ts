@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   type CallToolResult,
@@ -10,6 +11,7 @@ import {
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { version } from '../../core/install.ts';
 import { Refusal } from '../../protocol/errors.ts';
+import { numberMark, parseExact, unmarkNumbers } from '../../protocol/exact-numbers.ts';
 import { isJsonObject } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
@@ -32,7 +34,17 @@ export async function serveLinkAsMcp(
   const handler = createMcpHandler(() => serverFor(access, apiBase), { maxSubscriptions: 0 });
   for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value as string);
   reply.hijack();
-  await toNodeHandler(handler)(request.raw, reply.raw, request.body);
+  await toNodeHandler(handler)(request.raw, withExactNumbers(reply.raw), request.body);
+}
+
+/** The SDK writes each message in one piece. */
+function withExactNumbers(response: ServerResponse): ServerResponse {
+  const write = response.write.bind(response);
+  response.write = (chunk: Uint8Array): boolean => {
+    const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+    return write(bytes.includes(numberMark) ? unmarkNumbers(bytes.toString()) : bytes);
+  };
+  return response;
 }
 
 function serverFor(access: GuestAccess, apiBase: string): Server {
@@ -65,7 +77,7 @@ function toolOf(link: GuestLink, apiBase: string): Tool {
 }
 
 async function followToEnd(access: GuestAccess, started: RunReply, { mcpReq }: ServerContext): Promise<Run> {
-  let run: Run = JSON.parse(started.json);
+  let run = parseExact<Run>(started.json);
   const { id } = run;
   const cancel = (): void => void access.cancel(id).catch(() => {});
   if (mcpReq.signal.aborted) cancel();
@@ -81,7 +93,7 @@ async function followToEnd(access: GuestAccess, started: RunReply, { mcpReq }: S
     const next = question
       ? access.answer(id, question.id, { action: 'cancel' })
       : access.follow(id, limits.heldRequestSeconds, revision);
-    run = JSON.parse((await next).json);
+    run = parseExact((await next).json);
   }
   return run;
 }

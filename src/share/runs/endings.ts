@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { stringifyExact } from '../../protocol/exact-numbers.ts';
 import { isJsonObject } from '../../protocol/json.ts';
 import type { Run, RunErrorCode, RunState } from '../../protocol/runs.ts';
 import type { CallOutcome } from '../../tools/index.ts';
@@ -61,7 +62,7 @@ export function endingOf(outcome: CallOutcome, stopReason: StopReason | undefine
 /** A tool's error can hold paths, keys or queries, so a guest reads only words that it marked for them. */
 function toolError({ content, structuredContent, _meta }: CallToolResult): Ending {
   const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
-  const detail = texts.join('\n') || JSON.stringify(structuredContent);
+  const detail = texts.join('\n') || (structuredContent === undefined ? undefined : stringifyExact(structuredContent));
   const refusal = _meta?.['sharelet/refusal'];
   if (!isJsonObject(refusal) || typeof refusal.message !== 'string') return endingWith('tool_failed', detail);
   const reason = typeof refusal.reason === 'string' ? refusal.reason : undefined;

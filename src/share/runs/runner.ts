@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalJson } from '../../core/keys.ts';
 import { messageOf, Refusal } from '../../protocol/errors.ts';
+import { stringifyExact } from '../../protocol/exact-numbers.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
 import type { Files } from '../files/index.ts';
@@ -217,7 +218,7 @@ export class Runner {
 function serialise(id: string, ending: Ending): { ending: Ending; guestJson: string } {
   const { state, result, error, refunded } = ending;
   try {
-    const guestJson = JSON.stringify({ id, state, result, error, refunded });
+    const guestJson = stringifyExact({ id, state, result, error, refunded });
     const bytes = Buffer.byteLength(guestJson);
     if (bytes <= limits.resultBytes) return { ending, guestJson };
     return serialise(

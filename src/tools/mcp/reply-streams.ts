@@ -1,9 +1,10 @@
 import type { FetchLike, RequestId, Transport } from '@modelcontextprotocol/client';
-import { createParser } from 'eventsource-parser';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { limits } from '../../protocol/limits.ts';
+import { parseExactResult, withExactResult } from './exact-result.ts';
 import { faultReply } from './faults.ts';
 
-/** Watches what an HTTP server sends back, for what the SDK does not report: its size, its end, and whose it is. */
+/** Watches what an HTTP server sends back, for what the SDK does not keep: its size, end, origin and long numbers. */
 export class ReplyStreams {
   /** The exchange of each request that is being posted. */
   readonly #exchanges = new Map<RequestId, RequestId | undefined>();
@@ -38,27 +39,35 @@ export class ReplyStreams {
     const decoder = new TextDecoder();
     const exchange = id === undefined ? undefined : this.#exchanges.get(id);
     let size = 0;
+    let output: TransformStreamDefaultController<Uint8Array>;
+    const passOn = (text: string): void => output.enqueue(Buffer.from(text));
     const events = createParser({
-      onEvent: ({ data }) => {
+      onEvent: (event) => {
         size = 0;
-        if (exchange !== undefined) this.#noteQuestion(data, exchange);
+        if (exchange !== undefined) this.#noteQuestion(event.data, exchange);
+        passOn(eventText({ ...event, data: withExactResult(event.data) }));
       },
+      onRetry: (milliseconds) => passOn(`retry: ${milliseconds}\n`),
       onComment: () => {
         size = 0;
       },
     });
     const watcher = new TransformStream<Uint8Array, Uint8Array>({
-      transform: (chunk, controller) => {
+      start: (controller) => {
+        output = controller;
+      },
+      transform: (chunk) => {
         size += chunk.length;
         if (size > limits.resultBytes) {
           if (id !== undefined) this.#transport?.onmessage?.(faultReply(id, 'tooLarge'));
           throw new Error('The server sent too large a message.');
         }
         if (isStream) events.feed(decoder.decode(chunk, { stream: true }));
-        controller.enqueue(chunk);
+        else output.enqueue(chunk);
       },
     });
-    return new Response(response.body.pipeThrough(watcher), response);
+    const watched = new Response(response.body.pipeThrough(watcher), response);
+    return Object.assign(watched, { json: async () => parseExactResult(await watched.text()) });
   };
 
   #noteQuestion(data: string, exchange: RequestId): void {
@@ -70,4 +79,9 @@ export class ReplyStreams {
       // The SDK reads the same event, and reports what is wrong with it.
     }
   }
+}
+
+function eventText({ id, event, data }: EventSourceMessage): string {
+  const head = (id === undefined ? '' : `id: ${id}\n`) + (event === undefined ? '' : `event: ${event}\n`);
+  return `${head}data: ${data.replaceAll('\n', '\ndata: ')}\n\n`;
 }

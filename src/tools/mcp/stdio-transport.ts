@@ -5,6 +5,7 @@ import { limits } from '../../protocol/limits.ts';
 import { serverLimits } from '../../protocol/servers.ts';
 import type { CommandLaunch } from '../launch.ts';
 import type { ServerLog } from '../server-log.ts';
+import { parseExactResult } from './exact-result.ts';
 import { faultReply } from './faults.ts';
 import { readLines } from './lines.ts';
 import { ServerProcess } from './process.ts';
@@ -120,7 +121,7 @@ export class StdioTransport implements Transport {
 /** The SDK checks the rest of the envelope when it receives the message. */
 function parseMessage(text: string): JSONRPCMessage | undefined {
   try {
-    const message = JSON.parse(text);
+    const message = parseExactResult(text);
     return message.jsonrpc === '2.0' ? message : undefined;
   } catch {
     return undefined;

@@ -1,4 +1,6 @@
 import { LosslessNumber, parse } from 'lossless-json';
+import { numberMark, unmarkNumbers } from '../../protocol/exact-numbers.ts';
+import type { Json } from '../../protocol/json.ts';
 
 /** JSON in which a number that a double would alter (a 64-bit id, `1.50`) keeps its own spelling. */
 export type Data = null | boolean | number | string | LosslessNumber | Data[] | DataRecord;
@@ -24,6 +26,12 @@ export function dataIn(text: string): Data[] | DataRecord | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Structured content, with the long numbers that the API's client has marked as numbers again. */
+export function dataOf(content: Json): Data {
+  const json = JSON.stringify(content);
+  return json.includes(numberMark) ? (parse(unmarkNumbers(json), null, exactNumber) as Data) : content;
 }
 
 function exactNumber(spelling: string): number | LosslessNumber {

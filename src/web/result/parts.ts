@@ -1,5 +1,5 @@
 import { type ContentBlock, type RunResult, runFileScheme } from '../../protocol/runs.ts';
-import { type Data, dataIn, isRecord, sameData } from './data.ts';
+import { type Data, dataIn, dataOf, isRecord, sameData } from './data.ts';
 import { fileNameFor } from './download.ts';
 
 /** One thing to show. `name` is set where the tool returned it as a file. */
@@ -11,9 +11,10 @@ export type Part =
   | { kind: 'link'; uri: string; name: string; description?: string };
 
 /** Every block in its order, then whatever the structured content adds to them. */
-export function partsOf({ content, structuredContent }: RunResult): Part[] {
+export function partsOf({ content, structuredContent: given }: RunResult): Part[] {
   const parts = content.map(partOf).filter((part) => part.kind !== 'text' || part.name || part.text !== '');
-  if (structuredContent === undefined) return parts;
+  if (given === undefined) return parts;
+  const structuredContent = dataOf(given);
   const shown = parts.map(shownValue);
   if (shown.some((value) => sameData(value, structuredContent))) return parts;
   if (!isRecord(structuredContent)) return [...parts, { kind: 'data', data: structuredContent }];

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useErrorBoundary, useMemo } from 'preact/hooks';
+import { stringifyExact } from '../../protocol/exact-numbers.ts';
 import type { RunResult } from '../../protocol/runs.ts';
 import { saveFile } from './download.ts';
 import { BinaryView, FileView } from './file-view.tsx';
@@ -26,11 +27,7 @@ export function ResultView({ result, fetchFile }: Props): JSX.Element {
     <div class="stack result">
       {fault ? <p class="notice">{t('unreadable')}</p> : <Parts result={result} fetchFile={fetchFile} />}
       <div class="result-foot">
-        <button
-          type="button"
-          class="small quiet"
-          onClick={() => saveFile('result.json', JSON.stringify(result, null, 2))}
-        >
+        <button type="button" class="small quiet" onClick={() => saveFile('result.json', stringifyExact(result, 2))}>
           {t('downloadJson')}
         </button>
       </div>

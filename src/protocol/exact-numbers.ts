@@ -1,0 +1,56 @@
+/**
+ * `JSON.parse` rounds a number that a double cannot hold, such as a 64-bit id, and the MCP SDK parses and writes JSON
+ * by itself. So inside a program such a number is a string: a mark, then its digits. Masking and copying treat it like
+ * any other string, and it becomes a JSON number again on its way out. A mark is never stored or sent.
+ */
+
+/** Random, so that no text of a tool's can pass for a number. Private-use characters are part of no secret or path. */
+export const numberMark = String.fromCharCode(
+  ...crypto.getRandomValues(new Uint16Array(6)).map((value) => 0xe000 + (value % 0x1000)),
+);
+
+const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
+/** A double holds any 15 digits with an exponent of two. */
+const longNumber = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]{1,15}[eE][+-]?\d{3})/;
+/** Its quotes are escaped if it is in JSON that was put into a text. Masking may have left it no number at all. */
+const markedNumber = new RegExp(String.raw`\\?"${numberMark}(${NUMBER})\\?"|${numberMark}`, 'g');
+
+/** Marks each number that parsing and writing would change. JSON without one is returned as it is. */
+export function markNumbers(json: string): string {
+  if (!longNumber.test(json)) return json;
+  const tokens = new RegExp(`"|${NUMBER}`, 'g');
+  let marked = '';
+  let copied = 0;
+  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
+    const [token] = match;
+    if (token === '"') tokens.lastIndex = endOfString(json, match.index);
+    else if (longNumber.test(token) && String(Number(token)) !== token) {
+      marked += `${json.slice(copied, match.index)}"${numberMark}${token}"`;
+      copied = tokens.lastIndex;
+    }
+  }
+  return marked + json.slice(copied);
+}
+
+/** A pattern for a whole string would overflow the stack on a long one. */
+function endOfString(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start + 1); quote !== -1; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json[quote - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return json.length;
+}
+
+export function unmarkNumbers(json: string): string {
+  return json.includes(numberMark) ? json.replace(markedNumber, '$1') : json;
+}
+
+/** What it returns may hold marks, so write it with `stringifyExact`. */
+export function parseExact<T>(json: string): T {
+  return JSON.parse(markNumbers(json));
+}
+
+export function stringifyExact(value: unknown, indent?: number): string {
+  return unmarkNumbers(JSON.stringify(value ?? null, null, indent));
+}
