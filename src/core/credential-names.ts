@@ -1,6 +1,6 @@
 /** These count wherever they stand, since names such as `PGPASSWORD` and `accountkey` have no breaks. */
 const credential =
-  /token|secret|key|auth|credential|passw|passphrase|passcode|pwd|cookie|bearer|webhook|pass\d*\b|\b(pat|pw|dsn|jwt|creds?)\d*\b/;
+  /token|secret|key|auth|credential|passw|passphrase|passcode|pwd|cookie|bearer|webhook|pass\d*\b|\b(pat|pw|dsn|jwt|creds?)\d*\b|\bpin$/;
 /** Everyday words and phrases that have one of those inside. */
 const lookAlike =
   /tokeni[sz]\w*|\b(max|min|num|page)( (input|output|new|completion))? ?tokens?\b|secretar\w*|author(?!i[sz])|key(board|word|map|code|cloak|chain|ring|space|timeout)|(mon|tur|hoc|hot)key|\b(sort|partition|foreign|cache) key|(by|com|ask)pass|oldpwd/g;

@@ -41,6 +41,7 @@ export function createFeatures(core: Core, options: ServiceOptions, entryFile: s
   const passkeys = createPasskeys(core, newAddressUser());
   const share = createShare(core, {
     toolbox: tools.toolbox,
+    secrets,
     address: newAddressUser(),
     ceilings: { execution: options.executionLimit, generation: options.generationLimit },
     needsSignature: passkeys.needsSignature,

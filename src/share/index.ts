@@ -3,6 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { Core } from '../core/core.ts';
 import type { Feature, Origins } from '../core/feature.ts';
 import { isLoopbackHost, wasForwarded } from '../core/http.ts';
+import type { Secrets } from '../core/secrets.ts';
 import type { Migration } from '../core/store.ts';
 import { limits } from '../protocol/limits.ts';
 import type { CeilingName } from '../protocol/links.ts';
@@ -25,6 +26,7 @@ import { ownerRoutes } from './owner-routes.ts';
 import type { PublicAddress } from './public-address.ts';
 import { openActivity } from './runs/activity.ts';
 import { createConsent } from './runs/consent.ts';
+import { createFixedMasking } from './runs/fixed-masking.ts';
 import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
@@ -35,6 +37,7 @@ export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigratio
 
 export interface ShareOptions {
   toolbox: Toolbox;
+  secrets: Pick<Secrets, 'maskingOf'>;
   address: PublicAddress;
   /** Each one that is given replaces the saved ceiling. */
   ceilings: Record<CeilingName, number | undefined>;
@@ -45,7 +48,7 @@ export interface ShareOptions {
 /** Links, their runs and their files. */
 export function createShare(
   core: Core,
-  { toolbox, address, ceilings: givenCeilings, needsSignature }: ShareOptions,
+  { toolbox, secrets, address, ceilings: givenCeilings, needsSignature }: ShareOptions,
 ): Feature {
   let origins: Origins;
   const table = openLinkTable(core.store);
@@ -57,7 +60,19 @@ export function createShare(
   const standingOf = createStanding(table, toolbox, core.pause);
   const views = createViews({ table, tokens, standingOf, address, origins: () => origins });
   const consent = createConsent(core);
-  const runner = new Runner({ core, links: table, runs, results, toolbox, standingOf, ceilings, files, consent });
+  const fixedMaskingOf = createFixedMasking(secrets);
+  const runner = new Runner({
+    core,
+    links: table,
+    runs,
+    results,
+    toolbox,
+    standingOf,
+    ceilings,
+    files,
+    consent,
+    fixedMaskingOf,
+  });
   const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
   const links = new Links({ core, table, toolbox, ceilings, afterChange: housekeeping.afterChange });
   const access = { core, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };

@@ -33,7 +33,8 @@ await connect(service, 'odd', mock);
 await connect(service, 'broken', mockServer([], { broken: planted('crash') }));
 const link = await service.share(`odd/${tool.name}`, { localOnly: true });
 
-await (await guestFor(service, 'odd/fail')).run({ message: planted('error') });
+const failing = { '/message': { access: { kind: 'fixed', value: planted('error') } } };
+await (await guestFor(service, 'odd/fail', { inputs: failing })).run({});
 const asking = await service.share('odd/fail', { localOnly: true, askEachRun: true });
 await guestOf(asking.url).start({ message: planted('input') });
 const agent = await connectAgent(service, { name: '<b data-planted>agent</b>' });

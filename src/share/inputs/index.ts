@@ -5,6 +5,7 @@ import { bindInput } from './bind.ts';
 import { deadlineFor } from './deadline.ts';
 import { modernise } from './dialect.ts';
 import { fieldErrorsOf, refuseFields } from './field-errors.ts';
+import { fixedSecretsOf } from './fixed-secrets.ts';
 import { GuestCheck } from './guest-check.ts';
 import { schemaOfShapes } from './guest-schema.ts';
 import { ANY } from './members.ts';
@@ -54,6 +55,7 @@ function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
       check.compile(plan);
       return deadline(() => bindInput(plan, input as Json, check, toolValidator));
     },
+    fixedSecrets: () => fixedSecretsOf(tool.tree, rules),
     uploadTermsAt(pointer) {
       const shapes = [pointer, `${pointer}/${ANY}`].flatMap((at) => plansAt(plan, at)).flatMap(({ shapes }) => shapes);
       const holder = plansAt(plan, pointer.replace(/\/(\d+|\*)$/, '')).flatMap(({ shapes }) => shapes);
@@ -70,6 +72,7 @@ function unusable(problems: InputProblem[]): CompiledInputs {
       throw new Refusal('tool_changed', "The link's rules do not fit its tool.");
     },
     uploadTermsAt: () => undefined,
+    fixedSecrets: () => ({ credentials: [], paths: [] }),
   };
 }
 

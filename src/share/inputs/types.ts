@@ -1,5 +1,6 @@
 import type { InputProblem, UploadTerms } from '../../protocol/inputs.ts';
 import type { Json, JsonObject, JsonSchema, Pointer } from '../../protocol/json.ts';
+import type { FixedSecrets } from './fixed-secrets.ts';
 
 /** The name and description help to tell what an undescribed input is for. */
 export interface ToolInputs {
@@ -18,6 +19,8 @@ export interface CompiledInputs {
   bind(input: unknown): BoundInput;
   /** What the input takes, if it takes files. The pointer may have real list indexes, or end at a list of files. */
   uploadTermsAt(pointer: Pointer): UploadTerms | undefined;
+  /** The credentials and paths among the fixed values. Looks at the disk. */
+  fixedSecrets(): FixedSecrets;
 }
 
 export interface BoundInput {

@@ -7,6 +7,7 @@ import type { RunFiles } from '../files/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
 import type { StandingOf } from '../links/standing.ts';
 import { type Ending, endingOf, endingWith, refundWith, type StopReason } from './endings.ts';
+import { type FixedMasking, maskEnding } from './fixed-masking.ts';
 import type { LiveRun } from './live-run.ts';
 import type { RunTable } from './run-table.ts';
 
@@ -17,6 +18,8 @@ export interface Job {
   tool: Tool;
   args: JsonObject;
   files: RunFiles | undefined;
+  /** Set if the link fixes a credential or a path. */
+  fixed: FixedMasking | undefined;
   turn: Promise<void> | undefined;
 }
 
@@ -56,15 +59,16 @@ export async function dispatch(job: Job, options: DispatchOptions): Promise<Endi
   }
   if (run.stopReason) return refundWith(run.stopReason);
 
-  const shown = (text: string): string => files?.hidePaths(text) ?? text;
+  const masked = <T>(said: T): T => job.fixed?.maskDeep(said) ?? said;
+  const shown = (text: string): string => masked(files?.hidePaths(text) ?? text);
   const outcome = await options.toolbox.call(job.tool, job.args, {
     signal: run.signal,
     maySend,
     onProgress: ({ progress, total, message }) => run.report({ progress, total, message: message && shown(message) }),
-    ask: ({ message, schema }) => run.ask({ message: shown(message), schema }),
+    ask: ({ message, schema }) => run.ask({ message: shown(message), schema: masked(schema) }),
   });
   const ending = endingOf(outcome, run.stopReason);
-  return files ? withFiles(ending, files) : ending;
+  return maskEnding(files ? await withFiles(ending, files) : ending, job.fixed);
 }
 
 /** On disk the run stays `queued` until the last moment, as a crash refunds only those. */

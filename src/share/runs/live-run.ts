@@ -15,6 +15,8 @@ export class LiveRun {
   finalJson: string | undefined;
   /** Settles with the commit that charged this run. Say nothing about the run before then. */
   charged: Promise<unknown> = Promise.resolve();
+  /** What the guest has answered to the tool's questions. */
+  readonly answers: object[] = [];
   #awaitsApproval: true | undefined;
   #queuePosition: number | undefined;
   #progress: Progress | undefined;
@@ -90,6 +92,7 @@ export class LiveRun {
     const asked = this.#questions[0];
     if (asked?.id !== questionId) throw new Refusal('conflict', 'The tool is no longer asking this question.');
     if (answer.action === 'accept') checkAnswer(asked.question.schema, answer.content);
+    if (answer.action === 'accept') this.answers.push(answer.content);
     this.#questions.shift();
     asked.settle(answer);
     this.#changed();

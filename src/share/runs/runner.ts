@@ -10,6 +10,8 @@ import { endOf, refuseIfEnded, runnable } from '../links/standing.ts';
 import type { Consent } from './consent.ts';
 import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
 import { type Ending, endingWith, refundWith } from './endings.ts';
+import type { FixedMaskingOf } from './fixed-masking.ts';
+import { withoutGuestValues } from './guest-values.ts';
 import { measureInput } from './input-size.ts';
 import { LiveRun } from './live-run.ts';
 import type { ResultTable } from './result-table.ts';
@@ -23,6 +25,7 @@ export interface RunnerOptions extends DispatchOptions {
   ceilings: LifetimeCeilings;
   files: Files;
   consent: Consent;
+  fixedMaskingOf: FixedMaskingOf;
 }
 
 export interface RunRequest {
@@ -89,10 +92,11 @@ export class Runner {
       );
     }
     if (link.askEachRun) consent.refuseIfCannotAsk(link, inputCharacters);
+    const fixed = this.#parts.fixedMaskingOf(inputs, request.input);
     const files = allFiles.claim(link.id, id, bound);
 
     const run = new LiveRun(id, link, inputFingerprint, inputBytes);
-    const job: Job = { run, seq: 0, tool, args: bound.args, files, turn: undefined };
+    const job: Job = { run, seq: 0, tool, args: bound.args, files, fixed, turn: undefined };
     if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.
     if (!link.askEachRun && !job.turn && !files && tool.availability === 'ready') run.begin();
@@ -176,7 +180,7 @@ export class Runner {
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')
         .catch((err) => core.log.error({ err }, "a run's files remain"));
-    if (ending) await this.#record(job, ending);
+    if (ending) await this.#record(job, await withoutGuestValues(ending, job, input));
     this.#live.delete(run.id);
   }
 

@@ -1,0 +1,107 @@
+import type { Masking, Secrets } from '../../core/secrets.ts';
+import { type ContentBlock, runFileScheme } from '../../protocol/runs.ts';
+import { UNNAMED_MARKER } from '../../protocol/secrets.ts';
+import type { FixedSecrets } from '../inputs/fixed-secrets.ts';
+import type { CompiledInputs } from '../inputs/index.ts';
+import { type Ending, endingWith } from './endings.ts';
+
+/** The vault's masker leaves shorter values alone, and finds longer ones even inside a word. */
+const LONG = 8;
+
+/** Keeps a link's fixed credentials and paths out of what its tool tells a guest. */
+export interface FixedMasking extends Masking {
+  /** For checking files, which cannot be masked. */
+  credentials: string[];
+}
+
+/** Gives nothing for a link that has no such values, so that its runs pay nothing. */
+export type FixedMaskingOf = (inputs: CompiledInputs, guestInput: unknown) => FixedMasking | undefined;
+
+export function createFixedMasking(secrets: Pick<Secrets, 'maskingOf'>): FixedMaskingOf {
+  const kept = new WeakMap<CompiledInputs, ReturnType<typeof prepare>>();
+
+  function prepare({
+    credentials,
+    paths,
+  }: FixedSecrets): { credentials: string[]; short: string[]; long: Masking } | undefined {
+    const all = [...credentials, ...paths];
+    if (all.length === 0) return undefined;
+    // A path of one name, such as "/reports", is also the end of many a web address.
+    const isLong = (value: string): boolean =>
+      value.length >= LONG && (credentials.includes(value) || /.[\\/]./.test(value));
+    return {
+      credentials,
+      short: all.filter((value) => !isLong(value)),
+      long: secrets.maskingOf(all.filter(isLong), 'guest'),
+    };
+  }
+
+  return (inputs, guestInput) => {
+    if (!kept.has(inputs)) kept.set(inputs, prepare(inputs.fixedSecrets()));
+    const prepared = kept.get(inputs);
+    if (!prepared) return undefined;
+    const { credentials, short, long } = prepared;
+    // Masking a short value in the echo of a guest's own list of guesses would point out the right one.
+    const typed = short.length > 0 ? JSON.stringify(guestInput) : '';
+    const words = short.filter((value) => !typed.includes(value));
+    if (words.length === 0) return { credentials, mask: long.mask, maskDeep: long.maskDeep };
+    const { mask, maskDeep } = wordMasking(words);
+    return { credentials, mask: (text) => mask(long.mask(text)), maskDeep: (value) => maskDeep(long.maskDeep(value)) };
+  };
+}
+
+/** Masks values only where they stand by themselves: as they are, or as JSON or a URL would write them. */
+function wordMasking(values: string[]): Masking {
+  const spellings = values.flatMap((value) => {
+    const json = JSON.stringify(value).slice(1, -1);
+    const ascii = json.replace(/[^ -~]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    const url = new URLSearchParams({ '': value }).toString().slice(1);
+    return [value, json, ascii, json.replaceAll('/', '\\/'), url, url.replaceAll('+', '%20')];
+  });
+  const any = [...new Set(spellings)]
+    .sort((a, b) => b.length - a.length)
+    .map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const pattern = new RegExp(
+    String.raw`(?:(?<![\w.])|(?<=\\[nrt]|%[\dA-F]{2}))(?:${any.join('|')})(?![\w-]|\.\d)`,
+    'g',
+  );
+  const mask = (text: string): string => text.replace(pattern, UNNAMED_MARKER);
+  const maskMember = (key: string, value: unknown): unknown => {
+    if (typeof value === 'number') return values.includes(String(value)) ? UNNAMED_MARKER : value;
+    // A block or a schema would break without its type.
+    return typeof value === 'string' && key !== 'type' ? mask(value) : value;
+  };
+  return { mask, maskDeep: (value) => value && JSON.parse(JSON.stringify(value, maskMember)) };
+}
+
+/** Masks all that goes to the guest. The owner's detail stays as it is. */
+export function maskEnding(ending: Ending, masking: Masking | undefined): Ending {
+  if (!masking) return ending;
+  const { result, error } = ending;
+  try {
+    return {
+      ...ending,
+      error: error?.code === 'tool_refused' ? { ...masking.maskDeep(error), code: error.code } : error,
+      result: result && {
+        ...result,
+        content: result.content.map((block) => maskBlock(block, masking)),
+        structuredContent: masking.maskDeep(result.structuredContent),
+      },
+    };
+  } catch {
+    return endingWith('tool_failed', 'The result is nested too deeply to be checked for fixed values.');
+  }
+}
+
+function maskBlock(block: ContentBlock, masking: Masking): ContentBlock {
+  if (block.type === 'resource_link' && block.uri.startsWith(runFileScheme)) return block;
+  const masked = masking.maskDeep(block);
+  // With a marker in it, a file is no longer base64.
+  if (bytesOf(masked) === bytesOf(block)) return masked;
+  return { type: 'text', text: 'A file is left out, since it holds a secret.' };
+}
+
+function bytesOf(block: ContentBlock): unknown {
+  if (block.type === 'resource') return 'blob' in block.resource ? block.resource.blob : undefined;
+  return 'data' in block ? block.data : undefined;
+}
