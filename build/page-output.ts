@@ -28,10 +28,12 @@ export function precompress(): Plugin {
     writeBundle({ dir = '' }, bundle) {
       for (const [name, file] of Object.entries(bundle)) {
         const content = contentOf(file);
+        // The best quality is slow, so only the page itself gets it: a first load waits for that.
+        const quality = name.endsWith('.html') ? 11 : 10;
         writeFileSync(join(dir, `${name}.gz`), gzipSync(content, { level: 9 }));
         writeFileSync(
           join(dir, `${name}.br`),
-          brotliCompressSync(content, { params: { [constants.BROTLI_PARAM_QUALITY]: 10 } }),
+          brotliCompressSync(content, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } }),
         );
       }
     },
