@@ -11,5 +11,6 @@ export {
   valuesOf,
 } from './keywords.ts';
 export { merge } from './merge.ts';
+export { isMultipleOf } from './multiples.ts';
 export { isImpossible, lookUpRef, resolve } from './resolve.ts';
 export { isNull, variantsOf } from './variants.ts';

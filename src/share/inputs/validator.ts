@@ -1,5 +1,6 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv';
 import { canonicalJson } from '../../core/keys.ts';
+import { isMultipleOf } from '../../protocol/schema/index.ts';
 import type { Dialected } from './dialect.ts';
 
 // Admitting a run is synchronous, so these cannot be `import()`ed. The build bundles them, to be run on first use.
@@ -44,8 +45,6 @@ function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFu
     logger: false,
     ownProperties: true,
     inlineRefs: false,
-    // 0.07 is a multiple of 0.01, though not in binary.
-    multipleOfPrecision: 9,
     formats: ajvFormats().fullFormats,
     code: { optimize: false, regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
   };
@@ -59,6 +58,19 @@ function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFu
     error: { message: 'must not have the same item twice' },
     validate: (isUnique: boolean, items: unknown[]) =>
       !isUnique || new Set(items.map((item) => canonicalJson(item))).size === items.length,
+  });
+  // Ajv's own divides in binary.
+  const { _ } = ajv2020();
+  ajv.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    schemaType: 'number',
+    errors: false,
+    error: {
+      message: ({ schema: step }) => `must be multiple of ${step}`,
+      params: ({ schemaCode }) => _`{multipleOf: ${schemaCode}}`,
+    },
+    validate: (step: number, value: number) => isMultipleOf(value, step),
   });
   return ajv.compile(schema);
 }

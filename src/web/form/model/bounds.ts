@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonSchema } from '../../../protocol/json.ts';
+import { isMultipleOf } from '../../../protocol/schema/index.ts';
 
 function sizeOf(value: Json, suffix: string): number | undefined {
   if (suffix === 'Length') return typeof value === 'string' ? [...value].length : undefined;
@@ -7,11 +8,12 @@ function sizeOf(value: Json, suffix: string): number | undefined {
   return typeof value === 'number' ? value : undefined;
 }
 
-/** The first keyword that bounds the value's size and is not met. */
+/** The first keyword that bounds the value's size or sets its step, and is not met. */
 export function brokenBound(schema: JsonSchema, value: Json): string | undefined {
   return Object.keys(schema).find((keyword) => {
     const [, exclusive, side, suffix] = /^(exclusive)?(min|max)(imum|Length|Items|Properties)$/i.exec(keyword) ?? [];
     const limit = schema[keyword];
+    if (keyword === 'multipleOf') return typeof value === 'number' && !isMultipleOf(value, Number(limit));
     const size = suffix ? sizeOf(value, suffix) : undefined;
     if (size === undefined || typeof limit !== 'number') return false;
     return size === limit ? Boolean(exclusive) : size < limit === (side?.toLowerCase() === 'min');
