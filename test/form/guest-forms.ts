@@ -50,3 +50,11 @@ export async function startForms(tools) {
 
   return { service, newPage, open };
 }
+
+/** Through the real clipboard. The page needs the permission `clipboard-write`. */
+export async function pasteInto(box, copied) {
+  await box.focus();
+  await box.page().evaluate((each) => navigator.clipboard.writeText(each), copied);
+  await box.page().keyboard.press('Control+V');
+  await box.page().waitForFunction(() => [...document.querySelectorAll('[data-entry]')].some(({ value }) => value));
+}

@@ -5,7 +5,10 @@ import { Field } from '../../src/web/form/model/field.ts';
 /** A form with no page, and what it reads as. */
 export function formModel(schema, start = {}, locale = 'en') {
   const context = { root: schema, locales: () => [locale], uploadsInFlight: signal(0), fileLists: new Set() };
-  const root = new Field(context, schema, start);
+  return readModel(new Field(context, schema, start));
+}
+
+export function readModel(root) {
   const reading = new Reading();
   const value = root.read('', reading);
   const faults = reading.faults.map(({ pointer, keyword }) => `${pointer} ${keyword}`);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { accessibilityFaults, desktop } from '../support/browser.ts';
-import { startForms } from './guest-forms.ts';
+import { pasteInto, startForms } from './guest-forms.ts';
 
 const text = { type: 'string' };
 const number = { type: 'number' };
@@ -21,6 +21,13 @@ const schemas = {
   records: objectOf({ rows: listOf(objectOf({ city: text, price: number }, 'city', 'price')) }, 'rows'),
   title: objectOf({ title: text }, 'title'),
   moment: objectOf({ start: { type: 'string', format: 'date-time' } }, 'start'),
+  day: objectOf({ start: { type: 'string', format: 'date' } }, 'start'),
+  price: objectOf({ price: { ...number, multipleOf: 0.01 } }, 'price'),
+  contact: objectOf(
+    { contact: objectOf({ name: text, age: number, member: { type: 'boolean' } }, 'name', 'member') },
+    'contact',
+  ),
+  noted: objectOf({ title: text, details: objectOf({ city: text }) }, 'title'),
   code: objectOf({ items: listOf(objectOf({ sku: { type: 'string', pattern: '^(a+)+$' } }, 'sku')) }, 'items'),
   mixed: objectOf(
     {
@@ -41,13 +48,6 @@ const forms = await startForms(Object.entries(schemas).map(([name, inputSchema])
 const page = await forms.newPage({ permissions: ['clipboard-write'], timezoneId: 'Asia/Kolkata' });
 const box = (name) => page.getByRole('textbox', { name, exact: true });
 const button = (name) => page.getByRole('button', { name });
-
-async function paste(target, copied) {
-  await target.focus();
-  await page.evaluate((each) => navigator.clipboard.writeText(each), copied);
-  await page.keyboard.press('Control+V');
-  await expect.poll(() => page.getByRole('textbox').first().inputValue()).not.toBe('');
-}
 
 test('an optional number that is typed and deleted again is left out', async () => {
   const form = await forms.open(page, 'budget');
@@ -118,13 +118,13 @@ test.each([
   ],
 ])('pasting into %s: %j', async (name, copied, expected) => {
   const form = await forms.open(page, name);
-  await paste(page.getByRole('textbox').first(), copied);
+  await pasteInto(page.getByRole('textbox').first(), copied);
   expect(await form.run()).toEqual(expected);
 });
 
 test('pasted lines can be kept as one item', async () => {
   const form = await forms.open(page, 'words');
-  await paste(box('Words 1'), 'one\ntwo');
+  await pasteInto(box('Words 1'), 'one\ntwo');
   await button('Keep as one').click();
   expect(await form.run()).toEqual({ words: ['one\ntwo'] });
 });
@@ -152,6 +152,53 @@ test("a date and time carries the reader's offset", async () => {
   const form = await forms.open(page, 'moment');
   await page.getByLabel('Start').fill('2024-02-29T09:30');
   expect(await form.run()).toEqual({ start: '2024-02-29T09:30:00+05:30' });
+});
+
+test.each([
+  ['day', '030427', '2027-03-04'],
+  ['day', '030420277', '2027-03-04'],
+  ['moment', '030427\t0930A', '2027-03-04T09:30'],
+])('a year of other than four digits gets a message: %s, %j', async (name, keys, corrected) => {
+  const wide = await forms.newPage({ ...desktop, isMobile: false, hasTouch: false, locale: 'en-US' });
+  const form = await forms.open(wide, name);
+  await wide.getByLabel('Start').focus();
+  for (const key of keys) await wide.keyboard.press(key === '\t' ? 'Tab' : key);
+  await form.submit();
+  expect(await form.errors()).toEqual(['Enter the year with four digits.']);
+  await wide.getByLabel('Start').fill(corrected);
+  expect((await form.run()).start).toContain(corrected);
+  await wide.close();
+});
+
+test('whole cents above a million reach the tool, and a part of a cent is refused in the page', async () => {
+  const form = await forms.open(page, 'price');
+  await box('Price').fill('1234567.891');
+  await form.submit();
+  expect(await form.errors()).toEqual(['Enter a multiple of 0.01.']);
+  await box('Price').fill('1234567.89');
+  expect(await form.run()).toEqual({ price: 1234567.89 });
+});
+
+test.each([
+  ['title', 'Title', 'Enter', 1],
+  ['amount', 'Amount', 'Enter', 1],
+  ['contact', 'Name', 'Enter', 0],
+  ['contact', 'Age', 'Enter', 0],
+  ['contact', 'Age', 'Shift+Enter', 0],
+  ['contact', 'Member', 'Enter', 0],
+  ['noted', 'Title', 'Enter', 0],
+  ['records', 'City', 'Enter', 0],
+])('Enter sends only a form with one field: %s, in %s, %s', async (name, label, key, times) => {
+  await forms.open(page, name);
+  await page.getByRole('textbox').first().fill('1');
+  const sent = await page.evaluateHandle(() => {
+    const events = [];
+    addEventListener('submit', (event) => events.push(event));
+    return events;
+  });
+  await page.getByLabel(label, { exact: true }).press(key);
+  expect(await sent.evaluate(({ length }) => length)).toBe(times);
+  expect(await page.getByRole('textbox').first().inputValue()).toBe('1');
 });
 
 test("a pattern is the service's to check, and its error finds the right row past a blank one", async () => {

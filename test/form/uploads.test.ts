@@ -78,3 +78,22 @@ test('an upload shows progress and holds the button, and can be tried again when
   await page.getByRole('button', { name: 'Try again' }).click();
   expect(await form.run()).toEqual({ cover: base64('a.txt') });
 });
+
+test.each([
+  ['chosen again', () => choose('b.txt'), ['a.txt', 'b.txt', 'c.txt']],
+  ['removed', () => page.getByRole('button', { name: 'Remove b.txt' }).click(), ['a.txt', 'c.txt']],
+])('a file that a reload cut off holds Run until it is %s', async (_, dealWithIt, sent) => {
+  const form = await forms.open(page, 'pages');
+  const held = new Promise((resolve) => page.route('**/uploads?name=b.txt*', resolve, { times: 1 }));
+  await choose('a.txt', 'b.txt', 'c.txt');
+  await held;
+  await expect.poll(() => page.locator('.file .muted').count()).toBe(2);
+  await page.reload();
+  await expect.poll(names).toEqual(['a.txt', 'b.txt', 'c.txt']);
+  expect(await page.locator('.file').nth(1).innerText()).toContain('This file did not arrive.');
+  await expect(form.run()).rejects.toThrow('A file did not arrive.');
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await dealWithIt();
+  await expect.poll(form.errors).toEqual([]);
+  expect(await form.run()).toEqual({ pages: sent.map(base64) });
+});

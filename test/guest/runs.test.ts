@@ -180,3 +180,15 @@ test('a question in mid-run survives a reload with its half-made answer', async 
   await page.getByRole('button', { name: 'Continue' }).click();
   await sees(page, 'Heard {"action":"accept","content":{"people":4}}');
 });
+
+test('Enter does not send a half-made answer to a question with several fields', async () => {
+  const properties = { people: { type: 'integer' }, children: { type: 'integer' } };
+  stage.tell('booking', 'question', { message: 'Who is coming?', requestedSchema: { type: 'object', properties } });
+  await stage.connectPuppet('booker');
+  const page = await stage.open((await stage.share({}, 'booker/work')).url);
+  await run(page, 'booking');
+  await page.getByLabel('People').pressSequentially('4\n');
+  await page.getByLabel('Children').fill('2');
+  await page.getByRole('button', { name: 'Continue' }).click();
+  await sees(page, 'Heard {"action":"accept","content":{"people":4,"children":2}}');
+});

@@ -41,21 +41,21 @@ export function createForm(schema: JsonSchema, { value, draft, upload }: FormOpt
   };
   const root = new Field(context, schema, draft ? { json: draft, isDraft: true } : { json: value });
   const unplaced = signal<FieldError[]>([]);
-  let marked: Field[] = [];
+  const marked = new Set<Field>();
   let last: Reading | undefined;
 
   function show(errors: (FieldError & { field?: Field })[]): void {
     batch(() => {
       for (const field of marked) field.error.value = undefined;
-      marked = [];
+      marked.clear();
       for (const { field, ...error } of errors) {
-        if (!field || field.error.value) continue;
+        if (!field || marked.has(field)) continue;
         field.error.value = error;
         field.reveal();
-        marked.push(field);
+        marked.add(field);
       }
       unplaced.value = errors.filter(({ field }) => !field);
-      marked[0]?.focus();
+      [...marked][0]?.focus();
     });
   }
 

@@ -5,16 +5,15 @@ import type { Control, Fail, Reading, Start } from './control.ts';
 import type { Field } from './field.ts';
 import { type Option, type Shape, yesOrNo } from './shapes.ts';
 
-/** By value or, as a pasted cell would name it, by its text. */
-function find(options: Option[], wanted: Json): Option | undefined {
-  const text = String(wanted).trim().toLowerCase();
-  return (
-    options.find(({ value }) => sameJson(value, wanted)) ??
-    options.find(
-      ({ value, title }) =>
-        typeof wanted === 'string' && [`${value}`, title].some((name) => name?.toLowerCase() === text),
-    )
+/** By value or, as a pasted cell or a careless default names it, by a text that fits no other option as well. */
+export function findOption(options: Option[], wanted: Json): Option | undefined {
+  const same = options.find(({ value }) => sameJson(value, wanted));
+  if (same || typeof wanted !== 'string') return same;
+  const text = wanted.trim();
+  const named = options.filter(({ value, title }) =>
+    [`${value}`, title].some((name) => name?.toLowerCase() === text.toLowerCase()),
   );
+  return named.length === 1 ? named[0] : named.find(({ value }) => `${value}` === text);
 }
 
 export class Choice implements Control {
@@ -26,7 +25,7 @@ export class Choice implements Control {
   private readonly stray?: Option;
 
   constructor(field: Field, { options = [] }: Shape, { json = null }: Start) {
-    const known = json === null ? undefined : find(options, json);
+    const known = json === null ? undefined : findOption(options, json);
     if (json !== null && !known) this.stray = { value: json };
     this.options = this.stray ? [...options, this.stray] : options;
     this.chosen = signal(known ?? this.stray);
@@ -58,7 +57,7 @@ export class Ticks implements Control {
 
   constructor(field: Field, { options = [] }: Shape, { json }: Start) {
     this.options = options;
-    this.ticked = signal(listOf(json).flatMap((value) => find(options, value) ?? []));
+    this.ticked = signal(listOf(json).flatMap((value) => findOption(options, value) ?? []));
     this.readsBlank = field.depth > 1;
   }
 

@@ -10,6 +10,7 @@ export interface FileEntry {
   bytes: number;
   /** Has an id once it has arrived, or a failure if it did not. */
   state: Signal<{ id?: string; fraction?: number; failure?: unknown }>;
+  /** A reload loses it, so the reader must then choose it again. */
   file?: File;
   cancel?: () => void;
 }
@@ -28,8 +29,12 @@ export class Files implements Control {
     const saved = listOf(isDraft ? json : []).map(objectOf);
     this.entries = signal(
       saved
-        .filter(({ id }) => textOf(id))
-        .map(({ id, name, bytes }) => ({ name: `${name}`, bytes: Number(bytes), state: signal({ id: `${id}` }) })),
+        .filter(({ name }) => textOf(name))
+        .map(({ id, name, bytes }) => ({
+          name: `${name}`,
+          bytes: Number(bytes),
+          state: signal(textOf(id) ? { id: `${id}` } : { failure: 'interrupted' }),
+        })),
     );
     field.context.fileLists.add(this.entries);
   }
@@ -46,9 +51,8 @@ export class Files implements Control {
     return this.many ? ids : ids[0];
   }
 
+  /** Holds the files that have not arrived too, so that none goes missing unseen. */
   draft(): Json {
-    return this.entries.value.flatMap(({ name, bytes, state }) =>
-      state.value.id ? [{ id: state.value.id, name, bytes }] : [],
-    );
+    return this.entries.value.map(({ name, bytes, state }) => ({ id: state.value.id ?? null, name, bytes }));
   }
 }

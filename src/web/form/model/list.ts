@@ -11,6 +11,8 @@ const MOST_STARTING_ROWS = 5;
 export class List implements Control {
   readonly places: Field[];
   readonly rows: Signal<Field[]>;
+  /** The last paste that became rows. */
+  readonly pasted = signal<{ count: number; undo?(): void }>();
   readonly mostRows: number;
   readonly readsBlank: boolean;
   private readonly rest: Json;

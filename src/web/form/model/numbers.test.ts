@@ -26,6 +26,16 @@ test.each([
   ['1,234', 'ambiguous'],
   ['1 2', 'number'],
   ['1,2,3', 'number'],
+  ['101\t102', 'number'],
+  ['101\n102', 'number'],
+  ['10 20 300', 'number'],
+  ['101 102 103', 'severalNumbers'],
+  ['99 100 101', 'severalNumbers'],
+  ['101\u00a0102', 101102],
+  ['100 000', 100000],
+  ['101,102,103', 101102103],
+  ['99999999999999.99', 'inexact'],
+  ['3.14159265358979323846', Math.PI],
   ['10²', 'number'],
   ['0x10', 'number'],
   ['50%', 'number'],
@@ -43,6 +53,19 @@ test("one mark before three digits depends on the reader's locale, and on whethe
   expect(read('1,234', 'en', true)).toBe(1234);
   expect(read('1.000', 'en', true)).toBe('ambiguous');
   expect(read('2,5', 'en', true)).toBe('integer');
+});
+
+test('a whole number that a spreadsheet has shortened is refused', () => {
+  expect(read('4.00638E+12', 'en', true)).toBe('shortened');
+  expect(read('4,00638E+12', 'de', true)).toBe('shortened');
+  expect(read('4e12', 'en', true)).toBe(4e12);
+});
+
+test('a mark that also parts lists joins digits only where the language groups with it', () => {
+  expect(read('101 102 103', 'fr')).toBe(101102103);
+  expect(read('101,102,103', 'de')).toBe('severalNumbers');
+  expect(read('101、102、103', 'ja')).toBe('severalNumbers');
+  expect(parseNumber('101,102,103', false, ['en'], true).keyword).toBe('severalNumbers');
 });
 
 test('a number written for any locale is never misread in any other', () => {

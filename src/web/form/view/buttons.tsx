@@ -60,3 +60,18 @@ export function MoreButton({ field: { unfolded }, text }: { field: Field; text: 
     </button>
   );
 }
+
+export function KeepAsOneButton({ keep }: { keep(): void }): VNode {
+  return (
+    <button
+      type="button"
+      class="link"
+      onClick={(event) => {
+        announceEdit(event.currentTarget);
+        keep();
+      }}
+    >
+      {t('keepAsOne')}
+    </button>
+  );
+}

@@ -34,7 +34,8 @@ function typesText(accept: string[] = []): string {
   return [...new Set(accept.map((kind) => kind.replace(/^\.|\/\*$|^.*\/(?!\*)/g, '').toUpperCase()))].join(', ');
 }
 
-function failureText(failure: unknown, { maxBytes, accept }: UploadTerms, { name }: FileEntry): string {
+function failureText(failure: unknown, { maxBytes, accept }: UploadTerms, { name, file }: FileEntry): string {
+  if (!file) return t('file.missing');
   if (!(failure instanceof Refusal)) return t('file.failed');
   const { code, details } = failure;
   if (code === 'too_large') return t('file.tooLarge', { name, size: formatBytes(maxBytes) });
@@ -86,16 +87,19 @@ export function FilesView({ field, control, label, input }: ControlProps<Files>)
     let taken = 0;
     for (const file of files) {
       const { name, size } = file;
+      // A file that did not arrive takes its own place again.
+      const missing = entries.value.find((entry) => entry.name === name && !entry.file && !entry.state.value.id);
       if (!isAccepted(file, terms.accept))
         refused.push(() => t('file.wrongType', { name, types: typesText(terms.accept) }));
       else if (size > terms.maxBytes)
         refused.push(() => t('file.tooLarge', { name, size: formatBytes(terms.maxBytes) }));
-      else if ((many ? entries.value.length : taken) >= most)
+      else if ((many ? entries.value.length - (missing ? 1 : 0) : taken) >= most)
         refused.push(() => t('file.tooMany', { name, count: most }));
       else {
         if (!many) entries.value.forEach(discard);
         const entry = { name, bytes: size, file, state: signal({}) };
-        entries.value = [...entries.value, entry];
+        entries.value =
+          many && missing ? entries.value.map((each) => (each === missing ? entry : each)) : [...entries.value, entry];
         taken++;
         void send(field, control, entry).then(() => announceEdit(picker.current?.parentElement ?? null));
       }
@@ -134,7 +138,11 @@ export function FilesView({ field, control, label, input }: ControlProps<Files>)
           onDragEnd={() => (dragged.current = undefined)}
           onDrop={() => dragged.current && move(dragged.current, index)}
         >
-          <FileState entry={entry} terms={terms} retry={() => send(field, control, entry)} />
+          <FileState
+            entry={entry}
+            terms={terms}
+            retry={() => (entry.file ? send(field, control, entry) : picker.current?.click())}
+          />
           {all.length > 1 &&
             [-1, 1].map((step) => (
               <button
@@ -205,7 +213,7 @@ function FileState({ entry, terms, retry }: { entry: FileEntry; terms: UploadTer
         <span class="field-error" role="alert">
           {failureText(failure, terms, entry)}{' '}
           <button type="button" class="link" onClick={retry}>
-            {t('file.retry')}
+            {t(entry.file ? 'file.retry' : 'file.again')}
           </button>
         </span>
       )}

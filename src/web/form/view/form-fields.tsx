@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { pointerKeys } from '../../../protocol/json.ts';
 import type { Form } from '../form.ts';
+import { isEnter, sendIfOnlyField } from './enter-key.ts';
 import { FieldView } from './field-view.tsx';
 import './form.css';
 import { errorText, humanise } from './wording.ts';
@@ -14,7 +15,8 @@ export function FormFields({ form, label }: { form: Form; label?: string }): VNo
     if (unplaced.length > 0) top.current?.focus();
   }, [unplaced]);
   return (
-    <div class="form-fields">
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the controls within
+    <div class="form-fields" onKeyDown={onKeyDown}>
       {unplaced.length > 0 && (
         <div class="notice bad" role="alert" tabIndex={-1} ref={top}>
           {unplaced.map((error) => (
@@ -28,6 +30,11 @@ export function FormFields({ form, label }: { form: Form; label?: string }): VNo
       <FieldView key={form.root} field={form.root} label={label} />
     </div>
   );
+}
+
+/** Left alone, a browser sends the form on Enter in any input, tick boxes and pickers included. */
+function onKeyDown(event: KeyboardEvent): void {
+  if (isEnter(event) && !event.defaultPrevented && (event.target as Element).matches('input')) sendIfOnlyField(event);
 }
 
 function placeName(key: string): string {

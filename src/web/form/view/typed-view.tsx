@@ -2,6 +2,9 @@ import type { VNode } from 'preact';
 import { listOf, textOf } from '../../../protocol/schema/index.ts';
 import { List } from '../model/list.ts';
 import { type Typed, UNFINISHED } from '../model/typed.ts';
+import { KeepAsOneButton } from './buttons.tsx';
+import { isEnter, sendIfOnlyField } from './enter-key.ts';
+import { receiveText } from './insertion.ts';
 import type { ControlProps } from './props.ts';
 import { t } from './wording.ts';
 
@@ -23,20 +26,24 @@ export function TypedView({ field, control, input }: ControlProps<Typed>): VNode
 
   function store({ currentTarget: box }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }): void {
     control.text.value = box.validity.badInput ? UNFINISHED : box.value;
+    if (!/[\t\n]/.test(box.value)) control.holdsCells.value = false;
+  }
+
+  function keepCells(): void {
+    control.holdsCells.value = false;
+    field.focus();
   }
 
   /** In what looks like a one-line box, Enter does what it does in one; in a list, it starts the next row. */
-  function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLInputElement | HTMLTextAreaElement }): void {
-    // Safari ends a composition before its Enter arrives, which only the key code then shows.
-    const isComposing = event.isComposing || event.keyCode === 229;
+  function onKeyDown(event: KeyboardEvent): void {
     const modified = event.shiftKey || event.ctrlKey || event.metaKey;
-    if (event.key !== 'Enter' || modified || isComposing || isProse || text.includes('\n')) return;
+    if (!isEnter(event) || modified || isProse || text.includes('\n')) return;
     event.preventDefault();
-    if (!(list instanceof List))
-      event.currentTarget.form?.querySelector<HTMLElement>('[type=submit],button:not([type])')?.click();
+    if (!(list instanceof List)) sendIfOnlyField(event);
     else if (text && list.rows.value.length < list.mostRows) list.add(field);
   }
 
+  const receive = control.picker ? undefined : (event: Event) => receiveText(event, field, control, isProse);
   const shared = {
     ...input,
     'data-entry': true,
@@ -44,6 +51,9 @@ export function TypedView({ field, control, input }: ControlProps<Typed>): VNode
     placeholder: textOf(listOf(field.schema.examples)[0]) ?? (kind === 'number' ? t('kind.number') : undefined),
     onInput: store,
     onKeyDown,
+    onPaste: receive,
+    onDrop: receive,
+    onBeforeInput: receive,
   };
   if (control.picker) return <input {...shared} type={control.picker as 'date'} onBlur={store} onKeyUp={store} />;
   if (schema.format === 'password') return <input {...shared} type="password" autocomplete="off" />;
@@ -68,13 +78,16 @@ export function TypedView({ field, control, input }: ControlProps<Typed>): VNode
     );
   }
   return (
-    <textarea
-      {...shared}
-      class={isProse ? (isCode ? 'prose code' : 'prose') : ''}
-      dir={text ? 'auto' : undefined}
-      rows={text.split('\n', 12).length}
-      spellcheck={isProse && !isCode}
-      autocapitalize={isProse && !isCode ? undefined : 'off'}
-    />
+    <>
+      <textarea
+        {...shared}
+        class={isProse ? (isCode ? 'prose code' : 'prose') : ''}
+        dir={text ? 'auto' : undefined}
+        rows={text.split('\n', 12).length}
+        spellcheck={isProse && !isCode}
+        autocapitalize={isProse && !isCode ? undefined : 'off'}
+      />
+      {control.holdsCells.value && <KeepAsOneButton keep={keepCells} />}
+    </>
   );
 }
