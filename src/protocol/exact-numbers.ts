@@ -10,26 +10,44 @@ export const numberMark = String.fromCharCode(
 );
 
 const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
-/** A double holds any 15 digits with an exponent of two. */
-const longNumber = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]{1,15}[eE][+-]?\d{3})/;
+const wholeNumber = new RegExp(`^${NUMBER}$`);
+/** A double holds any 15 digits with an exponent of two. Spelled out, this is searched for several times faster. */
+const signOfLongNumber = new RegExp(String.raw`${'[\\d.]'.repeat(16)}|\d[eE][+-]?\d\d\d\d*(?![^\s,\]}])`, 'g');
 /** Its quotes are escaped if it is in JSON that was put into a text. Masking may have left it no number at all. */
 const markedNumber = new RegExp(String.raw`\\?"${numberMark}(${NUMBER})\\?"|${numberMark}`, 'g');
 
 /** Marks each number that parsing and writing would change. JSON without one is returned as it is. */
 export function markNumbers(json: string): string {
-  if (!longNumber.test(json)) return json;
-  const tokens = new RegExp(`"|${NUMBER}`, 'g');
   let marked = '';
   let copied = 0;
-  for (let match = tokens.exec(json); match; match = tokens.exec(json)) {
-    const [token] = match;
-    if (token === '"') tokens.lastIndex = endOfString(json, match.index);
-    else if (longNumber.test(token) && String(Number(token)) !== token) {
-      marked += `${json.slice(copied, match.index)}"${numberMark}${token}"`;
-      copied = tokens.lastIndex;
+  let stringEnd = 0;
+  let nextQuote = json.indexOf('"');
+  for (const [start, end] of longNumbersIn(json)) {
+    const token = json.slice(start, end);
+    if (String(Number(token)) === token || !wholeNumber.test(token)) continue;
+    while (nextQuote !== -1 && nextQuote < start) {
+      stringEnd = endOfString(json, nextQuote);
+      nextQuote = json.indexOf('"', stringEnd);
     }
+    if (start < stringEnd) continue;
+    marked += `${json.slice(copied, start)}"${numberMark}${token}"`;
+    copied = end;
   }
   return marked + json.slice(copied);
+}
+
+/** Where each starts and ends, whether or not it is in a string. */
+function* longNumbersIn(json: string): Generator<[number, number]> {
+  const isPart = (index: number): boolean => '0123456789.eE+-'.includes(json[index] ?? ' ');
+  for (let end = 0; ; ) {
+    signOfLongNumber.lastIndex = end;
+    let start = signOfLongNumber.exec(json)?.index;
+    if (start === undefined) return;
+    end = signOfLongNumber.lastIndex;
+    while (isPart(start - 1)) start--;
+    while (isPart(end)) end++;
+    yield [start, end];
+  }
 }
 
 /** A pattern for a whole string would overflow the stack on a long one. */

@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import { Refusal, type RefusalCode, refusalStatus } from '../../protocol/errors.ts';
+import { parseExact } from '../../protocol/exact-numbers.ts';
 import { apiBase, forgetAddress } from './address.ts';
 import { backoff, onReturn, pause, SILENCE_MS } from './waiting.ts';
 
@@ -25,7 +26,7 @@ export class Connection {
   constructor(readonly token: string) {}
 
   call<T>(method: string, path: string, body?: unknown): Promise<T> {
-    return this.#send(method, path, body, (reply) => reply.json());
+    return this.#send(method, path, body, async (reply) => parseExact<T>(await reply.text()));
   }
 
   download(path: string): Promise<Blob> {
