@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { dataIn } from './data.ts';
 import { cellText, csvOf, sortRows, tableOf } from './table.ts';
@@ -27,4 +28,66 @@ test('sorts numbers exactly and before words, with empty cells last either way',
   const sorted = (descending) => sortRows(rows, 'a', descending, 'en').map(({ a }) => cellText(a));
   expect(sorted(false)).toEqual(['-3', '9007199254740992', '9007199254740993', 'b9', 'b10', '']);
   expect(sorted(true)).toEqual(['b10', 'b9', '9007199254740993', '9007199254740992', '-3', '']);
+});
+
+test.each([
+  [['$1.25', '$1.8', '$12']],
+  [['-24 %', '-1 %', '0 %', '+0.5 %', '3 %']],
+  [['−1.5 °C', '−1.25 °C', '4 °C']],
+  [['-$1,200.50', '($300)', '$-20', '$.5', '$999', '$1,000', 'US$ 1,000.25']],
+  [['1,25 €', '1,8 €', '999 €', '1.500 €', '1.500,5 €', '12 000 €']],
+  [['900 €', '1.500 €']],
+  [['1.500', '900']],
+  [['900', '1,500', '1,23,456', "1'000'000"]],
+  [['EUR 1.25', 'EUR 1.8', '<2', '~2.5', '3 USD']],
+  [['$950', '$900K', '$1.2M', '$3B']],
+  [['900 B', '12 KB', '1.5 MB', '1 GiB']],
+  [['512K', '4.0M', '1.1G']],
+  [['0', '500 ms', '2 s', '3 m', '1.5 hours', '2 days']],
+  [['0', '90 cm', '5 m', '3 km']],
+  [['900 g', '1.25 kg', '1.8 kg']],
+  [['9000', '1.5万', '2亿']],
+  [['١٫٢٥', '١٫٨', '１２']],
+  [['9.5 m²', '9.75 m²', '10 m²']],
+  [['-9007199254740993', '-9007199254740992', '$9,007,199,254,740,992', '$9,007,199,254,740,993', '1e400', '2e400']],
+  [['1.8', '1.8.2', '1.25', '2.0']],
+  [['10.0.0.9', '10.0.0.10', '100.100.100.100', '192.168.1.1']],
+  [['ABC 12', 'INV-2', 'INV-10', 'XYZ 3']],
+  [['2024-01-31', '2024-02-01', '2025-01-01']],
+  [['$5', 'free', 'n/a']],
+])('%j is in order', (cells) => {
+  const sorted = (given, descending) =>
+    sortRows(
+      given.map((a) => ({ a })),
+      'a',
+      descending,
+      'en',
+    ).map(({ a }) => a);
+  expect(sorted(cells.toReversed(), false)).toEqual(cells);
+  expect(sorted(cells, true)).toEqual(cells.toReversed());
+});
+
+test('amounts are sorted by value, however a country writes them', () => {
+  const locale = fc.constantFrom(
+    'en-US',
+    'en-IN',
+    'de-DE',
+    'de-CH',
+    'fr-FR',
+    'es-ES',
+    'ru-RU',
+    'ja-JP',
+    'sv-SE',
+    'pt-BR',
+  );
+  const currency = fc.constantFrom('USD', 'EUR', 'GBP');
+  const sign = fc.constantFrom('standard', 'accounting');
+  fc.assert(
+    fc.property(locale, currency, sign, fc.uniqueArray(fc.integer()), (locale, currency, currencySign, cents) => {
+      const { format } = new Intl.NumberFormat(locale, { style: 'currency', currency, currencySign });
+      const rows = cents.map((amount) => ({ amount, price: format(amount / 100) }));
+      expect(sortRows(rows, 'price', false, 'en').map(({ amount }) => amount)).toEqual(cents.toSorted((a, b) => a - b));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });

@@ -1,5 +1,6 @@
-import { compareNumber, isNumber, stringify } from 'lossless-json';
+import { isNumber, stringify } from 'lossless-json';
 import { type Data, type DataRecord, fieldOf, isNested, isRecord } from './data.ts';
+import { compareQuantities, quantitiesOf } from './quantities.ts';
 
 const MAX_COLUMNS = 200;
 /** Records with fewer of the columns than this have too little in common for a table. */
@@ -25,15 +26,13 @@ export function cellText(value: Data | undefined): string {
 /** Numbers come before words, and empty cells last in either direction. */
 export function sortRows(rows: DataRecord[], column: string, descending: boolean, locale: string): DataRecord[] {
   const { compare } = new Intl.Collator(locale, { numeric: true });
-  const cells = rows.map((row) => {
-    const text = cellText(fieldOf(row, column));
-    return { row, text, number: isNumber(text) ? Number(text) : undefined };
-  });
+  const values = rows.map((row) => fieldOf(row, column));
+  const quantities = quantitiesOf(values);
+  const cells = rows.map((row, index) => ({ row, text: cellText(values[index]), quantity: quantities[index] }));
   type Cell = (typeof cells)[number];
   function ascending(a: Cell, b: Cell): number {
-    if (a.number === undefined) return b.number === undefined ? compare(a.text, b.text) : 1;
-    if (b.number === undefined) return -1;
-    return a.number - b.number || compareNumber(a.text, b.text);
+    if (!a.quantity) return b.quantity ? 1 : compare(a.text, b.text);
+    return b.quantity ? compareQuantities(a.quantity, b.quantity) || compare(a.text, b.text) : -1;
   }
   cells.sort((a, b) => Number(!a.text) - Number(!b.text) || (descending ? ascending(b, a) : ascending(a, b)));
   return cells.map(({ row }) => row);

@@ -13,7 +13,7 @@ function digitValue(digit: string): string {
 }
 
 /** Not NFKC as a whole, which would turn 10² into 102. A space stands for any mark that can only group. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text
     .replace(/\p{Cf}/gu, '')
     .trim()
