@@ -4,7 +4,10 @@ import { textPack } from './pack.ts';
 import { inWords, type ReadingInput, readingTime } from './reading-time.ts';
 
 servePack(textPack, {
-  text_cleanup: (input: CleanupInput) => structured(cleanUp(input)),
+  text_cleanup: (input: CleanupInput) => ({
+    ...structured(cleanUp(input)),
+    _meta: { 'sharelet/presentation': 'text' },
+  }),
   reading_time(input: ReadingInput) {
     const estimate = readingTime(input);
     const result = structured(estimate);

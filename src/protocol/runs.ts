@@ -17,11 +17,14 @@ export type ContentBlock =
   | { type: 'resource'; resource: { uri: string; mimeType?: string; text?: string; blob?: string } }
   | { type: 'resource_link'; uri: string; name: string; description?: string; mimeType?: string; size?: number };
 
+/** How the page shows a tool's data: as the weather panel, or its `text` as it is, never read as Markdown or JSON. */
+export const presentations = ['weather', 'text'] as const;
+export type Presentation = (typeof presentations)[number];
+
 export interface RunResult {
   content: ContentBlock[];
   structuredContent?: Json;
-  /** The panel that the owner has chosen for this tool's data. */
-  presentation?: 'weather';
+  presentation?: Presentation;
 }
 
 export type RunErrorCode =

@@ -2,6 +2,7 @@ import { uploadKeyword } from '../../protocol/inputs.ts';
 import type { Json, JsonObject, JsonSchema } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { GuestLink } from '../../protocol/links.ts';
+import { presentations } from '../../protocol/runs.ts';
 import { describedForPrograms } from './description.ts';
 import { requestIdPattern } from './request-id.ts';
 
@@ -35,7 +36,7 @@ const schemas: JsonObject = {
     progress: object(['progress'], { progress: { type: 'number' }, total: { type: 'number' }, message: text }),
     question: object(['id', 'message', 'schema'], { id: text, message: text, schema: { type: 'object' } }),
     result: object(['content'], {
-      presentation: { enum: ['weather'] },
+      presentation: { enum: [...presentations] },
       content: { type: 'array', items: object(['type'], { type: text }) },
       structuredContent: {},
     }),

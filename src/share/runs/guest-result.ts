@@ -1,13 +1,13 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Json } from '../../protocol/json.ts';
-import { type ContentBlock, type RunResult, runFileScheme } from '../../protocol/runs.ts';
+import { type ContentBlock, presentations, type RunResult, runFileScheme } from '../../protocol/runs.ts';
 
 /** Keeps what the tool produced, and drops what it says about itself or the owner's disk. */
 export function resultForGuest({ content, structuredContent, _meta }: CallToolResult): RunResult {
   return {
     content: content.map(blockForGuest),
     structuredContent: structuredContent as Json | undefined,
-    ...(_meta?.['sharelet/presentation'] === 'weather' && { presentation: 'weather' }),
+    presentation: presentations.find((name) => name === _meta?.['sharelet/presentation']),
   };
 }
 

@@ -1,4 +1,4 @@
-import { LosslessNumber, parse } from 'lossless-json';
+import { compareNumber, LosslessNumber, parse } from 'lossless-json';
 import { numberMark, unmarkNumbers } from '../../protocol/exact-numbers.ts';
 import type { Json } from '../../protocol/json.ts';
 
@@ -38,9 +38,10 @@ function exactNumber(spelling: string): number | LosslessNumber {
   return String(Number(spelling)) === spelling ? Number(spelling) : new LosslessNumber(spelling);
 }
 
-/** Numbers are compared as doubles, since structured content has already been through one. */
+/** Whether `b` repeats `a`. It may have rounded a number, as a server does that parses its own text. */
 export function sameData(a: unknown, b: unknown): boolean {
-  if (isNumeric(a) && isNumeric(b)) return Number(String(a)) === Number(String(b));
+  if (isNumeric(a) && typeof b === 'number') return Number(String(a)) === b;
+  if (isNumeric(a) && isNumeric(b)) return compareNumber(String(a), String(b)) === 0;
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => sameData(item, b[i]));
   if (!isRecord(a) || !isRecord(b)) return a === b;
   const keys = Object.keys(a);

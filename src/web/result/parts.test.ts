@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { parseExact } from '../../protocol/exact-numbers.ts';
 import { fileNameFor } from './download.ts';
 import { looksLikeMarkdown } from './markdown-signs.ts';
-import { partsOf } from './parts.ts';
+import { partsOf, textToCopy } from './parts.ts';
 
 const saying = (text, structuredContent) => partsOf({ content: [{ type: 'text', text }], structuredContent });
 
@@ -19,6 +20,28 @@ test('structured content that says more is shown too', () => {
     { kind: 'text', text: 'Clean' },
     { kind: 'data', data: { removed: 3 } },
   ]);
+});
+
+test('a long number hides its copy only if that has no digit to add', () => {
+  const exact = parseExact('{"id": 1234567890123456789}');
+  expect(saying('{"id": 1234567890123456789}', exact)).toHaveLength(1);
+  expect(saying('1234567890123456789', exact)).toHaveLength(1);
+  expect(saying('{"id": 1234567890123456789}', { id: 1234567890123456800 })).toHaveLength(1);
+  expect(saying('{"id": 1234567890123456788}', exact)).toHaveLength(2);
+  expect(saying('{"id": 1234567890123456800}', exact)).toHaveLength(2);
+});
+
+test.each([
+  [['One', 'Two'], undefined, 'One\n\nTwo'],
+  [['2 minutes', '{"seconds":120}'], { seconds: 120 }, '2 minutes'],
+  [['Found:', '[1.50]'], undefined, 'Found:\n\n[1.50]'],
+  [['{"a": 1}'], { a: 1 }, '{"a": 1}'],
+  [['{"result": "Hello"}'], undefined, 'Hello'],
+  [[], parseExact('{"id":1234567890123456789}'), '{\n  "id": 1234567890123456789\n}'],
+  [[], undefined, undefined],
+])('Copy on %j gives what the tool said', (texts, structuredContent, copied) => {
+  const result = { content: texts.map((text) => ({ type: 'text', text })), structuredContent };
+  expect(textToCopy(partsOf(result), result)?.()).toBe(copied);
 });
 
 test.each(['[draft] notes', '{"a": 1, "a": 2}'])('%s stays text', (text) => {

@@ -1,5 +1,6 @@
+import { stringify } from 'lossless-json';
 import { type ContentBlock, type RunResult, runFileScheme } from '../../protocol/runs.ts';
-import { type Data, dataIn, dataOf, isRecord, sameData } from './data.ts';
+import { type Data, dataIn, dataOf, isNested, isRecord, sameData } from './data.ts';
 import { fileNameFor } from './download.ts';
 
 /** One thing to show. `name` is set where the tool returned it as a file. */
@@ -11,10 +12,16 @@ export type Part =
   | { kind: 'link'; uri: string; name: string; description?: string };
 
 /** Every block in its order, then whatever the structured content adds to them. */
-export function partsOf({ content, structuredContent: given }: RunResult): Part[] {
+export function partsOf({ content, structuredContent: given, presentation }: RunResult): Part[] {
   const parts = content.map(partOf).filter((part) => part.kind !== 'text' || part.name || part.text !== '');
   if (given === undefined) return parts;
   const structuredContent = dataOf(given);
+  if (presentation === 'text' && isRecord(structuredContent) && typeof structuredContent.text === 'string') {
+    const { text, ...rest } = structuredContent;
+    const others = parts.filter((part) => !repeats(part, structuredContent) && !repeats(part, text));
+    const details: Part[] = Object.keys(rest).length > 0 ? [{ kind: 'data', data: rest }] : [];
+    return [{ kind: 'text', text, markdown: false }, ...others, ...details];
+  }
   const shown = parts.map(shownValue);
   if (shown.some((value) => sameData(value, structuredContent))) return parts;
   if (!isRecord(structuredContent)) return [...parts, { kind: 'data', data: structuredContent }];
@@ -24,10 +31,28 @@ export function partsOf({ content, structuredContent: given }: RunResult): Part[
   if (fields.length === 1) {
     const wrapped = fields[0]?.[1];
     if (sameData(wrapped, content) || (parts.length === 1 && spells(parts[0], wrapped))) return parts;
-    if (parts.length > 0 && sameData(wrapped, shown)) return [{ kind: 'data', data: shown as Data[] }];
+    if (parts.length > 0 && sameData(shown, wrapped)) return [{ kind: 'data', data: shown as Data[] }];
   }
   const added = fields.filter(([, value]) => !parts.some((part) => repeats(part, value)));
   return added.length === 0 ? parts : [...parts, { kind: 'data', data: Object.fromEntries(added) }];
+}
+
+/** What Copy gives: the tool's words if it wrote any, without the JSON copy of its data, and otherwise that data. */
+export function textToCopy(parts: Part[], { structuredContent }: RunResult): (() => string) | undefined {
+  const readable = parts.filter((part) => part.kind === 'text' || part.kind === 'data');
+  const inline = readable.some(({ name }) => !name) ? readable.filter(({ name }) => !name) : readable;
+  const data = structuredContent === undefined ? undefined : dataOf(structuredContent);
+  const words = inline.filter((part) => part.kind === 'text' || (part.text && !sameData(part.data, data)));
+  const chosen = words.length > 0 ? words : inline;
+  if (chosen.length === 0) return undefined;
+  return () => chosen.map((part) => (part.kind === 'text' ? part.text : copyOfData(part))).join('\n\n');
+}
+
+/** A record that only wraps a text, such as `{"result": "…"}`, stands for that text. */
+function copyOfData({ data, text }: Extract<Part, { kind: 'data' }>): string {
+  const values = isRecord(data) ? Object.values(data) : [data];
+  if (values.length === 1 && typeof values[0] === 'string') return values[0];
+  return text ?? stringify(data, null, 2) ?? '';
 }
 
 function shownValue(part: Part): Data | undefined {
@@ -36,7 +61,7 @@ function shownValue(part: Part): Data | undefined {
 }
 
 function spells(part: Part | undefined, value: unknown): boolean {
-  return part?.kind === 'text' && typeof value !== 'object' && part.text === String(value);
+  return part?.kind === 'text' && value !== null && !isNested(value) && part.text === String(value);
 }
 
 function repeats(part: Part, value: Data): boolean {

@@ -2,11 +2,12 @@ import type { JSX } from 'preact';
 import { useErrorBoundary, useMemo } from 'preact/hooks';
 import { stringifyExact } from '../../protocol/exact-numbers.ts';
 import type { RunResult } from '../../protocol/runs.ts';
+import { CopyButton } from '../ui/copy-button.tsx';
 import { saveFile } from './download.ts';
 import { BinaryView, FileView } from './file-view.tsx';
 import { Gradual } from './gradual.tsx';
 import { OutsideLink } from './outside-link.tsx';
-import { type Part, partsOf } from './parts.ts';
+import { type Part, partsOf, textToCopy } from './parts.ts';
 import { TextView, WithExactText } from './text-view.tsx';
 import { ValueView } from './value-view.tsx';
 import { weatherIn } from './weather.ts';
@@ -25,18 +26,41 @@ export function ResultView({ result, fetchFile }: Props): JSX.Element {
   const [fault] = useErrorBoundary();
   return (
     <div class="stack result">
-      {fault ? <p class="notice">{t('unreadable')}</p> : <Parts result={result} fetchFile={fetchFile} />}
-      <div class="result-foot">
-        <button type="button" class="small quiet" onClick={() => saveFile('result.json', stringifyExact(result, 2))}>
-          {t('downloadJson')}
-        </button>
-      </div>
+      {fault ? (
+        <>
+          <p class="notice">{t('unreadable')}</p>
+          <Foot result={result} />
+        </>
+      ) : (
+        <Readable result={result} fetchFile={fetchFile} />
+      )}
     </div>
   );
 }
 
-function Parts({ result, fetchFile }: Props): JSX.Element {
+function Readable({ result, fetchFile }: Props): JSX.Element {
   const parts = useMemo(() => partsOf(result), [result]);
+  const copy = useMemo(() => textToCopy(parts, result), [parts]);
+  return (
+    <>
+      <Parts parts={parts} result={result} fetchFile={fetchFile} />
+      <Foot result={result} copy={copy} />
+    </>
+  );
+}
+
+function Foot({ result, copy }: { result: RunResult; copy?: () => string }): JSX.Element {
+  return (
+    <div class="row result-foot">
+      {copy && <CopyButton text={copy} />}
+      <button type="button" class="small quiet" onClick={() => saveFile('result.json', stringifyExact(result, 2))}>
+        {t('downloadJson')}
+      </button>
+    </div>
+  );
+}
+
+function Parts({ parts, result, fetchFile }: Props & { parts: Part[] }): JSX.Element {
   if (parts.length === 0) return <p class="muted">{t('empty')}</p>;
   return (
     <Gradual items={parts} step={20}>

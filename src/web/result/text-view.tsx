@@ -17,39 +17,49 @@ interface Props {
   markdown?: boolean;
   /** One of many, so it starts shorter. */
   brief?: boolean;
+  /** It is within data, so the result's own Copy would give more than this text. */
+  isValue?: boolean;
 }
 
-export function TextView({ text, markdown, brief }: Props): JSX.Element {
+export function TextView({ text, markdown, brief, isValue }: Props): JSX.Element {
   const formatted = useMemo(
     () => text.length <= (brief ? BRIEF_LENGTH : MAX_MARKDOWN) && (markdown ?? looksLikeMarkdown(text)),
     [text, markdown, brief],
   );
   return (
-    <WithExactText text={text} brief={brief}>
+    <WithExactText text={text} brief={brief} isValue={isValue}>
       {formatted && <Markdown text={text} />}
     </WithExactText>
   );
 }
 
 /** Shows `children`, a reading of the text, and keeps the text itself one press away. */
-export function WithExactText({ text, brief, children }: Props & { children: ComponentChildren }): JSX.Element {
+export function WithExactText({
+  text,
+  brief,
+  isValue,
+  children,
+}: Props & { children: ComponentChildren }): JSX.Element {
   const [exact, setExact] = useState(false);
+  const isLong = text.length > PAGE_LENGTH;
   return (
     <div class="result-part">
       {children && !exact ? children : <PlainText text={text} brief={brief} />}
-      <div class="row result-actions">
-        <CopyButton text={text} class="small quiet" />
-        {children && (
-          <button type="button" class="small quiet" onClick={() => setExact(!exact)}>
-            {t(exact ? 'showFormatted' : 'showExact')}
-          </button>
-        )}
-        {text.length > PAGE_LENGTH && (
-          <button type="button" class="small quiet" onClick={() => saveFile('result.txt', text)}>
-            {t('downloadText')}
-          </button>
-        )}
-      </div>
+      {(children || isValue || isLong) && (
+        <div class="row result-actions">
+          {isValue && <CopyButton text={text} label={t('copyValue')} class="small quiet" />}
+          {children && (
+            <button type="button" class="small quiet" onClick={() => setExact(!exact)}>
+              {t(exact ? 'showFormatted' : 'showExact')}
+            </button>
+          )}
+          {isLong && (
+            <button type="button" class="small quiet" onClick={() => saveFile('result.txt', text)}>
+              {t('downloadText')}
+            </button>
+          )}
+        </div>
+      )}
     </div>
   );
 }

@@ -22,7 +22,7 @@ interface Props<Value = Data> {
 export function ValueView({ data: given, depth = 0, room = ROOM }: Props): JSX.Element {
   const data = useMemo(() => (typeof given === 'string' && dataIn(given)) || given, [given]);
   if (!isNested(data))
-    return isLongText(data) ? <TextView text={String(data)} brief={room < 50} /> : <Scalar data={data} />;
+    return isLongText(data) ? <TextView text={String(data)} brief={room < 50} isValue /> : <Scalar data={data} />;
   const size = Object.keys(data).length;
   if (size === 0) return <span class="muted">{t('none')}</span>;
   if (depth > MAX_OPEN_DEPTH || (depth > 0 && Math.min(size, 50) > room)) return <Folded data={data} />;
