@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { seenField } from '../core/seen.ts';
 import { type BellSettings, type BellStatus, bellChannels, noticeKinds } from '../protocol/bell.ts';
+import { refuseIfMoved } from '../protocol/edits.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { revealed } from '../protocol/unseen.ts';
 import { notifyDesktop } from './desktop.ts';
@@ -11,7 +13,12 @@ import { callWebhook, webhookSchema } from './webhook.ts';
 
 const TEXT_LENGTH = 1000;
 const switches = z.array(z.enum([...noticeKinds, ...bellChannels])).default([]);
-const changeSchema = z.strictObject({ mute: switches, unmute: switches, webhook: webhookSchema.nullable().optional() });
+const changeSchema = z.strictObject({
+  ...seenField,
+  mute: switches,
+  unmute: switches,
+  webhook: webhookSchema.nullable().optional(),
+});
 
 export interface Bell extends Feature {
   status(): BellStatus;
@@ -52,7 +59,8 @@ export function createBell(core: Core, addressOf?: (approvalId: string) => strin
       const maySendElsewhere = loosensIf(({ body }) => Boolean(changeSchema.parse(body).webhook));
       app.patch('/bell', maySendElsewhere, async ({ body }) => {
         const { muted, webhook: earlier } = settings.get();
-        const { mute, unmute, webhook = earlier } = changeSchema.parse(body);
+        const { mute, unmute, webhook = earlier, seen } = changeSchema.parse(body);
+        refuseIfMoved(seen, { webhook: earlier });
         await core.store.write(() => {
           settings.setInWrite({
             webhook,

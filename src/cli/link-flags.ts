@@ -80,8 +80,8 @@ export function addLinkFlags(command: Command): Command {
     .option('--raise-ceiling', 'raise the lifetime ceiling if it leaves too few runs');
 }
 
-export function termsOf(flags: LinkFlags, earlierRules: InputRules = {}): Partial<LinkTerms> {
-  const inputs = { ...earlierRules };
+export function termsOf(flags: LinkFlags): Partial<LinkTerms> {
+  const inputs: InputRules = {};
   const decided = new Set<Pointer>();
   for (const [name, flag] of Object.entries<RuleFlag>(ruleFlags)) {
     for (const given of flags[name as keyof typeof ruleFlags] ?? []) {

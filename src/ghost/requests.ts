@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ghostLimits } from '../protocol/ghost.ts';
+import { type Allowed, ghostLimits } from '../protocol/ghost.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'It must hold no NUL character.');
 const line = text.max(4096);
@@ -22,6 +22,16 @@ export const allowedSchema = z.strictObject({
   hosts: z.array(host).max(ghostLimits.allowedEntries).transform(unique).default([]),
   keys: z.array(key).max(ghostLimits.allowedEntries).transform(unique).default([]),
 });
+
+const allowedChangeSchema = z.strictObject({ add: allowedSchema.prefault({}), remove: allowedSchema.prefault({}) });
+
+/** What is allowed after an `AllowedChange`. */
+export function allowedAfter(change: unknown, before: Allowed): Allowed {
+  const { add, remove } = allowedChangeSchema.parse(change);
+  const after = (list: keyof Allowed): string[] =>
+    unique([...before[list], ...add[list]]).filter((entry) => !remove[list].includes(entry));
+  return allowedSchema.parse({ hosts: after('hosts'), keys: after('keys') });
+}
 
 export const startSchema = z.strictObject({
   root: line,

@@ -13,6 +13,7 @@ import type { DryRuns } from './dry-runs.ts';
 import { withPulse } from './long-reply.ts';
 import type { Records } from './records.ts';
 import {
+  allowedAfter,
   allowedSchema,
   applySchema,
   askSchema,
@@ -37,21 +38,29 @@ async function runOf(dryRuns: Load, request: FastifyRequest): Promise<OpenDryRun
 export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
   const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
-  const allowsMore = (request: FastifyRequest): boolean => {
-    const [asked, now] = [allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed];
-    return (['hosts', 'keys'] as (keyof Allowed)[]).some((list) =>
-      asked?.[list].some((each) => !now?.[list].includes(each)),
-    );
-  };
+  const allowsMore = (asked: Allowed | undefined, now: Allowed | undefined): boolean =>
+    (['hosts', 'keys'] as const).some((list) => asked?.[list].some((each) => !now?.[list].includes(each)));
+  const setsMore = loosensIf((request) =>
+    allowsMore(allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed),
+  );
   sharedRoutes(app, dryRuns, records, (value) => value);
   app.post(
     '/ghost',
     loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)),
     async ({ body }, { raw }) => (await withPulse(raw, (await dryRuns()).start(startSchema.parse(body)))).view(),
   );
-  app.put('/ghost/:id/allowed', loosensIf(allowsMore), async (request) => {
+  app.put('/ghost/:id/allowed', setsMore, async (request) => {
     const found = await run(request);
     await found.allow(allowedSchema.parse(request.body));
+    return found.view();
+  });
+  const addsAny = loosensIf((request) => {
+    const now = recordOf(request)?.allowed ?? { hosts: [], keys: [] };
+    return allowsMore(allowedAfter(request.body, now), now);
+  });
+  app.patch('/ghost/:id/allowed', addsAny, async (request) => {
+    const found = await run(request);
+    await found.allow(allowedAfter(request.body, found.record.allowed));
     return found.view();
   });
   app.get('/ghost/:id/changes/:change/:side', async (request) => {

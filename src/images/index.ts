@@ -7,6 +7,7 @@ import type { Feature } from '../core/feature.ts';
 import type { HermesProcesses } from '../core/hermes.ts';
 import { loosensIf } from '../core/loosening.ts';
 import type { VaultSlot } from '../core/secrets.ts';
+import { refuseIfMoved } from '../protocol/edits.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ImageSettings } from '../protocol/images.ts';
 import { HermesKey } from './hermes-key.ts';
@@ -32,7 +33,8 @@ export function createImages(
 
   async function change(request: unknown): Promise<ImageSettings> {
     const before = shown();
-    const { key, hermesKey, address = before.address, model = before.model } = changeSchema.parse(request);
+    const { key, hermesKey, seen, address = before.address, model = before.model } = changeSchema.parse(request);
+    refuseIfMoved(seen, { ...before });
     if (address !== before.address && before.hasKey && key === undefined) {
       const message = 'A saved key is never sent to another address. Give the key again with the new one.';
       throw new Refusal('invalid_request', message, { fields: [{ pointer: '/key', keyword: 'required', message }] });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isLoopbackHost } from '../core/http.ts';
+import { seenField } from '../core/seen.ts';
 
 /** Takes a key as it is copied: bare, quoted, or as a line of a `.env` file or a header. */
 const key = z
@@ -30,4 +31,6 @@ const model = z
   .regex(/^[\w.:/-]{1,100}$/, 'A model is named like gpt-image-2.');
 
 /** What is left out stays as it is. A `null` key turns images off. */
-export const changeSchema = z.strictObject({ key: key.nullable(), hermesKey: z.boolean(), address, model }).partial();
+export const changeSchema = z
+  .strictObject({ ...seenField, key: key.nullable(), hermesKey: z.boolean(), address, model })
+  .partial();

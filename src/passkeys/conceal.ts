@@ -8,11 +8,12 @@ const SECRET_ENTRIES = ['key', 'value', 'values', 'secret', 'headers', 'oauth'];
 const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
-export function concealCredentials(request: JsonObject): JsonObject {
+export function concealCredentials({ seen: _earlierValues, ...request }: JsonObject): JsonObject {
   return mapEntries(request, (name, value) => {
     if (SECRET_ENTRIES.includes(name)) return concealed(value);
     if (name === 'env' && isJsonObject(value)) return mapEntries(value, concealVariable);
-    if (name === 'inputs' && isJsonObject(value)) return mapEntries(value, concealFixedValue);
+    if ((name === 'inputs' || name === 'ruleChanges') && isJsonObject(value))
+      return mapEntries(value, concealFixedValue);
     if (name === 'args' && Array.isArray(value)) return hideArguments(value.map(String), hiding);
     if (name === 'commandLine' && typeof value === 'string') return concealCommandLine(value);
     if (name === 'url' && typeof value === 'string') return hideWithin(value, hiding);

@@ -5,6 +5,7 @@
  *   POST   /ghost                StartRequest  → DryRun (the one that exists, switched on, if there is one)
  *   GET    /ghost/:id                          → DryRun
  *   PUT    /ghost/:id/allowed    Allowed       → DryRun
+ *   PATCH  /ghost/:id/allowed    AllowedChange → DryRun
  *   GET    /ghost/:id/changes                  → ChangeList
  *   GET    /ghost/:id/changes/:change          → ChangeDetail (404 once that change is not current)
  *   GET    /ghost/:id/changes/:change/:side    → Preview (side: before or after)
@@ -48,6 +49,9 @@ export interface Allowed {
   /** Environment variables that commands keep although they look like keys. */
   keys: string[];
 }
+
+/** Leaves the other entries as they are. */
+export type AllowedChange = Partial<Record<'add' | 'remove', Partial<Allowed>>>;
 
 export interface DryRun {
   id: string;

@@ -1,4 +1,5 @@
-import type { InputOutline, InputProblem, InputRules } from './inputs.ts';
+import type { Edit } from './edits.ts';
+import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
 import type { JsonSchema, Pointer } from './json.ts';
 import type { ToolSummary } from './tools.ts';
 
@@ -28,7 +29,12 @@ export interface LinkRequest extends Partial<LinkTerms> {
   ceiling?: 'raise' | 'keep';
 }
 
-export interface LinkEdit extends Partial<LinkTerms>, Pick<LinkRequest, 'confirm' | 'ceiling'> {
+/** By input, the fields of its rule to set, or with `null` to remove. */
+export type RuleChanges = Record<Pointer, { [Field in keyof InputRule]?: InputRule[Field] | null }>;
+
+export interface LinkEdit extends Edit, Partial<LinkTerms>, Pick<LinkRequest, 'confirm' | 'ceiling'> {
+  /** Leaves the other rules as they are, whereas `inputs` replaces them all. */
+  ruleChanges?: RuleChanges;
   addRuns?: number;
   /** Counted from the expiry, or from now if that has passed. */
   addSeconds?: number;

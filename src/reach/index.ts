@@ -1,8 +1,11 @@
 import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { canonicalJson, newId } from '../core/keys.ts';
 import { loosensNothing, unsignedFlag } from '../core/loosening.ts';
+import { seenField } from '../core/seen.ts';
+import { type Parts, refuseIfMoved } from '../protocol/edits.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { ReachChoice, ReachSettings, ReachStatus } from '../protocol/reach.ts';
 import { choiceByFlags, describeChoice, parseChoice, type ReachOptions } from './choice.ts';
@@ -78,7 +81,13 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
     core.ledger.record({ event: 'address.chosen', actor: 'owner', subject: describeChoice(chosen) });
   }
 
-  async function choose(chosen: ReachChoice): Promise<void> {
+  function choiceWithoutKey(): ReachChoice {
+    const chosen = choice();
+    return chosen.via === 'relay' ? { via: 'relay', url: chosen.url } : chosen;
+  }
+
+  async function choose(chosen: ReachChoice, seen: Parts | undefined): Promise<void> {
+    refuseIfMoved(seen, { choice: choiceWithoutKey() });
     if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
     // Choosing the same again must not throw away a temporary address.
     if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
@@ -94,9 +103,9 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
 
   async function settings(): Promise<ReachSettings> {
     const { findTailscale } = await import('./tailscale/program.ts');
-    const chosen = choice();
+    const chosen = choiceWithoutKey();
     return {
-      choice: chosen.via === 'relay' ? { via: 'relay', url: chosen.url } : chosen,
+      choice: chosen,
       fixedBy: flags?.fixedBy,
       hasRelayKey: Boolean(relayKeyFor(chosen.via === 'relay' ? chosen.url : '')),
       tailscaleInstalled: Boolean(await findTailscale()),
@@ -111,7 +120,8 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
       if (flags)
         throw new Refusal('conflict', `Sharelet was started with ${flags.fixedBy}, which decides until it stops.`);
       const chosen = parseChoice(request.body);
-      const done = switching.then(() => choose(chosen));
+      const { seen } = z.object(seenField).parse(request.body);
+      const done = switching.then(() => choose(chosen, seen));
       switching = done.catch(() => {});
       await done;
       return settings();

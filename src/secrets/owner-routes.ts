@@ -1,16 +1,23 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { seenField } from '../core/seen.ts';
+import { refuseIfMoved } from '../protocol/edits.ts';
 import { loosens, nameSchema, rulesSchema, valueSchema, withRules, withValue } from './changes.ts';
 import { type Keeper, type Secret, viewOf } from './keeper.ts';
 import type { Requests } from './requests.ts';
 
 const settingSchema = z.strictObject({ fromAnywhere: z.boolean() });
+const editSchema = rulesSchema.extend(seenField);
 const nameIn = ({ params }: FastifyRequest): string => z.object({ name: nameSchema }).parse(params).name;
 
 export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requests): void {
-  const patched = (request: FastifyRequest): Secret =>
-    withRules(keeper.get(nameIn(request)), rulesSchema.parse(request.body));
+  function patched(request: FastifyRequest): Secret {
+    const secret = keeper.get(nameIn(request));
+    const { seen, ...rules } = editSchema.parse(request.body);
+    refuseIfMoved(seen, { ...viewOf(secret) });
+    return withRules(secret, rules);
+  }
   const saved = (secret: Secret): Promise<object> => keeper.save(secret, 'owner').then(() => viewOf(secret));
 
   app.get('/secrets', () => keeper.all().map(viewOf));
@@ -20,8 +27,10 @@ export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requ
     loosensIf((request) => keeper.find(nameIn(request)) !== undefined),
     (request) => {
       const name = nameIn(request);
-      const { value, ...rules } = rulesSchema.extend({ value: valueSchema }).parse(request.body);
-      return saved(withRules(withValue(name, value, keeper.find(name)), rules));
+      const { value, seen, ...rules } = editSchema.extend({ value: valueSchema }).parse(request.body);
+      const earlier = keeper.find(name);
+      refuseIfMoved(seen, { ...(earlier && viewOf(earlier)) });
+      return saved(withRules(withValue(name, value, earlier), rules));
     },
   );
   app.patch(

@@ -1,6 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { seenField } from '../core/seen.ts';
+import { refuseIfMoved } from '../protocol/edits.ts';
 import type { ToolPage } from '../protocol/links.ts';
 import type { Toolbox } from '../tools/index.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
@@ -38,7 +40,7 @@ const runPageSchema = z.object({
 
 const ceilingRequestSchema = z.object({
   params: z.object({ name: z.enum(['execution', 'generation']) }),
-  body: z.object({ limit: z.int().min(0) }),
+  body: z.object({ ...seenField, limit: z.int().min(0) }),
 });
 
 export function ownerRoutes(
@@ -99,6 +101,7 @@ export function ownerRoutes(
   });
   app.put('/ceilings/:name', mayRaiseCeiling, async (request) => {
     const { params, body } = ceilingRequestSchema.parse(request);
+    refuseIfMoved(body.seen, { limit: ceilings.all()[params.name].limit });
     await ceilings.set(params.name, body.limit);
     return ceilings.all();
   });

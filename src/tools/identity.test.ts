@@ -1,5 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { tempFolder } from '../../test/support/service.ts';
 import { hashOf } from '../core/keys.ts';
+import { readConfig, resolveEntry } from './configs/index.ts';
 import { credentialsOf, hider, identityOf, targetOf } from './identity.ts';
 
 const identity = (launch) =>
@@ -45,4 +49,13 @@ test('an identity is what the first release stored and pinned, whichever names c
   });
   expect(targetOf(identity(launch))).toBe('shop --pwd ••• --dsn=••• --max-tokens •••');
   expect(credentialsOf(launch).filter(Boolean)).toEqual(['a', 'b', 'd', 'hunter22', 'hunter22']);
+});
+
+test("so is what a config file's references add to it", () => {
+  const folder = tempFolder();
+  const entry = `{ command: shop, env: { A: "\${MYSQL_PWD}", B: "\${GITHUB_PAT}" } }`;
+  writeFileSync(join(folder, 'config.yaml'), `mcp_servers: { shop: ${entry} }`);
+  writeFileSync(join(folder, '.env'), 'MYSQL_PWD=a\nGITHUB_PAT=b');
+  const config = readConfig(join(folder, 'config.yaml'));
+  expect(resolveEntry(config, config.entries[0], new Map()).fromFiles).toEqual({ MYSQL_PWD: 'a' });
 });

@@ -117,6 +117,16 @@ test.each([
   await link('POST', '/denial');
 });
 
+test('changing the access to one input needs a signature, and relabelling it does not', async () => {
+  const { id } = await owner.api('POST', '/links', { toolId: 'tally/echo', localOnly: true });
+  const change = (rule) => codeOf(service.owner('PATCH', `/links/${id}`, { ruleChanges: { '/text': rule } }));
+  expect([await change({ label: 'Words' }), await change({ access: { kind: 'open' } })]).toEqual([
+    'accepted',
+    'signature_required',
+  ]);
+  await service.owner('POST', `/links/${id}/close`);
+});
+
 test("another feature's command waits for a signature too, and its secret stays off the page", async () => {
   await service.owner('PUT', '/secrets/DEPLOY_KEY', { value: 'the-first-value' });
   const cli = startCli(service, ['secret', 'set', 'DEPLOY_KEY'], 'the-second-value');

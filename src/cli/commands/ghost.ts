@@ -119,13 +119,10 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
   };
   let run = await api<DryRun>('POST', '/ghost', request);
   const { allowHost = [], allowKey = [], allowNothing } = flags;
-  if (allowNothing || allowHost.length + allowKey.length > 0) {
-    const { hosts, keys } = allowNothing ? { hosts: [], keys: [] } : run.allowed;
-    run = await api<DryRun>('PUT', `/ghost/${run.id}/allowed`, {
-      hosts: [...hosts, ...allowHost],
-      keys: [...keys, ...allowKey],
-    });
-  }
+  const asked = { hosts: allowHost, keys: allowKey };
+  const path = `/ghost/${run.id}/allowed`;
+  if (allowNothing) run = await api<DryRun>('PUT', path, asked);
+  else if (allowHost.length + allowKey.length > 0) run = await api<DryRun>('PATCH', path, { add: asked });
   context.print(
     run,
     `${describeRun(run)}\n\nOnly what you start with "sharelet ghost run -- COMMAND" is in the dry run.`,

@@ -96,8 +96,9 @@ async function pauseAll(context: Context, paused: boolean): Promise<void> {
 
 async function editLink(context: Context, id: string, flags: EditFlags): Promise<void> {
   const api = await context.service();
-  const { inputs, hold, toolId } = await api<Link>('GET', pathOf(id));
-  const edit = { ...termsOf(flags, inputs), addRuns: flags.addRuns, addSeconds: flags.extend };
+  const { hold, toolId } = await api<Link>('GET', pathOf(id));
+  const { inputs: ruleChanges, ...terms } = termsOf(flags);
+  const edit = { ...terms, ruleChanges, addRuns: flags.addRuns, addSeconds: flags.extend };
   const confirm =
     hold === 'confirmation' && flags.yes
       ? (await api<LinkPreview>('POST', '/links/preview', { toolId })).tool.fingerprint

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type InputRules, inputLimits } from '../../protocol/inputs.ts';
+import type { RuleChanges } from '../../protocol/links.ts';
 
 const access = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('fixed'), value: z.json() }),
@@ -26,11 +27,14 @@ const access = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('download'), fileName: z.string().min(1) }),
 ]);
 
+const [label, help] = [z.string().max(200), z.string().max(2000)];
+
 export const inputRulesSchema = z.record(
   z.string(),
-  z.strictObject({
-    label: z.string().max(200).optional(),
-    help: z.string().max(2000).optional(),
-    access: access.optional(),
-  }),
+  z.strictObject({ label, help, access }).partial(),
 ) satisfies z.ZodType<InputRules>;
+
+export const ruleChangesSchema = z.record(
+  z.string(),
+  z.strictObject({ label: label.nullish(), help: help.nullish(), access: access.nullish() }),
+) satisfies z.ZodType<RuleChanges>;

@@ -1,5 +1,6 @@
 import { canonicalJson } from '../../core/keys.ts';
 import type { InputRules } from '../../protocol/inputs.ts';
+import { rulesAfter } from '../../protocol/link-parts.ts';
 import type { LinkEdit } from '../../protocol/links.ts';
 import type { LinkRow } from './link-table.ts';
 
@@ -12,7 +13,7 @@ export function editLoosens(edit: LinkEdit, link: LinkRow, rules: InputRules): b
     (edit.parallel ?? 0) > link.parallel ||
     perMinute(edit.ratePerMinute ?? link.ratePerMinute) > perMinute(link.ratePerMinute) ||
     (edit.askEachRun === false && link.askEachRun === 1) ||
-    accessIn(edit.inputs ?? rules) !== accessIn(rules)
+    accessIn(rulesAfter(edit, rules)) !== accessIn(rules)
   );
 }
 

@@ -1,7 +1,9 @@
 import type { Core } from '../../core/core.ts';
 import { canonicalJson, newId } from '../../core/keys.ts';
+import { refuseIfMoved } from '../../protocol/edits.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
+import { partsOfLink, rulesAfter } from '../../protocol/link-parts.ts';
 import type { LinkEdit, LinkRequest } from '../../protocol/links.ts';
 import type { Tool, Toolbox } from '../../tools/index.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
@@ -77,14 +79,27 @@ export class Links {
   }
 
   edit(id: string, edit: LinkEdit): Promise<LinkRow> {
-    const { inputs, confirm, ceiling, addRuns = 0, addSeconds, askEachRun, ...terms } = edit;
+    const {
+      inputs: _inputs,
+      ruleChanges: _ruleChanges,
+      seen,
+      confirm,
+      ceiling,
+      addRuns = 0,
+      addSeconds,
+      askEachRun,
+      ...terms
+    } = edit;
     const { table, ceilings } = this.#parts;
     return this.#change(id, 'edited', 'owner', (before) => {
+      const rules = table.rulesOf(before);
+      refuseIfMoved(seen, partsOfLink({ ...before, askEachRun: before.askEachRun === 1, inputs: rules }));
+      const inputs = rulesAfter(edit, rules);
       const link = { ...before, ...terms, runsLimit: (terms.runsLimit ?? before.runsLimit) + addRuns };
       if (askEachRun !== undefined) link.askEachRun = askEachRun ? 1 : 0;
       if (addSeconds) link.expiresAt = Math.max(before.expiresAt, Date.now()) + addSeconds * 1000;
       refuseOutOfBounds(link, before);
-      if (inputs && canonicalJson(inputs) !== canonicalJson(table.rulesOf(before))) {
+      if (canonicalJson(inputs) !== canonicalJson(rules)) {
         refuseUnfitRules(this.tool(link.toolId), inputs);
         table.saveRules(link, inputs);
         link.inputsRevision += 1;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { seenField } from '../../core/seen.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { LinkEdit, LinkRequest } from '../../protocol/links.ts';
-import { inputRulesSchema } from '../inputs/rules-schema.ts';
+import { inputRulesSchema, ruleChangesSchema } from '../inputs/rules-schema.ts';
 
 const name = z.string().trim().min(1).max(limits.titleLength);
 
@@ -36,5 +37,11 @@ export const namedLinksSchema = linkRequestSchema.extend({
 });
 
 export const linkEditSchema = z
-  .strictObject({ ...settings, addRuns: settings.runsLimit, addSeconds: life })
+  .strictObject({
+    ...settings,
+    ...seenField,
+    ruleChanges: ruleChangesSchema,
+    addRuns: settings.runsLimit,
+    addSeconds: life,
+  })
   .partial() satisfies z.ZodType<LinkEdit>;

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Allowed, BlockedAttempt, DryRun } from '../../../protocol/ghost.ts';
+import type { Allowed, AllowedChange, BlockedAttempt, DryRun } from '../../../protocol/ghost.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
@@ -38,8 +38,8 @@ export function Confinement({ dryRun }: { dryRun: DryRun }): JSX.Element {
   );
 }
 
-function saveAllowed({ id, allowed }: DryRun, list: keyof Allowed, entries: string[]): Promise<unknown> {
-  return api('PUT', `/ghost/${id}/allowed`, { ...allowed, [list]: [...new Set(entries)] });
+function changeAllowed({ id }: DryRun, change: AllowedChange): Promise<unknown> {
+  return api('PATCH', `/ghost/${id}/allowed`, change);
 }
 
 function AllowedList({ dryRun, list }: { dryRun: DryRun; list: keyof Allowed }): JSX.Element {
@@ -50,7 +50,7 @@ function AllowedList({ dryRun, list }: { dryRun: DryRun; list: keyof Allowed }):
         label={t(list)}
         hint={t(`${list}.hint`)}
         button={t('allow')}
-        save={(typed) => saveAllowed(dryRun, list, [...entries, ...typed.split(/[\s,]+/).filter(Boolean)])}
+        save={(typed) => changeAllowed(dryRun, { add: { [list]: typed.split(/[\s,]+/).filter(Boolean) } })}
       />
       <div class="row">
         {entries.map((entry) => (
@@ -58,13 +58,7 @@ function AllowedList({ dryRun, list }: { dryRun: DryRun; list: keyof Allowed }):
             key={entry}
             class="small"
             aria-label={`${t('remove')}: ${entry}`}
-            action={() =>
-              saveAllowed(
-                dryRun,
-                list,
-                entries.filter((other) => other !== entry),
-              )
-            }
+            action={() => changeAllowed(dryRun, { remove: { [list]: [entry] } })}
           >
             <Path path={entry} /> ×
           </ActionButton>
@@ -84,7 +78,7 @@ export function Blocked({ dryRun }: { dryRun: DryRun }): JSX.Element | null {
       <ConfirmDialog
         title={t('allow.title')}
         confirmLabel={t('allow')}
-        action={() => saveAllowed(dryRun, 'hosts', [...allowed.hosts, target])}
+        action={() => changeAllowed(dryRun, { add: { hosts: [target] } })}
         onClose={close}
       >
         <Path path={target} />

@@ -1,22 +1,33 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Parts } from '../../../protocol/edits.ts';
 import { ActionError, useAction } from './action.tsx';
+import { useEdit, valueText } from './edit.ts';
 import { Field } from './field.tsx';
 
 interface Props {
   label: string;
   hint: string;
   button: string;
-  /** Shown until something is typed, and again once that is saved. */
-  saved?: string;
-  save(text: string): Promise<unknown>;
+  /** The part that it edits, unless it adds to a list. Shown until something is typed, and again once that is saved. */
+  saved?: { name: string; text: string | null };
+  save(text: string, seen: Parts): Promise<unknown>;
 }
 
 /** One name or address, with the button that saves it. */
-export function OneLineForm({ label, hint, button, saved = '', save }: Props): JSX.Element {
+export function OneLineForm({ label, hint, button, saved, save }: Props): JSX.Element {
   const [typed, setTyped] = useState<string>();
+  const name = saved?.name ?? 'text';
+  const edit = useEdit({
+    saved: { [name]: saved?.text },
+    isUntouched: typed === undefined,
+    describe: (_name, now) => ({ label, now: valueText(now) }),
+  });
   const { run, busy, error } = useAction(async () => {
-    if (typed !== undefined) await save(typed.trim());
+    const text = typed?.trim();
+    await edit({ [name]: text === '' ? null : text }, async (changed, seen) => {
+      if (name in changed) await save(text ?? '', seen);
+    });
     setTyped(undefined);
   });
   return (
@@ -36,7 +47,7 @@ export function OneLineForm({ label, hint, button, saved = '', save }: Props): J
               dir="ltr"
               autocomplete="off"
               spellcheck={false}
-              value={typed ?? saved}
+              value={typed ?? saved?.text ?? ''}
               onInput={({ currentTarget }) => setTyped(currentTarget.value)}
             />
             <button type="submit" aria-disabled={busy}>

@@ -1,12 +1,16 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { movedIn, type Parts } from '../../../protocol/edits.ts';
+import type { Json } from '../../../protocol/json.ts';
 import { limits } from '../../../protocol/limits.ts';
 import { nameFault } from '../../../protocol/secret-values.ts';
-import { type SecretChange, type SecretView, secretLimits, secretPath } from '../../../protocol/secrets.ts';
+import { type SecretView, secretLimits, secretPath } from '../../../protocol/secrets.ts';
+import { formatDateTime } from '../../ui/format.ts';
 import { SecretField } from '../../ui/secret-field.tsx';
 import { api } from '../live.ts';
 import { FormDialog } from '../parts/dialog.tsx';
+import { type MovedPart, useEdit, valueText } from '../parts/edit.ts';
 import { Switch } from '../parts/switch.tsx';
 import { type Reading, typed, typedDuration, typedText, unitSeconds } from '../parts/typed.ts';
 import { DurationField, TypedField } from '../parts/typed-field.tsx';
@@ -21,11 +25,10 @@ interface Props {
 
 export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Element {
   const value = useSignal('');
-  const wasExpiring = Boolean(secret?.expiresAt);
-  const expires = useSignal(wasExpiring);
+  const expires = useSignal(Boolean(secret?.expiresAt));
   const askEachUse = useSignal(secret?.askEachUse ?? false);
   const listed = useSignal(secret?.listed ?? true);
-  const { name, username, hosts, life, startingLife } = useMemo(() => {
+  const { name, username, hosts, life, startingLife, startingEnd } = useMemo(() => {
     const startingLife = secondsLeft(secret);
     return {
       name: typed(secret?.name ?? '', (text) => readName(text, taken)),
@@ -37,21 +40,27 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
       ),
       life: typedDuration(startingLife ?? 7 * unitSeconds.days, limits.maxLifeSeconds),
       startingLife,
+      startingEnd: secret?.expiresAt,
     };
   }, []);
 
+  const edit = useEdit({ saved: { ...secret }, describe: describePart });
+
   async function save(): Promise<void> {
     const lifeSeconds = expires.value ? life.reading.value.value : null;
-    const change: SecretChange = {
+    const rules = {
       username: username.reading.value.value ?? null,
       hosts: hosts.reading.value.value ?? [],
-      // What is shown is rounded, so saving it untouched would move the expiry.
-      lifeSeconds: lifeSeconds === startingLife ? undefined : lifeSeconds,
       askEachUse: askEachUse.value,
       listed: listed.value,
     };
-    if (secret) await api('PATCH', secretPath(secret.name), change);
-    else await api('PUT', secretPath(name.reading.value.value ?? ''), { ...change, value: value.value });
+    if (secret) {
+      // What is shown is rounded, so saving it untouched would move the expiry.
+      const end = lifeSeconds === startingLife ? startingEnd : lifeSeconds && Date.now() + lifeSeconds * 1000;
+      await edit({ ...rules, expiresAt: end }, ({ expiresAt, ...changed }, seen) =>
+        api('PATCH', secretPath(secret.name), { ...changed, ...(expiresAt !== undefined && { lifeSeconds }), seen }),
+      );
+    } else await add(name.reading.value.value ?? '', { ...rules, lifeSeconds, value: value.value });
     onClose();
   }
 
@@ -74,14 +83,48 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
   );
 }
 
-export function RotateDialog({ name, onClose }: { name: string; onClose(): void }): JSX.Element {
+/** Never replaces a secret of that name which was added while the dialog was open. */
+async function add(name: string, secret: Parts): Promise<void> {
+  try {
+    await api('PUT', secretPath(name), { ...secret, seen: { setAt: null } });
+  } catch (error) {
+    throw movedIn(error) ? new Error(t('name.taken')) : error;
+  }
+}
+
+export function RotateDialog({
+  secret: { name, setAt },
+  onClose,
+}: {
+  secret: SecretView;
+  onClose(): void;
+}): JSX.Element {
   const value = useSignal('');
-  const save = (): Promise<void> => api('PUT', secretPath(name), { value: value.value }).then(onClose);
+  // The value is never shown, so the time at which it was set stands for it.
+  const edit = useEdit({ saved: { value: null, setAt }, describe: describePart, overrides: () => true });
+  async function save(): Promise<void> {
+    await edit({ value: value.value }, (changed, seen) => api('PUT', secretPath(name), { ...changed, seen }));
+    onClose();
+  }
   return (
     <FormDialog title={`${t('rotate')}: ${name}`} submitLabel={t('save')} action={save} onClose={onClose}>
       <SecretField value={value} autofocus />
     </FormDialog>
   );
+}
+
+const partLabels = {
+  username: 'username',
+  hosts: 'hosts',
+  askEachUse: 'ask',
+  listed: 'listed',
+  expiresAt: 'ends',
+  setAt: 'rotate',
+} as const;
+
+function describePart(name: string, now: Json): MovedPart {
+  const label = t(partLabels[name as keyof typeof partLabels]);
+  return { label, now: typeof now === 'number' ? formatDateTime(now) : valueText(now) };
 }
 
 function readName(text: string, taken: string[]): Reading<string> {

@@ -83,7 +83,7 @@ function SecretRow({ secret }: { secret: SecretView }): JSX.Element {
         ))}
       </div>
       {deed === 'edit' && <SecretDialog secret={secret} onClose={close} />}
-      {deed === 'rotate' && <RotateDialog name={name} onClose={close} />}
+      {deed === 'rotate' && <RotateDialog secret={secret} onClose={close} />}
       {deed === 'delete' && (
         <ConfirmDialog
           title={`${t('delete')}: ${name}`}

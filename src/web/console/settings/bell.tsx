@@ -32,8 +32,8 @@ export function BellSettings(): JSX.Element {
               label={t('address')}
               hint={t('address.hint')}
               button={t('save')}
-              saved={webhook ?? ''}
-              save={(address) => api('PATCH', '/bell', { webhook: address || null })}
+              saved={{ name: 'webhook', text: webhook }}
+              save={(address, seen) => api('PATCH', '/bell', { webhook: address || null, seen })}
             />
             {Object.entries(failures).map(([channel, cause]) => (
               <p key={channel} class="notice warn">

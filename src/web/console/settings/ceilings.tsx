@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { CeilingName, Ceilings } from '../../../protocol/links.ts';
 import { api, useLive } from '../live.ts';
 import { FormDialog } from '../parts/dialog.tsx';
+import { useEdit, valueText } from '../parts/edit.ts';
 import { Meter } from '../parts/meter.tsx';
 import { Section } from '../parts/page-header.tsx';
 import { Loaded } from '../parts/states.tsx';
@@ -51,8 +52,14 @@ interface ChangeProps {
 
 function ChangeCeiling({ name, used, limit, onClose }: ChangeProps): JSX.Element {
   const typed = useMemo(() => typedNumber(limit, { min: 0 }), []);
+  const edit = useEdit({
+    saved: { limit },
+    describe: (_name, now) => ({ label: t('ceiling.limit'), now: valueText(now) }),
+  });
   async function save(): Promise<void> {
-    await api('PUT', `/ceilings/${name}`, { limit: typed.reading.value.value });
+    await edit({ limit: typed.reading.value.value }, async (changed, seen) => {
+      if ('limit' in changed) await api('PUT', `/ceilings/${name}`, { ...changed, seen });
+    });
     onClose();
   }
   return (

@@ -6,6 +6,7 @@ import type english from '../../locales/en/images.json';
 import { messages } from '../../ui/i18n.ts';
 import { api, useLive } from '../live.ts';
 import { ActionButton, ActionError, useAction } from '../parts/action.tsx';
+import { useEdit, valueText } from '../parts/edit.ts';
 import { Field } from '../parts/field.tsx';
 import { Section } from '../parts/page-header.tsx';
 import { SavedSwitch } from '../parts/saved-switch.tsx';
@@ -31,8 +32,17 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
   const isOn = saved.hasKey || saved.hermesKey;
   const values = { key: '', address: saved.address, model: saved.model, ...typed };
 
+  const edit = useEdit({
+    saved: { address: saved.address, model: saved.model },
+    isUntouched: Object.keys(typed).length === 0,
+    describe: (name, now) => ({ label: t(name as Name), now: valueText(now) }),
+    // A key is meant for the address that the owner saw.
+    overrides: (changed, other) => changed === 'key' && other === 'address',
+  });
   const save = useAction(async () => {
-    await api('PATCH', '/images', { key: typed.key || undefined, address: typed.address, model: typed.model });
+    await edit({ ...typed, key: typed.key || undefined }, (changed, seen) =>
+      api('PATCH', '/images', { ...changed, seen }),
+    );
     setTyped({});
     setJustSaved(true);
   });

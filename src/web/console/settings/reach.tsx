@@ -4,6 +4,7 @@ import type { ReachChoice, ReachStatus, ReachSettings as Settings } from '../../
 import { formatRelative } from '../../ui/format.ts';
 import { api, useLive } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
+import { useEdit } from '../parts/edit.ts';
 import { Section } from '../parts/page-header.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { AddressForm } from './reach-form.tsx';
@@ -78,8 +79,19 @@ function Way({ via, settings }: { via: ReachChoice['via']; settings: Settings })
   const hasForm = via === 'origin' || via === 'relay';
   const missing = via === 'tailscale' && !settings.tailscaleInstalled;
 
+  const edit = useEdit({
+    saved: { choice: settings.choice },
+    isUntouched: !editing,
+    describe(_name, now) {
+      const { via, ...address } = now as ReachChoice;
+      return { label: t('title'), now: [t(via), ...Object.values(address)].join(' · ') };
+    },
+    overrides: () => true,
+  });
+
   async function choose(choice: ReachChoice): Promise<void> {
-    await api('PUT', '/reach/settings', choice);
+    // Choosing the same again is sent too, as it tries the address afresh.
+    await edit(choice, (_changed, seen) => api('PUT', '/reach/settings', { ...choice, seen }));
     setEditing(false);
     // The button is about to go, and would take the focus with it.
     heading.current?.focus();
