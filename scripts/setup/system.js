@@ -11,8 +11,10 @@ const PROBES = {
   git: ['git', '--version'],
   iproute2: ['ip', '-V'],
   make: ['make', '--version'],
+  nftables: ['nft', '--version'],
   'nginx-light': ['nginx', '-v'],
   openssl: ['openssl', 'version'],
+  pandoc: ['pandoc', '--version'],
   'poppler-utils': ['pdftotext', '-v'],
   procps: ['ps', '-A'],
   'python3-venv': ['python3', '-c', 'import ensurepip, venv'],
@@ -22,7 +24,7 @@ const PROBES = {
 };
 
 /** These have no counterpart on other systems. */
-const LINUX_ONLY = ['bubblewrap', 'iproute2', 'systemd'];
+const LINUX_ONLY = ['bubblewrap', 'iproute2', 'nftables', 'systemd'];
 
 /** What the other set-up steps need before they can begin. */
 export const TOOLCHAIN = ['g++', 'make', 'python3-venv'];

@@ -16,13 +16,13 @@ import type {
   VerifyRequest,
 } from '../protocol/ghost.ts';
 import { ghostLimits } from '../protocol/ghost.ts';
+import { createProxy } from '../sandbox/proxy.ts';
 import { applyChanges, undoApply } from './apply/apply.ts';
 import { chosenItems } from './apply/plan.ts';
 import { detailOf, previewOf } from './changes/contents.ts';
 import type { Listing } from './changes/listing.ts';
 import { observed } from './confine/blocked.ts';
 import { withoutKeys } from './confine/environment.ts';
-import { createProxy } from './confine/proxy.ts';
 import type { RunningCommand } from './confine/session.ts';
 import { type Places, removeTree } from './places.ts';
 import type { DryRunRecord, Occasion, Records } from './records.ts';
@@ -57,7 +57,11 @@ export class OpenDryRun {
       places,
       log,
       dataDir: paths.dataDir,
-      proxy: createProxy({ hosts: () => record.allowed.hosts, onBlocked: (host) => this.noteBlocked('network', host) }),
+      proxy: createProxy({
+        rules: () => ({ isPublicOpen: false, hosts: record.allowed.hosts }),
+        onBlocked: (host) => this.noteBlocked('network', host),
+        refusal: (host) => `This dry run may not reach ${host}. Its owner can allow that host.`,
+      }),
       onWritesOutside: (written) => {
         for (const path of written.slice(0, ghostLimits.blockedAttempts)) this.noteBlocked('write', path);
       },

@@ -6,7 +6,7 @@ import { newId } from '../core/keys.ts';
 import type { Asker } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { ghostLimits, type StartRequest } from '../protocol/ghost.ts';
-import { hiddenPaths, isHidden, isWithin, resolved } from './confine/hidden.ts';
+import { hiddenPaths, isHidden, isWithin, resolved } from '../sandbox/hidden.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
 import { type Places, placesIn, removeTree } from './places.ts';

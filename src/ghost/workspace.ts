@@ -6,6 +6,7 @@ import type { Logger } from 'pino';
 import { writePrivateFile } from '../core/private-file.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { CommandRequest } from '../protocol/ghost.ts';
+import { hiddenPaths, resolved } from '../sandbox/hidden.ts';
 import { finishTakingBack } from './apply/apply.ts';
 import { Journal } from './apply/journal.ts';
 import { Bases } from './changes/bases.ts';
@@ -15,7 +16,7 @@ import { type Item, type Listing, listChanges } from './changes/listing.ts';
 import { OverlayLayer } from './changes/overlay-layer.ts';
 import { Tree } from './changes/tree.ts';
 import { writesOutside } from './confine/blocked.ts';
-import { hiddenPaths, resolved } from './confine/hidden.ts';
+import { launchKeeper } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
 import { type Places, removeTree } from './places.ts';
 import type { DryRunRecord } from './records.ts';
@@ -173,7 +174,11 @@ export class Workspace {
     await this.prepare();
     if (record.confinement === 'overlay') await this.#capture();
     await this.layer.beforeMount();
-    const session = new Session({ ...record, places, hidden: hiddenPaths(dataDir, record.hide) }, proxy);
+    const session = new Session(
+      record.root,
+      await launchKeeper({ ...record, places, hidden: hiddenPaths(dataDir, record.hide) }),
+      proxy,
+    );
     this.#session = session;
     await session.ready;
     void this.#watch(session);

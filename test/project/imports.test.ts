@@ -4,7 +4,7 @@ import { parseSync } from 'vite';
 import { expect, test } from 'vitest';
 import { root } from '../support/service.ts';
 
-const base = ['packs', 'core', 'protocol'];
+const base = ['packs', 'sandbox', 'core', 'protocol'];
 
 /** What each part may import beside itself. Any other folder of `src` is a feature, and gets `base`. */
 const mayImport = {
@@ -13,6 +13,7 @@ const mayImport = {
   share: ['tools', ...base],
   hermes: ['tools', ...base],
   examples: base,
+  sandbox: ['core', 'protocol'],
   core: ['protocol'],
   extension: ['web', 'protocol'],
   web: ['protocol'],

@@ -1,4 +1,5 @@
 import { mentionsCredential } from '../../core/credential-names.ts';
+import { proxyVariables } from '../../sandbox/proxy.ts';
 
 /** In a web address, a user name alone is commonly a token. */
 const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@|https?:\/\/[^/\s@]+@/;
@@ -29,18 +30,10 @@ function isKey(name: string, value: string): boolean {
 }
 
 export function environmentInside({ temp, proxyPort, isHomeWritable }: Surroundings): Record<string, string> {
-  const proxy = `http://127.0.0.1:${proxyPort}`;
-  const direct = 'localhost,127.0.0.1,::1';
   return {
     SHARELET_DRY_RUN: '1',
     TMPDIR: temp,
-    HTTP_PROXY: proxy,
-    HTTPS_PROXY: proxy,
-    NO_PROXY: direct,
-    http_proxy: proxy,
-    https_proxy: proxy,
-    no_proxy: direct,
-    NODE_USE_ENV_PROXY: '1',
+    ...proxyVariables(proxyPort, 'localhost,127.0.0.1,::1'),
     ...(!isHomeWritable && { XDG_CACHE_HOME: `${temp}/.cache`, npm_config_cache: `${temp}/.npm` }),
   };
 }

@@ -80,8 +80,11 @@ function shellArguments({ command, cwd, env, umask, terminal }: Launch, terminal
   // `script` reads this line with SHELL, but the command is to see the caller's.
   const shell = env.SHELL === undefined ? 'unset SHELL' : `SHELL=${shellQuoted(env.SHELL)}`;
   const line = `tty >${shellQuoted(terminalFile)}; ${size}; ${shell}; exec ${command.map(shellQuoted).join(' ')}`;
-  const script = isMac ? ['-q', '/dev/null', '/bin/sh', '-c', line] : ['-qefc', line, '/dev/null'];
-  return [...enter, 'env', 'SHELL=/bin/sh', 'script', ...script];
+  // BSD's `script` refuses a named pipe as its input, and takes the unnamed one that bash makes.
+  const script = isMac
+    ? ['/bin/bash', '-c', 'exec script -q /dev/null /bin/sh -c "$0" < <(cat 2>/dev/null)', line]
+    : ['script', '-qefc', line, '/dev/null'];
+  return [...enter, 'env', 'SHELL=/bin/sh', ...script];
 }
 
 /** Returns the way to hand over what is left and stop, as a background process may keep the pipe open for ever. */

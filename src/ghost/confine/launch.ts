@@ -1,12 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
 import { builtPath } from '../../core/install.ts';
 import type { Confinement } from '../../protocol/ghost.ts';
+import type { Mount, Policy } from '../../sandbox/policy.ts';
+import { startConfined } from '../../sandbox/start.ts';
 import type { Surroundings } from './environment.ts';
-import { seccompFilter } from './seccomp.ts';
 import { type View, type ViewOptions, viewOfSystem } from './view.ts';
 
 export interface LaunchOptions extends ViewOptions {
@@ -14,7 +13,7 @@ export interface LaunchOptions extends ViewOptions {
 }
 
 /** The keeper's process, with how things look from inside it. */
-export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'args'> {
+export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'mounts'> {
   child: ChildProcess;
   /** Where commands find the dry run's folder. */
   rootInside: string;
@@ -28,68 +27,42 @@ const KEEPER = 'children/keeper.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
 
-export const isolation: string[] = [
-  ...['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
-  ...['--cap-drop', 'ALL', '--new-session', '--die-with-parent'],
-];
-
-export function launchKeeper(options: LaunchOptions): Launched {
-  return options.confinement === 'overlay' || options.confinement === 'copy' ? inBubblewrap(options) : onHost(options);
+export function launchKeeper(options: LaunchOptions): Promise<Launched> {
+  return options.confinement === 'overlay' || options.confinement === 'copy' ? withMounts(options) : inPlace(options);
 }
 
-function inBubblewrap(options: LaunchOptions): Launched {
+async function withMounts(options: LaunchOptions): Promise<Launched> {
   const { root, places, confinement, hasOverlays } = options;
-  const { args, ...view } = viewOfSystem(options);
-  const folder =
+  const { mounts, ...view } = viewOfSystem(options);
+  mounts.push(
     confinement === 'overlay'
-      ? ['--overlay-src', root, '--overlay', places.upper, places.work, root]
-      : ['--bind', places.copy, root];
-  const child = spawn(
-    'bwrap',
-    [
-      ...[...isolation, '--as-pid-1', '--info-fd', '3', '--seccomp', '4', ...args, ...folder],
-      // Conda's and Homebrew's Node find their libraries relative to the program.
-      ...['--ro-bind', process.execPath, NODE, '--symlink', join(process.execPath, '../../lib'), `${OWN}/lib`],
-      ...['--ro-bind', builtPath(), `${OWN}/dist`],
-      ...['--ro-bind', builtPath('../package.json'), `${OWN}/package.json`, '--remount-ro', '/', '--chdir', '/'],
-      // The shell stays as process 1, to reap orphans.
-      ...['/bin/sh', '-c', '"$@"; exit', 'sh', NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
-    ],
-    { env: { PATH: process.env.PATH }, stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'] },
+      ? { kind: 'overlay', path: root, upper: places.upper, work: places.work }
+      : { kind: 'write', path: root, source: places.copy },
+    { kind: 'read', path: NODE, source: process.execPath },
+    // Conda's and Homebrew's Node find their libraries relative to the program.
+    { kind: 'symlink', path: `${OWN}/lib`, target: join(process.execPath, '../../lib') },
+    { kind: 'read', path: `${OWN}/dist`, source: builtPath() },
+    { kind: 'read', path: `${OWN}/package.json`, source: builtPath('../package.json') },
   );
-  let info = '';
-  (child.stdio[3] as Readable).on('data', (text) => {
-    info += text;
-  });
-  (child.stdio[4] as Writable).on('error', () => {}).end(seccompFilter({ unixSockets: hasOverlays }));
-  return {
-    child,
-    ...view,
-    rootInside: root,
-    temp: '/tmp',
-    isHomeWritable: hasOverlays,
-    kill() {
-      const firstProcess = Number(/"child-pid": *(\d+)/.exec(info)?.[1]);
-      try {
-        process.kill(firstProcess, 'SIGKILL');
-      } catch {
-        child.kill('SIGKILL');
-      }
-    },
-  };
+  const { child, signal } = await startConfined(
+    { mounts, cwd: '/', env: keeperVariables(), unixSockets: hasOverlays, isInit: true },
+    // The shell stays as process 1, to reap orphans.
+    ['/bin/sh', '-c', '"$@"; exit', 'sh', NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
+  );
+  return { child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays, kill: () => signal('SIGKILL') };
 }
 
 /** Nothing is mounted here, so commands work in the copy at its own path. */
-function onHost(options: LaunchOptions): Launched {
+async function inPlace(options: LaunchOptions): Promise<Launched> {
   const { places, confinement } = options;
   const scratch = join(places.temp, '.sharelet');
   mkdirSync(scratch, { recursive: true });
-  // The loopback is the host's own, so each dry run needs a port to itself.
-  const port = String(randomInt(20_000, 32_000));
-  const keeper = [process.execPath, builtPath(KEEPER), scratch, confinement === 'clone' ? port : '0', 'groups'];
-  const [program, ...args] =
-    confinement === 'clone' ? ['sandbox-exec', '-p', macProfile(options, port), ...keeper] : keeper;
-  const child = spawn(program as string, args, { env: { PATH: process.env.PATH }, cwd: '/', detached: true });
+  // The loopback is the host's own, so the proxy takes any free port.
+  const args = [builtPath(KEEPER), scratch, '0', 'groups'];
+  const child =
+    confinement === 'clone'
+      ? (await startConfined(clonePolicy(options), [process.execPath, ...args])).child
+      : spawn(process.execPath, args, { env: keeperVariables(), cwd: '/', detached: true });
   return {
     child,
     thrownAway: new Map(),
@@ -97,22 +70,20 @@ function onHost(options: LaunchOptions): Launched {
     rootInside: places.copy,
     temp: places.temp,
     isHomeWritable: confinement === 'unconfined',
-    kill: () => child.stdin.destroy(),
+    kill: () => child.stdin?.destroy(),
   };
 }
 
-/** In sandbox-exec's language, where the last rule that matches wins. */
-function macProfile({ places, hidden }: LaunchOptions, proxyPort: string): string {
-  const under = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(' ');
-  const own = under([places.copy, places.temp]);
-  return `(version 1)
-    (deny default)
-    (allow process-exec process-fork sysctl-read pseudo-tty file-ioctl ipc-posix-sem ipc-posix-shm file-read*)
-    (allow signal process-info* (target same-sandbox))
-    (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.trustd.agent"))
-    (deny file-read-data ${under(hidden.paths)})
-    (allow file-read-data ${own} ${under(hidden.except)})
-    (allow file-write* ${own} (regex #"^/dev/(null|zero|tty.*|ptmx|fd/.*)$"))
-    (allow network-bind network-inbound (local ip "localhost:*"))
-    (allow network-outbound (remote ip "localhost:${proxyPort}"))`;
+/** For macOS, where many programs write to /tmp whatever TMPDIR says. */
+export function clonePolicy({ root, places, hidden }: Pick<LaunchOptions, 'root' | 'places' | 'hidden'>): Policy {
+  const mounts: Mount[] = [
+    ...['/', root, ...hidden.except].map((path): Mount => ({ kind: 'read', path })),
+    ...hidden.paths.map((path): Mount => ({ kind: 'hidden', path, isFolder: statSync(path).isDirectory() })),
+    ...[places.copy, places.temp, '/private/tmp'].map((path): Mount => ({ kind: 'write', path })),
+  ];
+  return { mounts, cwd: '/', env: keeperVariables(), unixSockets: false, ownLoopback: true };
+}
+
+function keeperVariables(): Record<string, string> {
+  return { PATH: process.env.PATH ?? '' };
 }

@@ -3,11 +3,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Confinement, DryRun } from '../../protocol/ghost.ts';
+import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
+import { bareSandbox, failureOf, sandboxObstacle, tryCommand } from '../../sandbox/probe.ts';
 import { opacityOf } from '../changes/opaque.ts';
 import { removeTree } from '../places.ts';
-import { isolation } from './launch.ts';
-import { mountBelow, readMounts } from './mounts.ts';
-import { hasSeccompFilter } from './seccomp.ts';
 
 export interface Choice extends Pick<DryRun, 'fallback'> {
   confinement: Confinement;
@@ -16,30 +15,25 @@ export interface Choice extends Pick<DryRun, 'fallback'> {
 }
 
 const run = promisify(execFile);
-const bareSystem = [...isolation, '--ro-bind', '/', '/', '--proc', '/proc'];
 
 /** The best that works here, found by trying it. `scratch` is on the disk that will hold the changes. */
 export async function chooseConfinement(root: string, scratch: string, wantsCopy: boolean): Promise<Choice> {
-  if (process.platform === 'darwin') {
-    const failure = await failureOf(run('sandbox-exec', ['-p', '(version 1)(allow default)', '/usr/bin/true']));
-    return failure
-      ? unconfined(`sandbox-exec does not work here: ${failure}`)
-      : { confinement: 'clone', hasOverlays: false };
-  }
-  if (!hasSeccompFilter) return unconfined('Confinement needs an x86-64 or ARM64 processor.');
-  const [noOverlay, obstacle] = await Promise.all([
+  const noSandbox = sandboxObstacle({ network: false });
+  if (process.platform === 'darwin')
+    return unconfinedFor(await noSandbox) ?? { confinement: 'clone', hasOverlays: false };
+  const [unconfined, noOverlay, obstacle] = await Promise.all([
+    noSandbox.then(unconfinedFor),
     failureOf(tryOverlay(root, scratch)).finally(() => removeTree(scratch)),
     wantsCopy ? ({ reason: 'asked', detail: 'A copy was asked for.' } as const) : obstacleIn(root),
   ]);
+  if (unconfined) return unconfined;
   if (!noOverlay) return { confinement: obstacle ? 'copy' : 'overlay', hasOverlays: true, fallback: obstacle };
-  const noSandbox = await failureOf(run('bwrap', [...bareSystem, 'true']));
-  if (noSandbox) return unconfined(`bubblewrap does not work here (${noSandbox}). ${remedyFor(noSandbox)}`);
   const detail = `An overlay cannot be mounted here (${noOverlay}). It needs bubblewrap 0.11 and Linux 5.11.`;
   return { confinement: 'copy', hasOverlays: false, fallback: { reason: 'no_overlay', detail } };
 }
 
-function unconfined(detail: string): Choice {
-  return { confinement: 'unconfined', hasOverlays: false, fallback: { reason: 'no_sandbox', detail } };
+function unconfinedFor(detail: string | undefined): Choice | undefined {
+  if (detail) return { confinement: 'unconfined', hasOverlays: false, fallback: { reason: 'no_sandbox', detail } };
 }
 
 /** Mounts the folder itself, and checks that a folder made anew can be told from one that was only changed. */
@@ -52,8 +46,8 @@ async function tryOverlay(root: string, scratch: string): Promise<void> {
   for (const folder of [join(lower, '.sharelet-probe'), upper, work]) mkdirSync(folder, { recursive: true });
   const sources = mountBelow(readMounts(), root) ? [lower] : [root, lower];
   const mount = [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', upper, work, root];
-  await run('bwrap', [
-    ...bareSystem,
+  await tryCommand([
+    ...bareSandbox,
     ...mount,
     '--chdir',
     root,
@@ -73,16 +67,4 @@ async function obstacleIn(root: string): Promise<DryRun['fallback']> {
   const foreign = ['(', '!', '-uid', `${process.getuid?.()}`, '-o', '!', '-gid', `${process.getgid?.()}`, ')'];
   const { stdout } = await run('find', [root, ...foreign, '-print', '-quit']).catch((error) => error);
   if (stdout) return { reason: 'foreign_owner', detail: `${stdout.trim()} belongs to another user or group.` };
-}
-
-function failureOf(attempt: Promise<unknown>): Promise<string | undefined> {
-  return attempt.then(
-    () => undefined,
-    (error) => (error.code === 'ENOENT' ? 'it is not installed' : error.stderr?.trim() || error.message),
-  );
-}
-
-function remedyFor(failure: string): string {
-  if (failure === 'it is not installed') return 'Install it, as with "sudo apt-get install bubblewrap".';
-  return 'It needs user namespaces. On Ubuntu, give bwrap an AppArmor profile that grants "userns"; docs/dry-runs.md has one.';
 }

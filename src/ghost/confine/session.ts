@@ -7,7 +7,7 @@ import type { CommandInput, CommandRequest } from '../../protocol/ghost.ts';
 import { Channel } from './channel.ts';
 import { environmentInside } from './environment.ts';
 import type { FromKeeper, ToKeeper } from './keeper-messages.ts';
-import { type Launched, type LaunchOptions, launchKeeper } from './launch.ts';
+import type { Launched } from './launch.ts';
 
 export interface RunningCommand {
   id: string;
@@ -40,9 +40,9 @@ export class Session {
   #keepsWarm = false;
   #resting: NodeJS.Timeout | undefined;
 
-  constructor(options: LaunchOptions, proxy: Server) {
-    this.#root = options.root;
-    this.launched = launchKeeper(options);
+  constructor(root: string, launched: Launched, proxy: Server) {
+    this.#root = root;
+    this.launched = launched;
     const { child } = this.launched;
     const [stdin, stdout, stderr] = child.stdio as unknown as [Duplex, Duplex, Duplex];
     let complaint = '';

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { resolved } from '../../sandbox/hidden.ts';
 import { withoutKeys } from './environment.ts';
-import { resolved } from './hidden.ts';
 
 const startFiles = `.profile .bash_profile .bash_login .bashrc .bash_aliases .zshenv .zprofile .zshrc .zlogin
   .config/fish/config.fish`.split(/\s+/);

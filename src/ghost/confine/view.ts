@@ -14,10 +14,12 @@ import {
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { hashOf } from '../../core/keys.ts';
+import { type Hidden, isHidden, isWithin, resolved } from '../../sandbox/hidden.ts';
+import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
+import type { Mount } from '../../sandbox/policy.ts';
+import { kernelFolders } from '../../sandbox/system.ts';
 import { ancestorsOf } from '../changes/paths.ts';
 import type { Places } from '../places.ts';
-import { type Hidden, isHidden, isWithin, resolved } from './hidden.ts';
-import { mountBelow, readMounts } from './mounts.ts';
 import { cleanedShellFiles } from './shell-files.ts';
 
 /** Made afresh inside, or left out: other drives, and where sockets gather. */
@@ -36,20 +38,20 @@ export interface ViewOptions {
 }
 
 export interface View {
-  args: string[];
+  mounts: Mount[];
   /** For each part of the home folder, where writes to it end up. */
   thrownAway: Map<string, string>;
   mountPoints: string[];
 }
 
 /**
- * bubblewrap's arguments for all but the dry run's own folder. The system is seen through overlays,
+ * The mounts for all but the dry run's own folder. The system is seen through overlays,
  * because a socket file cannot be connected to through one, while it can through a read-only bind.
  */
 export function viewOfSystem({ root, places, hidden, hasOverlays, allowed }: ViewOptions): View {
-  const mounts = readMounts();
+  const table = readMounts();
   const [home] = resolved([homedir()]).filter((path) => path !== '/');
-  const args: string[] = [];
+  const mounts: Mount[] = [];
   const thrownAway = new Map<string, string>();
   const shellFiles = (home ? cleanedShellFiles(home, allowed.keys) : []).filter(([path]) => !isHidden(path, hidden));
   const mountPoints = [root, ...hidden.paths, ...shellFiles.map(([path]) => path), ...(home ? [home] : [])];
@@ -75,54 +77,54 @@ export function viewOfSystem({ root, places, hidden, hasOverlays, allowed }: Vie
     for (const path of [upper, work]) mkdirSync(path, { recursive: true, mode: 0o700 });
     clearWay(folder, upper);
     thrownAway.set(folder, upper);
-    args.push('--overlay-src', folder, '--overlay', upper, work, folder);
+    mounts.push({ kind: 'overlay', path: folder, upper, work });
   }
 
   function showFolder(folder: string): void {
-    const type = mounts.get(folder);
+    const type = table.get(folder);
     if (!canRead(folder)) return;
     const isInHome = home !== undefined && isWithin(folder, home);
     const holdsEmptyLayer = hasOverlays && !isInHome && isWithin(realpathSync(emptyFolder), folder);
-    if (mountBelow(mounts, folder) || holdsEmptyLayer) {
+    if (mountBelow(table, folder) || holdsEmptyLayer) {
       // An overlay cannot take a folder with a mount or another of its layers in it, so the entries are shown one by one.
-      args.push(folder === home ? '--tmpfs' : '--dir', folder);
+      mounts.push({ kind: folder === home ? 'scratch' : 'folder', path: folder });
       for (const entry of readdirSync(folder, { withFileTypes: true })) showEntry(join(folder, entry.name), entry);
-    } else if (!hasOverlays || (type && frozenTypes.has(type))) args.push('--ro-bind', folder, folder);
+    } else if (!hasOverlays || (type && frozenTypes.has(type))) mounts.push({ kind: 'read', path: folder });
     else if (isInHome) showWritable(folder);
-    else args.push('--overlay-src', emptyFolder, '--overlay-src', folder, '--ro-overlay', folder);
+    else mounts.push({ kind: 'sealed', path: folder, emptyLayer: emptyFolder });
   }
 
   function showEntry(path: string, entry: Dirent): void {
     if (notShown.has(path) || path === home || path === root || hidden.paths.includes(path)) return;
-    const type = mounts.get(path);
-    if (entry.isSymbolicLink()) args.push('--symlink', readlinkSync(path), path);
-    else if (entry.isFile()) args.push('--ro-bind-try', path, path);
+    const type = table.get(path);
+    if (entry.isSymbolicLink()) mounts.push({ kind: 'symlink', path, target: readlinkSync(path) });
+    else if (entry.isFile()) mounts.push({ kind: 'read', path });
     else if (entry.isDirectory() && (!type || diskTypes.has(type) || frozenTypes.has(type))) showFolder(path);
   }
 
   showFolder('/');
-  args.push('--dev', '/dev', '--proc', '/proc', '--ro-bind-try', '/sys', '/sys', '--tmpfs', '/run');
-  // NixOS keeps its programs behind this link.
-  for (const system of resolved(['/run/current-system'])) args.push('--symlink', system, '/run/current-system');
+  mounts.push(...kernelFolders());
   for (const [shownAt, keptAt] of [
     ['/tmp', places.temp],
     ['/var/tmp', join(places.outside, 'var-tmp')],
   ] as const) {
     mkdirSync(keptAt, { recursive: true });
     clearWay(shownAt, keptAt);
-    args.push('--bind', keptAt, shownAt);
+    mounts.push({ kind: 'write', path: shownAt, source: keptAt });
   }
   if (home) showFolder(home);
   for (const path of hidden.paths) {
-    args.push(...(statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', emptyFile, path]));
+    // Tools expect to write in some of these folders, and to read some of these files.
+    const isFolder = statSync(path).isDirectory();
+    mounts.push(isFolder ? { kind: 'scratch', path } : { kind: 'hidden', path, isFolder, standIn: emptyFile });
   }
   for (const [path, bytes] of shellFiles) {
     const copy = join(places.outside, `cleaned-${hashOf(path)}`);
     writeFileSync(copy, bytes);
-    args.push('--bind', copy, path);
+    mounts.push({ kind: 'write', path, source: copy });
   }
   for (const folder of hidden.except) showFolder(folder);
-  return { args, thrownAway, mountPoints };
+  return { mounts, thrownAway, mountPoints };
 }
 
 function canRead(folder: string): boolean {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { defaultDataDir } from '../../core/paths.ts';
+import { defaultDataDir } from '../core/paths.ts';
 
 const credentialsInHome = `
   .ssh .gnupg .aws .azure .kube .docker .oci .password-store .pki .mozilla .thunderbird .terraform.d .vault-token
@@ -16,9 +16,10 @@ const credentialsInHome = `
   .config/doctl .config/containers/auth.json .config/github-copilot .config/Claude
   .config/mozilla .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
   .local/share/keyrings .local/share/kwalletd .local/share/opencode .var/app snap
-  Library/Keychains Library/Cookies`
+  Library/Keychains Library/Cookies Library/Containers Library/Mail Library/Messages Library/Safari`
   .trim()
-  .split(/\s+/);
+  .split(/\s+/)
+  .concat('Library/Application Support', 'Library/Group Containers');
 
 /** Of a Hermes home, only its programs, skills and workspace stay in view. */
 const openInHermes = ['hermes-agent', 'node', 'bin', 'skills', 'workspace'];
@@ -30,12 +31,23 @@ export interface Hidden {
   except: string[];
 }
 
+/** Where the owner's credentials may lie, whether or not they do. */
+export function credentialPlaces(): string[] {
+  return [...hermesHomes(), ...credentialsInHome.map((path) => join(homedir(), path))];
+}
+
+function hermesHomes(): string[] {
+  return [join(homedir(), '.hermes'), process.env.HERMES_HOME ?? ''].filter(Boolean);
+}
+
 /** What commands must not read. Worked out for each mount, as it changes. */
 export function hiddenPaths(dataDir: string, more: string[]): Hidden {
-  const hermesHomes = resolved([join(homedir(), '.hermes'), process.env.HERMES_HOME ?? '']);
-  const credentials = credentialsInHome.map((path) => join(homedir(), path));
-  const all = [...new Set([...hermesHomes, ...resolved([dataDir, defaultDataDir(), ...credentials, ...more])])];
-  const open = hermesHomes.flatMap((home) => openInHermes.map((name) => join(home, name)));
+  const all = [...new Set(resolved([dataDir, defaultDataDir(), ...credentialPlaces(), ...more]))];
+  const open = [
+    ...resolved(hermesHomes()).flatMap((home) => openInHermes.map((name) => join(home, name))),
+    // On macOS, fnm keeps its Node.js here.
+    ...resolved([homedir()]).map((home) => join(home, 'Library/Application Support/fnm')),
+  ];
   return {
     paths: all.filter((path) => !all.some((other) => other !== path && isWithin(path, other))),
     except: resolved(open).filter((path) => open.includes(path) && !all.some((other) => isWithin(other, path))),

@@ -3,7 +3,7 @@ import { createServer, get } from 'node:http';
 import { afterAll, expect, test, vi } from 'vitest';
 import { createProxy } from './proxy.ts';
 
-const lookup = vi.hoisted(() => vi.fn(async () => ({ address: '127.0.0.1' })));
+const lookup = vi.hoisted(() => vi.fn(async () => [{ address: '127.0.0.1', family: 4 }]));
 vi.mock('node:dns/promises', () => ({ lookup }));
 
 async function portOf(server) {
@@ -14,7 +14,9 @@ async function portOf(server) {
 
 const port = await portOf(createServer((_request, response) => response.end()));
 const hosts = [`named.invalid:${port}`, `*.wild.invalid:${port}`];
-const proxyPort = await portOf(createProxy({ hosts: () => hosts, onBlocked: () => {} }));
+const proxyPort = await portOf(
+  createProxy({ rules: () => ({ isPublicOpen: false, hosts }), onBlocked: () => {}, refusal: String }),
+);
 
 test.each([
   ['named.invalid', 200, 1],
