@@ -1,6 +1,7 @@
 import type { ApiClient } from '../protocol/api-client.ts';
 import { limits } from '../protocol/limits.ts';
 import { type ServerView, serverPath } from '../protocol/servers.ts';
+import { confinementAdvice } from './confinement.ts';
 import { type Context, inert, table } from './context.ts';
 
 /** Waits for each server's outcome and prints it. Fails unless all of them are usable. */
@@ -13,19 +14,21 @@ export async function reportServers(context: Context, started: ServerView[]): Pr
 }
 
 export function serverTable(servers: ServerView[]): string {
-  const rows = servers.map(({ name, state, tools, target }) => [
+  const rows = servers.map(({ name, state, tools, confinement, source, target }) => [
     name,
     state.replaceAll('_', ' '),
     `${tools}`,
-    target ?? 'bundled',
+    confinement,
+    target ?? (source === 'pack' ? 'bundled' : 'Hermes'),
   ]);
-  return table([['SERVER', 'STATE', 'TOOLS', 'SOURCE'], ...rows]);
+  return table([['SERVER', 'STATE', 'TOOLS', 'FOR GUESTS', 'SOURCE'], ...rows]);
 }
 
 export function printAdvice(servers: ServerView[]): void {
   for (const server of servers) {
     const advice = ['problem' in server && server.problem, nextStep(server)].filter(Boolean).join(' ');
-    if (advice) console.error(inert(`${server.name}: ${advice}`));
+    for (const line of [advice, ...confinementAdvice(server)].filter(Boolean))
+      console.error(inert(`${server.name}: ${line}`));
   }
 }
 
@@ -46,7 +49,8 @@ export function nextStep(server: ServerView): string | undefined {
   }
 }
 
-async function settled(api: ApiClient, server: ServerView): Promise<ServerView> {
+/** The server once it is no longer starting. */
+export async function settled(api: ApiClient, server: ServerView): Promise<ServerView> {
   const path = `${serverPath(server.name)}?wait=${limits.heldRequestSeconds}`;
   return server.state === 'starting' ? settled(api, await api('GET', path)) : server;
 }

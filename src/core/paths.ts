@@ -13,6 +13,11 @@ export interface Paths {
   /** The same for agents, without the owner's key. */
   agentRecord: string;
   log: string;
+  /** A folder for each run that has files. */
+  runs: string;
+  /** Each confined server's private folders, which last, and what each of its processes needs meanwhile. */
+  homes: string;
+  sandboxes: string;
 }
 
 export function defaultDataDir(): string {
@@ -34,5 +39,8 @@ export function pathsIn(folder: string): Paths {
     serviceRecord: join(stateDir, 'running.json'),
     agentRecord: join(stateDir, 'agent-door.json'),
     log: join(stateDir, 'service.log'),
+    runs: join(stateDir, 'files', 'runs'),
+    homes: join(stateDir, 'homes'),
+    sandboxes: join(stateDir, 'sandboxes'),
   };
 }

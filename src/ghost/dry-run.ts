@@ -1,4 +1,5 @@
 import type { Core } from '../core/core.ts';
+import { removeTree } from '../core/remove-tree.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type {
   Allowed,
@@ -24,7 +25,7 @@ import type { Listing } from './changes/listing.ts';
 import { observed } from './confine/blocked.ts';
 import { withoutKeys } from './confine/environment.ts';
 import type { RunningCommand } from './confine/session.ts';
-import { type Places, removeTree } from './places.ts';
+import type { Places } from './places.ts';
 import type { DryRunRecord, Occasion, Records } from './records.ts';
 import { judgeTest, type TestApprovals, testCommandOf } from './verify.ts';
 import { Workspace } from './workspace.ts';

@@ -3,13 +3,14 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
 import { newId } from '../core/keys.ts';
+import { removeTree } from '../core/remove-tree.ts';
 import type { Asker } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { ghostLimits, type StartRequest } from '../protocol/ghost.ts';
 import { hiddenPaths, isHidden, isWithin, resolved } from '../sandbox/hidden.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
-import { type Places, placesIn, removeTree } from './places.ts';
+import { type Places, placesIn } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 import { openTestApprovals } from './verify.ts';
 

@@ -1,7 +1,4 @@
-import { execFile } from 'node:child_process';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 
 /** What one dry run keeps on disk. */
 export interface Places {
@@ -37,13 +34,4 @@ export function placesIn(folder: string): Places {
     temp: at('tmp'),
     outside: at('outside'),
   };
-}
-
-/** Also what is write-protected, as an overlay's work folder and Go's modules are. No symlink is followed. */
-export async function removeTree(...paths: string[]): Promise<void> {
-  for (const path of paths) {
-    await rm(path, { recursive: true, force: true }).catch(() =>
-      promisify(execFile)('/bin/sh', ['-c', '[ -L "$0" ] || chmod -R u+rwX "$0"; rm -rf "$0"', path]),
-    );
-  }
 }

@@ -1,25 +1,17 @@
 import { z } from 'zod';
 import { type Allowed, ghostLimits } from '../protocol/ghost.ts';
+import { hostSchema } from '../sandbox/host-schema.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'It must hold no NUL character.');
 const line = text.max(4096);
 const absolutePath = line.startsWith('/', 'Give an absolute path.');
 const size = z.strictObject({ rows: z.int().min(0).max(9999), columns: z.int().min(0).max(9999) });
 
-/** Also as people paste it: with a scheme, capitals or a slash at the end. */
-const host = line.transform((given, context) => {
-  const [, wildcard = '', rest] = /^(?:https?:\/\/)?(\*\.)?([^/*@?#\s]+)\/?$/i.exec(given.trim()) ?? [];
-  const port = /:\d+$/.exec(rest ?? '')?.[0] ?? '';
-  const name = rest && URL.canParse(`http://${rest}`) ? new URL(`http://${rest}`).hostname : '';
-  if (/^([\w.-]+|\[[\da-f:]+\])$/.test(name) && (!wildcard || name.includes('.'))) return wildcard + name + port;
-  context.addIssue(`"${given}" is not a host. Write it as example.com, *.example.com or example.com:8443.`);
-  return z.NEVER;
-});
 const key = line.regex(/^[A-Za-z_]\w*$/, "Give the variable's name, not its value.");
 const unique = (entries: string[]): string[] => [...new Set(entries)];
 
 export const allowedSchema = z.strictObject({
-  hosts: z.array(host).max(ghostLimits.allowedEntries).transform(unique).default([]),
+  hosts: z.array(hostSchema).max(ghostLimits.allowedEntries).transform(unique).default([]),
   keys: z.array(key).max(ghostLimits.allowedEntries).transform(unique).default([]),
 });
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { writePrivateFile } from '../core/private-file.ts';
+import { removeTree } from '../core/remove-tree.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { CommandRequest } from '../protocol/ghost.ts';
 import { hiddenPaths, resolved } from '../sandbox/hidden.ts';
@@ -18,7 +19,7 @@ import { Tree } from './changes/tree.ts';
 import { writesOutside } from './confine/blocked.ts';
 import { launchKeeper } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
-import { type Places, removeTree } from './places.ts';
+import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 
 export interface WorkspaceOptions {

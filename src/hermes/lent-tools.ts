@@ -9,6 +9,7 @@ import { limits } from '../protocol/limits.ts';
 import type { Shelves, ToolHost } from '../tools/hosted.ts';
 import type { Call, CallOutcome, Tool } from '../tools/toolbox.ts';
 import { followGrants, type Grants } from './config.ts';
+import { hostedServers } from './hosted-servers.ts';
 import {
   type Inventory,
   inventorySchema,
@@ -83,7 +84,7 @@ export class LentTools implements ToolHost {
 
   /** Takes what a process reports. What it has reported before is no news, and does not undo a newer process's. */
   async take(body: unknown): Promise<void> {
-    const { process, tools, folders, plugins }: Inventory = inventorySchema.parse(body);
+    const { process, tools, folders, plugins, shell }: Inventory = inventorySchema.parse(body);
     const groups: Known['groups'] = {};
     for (const tool of tools) {
       const key = isMcp(tool) ? tool.toolset : tool.name;
@@ -92,7 +93,7 @@ export class LentTools implements ToolHost {
     }
     const before = this.#byProcess.get(process) ?? {};
     const news = Object.entries(groups).filter(([key, group]) => hashOf(group) !== hashOf(before[key]));
-    const known = { folders, plugins, groups: { ...this.#known.groups, ...Object.fromEntries(news) } };
+    const known = { folders, plugins, shell, groups: { ...this.#known.groups, ...Object.fromEntries(news) } };
     if (this.processes.list().includes(process)) this.#byProcess.set(process, groups);
     if (hashOf(known) !== hashOf(this.#known)) {
       this.#known = known;
@@ -125,6 +126,7 @@ export class LentTools implements ToolHost {
       this.#shown = now;
       for (const name of before.keys()) now.has(name) || this.catalog.remove(name);
       for (const [name, { listing }] of changed) this.catalog.show(name, listing);
+      if (!isSame || changed.length > 0) this.catalog.setHosted(hostedServers(servers, this.home, known.shell));
       if (changed.length > 0) this.#markAvailability();
       if (!isSame) this.core.changes.emit('hermes-grants');
     });

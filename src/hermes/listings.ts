@@ -25,13 +25,14 @@ export const inventorySchema = z.object({
   folders: z.record(z.string(), z.string()),
   /** Those of the granted plugins that are loaded. */
   plugins: z.array(z.string()),
+  shell: z.object({ cwd: z.string(), path: z.string() }).optional(),
 });
 export type Inventory = z.infer<typeof inventorySchema>;
 /** A tool as Hermes has registered it. */
 export type Registered = z.infer<typeof toolSchema>;
 
 /** The newest definitions that any Hermes process has shown. */
-export interface Known extends Pick<Inventory, 'folders' | 'plugins'> {
+export interface Known extends Pick<Inventory, 'folders' | 'plugins' | 'shell'> {
   /** An MCP server's tools under its toolset, and a plugin's tool under its own name. */
   groups: Record<string, Registered[]>;
 }
@@ -42,6 +43,8 @@ export interface Shelf {
   tools: Map<string, Registered & Pick<NativeGrant, 'presentation'>>;
   /** For an MCP server. */
   toolset?: string;
+  /** As Hermes's config has it. */
+  launch?: z.infer<typeof launchSchema>;
 }
 
 export const isMcp = ({ toolset }: Registered): boolean => toolset.startsWith('mcp-');
@@ -68,7 +71,7 @@ export function serverShelves({ groups }: Known, grants: Grants, sign: Sign): [s
       tools: [...named].map(([name, tool]) => definitionOf(name, tool)),
       hindrance: grants.mcpServers.includes(server) ? undefined : { obstacle: 'unsupported', reason },
     };
-    return [[`hermes:${server.replaceAll('/', '_')}`, { listing, tools: named, toolset }]];
+    return [[`hermes:${server.replaceAll('/', '_')}`, { listing, tools: named, toolset, launch }]];
   });
 }
 

@@ -1,3 +1,4 @@
+import type { ConfinementHold, GuestReach } from './confinement.ts';
 import type { Edit } from './edits.ts';
 import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
 import type { JsonSchema, Pointer } from './json.ts';
@@ -52,8 +53,14 @@ export interface Link extends LinkTerms {
   localUrl: string;
   localOnly: boolean;
   status: LinkStatus;
-  /** What releases a held link: accepting the tool's change, confirming its new risk, or new rules. */
-  hold?: 'tool_changed' | 'confirmation' | 'inputs';
+  /** What releases a held link: accepting the tool's change, confirming its new risk, new rules, or an allowance. */
+  hold?: 'tool_changed' | 'confirmation' | 'inputs' | 'confinement';
+  /** What the owner must decide, for a hold of `confinement`. */
+  confinementHold?: ConfinementHold;
+  /** Absent while its tool or its server's launch is unknown. */
+  reach?: GuestReach;
+  /** The owner's own way in, on this computer. What confinement blocks in its runs is offered to be allowed. */
+  trialUrl: string;
   toolAvailable: boolean;
   runsUsed: number;
   createdAt: number;
@@ -94,6 +101,9 @@ export interface LinkPreview {
   guest: GuestLink;
   outline: InputOutline[];
   problems: InputProblem[];
+  reach?: GuestReach;
+  /** Sharing is refused if this has no `paths`. Otherwise the link is made, and held. */
+  confinementHold?: ConfinementHold;
 }
 
 /** Runs per UTC hour, for the hours that had any. */

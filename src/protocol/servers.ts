@@ -1,3 +1,4 @@
+import type { Allowances, Blocked, ConfinementHold, ServerConfinement } from './confinement.ts';
 import type { JsonObject } from './json.ts';
 
 export const serverLimits = {
@@ -41,7 +42,7 @@ export type ServerState = ServerStatus['state'];
 
 export type ServerView = ServerStatus & {
   name: string;
-  source: 'pack' | 'command' | 'url' | 'file';
+  source: 'pack' | 'command' | 'url' | 'file' | 'hermes';
   /** The command line or address, with credentials hidden. */
   target?: string;
   file?: string;
@@ -49,6 +50,13 @@ export type ServerView = ServerStatus & {
   heldTools: number;
   protocolVersion?: string;
   signedIn?: boolean;
+  confinement: ServerConfinement;
+  /** The rest is absent for a bundled pack. */
+  allowances?: Allowances;
+  hold?: ConfinementHold;
+  blocked?: Blocked[];
+  /** Holds its private home, which exists once it has been confined. */
+  privateFolder?: string;
 };
 
 export interface LogLine {

@@ -32,7 +32,7 @@ export async function start(policy: Policy, command: string[]): Promise<Confined
   const gateway = network && openGateway(child, network);
   return {
     child,
-    blockedHosts: async () => (await gateway?.blockedHosts()) ?? [],
+    blockedHosts: async (withLoopback) => (await gateway?.blockedHosts(withLoopback)) ?? [],
     signal(name) {
       if (child.exitCode !== null || child.signalCode !== null) return;
       const init = Number(/"child-pid": *(\d+)/.exec(info)?.[1]);

@@ -7,7 +7,7 @@ import type { Duplex } from 'node:stream';
 import { builtPath } from '../core/install.ts';
 import { portsOf } from './destinations.ts';
 import { Gateway } from './gateway.ts';
-import type { NetworkRules } from './policy.ts';
+import type { Confined, NetworkRules } from './policy.ts';
 import { portsInUse } from './tcp-table.ts';
 
 /** Where connections to every port without a listener of its own are sent. */
@@ -61,7 +61,7 @@ export function inNetworkNamespace(rules: NetworkRules, command: string[]): stri
 }
 
 /** Serves that network until the child exits. */
-export function openGateway(child: ChildProcess, rules: NetworkRules): { blockedHosts(): Promise<string[]> } {
+export function openGateway(child: ChildProcess, rules: NetworkRules): Pick<Confined, 'blockedHosts'> {
   const gateway = new Gateway(rules);
   const refusals = (child.stdio as unknown[])[6] as Duplex;
   const answers = createInterface({ input: refusals.on('error', () => {}) }).on('error', () => {});
@@ -86,9 +86,9 @@ export function openGateway(child: ChildProcess, rules: NetworkRules): { blocked
     lastRefused = ask().finally(() => refusals.destroy());
   });
   return {
-    async blockedHosts() {
+    async blockedHosts(withLoopback) {
       // Where nothing listens outside either, confinement is not the cause.
-      const ports = await portsInUse(await (lastRefused ?? ask()));
+      const ports = withLoopback ? await portsInUse(await (lastRefused ?? ask())) : [];
       return [...gateway.takeBlocked(), ...ports.map((port) => `localhost:${port}`)];
     },
   };

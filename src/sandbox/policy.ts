@@ -1,8 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 
 /** How one path looks from inside. A later mount covers an earlier one, and what none shows is not there. */
-export type Mount = { path: string } & /** `source` is shown at `path`, and is that path unless given. */
-(
+export type Mount = { path: string } /** `source` is shown at `path`, and is that path unless given. */ & (
   | { kind: 'read'; source?: string }
   /** With `siblings`, a system that cannot mount also opens the files whose names begin with this one's. */
   | { kind: 'write'; source?: string; siblings?: boolean }
@@ -46,6 +45,6 @@ export interface Confined {
   /** Its first three streams are pipes. It exits only once nothing inside is left. */
   child: ChildProcess;
   signal(name: 'SIGTERM' | 'SIGKILL'): void;
-  /** Each `host:port` that it was kept from since this was last asked. */
-  blockedHosts(): Promise<string[]>;
+  /** Each `host:port` that it was kept from since this was last asked. Finding those on loopback is slower. */
+  blockedHosts(withLoopback: boolean): Promise<string[]>;
 }

@@ -18,6 +18,7 @@ import { guardAgainstSlowSenders } from './guest/slow-senders.ts';
 import { createHousekeeping } from './housekeeping.ts';
 import { openLinkTable } from './links/link-table.ts';
 import { Links } from './links/links.ts';
+import { reportScopes } from './links/scopes.ts';
 import { createStanding } from './links/standing.ts';
 import { createTokens } from './links/tokens.ts';
 import { createViews } from './links/views.ts';
@@ -58,7 +59,7 @@ export function createShare(
   const files = createFiles(core);
   const tokens = createTokens(core, table);
   const standingOf = createStanding(table, toolbox, core.pause);
-  const views = createViews({ table, tokens, standingOf, address, origins: () => origins });
+  const views = createViews({ table, tokens, standingOf, toolbox, address, origins: () => origins });
   const consent = createConsent(core);
   const fixedMaskingOf = createFixedMasking(secrets);
   const runner = new Runner({
@@ -74,7 +75,8 @@ export function createShare(
     fixedMaskingOf,
   });
   const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
-  const links = new Links({ core, table, toolbox, ceilings, afterChange: housekeeping.afterChange });
+  const scopes = reportScopes(core, table, toolbox);
+  const links = new Links({ core, table, toolbox, ceilings, scopes, afterChange: housekeeping.afterChange });
   const access = { core, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };
   const desk = openShareDesk(core, links);
   const agentTools = shareAgentTools({ desk, links, table, views, toolbox, ceilings, address });
@@ -110,6 +112,7 @@ export function createShare(
       announceTroubles(core, toolbox, address);
     },
     async stop() {
+      scopes.stop();
       await runner.stop();
       await housekeeping.stop();
       files.stop();

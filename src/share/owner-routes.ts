@@ -56,8 +56,9 @@ export function ownerRoutes(
     return { tools: found.slice(0, limit).map(views.listed), found: found.length, held };
   });
 
-  app.post('/links/preview', loosensNothing, ({ body }) => {
+  app.post('/links/preview', loosensNothing, async ({ body }) => {
     const request = linkRequestSchema.parse(body);
+    await toolbox.survey(links.tool(request.toolId));
     return views.preview(links.tool(request.toolId), request);
   });
   app.post('/links', async ({ body }) => {

@@ -5,13 +5,19 @@ import { loosensNothing } from '../core/loosening.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { ConfigFile, ConfigServer } from '../protocol/servers.ts';
 import type { Config, ConfigEntry } from './configs/index.ts';
+import { allowanceChangeSchema } from './confine/allowances.ts';
 import { targetOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, typedPath } from './requests.ts';
 import type { ServerRecord } from './saved-servers.ts';
 
 const pickSchema = z.object({ name: z.string(), as: serverName.optional(), fingerprint: z.string().optional() });
-const picksSchema = z.object({ file: typedPath, servers: z.array(pickSchema).min(1), ...commonFields });
+const picksSchema = z.object({
+  file: typedPath,
+  servers: z.array(pickSchema).min(1),
+  allow: allowanceChangeSchema.default({}),
+  ...commonFields,
+});
 
 /** Looking at a config file starts nothing. Only the servers that the owner picks do. */
 export function configRoutes(app: FastifyInstance, registry: Registry): void {
@@ -59,11 +65,11 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
   });
   app.post('/configs/read', loosensNothing, ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
   app.post('/configs/connect', async ({ body }) => {
-    const { file, servers, replace, ...settings } = picksSchema.parse(body);
+    const { file, servers, replace, allow, ...settings } = picksSchema.parse(body);
     const config = await read(file);
     const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
     for (const record of records) registry.checkName(record, replace);
-    for (const record of records) await registry.add({ ...record, ...settings });
+    for (const record of records) await registry.add({ ...record, ...settings }, allow);
     return records.map(({ name }) => registry.view(name));
   });
 }

@@ -23,6 +23,14 @@ export function pinOf({ identity }: Listing, tool: Definition): JsonObject {
   return { server: identity, tool };
 }
 
+const fingerprints = new WeakMap<Listing, Set<string>>();
+
+export function fingerprintsOf(listing: Listing): Set<string> {
+  if (!fingerprints.has(listing))
+    fingerprints.set(listing, new Set(listing.tools.map((tool) => hashOf(pinOf(listing, tool)))));
+  return fingerprints.get(listing) as Set<string>;
+}
+
 export function describeTool(server: string, listing: Listing, definition: Definition): Omit<Tool, 'availability'> {
   const { name, title, description, inputSchema } = definition;
   const annotations = isJsonObject(definition.annotations) ? definition.annotations : {};

@@ -1,19 +1,22 @@
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import { removeTree } from '../core/remove-tree.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { Migration } from '../core/store.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
-import { hostedName, type Shelves, type ToolHost } from './hosted.ts';
+import { confinementFindings } from './confine/findings.ts';
+import { type HostedServer, hostedName, type Shelves, type ToolHost } from './hosted.ts';
 import { Pins, pinsMigration } from './pins.ts';
+import { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
 import { serversMigration } from './saved-servers.ts';
 import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
 import type { Call, Tool, Toolbox } from './toolbox.ts';
 
-export type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
+export type { Call, CallOutcome, GuestRun, Scope, Tool, Toolbox, Turn } from './toolbox.ts';
 
 export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
 
@@ -24,7 +27,7 @@ export function createTools(
   host: () => ToolHost,
 ): Feature & { toolbox: Toolbox; shelves: Shelves } {
   const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes);
-  const registry = new Registry(core, catalog, secrets, packs);
+  const registry = new Registry(core, catalog, secrets, packs, host);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {
     const tool = catalog.find(id);
@@ -34,18 +37,32 @@ export function createTools(
   const toolbox: Toolbox = {
     find: (id) => catalog.find(id),
     list: () => catalog.list(),
-    async wake(id) {
-      await registry.find(id.slice(0, id.indexOf('/')))?.server.wake();
+    setScopes: (scopes) => registry.setScopes(scopes),
+    survey: async (tool) => registry.poolOf(tool.server)?.survey(),
+    holdOf: (tool, scope) => registry.poolOf(tool.server)?.holdOf(scope),
+    reachOf(tool, scope) {
+      const pool = registry.poolOf(tool.server);
+      return pool ? pool.reachOf(scope) : { kind: hostedName.test(tool.server) ? 'hermes' : 'bundled' };
+    },
+    isReady: (tool, guest) =>
+      tool.availability === 'ready' && (registry.poolOf(tool.server)?.isReadyFor(guest) ?? true),
+    async takeTurn(tool, guest, signal) {
+      const server = registry.find(tool.server)?.server;
+      if (server instanceof ServerPool) return server.takeTurn(guest, signal);
+      await server?.wake(signal);
+      return { masking: server?.masking, end() {} };
     },
     call(tool, args, call) {
       const guarded: Call = {
+        guest: call.guest,
         signal: call.signal,
         maySend: () => call.maySend() && isUnchanged(tool),
         onProgress: (progress) => call.onProgress(progress),
         ask: (question) => call.ask(question),
       };
-      if (hostedName.test(tool.server)) return host().call(tool, args, guarded);
       const server = registry.find(tool.server)?.server;
+      if (server instanceof ServerPool) return server.call(tool, args, guarded);
+      if (tool.server.startsWith('hermes-plugin:')) return host().call(tool, args, guarded);
       if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
       return server.call(tool.name, args, guarded);
     },
@@ -53,7 +70,10 @@ export function createTools(
 
   return {
     toolbox,
-    shelves: catalog,
+    shelves: Object.assign(catalog, { setHosted: (servers: Map<string, HostedServer>) => registry.setHosted(servers) }),
+    // What the last process left, if it was killed.
+    prepare: () => removeTree(core.paths.sandboxes),
+    findings: () => confinementFindings(registry),
     ownerRoutes(app) {
       serverRoutes(app, registry);
       configRoutes(app, registry);

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../protocol/json.ts';
 import type { ServerNeed } from '../protocol/servers.ts';
+import type { ServerProcess } from './mcp/process.ts';
 
 export interface CommandLaunch {
   command: string;
@@ -46,6 +47,8 @@ export interface Plan {
   startSeconds: number;
   /** A config file can offer only some of a server's tools. */
   offers?(tool: string): boolean;
+  /** Starts the command in another way than as it is. */
+  start?(): Promise<ServerProcess>;
 }
 
 /** Stops a start that no retry can help. */

@@ -1,32 +1,49 @@
+import { resolve } from 'node:path';
 import type { Pack } from '../../packs/pack.ts';
 import type { Core } from '../core/core.ts';
 import { hashOf } from '../core/keys.ts';
 import type { Secrets } from '../core/secrets.ts';
+import type { AllowanceChange, ServerConfinement } from '../protocol/confinement.ts';
 import { Refusal } from '../protocol/errors.ts';
+import type { JsonObject } from '../protocol/json.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
+import { AllowanceStore } from './confine/allowances.ts';
+import { placeOf } from './confine/holds.ts';
+import { codeFile } from './confine/paths.ts';
+import { SandboxCheck } from './confine/sandbox-check.ts';
 import { CredentialStore } from './credentials.ts';
-import type { Listing } from './definition.ts';
-import { hostedName } from './hosted.ts';
+import { fingerprintsOf, type Listing } from './definition.ts';
+import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
 import { targetOf } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { SignIn } from './mcp/oauth.ts';
 import { servePack } from './packs.ts';
 import { Planner } from './planner.ts';
+import { type PoolOptions, ServerPool } from './pool.ts';
 import { SavedServers, type ServerRecord } from './saved-servers.ts';
 import { secretsOf } from './secret-references.ts';
-import { availabilityOf, Server } from './server.ts';
+import { availabilityOf, type Server } from './server.ts';
+import type { Scope } from './toolbox.ts';
 
-/** A pack has only its server. */
+/** A pack has only its server, and one of Hermes's has no record. */
 interface Member {
-  server: Server;
+  server: Server | ServerPool;
+  hosted?: HostedServer;
   record?: ServerRecord;
   signIn?: SignIn;
 }
 
-/** The bundled packs and the owner's servers, by name. */
+type Owned = Required<Omit<Member, 'hosted'>>;
+
+/** The bundled packs, the owner's servers and those granted in Hermes, by name. */
 export class Registry {
   readonly planner: Planner;
+  readonly allowances: AllowanceStore;
+  readonly sandbox = new SandboxCheck();
+  #scopes = new Map<string, Scope[]>();
+  /** Hermes's servers that are no longer granted. */
+  #leaving: Promise<unknown> = Promise.resolve();
   readonly #members = new Map<string, Member>();
   readonly #saved: SavedServers;
   readonly #credentials: CredentialStore;
@@ -37,7 +54,9 @@ export class Registry {
     private readonly catalog: Catalog,
     private readonly secrets: Secrets,
     packs: Pack[],
+    private readonly host: () => ToolHost,
   ) {
+    this.allowances = new AllowanceStore(core);
     this.#saved = new SavedServers(core.store);
     this.#credentials = new CredentialStore(secrets);
     this.planner = new Planner(this.#credentials, secrets, (text) => core.sign('launch', text).slice(0, 12));
@@ -52,11 +71,49 @@ export class Registry {
 
   start(callbackUrl: string): void {
     this.#callbackUrl = callbackUrl;
-    for (const { server, record } of this.#members.values()) if (record) void server.wake();
+    for (const { server } of this.#members.values()) if (server instanceof ServerPool) server.restart();
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.#members.values()].map(({ server }) => server.stop()));
+    await Promise.all([this.#leaving, ...[...this.#members.values()].map(({ server }) => server.stop())]);
+  }
+
+  /** Nothing for a pack, or a plugin of Hermes's. */
+  poolOf(name: string): ServerPool | undefined {
+    const server = this.find(name)?.server;
+    return server instanceof ServerPool ? server : undefined;
+  }
+
+  setScopes(scopes: Map<string, Scope[]>): void {
+    this.#scopes = scopes;
+    for (const name of this.#members.keys()) this.poolOf(name)?.setScopes(scopes.get(name) ?? []);
+  }
+
+  setHosted(servers: Map<string, HostedServer>): void {
+    for (const [name, member] of this.#members) {
+      if (!member.hosted || servers.has(name)) continue;
+      this.#members.delete(name);
+      this.#leaving = Promise.all([this.#leaving, member.server.stop()]).then(() => {});
+      this.core.changes.emit('servers');
+    }
+    for (const [name, hosted] of servers) {
+      const member = this.find(name) ?? this.#enrolHosted(name);
+      const isChanged = hashOf(member.hosted?.identity) !== hashOf(hosted.identity);
+      member.hosted = hosted;
+      if (isChanged && this.#callbackUrl) member.server.restart();
+    }
+  }
+
+  /** Takes effect at once, which ends the server's runs. */
+  async allow(name: string, change: AllowanceChange): Promise<void> {
+    const { server } = this.get(name);
+    if (!(server instanceof ServerPool))
+      throw new Refusal('conflict', `"${name}" is a bundled pack, which cannot be changed.`);
+    if (server.confinement === 'remote')
+      throw new Refusal('conflict', `"${name}" runs on another computer, so there is nothing to confine.`);
+    this.allowances.check(name, change);
+    await this.allowances.change(name, change);
+    server.refresh();
   }
 
   find(name: string): Member | undefined {
@@ -79,19 +136,32 @@ export class Registry {
   }
 
   view(name: string): ServerView {
-    const { server, record, signIn } = this.get(name);
+    const { server, record, signIn, hosted } = this.get(name);
     const tools = this.catalog.of(name);
+    const pool = this.poolOf(name);
     return {
       name,
       ...server.status,
-      source: sourceOf(record),
+      source: hosted ? 'hermes' : sourceOf(record),
       target: record && targetOf(record.identity),
+      confinement: pool?.confinement ?? this.packConfinement(name),
+      ...(pool && {
+        allowances: this.allowances.of(name),
+        hold: pool.holdOf(),
+        blocked: pool.blocked,
+        privateFolder: pool.privateFolder,
+      }),
       file: record?.config?.file,
       tools: tools.length,
       heldTools: tools.filter(({ obstacle }) => obstacle === 'held').length,
       protocolVersion: server.protocolVersion,
       signedIn: server.status.state === 'ready' && signIn?.hasTokens ? true : undefined,
     };
+  }
+
+  /** Of the bundled tools only the PDF ones parse a guest's file, and each job of theirs is confined if it can be. */
+  packConfinement(name: string): ServerConfinement {
+    return name === 'pdf' && !this.sandbox.obstacle ? 'confined' : 'unconfined';
   }
 
   /** Refuses a name that belongs to a pack or, unless it may be replaced, to another server. */
@@ -109,8 +179,12 @@ export class Registry {
   }
 
   /** Saves a server, in place of any of that name, and starts it. `typed` is its launch, unless a file has that. */
-  async add(record: ServerRecord, typed?: Launch): Promise<void> {
+  async add(record: ServerRecord, allow: AllowanceChange, typed?: Launch): Promise<void> {
     const { name, config } = record;
+    this.allowances.check(name, allow);
+    // Going without confinement was decided for another program.
+    const isSame = hashOf(this.find(name)?.record?.identity) === hashOf(record.identity);
+    await this.allowances.change(name, { ...allow, unconfined: allow.unconfined ?? (isSame ? undefined : false) });
     if (!config || !isSameEntry(this.find(name)?.record?.config, config)) {
       this.#credentials.of(name, 'values').set(undefined);
     }
@@ -126,7 +200,7 @@ export class Registry {
     const { server } = this.#owned(name);
     this.planner.forgetLent(name);
     this.#credentials.forget(name);
-    await Promise.all([this.#saved.remove(name), this.#record('server.removed', name)]);
+    await Promise.all([this.#saved.remove(name), this.allowances.forget(name), this.#record('server.removed', name)]);
     this.#members.delete(name);
     const stopped = server.stop();
     this.catalog.remove(name);
@@ -170,10 +244,11 @@ export class Registry {
     return this.core.store.write(() => this.core.ledger.record({ event, actor: 'owner', subject: name }));
   }
 
-  #owned(name: string): Required<Member> {
+  #owned(name: string): Owned {
     const member = this.get(name);
+    if (member.hosted) throw new Refusal('conflict', `"${name}" is Hermes's. Change it in Hermes's config.yaml.`);
     if (!member.record) throw new Refusal('conflict', `"${name}" is a bundled pack, which cannot be changed.`);
-    return member as Required<Member>;
+    return member as Owned;
   }
 
   async #update(name: string, change: Partial<ServerRecord>): Promise<void> {
@@ -187,9 +262,10 @@ export class Registry {
     const { name } = record;
     const signIn = new SignIn(this.#credentials.of(name, 'oauth'), () => this.#callbackUrl);
     const isEnrolled = (): boolean => this.find(name) === member;
-    const server = new Server({
+    const server = this.#newPool(name, {
       signIn,
-      secrets: this.secrets,
+      place: () => placeOf(member.record.identity as { url: string }),
+      nameIn: (listing, tool) => (fingerprintsOf(listing).has(tool.fingerprint) ? tool.name : undefined),
       hasWorked: lastListing !== undefined,
       plan: () => this.planner.plan(member.record),
       onStatus: (status) => {
@@ -202,11 +278,48 @@ export class Registry {
         this.core.changes.emit('servers');
       },
     });
-    const member: Required<Member> = { server, record, signIn };
+    const member: Owned = { server, record, signIn };
     this.#members.set(name, member);
     if (lastListing) this.catalog.show(name, lastListing);
     return member;
   }
+
+  /** Hermes lists its tools, and says whether they are available. */
+  #enrolHosted(name: string): Member {
+    const hosted = (): HostedServer => member.hosted as HostedServer;
+    const server = this.#newPool(name, {
+      hasWorked: true,
+      place: () => hosted().place,
+      plan: () => hosted().plan(),
+      nameIn: (listing, tool) => hosted().nameIn(listing, tool),
+      host: (...call) => this.host().call(...call),
+      onStatus: () => this.core.changes.emit('servers'),
+      onListing: async () => {},
+    });
+    const member: Member = { server };
+    this.#members.set(name, member);
+    return member;
+  }
+
+  #newPool(
+    name: string,
+    own: Omit<PoolOptions, 'name' | 'paths' | 'secrets' | 'allowances' | 'sandbox' | 'otherPrograms'>,
+  ): ServerPool {
+    const { core, secrets, allowances, sandbox } = this;
+    const otherPrograms = (): string[] =>
+      [...this.#members.values()].flatMap(({ record }) => (record ? scriptsIn(record.identity) : []));
+    const pool = new ServerPool({ ...own, name, paths: core.paths, secrets, allowances, sandbox, otherPrograms });
+    pool.setScopes(this.#scopes.get(name) ?? []);
+    return pool;
+  }
+}
+
+/** The code files that a launch names. */
+function scriptsIn({ command, args, cwd }: JsonObject): string[] {
+  const words = [command, args]
+    .flat()
+    .filter((word): word is string => typeof word === 'string' && codeFile.test(word));
+  return words.map((word) => resolve(typeof cwd === 'string' ? cwd : '/', word));
 }
 
 function isSameEntry(a: ServerRecord['config'], b: ServerRecord['config']): boolean {

@@ -4,6 +4,7 @@ import { loosensIf, loosensNothing } from '../core/loosening.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
+import { allowanceChangeSchema } from './confine/allowances.ts';
 import { hider, identityOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';
@@ -13,33 +14,50 @@ export function nameIn(request: FastifyRequest): string {
 }
 
 export function serverRoutes(app: FastifyInstance, registry: Registry): void {
+  async function viewOf(name: string): Promise<ServerView> {
+    await registry.sandbox.check();
+    return registry.view(name);
+  }
+
   /** A route that acts on one server, and answers with how it stands afterwards. */
   function action(path: string, act: (name: string, body: unknown) => Promise<void> | void): void {
     // Reconnecting starts only what was approved, as a restart of the service would.
     const effect = loosensIf(() => path !== 'reconnect');
     app.post(`/servers/:name/${path}`, effect, async (request): Promise<ServerView> => {
       await act(nameIn(request), request.body ?? {});
-      return registry.view(nameIn(request));
+      return viewOf(nameIn(request));
     });
   }
 
-  app.get('/servers', () => registry.views());
+  app.get('/servers', async () => {
+    await registry.sandbox.check();
+    return registry.views();
+  });
+  const mayLoosen = loosensIf((request) =>
+    registry.allowances.loosens(nameIn(request), allowanceChangeSchema.parse(request.body)),
+  );
+  app.post('/servers/:name/allowances', mayLoosen, async (request): Promise<ServerView> => {
+    await registry.allow(nameIn(request), allowanceChangeSchema.parse(request.body));
+    return viewOf(nameIn(request));
+  });
   app.post('/servers', async ({ body }) => {
-    const { replace, ...settings } = z.object({ name: serverName, ...commonFields }).parse(body);
+    const { replace, allow, ...settings } = z
+      .object({ name: serverName, allow: allowanceChangeSchema.default({}), ...commonFields })
+      .parse(body);
     const launch = typedLaunch(body);
     const record = { ...settings, identity: identityOf(launch, hider(registry.planner.digest)) };
     registry.checkName(record, replace);
-    await registry.add(record, launch);
-    return registry.view(record.name);
+    await registry.add(record, allow, launch);
+    return viewOf(record.name);
   });
   app.get('/servers/:name', async (request) => {
     const { wait } = z.object({ wait: z.coerce.number().min(0).default(0) }).parse(request.query);
     const { server } = registry.get(nameIn(request));
-    if (wait > 0 && server.status.state === 'starting') {
+    if (wait > 0 && (server.status.state === 'starting' || registry.poolOf(nameIn(request)))) {
       const timeUp = AbortSignal.timeout(Math.ceil(Math.min(wait, limits.heldRequestSeconds) * 1000));
       await server.wake(timeUp).catch(() => {});
     }
-    return registry.view(nameIn(request));
+    return viewOf(nameIn(request));
   });
   app.get('/servers/:name/log', (request) => registry.get(nameIn(request)).server.log.lines());
   app.delete('/servers/:name', loosensNothing, async (request) => {

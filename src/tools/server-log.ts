@@ -3,9 +3,11 @@ import { type LogLine, serverLimits } from '../protocol/servers.ts';
 
 /** The latest of what a server said outside the protocol. It is for the owner, and never reaches the disk. */
 export class ServerLog {
-  #lines: LogLine[] = [];
-
-  constructor(private readonly mask: (text: string) => string) {}
+  /** The processes of one server share `kept`, and each masks its own credentials. */
+  constructor(
+    private readonly mask: (text: string) => string,
+    readonly kept: LogLine[] = [],
+  ) {}
 
   /** The text without its secrets, cut to a line's length. */
   redact(text: string): string {
@@ -17,14 +19,19 @@ export class ServerLog {
   }
 
   add(source: LogLine['source'], text: string): void {
-    this.#lines.push({ time: Date.now(), source, text: this.redact(text) });
-    if (this.#lines.length >= 2 * serverLimits.logLines) this.#lines = this.#lines.slice(-serverLimits.logLines);
+    this.kept.push({ time: Date.now(), source, text: this.redact(text) });
+    if (this.kept.length >= 2 * serverLimits.logLines) this.kept.splice(0, serverLimits.logLines);
   }
 
   lines(): LogLine[] {
-    return this.#lines
+    return this.kept
       .slice(-serverLimits.logLines)
       .map((line) => ({ ...line, text: stripVTControlCharacters(line.text).trimEnd() }));
+  }
+
+  printedSince(since: number): string[] {
+    const printed = this.kept.filter(({ time, source }) => time >= since && source !== 'sharelet');
+    return printed.map(({ text }) => stripVTControlCharacters(text));
   }
 
   /** The line that most likely says why a program stopped. */

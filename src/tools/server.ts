@@ -3,7 +3,7 @@ import type { Masking, Secrets } from '../core/secrets.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
-import type { ServerStatus } from '../protocol/servers.ts';
+import type { LogLine, ServerStatus } from '../protocol/servers.ts';
 import type { Listing } from './definition.ts';
 import { keyLikeWords } from './identity.ts';
 import { NeedsOwner, type Plan } from './launch.ts';
@@ -24,6 +24,9 @@ export interface ServerOptions {
   onStatus(status: ServerStatus): void;
   /** Calls wait until this has settled. Without it the server is a pack: it is never asked, and runs on demand. */
   onListing?(listing: Listing): Promise<void>;
+  /** A start that fails is reported only once this has settled. */
+  onStartFailure?(error: unknown): Promise<void>;
+  logLines?: LogLine[];
   signIn?: SignIn;
   secrets: Pick<Secrets, 'mask' | 'maskingOf'>;
   /** A server that has never worked is not retried, since its settings are the likely fault. */
@@ -32,7 +35,7 @@ export interface ServerOptions {
 
 /** Keeps one MCP server running, and its list of tools fresh. */
 export class Server {
-  readonly log = new ServerLog((text) => this.options.secrets.mask(this.#forOwner?.mask(text) ?? text));
+  readonly log: ServerLog;
   status: ServerStatus = { state: 'idle' };
   readonly #events = new EventEmitter().setMaxListeners(0);
   /** Connections that are being opened or closed. */
@@ -50,6 +53,12 @@ export class Server {
 
   constructor(private readonly options: ServerOptions) {
     this.#hasWorked = options.hasWorked;
+    this.log = new ServerLog((text) => options.secrets.mask(this.#forOwner?.mask(text) ?? text), options.logLines);
+  }
+
+  /** Of the credentials that its present process was given. */
+  get masking(): Masking | undefined {
+    return this.#forCallers;
   }
 
   get protocolVersion(): string | undefined {
@@ -76,7 +85,9 @@ export class Server {
     else this.#rest();
   }
 
-  async stop(): Promise<void> {
+  /** `gently` leaves the calls in progress to finish, and does not wait for them. */
+  async stop({ gently = false } = {}): Promise<void> {
+    if (gently && this.#connection?.idleFor(0) === false) this.retire();
     this.#disconnect();
     this.#setStatus({ state: 'failed', problem: 'The server has been stopped.' });
     await Promise.allSettled(this.#unfinished);
@@ -117,7 +128,11 @@ export class Server {
     const fail = (error: unknown): void => {
       if (!signal.aborted) this.#fail(error, startedAt);
     };
-    this.#track(this.#connect(signal, fail).catch(fail));
+    const failToStart = async (error: unknown): Promise<void> => {
+      if (!signal.aborted) await this.options.onStartFailure?.(error).catch(() => {});
+      fail(error);
+    };
+    this.#track(this.#connect(signal, fail).catch(failToStart));
   }
 
   async #connect(signal: AbortSignal, onLost: (error: unknown) => void): Promise<void> {

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTree } from '../../src/ghost/places.ts';
+import { removeTree } from '../../src/core/remove-tree.ts';
 import { atFileEnd } from '../support/service.ts';
 
 /** Records hold whole paths, so a kept folder is made and opened at one place that any machine has. */

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathsIn } from '../../src/core/paths.ts';
-import { removeTree } from '../../src/ghost/places.ts';
+import { removeTree } from '../../src/core/remove-tree.ts';
 import { apiClient } from '../../src/protocol/api-client.ts';
 
 export const root = join(import.meta.dirname, '../..');

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ConfigFile, ServerView } from '../../protocol/servers.ts';
+import { type AllowFlags, addAllowFlags, allowanceChangeOf } from '../confinement.ts';
 import { type Context, contextOf, table } from '../context.ts';
 import { reportServers } from '../server-report.ts';
 import { fullPath, seconds } from '../values.ts';
@@ -9,7 +10,7 @@ import { addServerCommands } from './servers.ts';
 
 type Pairs = Record<string, string>;
 
-interface Flags {
+interface Flags extends AllowFlags {
   name?: string;
   url?: string;
   file?: string;
@@ -30,7 +31,7 @@ Forms:
   sharelet connect --name NAME --url URL`;
 
 export function addConnectCommands(program: Command): void {
-  program
+  const command = program
     .command('connect')
     .description('connect an MCP server by command, URL or config file')
     .argument('[words...]', 'a config file and servers in it; with --name, a command')
@@ -43,8 +44,8 @@ export function addConnectCommands(program: Command): void {
     .option('--oauth <file>', 'JSON that names the OAuth client, for a server that registers none by itself')
     .option('--start-limit <time>', 'how long the server may take to start (default: 2m)', seconds)
     .option('--replace', "let a config file's server take a name that is in use")
-    .addHelpText('after', forms)
-    .action((words: string[], flags: Flags, command: Command) => connect(contextOf(command), words, flags));
+    .addHelpText('after', forms);
+  addAllowFlags(command).action((words: string[], flags: Flags) => connect(contextOf(command), words, flags));
   addServerCommands(program);
   addHeldCommands(program);
 }
@@ -52,7 +53,7 @@ export function addConnectCommands(program: Command): void {
 async function connect(context: Context, words: string[], flags: Flags): Promise<void> {
   const { name, url, env, cwd, header: headers, oauth } = flags;
   const isTyped = url !== undefined || (name !== undefined && !flags.file);
-  const common = { searchPath: process.env.PATH, startSeconds: flags.startLimit };
+  const common = { searchPath: process.env.PATH, startSeconds: flags.startLimit, allow: allowanceChangeOf(flags) };
   if ((headers || oauth) && !url) throw new Error('--header and --oauth go with --url.');
   if ((env || cwd) && (url || !isTyped)) throw new Error('--env and --cwd go with "--name NAME -- COMMAND".');
   if (isTyped) {

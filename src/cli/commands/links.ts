@@ -2,10 +2,11 @@ import { Argument, type Command } from 'commander';
 import type { Ceilings, Link, LinkPreview } from '../../protocol/links.ts';
 import type { ReachStatus } from '../../protocol/reach.ts';
 import type { RunRecord } from '../../protocol/runs.ts';
-import { type Context, contextOf, table } from '../context.ts';
+import { type Context, contextOf, inert, table } from '../context.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from '../link-flags.ts';
 import { localTime, seconds, wholeNumber } from '../values.ts';
 import { reachNote } from './share.ts';
+import { addTrialCommand } from './trial.ts';
 
 type EditFlags = LinkFlags & { addRuns?: number; extend?: number };
 
@@ -25,8 +26,8 @@ export function addLinkCommands(program: Command): void {
       const api = await context.service();
       const [links, reach] = await Promise.all([api<Link[]>('GET', '/links'), api<ReachStatus>('GET', '/reach')]);
       context.print(links, links.length > 0 ? linkTable(links) : 'No links yet. "sharelet share TOOL" makes one.');
-      const note = reachNote(reach);
-      if (note && !context.json) console.error(note);
+      const holds = new Set(links.map(({ confinementHold }) => confinementHold?.message));
+      for (const note of context.json ? [] : [...holds, reachNote(reach)]) if (note) console.error(inert(note));
     });
 
   const edit = program
@@ -38,6 +39,8 @@ export function addLinkCommands(program: Command): void {
   addLinkFlags(edit).action((id: string, flags: EditFlags, command: Command) =>
     editLink(contextOf(command), id, flags),
   );
+
+  addTrialCommand(program);
 
   for (const [action, description] of Object.entries(actions)) {
     const command = program.command(action).description(description);

@@ -1,12 +1,25 @@
 import type { Command } from 'commander';
+import { serversCommand } from '../../core/servers-command.ts';
+import { type AllowanceChange, type AllowanceList, allowanceLists } from '../../protocol/confinement.ts';
 import { type LogLine, type ServerView, serverPath } from '../../protocol/servers.ts';
+import {
+  type AllowFlags,
+  addAllowFlags,
+  allowanceChangeOf,
+  describeConfinement,
+  networkOption,
+  pathList,
+} from '../confinement.ts';
 import { type Context, contextOf } from '../context.ts';
 import { diffText, requireConsent } from '../review.ts';
 import { readSecret } from '../secret-input.ts';
-import { printAdvice, reportServers, serverTable } from '../server-report.ts';
-import { seconds } from '../values.ts';
+import { printAdvice, reportServers, serverTable, settled } from '../server-report.ts';
+import { fullPath, repeatable, seconds } from '../values.ts';
 
-interface Flags {
+interface Flags extends AllowFlags {
+  hide?: string[];
+  revoke?: string[];
+  confined?: boolean;
   startLimit?: number;
   fingerprint?: string;
 }
@@ -52,6 +65,23 @@ export function addServerCommands(program: Command): void {
     '--fingerprint <fingerprint>',
     'approve, without asking, the change that was shown with this',
   );
+  addAllowFlags(
+    verb(
+      'allow',
+      "let guests' runs on a server reach more; with no flag, show what is allowed",
+      (context, [name = ''], flags) => changeAllowances(context, name, allowanceChangeOf(flags)),
+    ),
+  );
+  verb(
+    'restrict',
+    "let guests' runs on a server reach less",
+    (context, [name = ''], { hide, revoke = [], network, confined }) =>
+      restrict(context, name, revoke, { add: { hide }, network, unconfined: confined ? false : undefined }),
+  )
+    .option('--hide <path>', 'keep a file or folder from it, even if its launch or a link names that', pathList)
+    .option('--revoke <path or host>', 'take back an allowance', repeatable)
+    .addOption(networkOption())
+    .option('--confined', 'take back --unconfined');
   verb('sign-in', 'print the address at which to sign in', async (context, [name = '']) => {
     const reply = await (await context.service())<{ url: string }>('POST', `${serverPath(name)}/sign-in`, {});
     context.print(reply, `Open this in a browser on this computer:\n${reply.url}`);
@@ -67,6 +97,31 @@ export function addServerCommands(program: Command): void {
 async function act(context: Context, name: string, action: string, body: object): Promise<void> {
   const api = await context.service();
   await reportServers(context, [await api('POST', `${serverPath(name)}/${action}`, body)]);
+}
+
+async function restrict(context: Context, name: string, revoked: string[], change: AllowanceChange): Promise<void> {
+  const { allowances } = await (await context.service())<ServerView>('GET', serverPath(name));
+  const remove: Record<AllowanceList, string[]> = { read: [], write: [], hosts: [], hide: [] };
+  for (const typed of revoked) {
+    const entryIn = (list: AllowanceList): string => (list === 'hosts' ? typed.toLowerCase() : fullPath(typed));
+    const list = allowanceLists.find((each) => allowances?.[each].includes(entryIn(each)));
+    if (!list)
+      throw new Error(
+        `${typed} is not among the allowances of ${name}. "${serversCommand('allow', name)}" lists them.`,
+      );
+    remove[list].push(entryIn(list));
+  }
+  await changeAllowances(context, name, { ...change, remove });
+}
+
+async function changeAllowances(context: Context, name: string, change: AllowanceChange): Promise<void> {
+  const api = await context.service();
+  const isAsking = JSON.stringify(change) === '{"add":{}}';
+  const path = serverPath(name);
+  const server = await settled(api, await (isAsking ? api('GET', path) : api('POST', `${path}/allowances`, change)));
+  context.print(server, describeConfinement(server));
+  printAdvice([server]);
+  if (!isAsking && 'problem' in server) process.exitCode = 1;
 }
 
 async function approve(context: Context, [name = '']: string[], flags: Flags): Promise<void> {

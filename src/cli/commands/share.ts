@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { ApiClient } from '../../protocol/api-client.ts';
+import { reachSentence } from '../../protocol/confinement.ts';
+import { limits } from '../../protocol/limits.ts';
 import type { Link, ListedTool } from '../../protocol/links.ts';
 import type { ReachStatus } from '../../protocol/reach.ts';
-import { type Context, contextOf, table } from '../context.ts';
+import { type ServerView, serverPath } from '../../protocol/servers.ts';
+import { type Context, contextOf, inert, table } from '../context.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from '../link-flags.ts';
+import { printAdvice, settled } from '../server-report.ts';
 import { repeatable, seconds } from '../values.ts';
 
 type ShareFlags = LinkFlags & { local?: boolean; expires?: number; for?: string[]; wait?: boolean };
@@ -50,14 +54,33 @@ async function makeLinks(context: Context, toolId: string, flags: ShareFlags): P
       ? api<Link[]>('POST', '/links/named', { ...request, ...consent, holders: flags.for })
       : [await api<Link>('POST', '/links', { ...request, ...consent })],
   );
+  const server = await confinedServerOf(api, links[0] as Link);
   const reach = flags.local ? undefined : await reachOf(api, flags.wait);
-  if (reach) links = await Promise.all(links.map(({ id }) => api<Link>('GET', `/links/${id}`)));
+  links = await Promise.all(links.map(({ id }) => api<Link>('GET', `/links/${id}`)));
 
   const made = links.map(({ id, url, holder }) => ({ id, url, holder }));
   context.print(flags.for ? made : made[0], table(made.map(({ holder, url }) => (holder ? [holder, url] : [url]))));
+  const [{ reach: guestReach, confinementHold }] = links as [Link];
+  if (confinementHold) console.error(inert(`The link is held until you decide. ${confinementHold.message}`));
+  else if (guestReach && guestReach.kind !== 'bundled' && !context.json)
+    console.error(inert(reachSentence(guestReach)));
+  if (server && 'problem' in server) {
+    printAdvice([server]);
+    process.exitCode = 1;
+  }
   const note = reach && reachNote(reach);
   if (note) console.error(note);
   if (flags.wait && reach && reach.state !== 'reachable') process.exitCode = 1;
+}
+
+/** A first link starts its server again, confined, and the owner hears at once if that fails. */
+async function confinedServerOf(
+  api: ApiClient,
+  { toolId, reach, toolAvailable }: Link,
+): Promise<ServerView | undefined> {
+  if (reach?.kind !== 'confined' || !toolAvailable) return undefined;
+  const path = serverPath(toolId.slice(0, toolId.indexOf('/')));
+  return settled(api, await api('GET', `${path}?wait=${limits.heldRequestSeconds}`));
 }
 
 async function reachOf(api: ApiClient, wait = false): Promise<ReachStatus> {

@@ -1,5 +1,6 @@
 import { chmodSync, constants, mkdirSync, statSync } from 'node:fs';
-import { type Places, removeTree } from '../places.ts';
+import { removeTree } from '../../core/remove-tree.ts';
+import type { Places } from '../places.ts';
 import type { Base, Bases } from './bases.ts';
 import { type Entry, isFolder, isSame, stampOf } from './entry.ts';
 import { gitFolderOf, refsOf } from './git.ts';

@@ -2,11 +2,11 @@ import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { removeTree } from '../../core/remove-tree.ts';
 import type { Confinement, DryRun } from '../../protocol/ghost.ts';
 import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
 import { bareSandbox, failureOf, sandboxObstacle, tryCommand } from '../../sandbox/probe.ts';
 import { opacityOf } from '../changes/opaque.ts';
-import { removeTree } from '../places.ts';
 
 export interface Choice extends Pick<DryRun, 'fallback'> {
   confinement: Confinement;

@@ -1,10 +1,11 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import { type FieldError, Refusal } from '../../protocol/errors.ts';
 import { type FileLimits, inputLimits } from '../../protocol/inputs.ts';
 import { runFileScheme } from '../../protocol/runs.ts';
+import { takeBack } from '../../sandbox/take-back.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { BoundInput, FileSlot } from '../inputs/types.ts';
 import { pathWithin } from './confine.ts';
@@ -36,6 +37,10 @@ export function claimRunFiles(
 ): RunFiles {
   const { uploads, downloads, limits, runsFolder, privateFolder } = options;
   const folder = join(runsFolder, runId);
+  /** The same folder, as the tool knows it. */
+  let shownAt = folder;
+  let lentTo: string | undefined;
+  const shown = (path: string): string => shownAt + path.slice(folder.length);
   const claimed = new Map<string, StoredUpload>();
   /** Where each upload lies once the run has moved it. */
   const moved = new Map<StoredUpload, string>();
@@ -84,14 +89,14 @@ export function claimRunFiles(
       await rename(upload.path, path);
       moved.set(upload, path);
     }
-    return moved.get(upload) as string;
+    return shown(moved.get(upload) as string);
   }
 
   async function valueFor(slot: FileSlot, number: number): Promise<string> {
     if (slot.kind === 'download') {
       const place = join(folder, 'out', String(number));
       await mkdir(place, { recursive: true });
-      return slot.isFolder ? place : join(place, slot.fileName);
+      return shown(slot.isFolder ? place : join(place, slot.fileName));
     }
     if (slot.kind === 'folder') {
       // Again, since the folder may have changed while the run waited.
@@ -105,14 +110,41 @@ export function claimRunFiles(
   }
 
   let hide: RunFiles['hidePaths'] | undefined;
+  const hasFolder = slots.some(
+    (slot) => slot.kind === 'download' || (slot.kind === 'upload' && slot.delivery === 'path'),
+  );
+
+  async function withdraw(): Promise<void> {
+    const [from, back] = [lentTo, `${folder}.back`];
+    lentTo = undefined;
+    if (!from) return;
+    try {
+      await takeBack(from, back);
+      if (statSync(join(back, runId), { throwIfNoEntry: false })?.isDirectory())
+        await rename(join(back, runId), folder);
+    } finally {
+      await rm(back, { recursive: true, force: true });
+    }
+  }
+
   return {
-    async prepare() {
+    hasFolder,
+    withdraw,
+
+    async prepare(place) {
+      if (place) shownAt = join(place.shownAt, runId);
       for (const [number, slot] of slots.entries()) slot.fill(await valueFor(slot, number));
+      if (place && hasFolder) {
+        await mkdir(folder, { recursive: true });
+        lentTo = place.folder;
+        await rename(folder, join(lentTo, runId));
+      }
       return args;
     },
 
     async collect() {
       if (!slots.some(({ kind }) => kind === 'download')) return [];
+      await withdraw();
       const kept = await downloads.keep(linkId, runId, await outputsIn(join(folder, 'out'), limits));
       return Promise.all(
         kept.map(async ({ id, name, bytes }) => ({
@@ -126,7 +158,7 @@ export function claimRunFiles(
     },
 
     hidePaths(text) {
-      hide ??= pathHider(folder, [...sharedFolders].flat());
+      hide ??= pathHider(shownAt, [...sharedFolders].flat());
       return hide(text);
     },
 

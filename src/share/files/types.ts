@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { ContentBlock } from '../../protocol/runs.ts';
+import type { Turn } from '../../tools/index.ts';
 import type { BoundInput, CompiledInputs } from '../inputs/types.ts';
 
 /** What file routes may do for the holder of a link. */
@@ -24,8 +25,12 @@ export interface Files {
 }
 
 export interface RunFiles {
-  /** Just before dispatch: makes the run's folder and gives the final arguments. */
-  prepare(): Promise<JsonObject>;
+  /** Whether the tool is given a path in a folder of the run's own. */
+  hasFolder: boolean;
+  /** Just before dispatch: makes the run's folder, puts it where a confined process sees it, and gives the final arguments. */
+  prepare(place?: Turn['runsFolder']): Promise<JsonObject>;
+  /** Takes that folder back, with all else that the process has left there. */
+  withdraw(): Promise<void>;
   /** After a success: keeps the files that the tool wrote, and links to them. */
   collect(): Promise<ContentBlock[]>;
   /** Takes the run's own paths out of a text that the guest will see. */

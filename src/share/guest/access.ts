@@ -44,16 +44,18 @@ export interface RunReply {
 export class GuestAccess implements FileAccess {
   readonly linkId: string;
   readonly #tokenEpoch: number;
+  readonly #isTrial: boolean;
   readonly #parts: AccessOptions;
   readonly #response: ServerResponse;
 
   /** Throws unless the token is of a link that this door serves and that has not ended. */
   constructor(parts: AccessOptions, token: string, door: GuestDoor, response: ServerResponse) {
-    const link = parts.tokens.linkOf(token);
-    if (!link || (link.localOnly && door !== 'local')) throw unknownLink();
+    const { link, isTrial = false } = parts.tokens.linkOf(token) ?? {};
+    if (!link || ((link.localOnly || isTrial) && door !== 'local')) throw unknownLink();
     refuseIfEnded(link);
     this.linkId = link.id;
     this.#tokenEpoch = link.tokenEpoch;
+    this.#isTrial = isTrial;
     this.#parts = parts;
     this.#response = response;
   }
@@ -68,7 +70,7 @@ export class GuestAccess implements FileAccess {
 
   /** Spends one run, unless this request has been made before. */
   async start(request: RunRequest): Promise<RunReply> {
-    return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request));
+    return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request, this.#isTrial));
   }
 
   async findStarted(request: RunRequest): Promise<RunReply> {

@@ -49,6 +49,8 @@ export interface LinkTable {
   countOpen(): number;
   askedBy(agentId: string): LinkRow[];
   rulesOf(link: LinkRow): InputRules;
+  /** Each different pair of tool and rules among the links that have not ended, the newest last. */
+  openRules(): (Pick<LinkRow, 'toolId' | 'confirmed'> & { rules: InputRules })[];
   insert(link: NewLinkRow, rules: InputRules): void;
   update(link: LinkRow): void;
   saveRules(link: LinkRow, rules: InputRules): void;
@@ -121,6 +123,9 @@ export function openLinkTable({ db }: Store): LinkTable {
   const askedBy = db.prepare(`${SELECT} WHERE asked_by = ? ORDER BY seq DESC`).raw();
   const due = db.prepare(`${SELECT} WHERE NOT purged AND ends_at <= ? LIMIT 100`).raw();
   const rules = db.prepare<[number], string>('SELECT rules FROM link_inputs WHERE link = ?').pluck();
+  const openRules = db.prepare<[number], { toolId: string; confirmed: 0 | 1; rules: string }>(`
+    SELECT tool_id AS toolId, confirmed, rules FROM links JOIN link_inputs ON link = seq
+    WHERE NOT purged AND ends_at > ? GROUP BY 1, 2, 3 ORDER BY max(seq)`);
   const saveRules = db.prepare('INSERT OR REPLACE INTO link_inputs VALUES (?, ?)');
   const insert = db.prepare(`
     INSERT INTO links (id, tool_id, holder, asked_by, title, description, local_only, confirmed, runs_limit, rate_per_minute, parallel, ask_each_run, created_at, expires_at)
@@ -150,6 +155,7 @@ export function openLinkTable({ db }: Store): LinkTable {
     countOpen: () => open.get(Date.now()) as number,
     askedBy: (agentId) => askedBy.all(agentId).map(toRow),
     rulesOf: (link) => JSON.parse(rules.get(link.seq) as string),
+    openRules: () => openRules.all(Date.now()).map((row) => ({ ...row, rules: JSON.parse(row.rules) })),
     insert: (link, given) => void saveRules.run(insert.run(link).lastInsertRowid, JSON.stringify(given)),
     update: (link) => void update.run(link),
     saveRules: (link, given) => void saveRules.run(link.seq, JSON.stringify(given)),

@@ -8,7 +8,8 @@ import type { LinkEdit, LinkRequest } from '../../protocol/links.ts';
 import type { Tool, Toolbox } from '../../tools/index.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
 import type { LinkRow, LinkTable, NewLinkRow } from './link-table.ts';
-import { refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
+import { type ScopeReporter, scopeOf } from './scopes.ts';
+import { refuseUnconfinable, refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
 
 export const linkActions = ['pause', 'resume', 'rotate', 'close'] as const;
 export type LinkAction = (typeof linkActions)[number];
@@ -18,6 +19,7 @@ export interface LinksOptions {
   table: LinkTable;
   toolbox: Toolbox;
   ceilings: LifetimeCeilings;
+  scopes: ScopeReporter;
   /** Lets runs and files catch up with a link that has just changed. */
   afterChange(link: LinkRow): Promise<void>;
 }
@@ -44,16 +46,18 @@ export class Links {
 
   /** One link for each holder, all or none. */
   async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
+    await this.#parts.toolbox.survey(this.tool(request.toolId));
     const ids = await this.#parts.core.store.write(() => this.insert(request, holders, null));
     return ids.map((id) => this.get(id));
   }
 
   /** `create`, for use inside a write. Returns the links' ids. */
   insert(request: LinkRequest, holders: (string | null)[], askedBy: string | null): string[] {
-    const { core, table, ceilings } = this.#parts;
+    const { core, table, ceilings, toolbox, scopes } = this.#parts;
     const tool = this.tool(request.toolId);
     const { inputs, lifeSeconds, ...terms } = termsFor(tool, request);
     refuseUnshareable(tool);
+    refuseUnconfinable(toolbox.holdOf(tool, scopeOf(tool, inputs)));
     refuseUnfitRules(tool, inputs);
     refuseUnconfirmed(tool, request.confirm);
 
@@ -74,6 +78,7 @@ export class Links {
       table.insert(link, inputs);
       this.#record('created', 'owner', link);
     }
+    scopes.add(tool, inputs);
     core.changes.emit('links');
     return links.map(({ id }) => id);
   }

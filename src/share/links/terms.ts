@@ -1,3 +1,4 @@
+import { type ConfinementHold, reachSentence } from '../../protocol/confinement.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { InputRules } from '../../protocol/inputs.ts';
 import { limits, linkDefaults } from '../../protocol/limits.ts';
@@ -24,6 +25,11 @@ export function refuseUnshareable(tool: Tool): void {
   if (!tool.shareable) throw new Refusal('not_shareable', `${tool.id} cannot be shared. ${tool.reason}`);
 }
 
+/** A hold with paths is a question, which the link waits for. Any other means that nothing can confine the server. */
+export function refuseUnconfinable(hold: ConfinementHold | undefined): void {
+  if (hold && !('paths' in hold)) throw new Refusal('not_shareable', hold.message, { data: { reason: hold.reason } });
+}
+
 export function refuseUnfitRules(tool: Tool, rules: InputRules): void {
   const problems = [...compileInputs(tool, rules).problems, ...missingFolders(rules)];
   if (problems.length === 0) return;
@@ -31,9 +37,10 @@ export function refuseUnfitRules(tool: Tool, rules: InputRules): void {
   throw new Refusal('invalid_input', problems.map(({ message }) => message).join(' '), { fields });
 }
 
-export function refuseUnconfirmed({ id, risk, fingerprint }: Tool, confirmation: string | undefined): void {
+export function refuseUnconfirmed({ id, server, risk, fingerprint }: Tool, confirmation: string | undefined): void {
   if (risk === 'read-only' || confirmation === fingerprint) return;
-  const message = `${id} is not marked read-only, so guests may change data, send messages or spend money with it.`;
+  const lead = server.startsWith('hermes-plugin:') ? `${reachSentence({ kind: 'hermes' })} ` : '';
+  const message = `${lead}${id} is not marked read-only, so guests may change data, send messages or spend money with it.`;
   throw new Refusal('confirmation_required', message, { data: { fingerprint } });
 }
 

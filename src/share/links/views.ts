@@ -1,10 +1,11 @@
 import type { Origins } from '../../core/feature.ts';
 import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../../protocol/links.ts';
 import { LOANS_SHOWN, type Loans } from '../../protocol/overview.ts';
-import type { Tool } from '../../tools/index.ts';
+import type { Tool, Toolbox } from '../../tools/index.ts';
 import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
 import type { PublicAddress } from '../public-address.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
+import { scopeOf } from './scopes.ts';
 import type { StandingOf } from './standing.ts';
 import { termsFor } from './terms.ts';
 import type { Tokens } from './tokens.ts';
@@ -13,6 +14,7 @@ export interface ViewsOptions {
   table: LinkTable;
   tokens: Tokens;
   standingOf: StandingOf;
+  toolbox: Toolbox;
   address: PublicAddress;
   origins(): Origins;
 }
@@ -27,7 +29,7 @@ export interface Views {
   loans(): Loans;
 }
 
-export function createViews({ table, tokens, standingOf, address, origins }: ViewsOptions): Views {
+export function createViews({ table, tokens, standingOf, toolbox, address, origins }: ViewsOptions): Views {
   const listings = new WeakMap<Tool, ListedTool>();
   const hasStableAddress = (localOnly: unknown): boolean => Boolean(localOnly) || address.status().stableApi;
 
@@ -54,7 +56,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
     forOwner(link) {
       const { id, toolId, title, description, runsLimit, runsUsed, ratePerMinute, parallel, createdAt, expiresAt } =
         link;
-      const { status, hold, toolAvailable } = standingOf(link);
+      const { status, hold, confinementHold, fit, toolAvailable } = standingOf(link);
       const localBase = `${link.localOnly ? origins().local : origins().guest}/s`;
       const base = (!link.localOnly && address.status().linkBase) || localBase;
       const token = tokens.of(link);
@@ -70,7 +72,10 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         holder: link.holder ?? undefined,
         localUrl: `${localBase}#${token}`,
         localOnly: link.localOnly === 1,
+        trialUrl: `${origins().local}/s#${tokens.forTrial(link)}`,
         hold,
+        confinementHold,
+        reach: fit && toolbox.reachOf(fit.tool, fit.scope),
         toolAvailable,
         ratePerMinute,
         parallel,
@@ -99,6 +104,7 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
     preview(tool, request) {
       const { title, description, runsLimit, lifeSeconds, askEachRun, inputs } = termsFor(tool, request);
       const { guestSchema, problems } = compileInputs(tool, inputs);
+      const scope = scopeOf(tool, inputs);
       const guest: GuestLink = {
         title,
         description,
@@ -115,6 +121,8 @@ export function createViews({ table, tokens, standingOf, address, origins }: Vie
         guest,
         outline: outlineInputs(tool),
         problems: [...problems, ...missingFolders(inputs)],
+        reach: toolbox.reachOf(tool, scope),
+        confinementHold: toolbox.holdOf(tool, scope),
       };
     },
   };

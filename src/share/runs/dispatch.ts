@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Core } from '../../core/core.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isJsonObject, type JsonObject } from '../../protocol/json.ts';
-import type { Tool, Toolbox } from '../../tools/index.ts';
+import type { GuestRun, Tool, Toolbox } from '../../tools/index.ts';
 import type { RunFiles } from '../files/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
 import type { StandingOf } from '../links/standing.ts';
@@ -16,6 +16,7 @@ export interface Job {
   run: LiveRun;
   seq: number;
   tool: Tool;
+  guest: GuestRun;
   args: JsonObject;
   files: RunFiles | undefined;
   /** Set if the link fixes a credential or a path. */
@@ -45,7 +46,17 @@ export function objectionTo({ run, tool }: Job, { links, standingOf }: DispatchO
 
 /** Takes a job to its tool, once at most. Never rejects. */
 export async function dispatch(job: Job, options: DispatchOptions): Promise<Ending> {
-  const { run, files } = job;
+  try {
+    return await send(job, options);
+  } finally {
+    // No other run may begin in that process while this one's files are in it.
+    if (job.files) await job.files.withdraw().catch((err) => options.core.log.error({ err }, "a run's files remain"));
+    job.guest.turn?.end();
+  }
+}
+
+async function send(job: Job, options: DispatchOptions): Promise<Ending> {
+  const { run, files, guest } = job;
   function maySend(): boolean {
     const objection = run.stopReason ?? objectionTo(job, options);
     if (objection) run.stop(objection);
@@ -55,19 +66,21 @@ export async function dispatch(job: Job, options: DispatchOptions): Promise<Endi
   try {
     if (run.state === 'queued') await awaitTurn(job, options, maySend);
   } catch (error) {
-    return refundWith('tool_unavailable', messageOf(error));
+    if (maySend()) return refundWith('tool_unavailable', messageOf(error));
   }
   if (run.stopReason) return refundWith(run.stopReason);
 
   const masked = <T>(said: T): T => job.fixed?.maskDeep(said) ?? said;
   const shown = (text: string): string => masked(files?.hidePaths(text) ?? text);
   const outcome = await options.toolbox.call(job.tool, job.args, {
+    guest,
     signal: run.signal,
     maySend,
     onProgress: ({ progress, total, message }) => run.report({ progress, total, message: message && shown(message) }),
     ask: ({ message, schema }) => run.ask({ message: shown(message), schema: masked(schema) }),
   });
   const ending = endingOf(outcome, run.stopReason);
+  if (outcome.blocked && ending.error) ending.detail = [outcome.blocked, ending.detail].filter(Boolean).join('\n');
   return maskEnding(files ? await withFiles(ending, files) : ending, job.fixed);
 }
 
@@ -78,8 +91,8 @@ async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, may
   const stopped = once(run.signal, 'abort');
   await Promise.race([job.turn, stopped]);
   if (!maySend()) return;
-  await Promise.race([toolbox.wake(job.tool.id), stopped]);
-  if (files && maySend()) job.args = await files.prepare();
+  job.guest.turn = await toolbox.takeTurn(job.tool, job.guest, run.signal);
+  if (files && maySend()) job.args = await files.prepare(job.guest.turn.runsFolder);
   if (!maySend()) return;
   await core.store.write(() => runs.markRunning(job.seq));
   run.begin();

@@ -74,13 +74,13 @@ export class Runner {
    * Synchronous from reading `link` to the charge, which is what makes the limits exact.
    * A refusal costs nothing.
    */
-  start(link: LinkRow, request: RunRequest): FoundRun {
-    const { core, runs, standingOf, ceilings, consent, files: allFiles } = this.#parts;
+  start(link: LinkRow, request: RunRequest, isTrial: boolean): FoundRun {
+    const { core, runs, standingOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
     const { id, inputFingerprint, inputCharacters, inputBytes, earlier } = this.#identify(link, request);
     if (earlier) return earlier;
     if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
-    const { tool, inputs } = runnable(standingOf(link));
+    const { tool, inputs, scope } = runnable(standingOf(link));
     this.#scheduler.refuseIfFull(link.seq, inputBytes);
     const bound = inputs.bind(request.input);
     ceilings.refuseIfReached(tool);
@@ -96,10 +96,11 @@ export class Runner {
     const files = allFiles.claim(link.id, id, bound);
 
     const run = new LiveRun(id, link, inputFingerprint, inputBytes);
-    const job: Job = { run, seq: 0, tool, args: bound.args, files, fixed, turn: undefined };
+    const guest = { scope, isTrial, hasFiles: files?.hasFolder === true };
+    const job: Job = { run, seq: 0, tool, guest, args: bound.args, files, fixed, turn: undefined };
     if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.
-    if (!link.askEachRun && !job.turn && !files && tool.availability === 'ready') run.begin();
+    if (!link.askEachRun && !job.turn && !files && toolbox.isReady(tool, guest)) run.begin();
     run.charged = core.store.write(() => {
       job.seq = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state: run.state });
     });

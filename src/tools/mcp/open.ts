@@ -3,6 +3,7 @@ import type { Plan } from '../launch.ts';
 import type { ServerLog } from '../server-log.ts';
 import type { Connection } from './connection.ts';
 import type { SignIn } from './oauth.ts';
+import { ServerProcess } from './process.ts';
 
 export interface ConnectionOptions {
   plan: Plan;
@@ -24,13 +25,16 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
   if ('url' in launch) return (await import('./http.ts')).openHttp(launch, options);
 
   const { StdioTransport } = await import('./stdio-transport.ts');
-  const transport = new StdioTransport(launch, options.log);
+  const start = async (): Promise<InstanceType<typeof StdioTransport>> =>
+    new StdioTransport((await options.plan.start?.()) ?? new ServerProcess(launch), options.log);
+  // First, so that it boots while the SDK loads.
+  const transport = await start();
   const { Connection, refusesLegacy } = await import('./connection.ts');
   const open = (over: typeof transport, era: 'legacy' | 'auto'): Promise<Connection> =>
     Connection.open({ transport: over, era, farewell: () => over.farewell }, options);
   // The older handshake goes first: probing for the newer one takes a second process, or can crash the only one.
-  return open(transport, 'legacy').catch((error) => {
+  return open(transport, 'legacy').catch(async (error) => {
     if (!refusesLegacy(error)) throw error;
-    return open(new StdioTransport(launch, options.log), 'auto');
+    return open(await start(), 'auto');
   });
 }

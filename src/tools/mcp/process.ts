@@ -1,7 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { spawnTethered } from '../../core/tether.ts';
+import { spawnTethered, type Tethered } from '../../core/tether.ts';
 import type { CommandLaunch } from '../launch.ts';
 
 /** A server gets these from the service's environment, and so none of its keys. */
@@ -13,26 +14,29 @@ const inherited = {
 };
 
 const GRACE_MILLISECONDS = 300;
+const isWindows = process.platform === 'win32';
 
 /** A server's process and all that it starts. None of them outlives the service. */
 export class ServerProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves with a sentence on how it ended. */
   readonly ended: Promise<string>;
-  readonly #isWindows = process.platform === 'win32';
   readonly #end: () => Promise<void>;
   #stopped: Promise<void> | undefined;
 
-  constructor({ command, args, cwd, env }: CommandLaunch) {
-    if (cwd && !existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`);
-    const { child, end } = spawnTethered(command, args, { cwd, env: this.#environment(env) });
+  /** `confined` is the sandbox that it has been started in, if any. */
+  constructor({ command, args, cwd, env }: CommandLaunch, confined?: Tethered) {
+    if (!confined) refuseMissingFolder(cwd);
+    const { child, end } = confined ?? spawnTethered(command, args, { cwd, env: environmentFor(env) });
     this.child = child as ChildProcessWithoutNullStreams;
     this.#end = end;
     this.ended = new Promise((resolve) => {
       child.on('error', (error) => resolve(whyNotStarted(command, error)));
-      child.on('exit', (code, signal) =>
-        resolve(signal ? `The server was ended by ${signal}.` : `The server exited with status ${code}.`),
-      );
+      child.on('exit', (code, given) => {
+        // A sandbox passes on a signal as a shell does.
+        const signal = given ?? (confined && Object.entries(constants.signals).find(([, n]) => n + 128 === code)?.[0]);
+        resolve(signal ? `The server was ended by ${signal}.` : `The server exited with status ${code}.`);
+      });
     });
     // A broken pipe means that the process has gone, which `ended` reports.
     this.child.stdin.on('error', () => {});
@@ -45,23 +49,28 @@ export class ServerProcess {
 
   async #stop(): Promise<void> {
     // On Windows, the children of a wrapper that has exited can no longer be found.
-    if (!this.#isWindows) {
+    if (!isWindows) {
       this.child.stdin.end();
       await Promise.race([this.ended, sleep(GRACE_MILLISECONDS)]);
     }
     await this.#end();
   }
+}
 
-  #environment(own: Record<string, string>): NodeJS.ProcessEnv {
-    const names = inherited[this.#isWindows ? 'windows' : 'posix'].split(' ');
-    // Windows ignores case, so "Path" must replace "PATH" rather than sit beside it.
-    const spelled = (name: string): string =>
-      this.#isWindows && names.includes(name.toUpperCase()) ? name.toUpperCase() : name;
-    return Object.fromEntries([
-      ...names.map((name) => [name, process.env[name]]),
-      ...Object.entries(own).map(([name, value]) => [spelled(name), value]),
-    ]);
-  }
+export function refuseMissingFolder(cwd: string | undefined): void {
+  if (cwd && !existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`);
+}
+
+/** A server's own variables, over the few that it inherits. */
+export function environmentFor(own: Record<string, string>): Record<string, string> {
+  const names = inherited[isWindows ? 'windows' : 'posix'].split(' ');
+  // Windows ignores case, so "Path" must replace "PATH" rather than sit beside it.
+  const spelled = (name: string): string =>
+    isWindows && names.includes(name.toUpperCase()) ? name.toUpperCase() : name;
+  return Object.fromEntries([
+    ...names.filter((name) => process.env[name] !== undefined).map((name) => [name, process.env[name]]),
+    ...Object.entries(own).map(([name, value]) => [spelled(name), value]),
+  ]);
 }
 
 function whyNotStarted(command: string, { code, message }: NodeJS.ErrnoException): string {

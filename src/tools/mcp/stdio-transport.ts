@@ -3,12 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { limits } from '../../protocol/limits.ts';
 import { serverLimits } from '../../protocol/servers.ts';
-import type { CommandLaunch } from '../launch.ts';
 import type { ServerLog } from '../server-log.ts';
 import { parseExactResult } from './exact-result.ts';
 import { faultReply } from './faults.ts';
 import { readLines } from './lines.ts';
-import { ServerProcess } from './process.ts';
+import type { ServerProcess } from './process.ts';
 
 /** What unasked output costs its sender, in milliseconds of reading. */
 const cost = { line: 0.02, character: 0.00002, notification: 0.2 };
@@ -31,12 +30,11 @@ export class StdioTransport implements Transport {
   #outgoing = '';
   #repliesDue = 0;
 
-  /** Starts the process at once, so that it boots while the SDK loads. */
   constructor(
-    launch: CommandLaunch,
+    started: ServerProcess,
     private readonly log: ServerLog,
   ) {
-    this.#process = new ServerProcess(launch);
+    this.#process = started;
     const { stdout, stderr } = this.#process.child;
     readLines(stdout, {
       maxBytes: limits.resultBytes,

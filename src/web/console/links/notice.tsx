@@ -18,6 +18,7 @@ export function LinkNotice({ link, ask }: { link: Link; ask: Ask }): JSX.Element
     return <p class={isOver(link) ? 'notice' : 'notice warn'}>{t(`notice.${status}`)}</p>;
   }
   if (hold === 'tool_changed') return <ToolChange toolId={link.toolId} />;
+  if (hold === 'confinement') return <p class="notice warn">{link.confinementHold?.message}</p>;
   if (hold) {
     return (
       <div class="notice warn with-action">

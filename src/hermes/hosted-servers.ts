@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { isJsonObject, type JsonSchema } from '../protocol/json.ts';
+import { serverLimits } from '../protocol/servers.ts';
+import { placeOf } from '../tools/confine/holds.ts';
+import type { Listing } from '../tools/definition.ts';
+import type { HostedServer } from '../tools/hosted.ts';
+import { credentialsOf } from '../tools/identity.ts';
+import type { Plan } from '../tools/launch.ts';
+import type { Tool } from '../tools/toolbox.ts';
+import { configFile } from './config.ts';
+import type { Known, Shelf } from './listings.ts';
+
+/** How to start a copy of each granted server, as Hermes starts its own. */
+export function hostedServers(
+  shelves: [string, Shelf][],
+  home: string,
+  shell: Known['shell'],
+): Map<string, HostedServer> {
+  const granted = shelves.filter(([, { listing }]) => !listing.hindrance);
+  return new Map(
+    granted.map(([name, { listing, launch }]): [string, HostedServer] => [
+      name,
+      {
+        identity: listing.identity,
+        place: launch ? placeOf(launch) : 'unknown_launch',
+        plan: () => planOf(listing, home, shell),
+        nameIn,
+      },
+    ]),
+  );
+}
+
+async function planOf({ identity }: Listing, home: string, shell: Known['shell']): Promise<Plan> {
+  const { readConfig, resolveEntry } = await import('../tools/configs/index.ts');
+  const config = readConfig(configFile(home));
+  const entry = config.entries.find(({ key }) => key === identity.hermes);
+  if (!entry) throw new Error(`${config.file} no longer has a server named "${identity.hermes}".`);
+  const { launch: written, credentials, missing, startSeconds } = resolveEntry(config, entry, new Map());
+  if (missing.length > 0 && !('url' in written)) {
+    throw new Error(
+      `Its copy for guests needs ${missing.map(({ name }) => name).join(', ')}. Put that in the profile's .env.`,
+    );
+  }
+  const cwd = shell && resolve(shell.cwd, typeof entry.written.cwd === 'string' ? entry.written.cwd : '');
+  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: { PATH: shell.path, ...written.env } };
+  return {
+    launch,
+    identity,
+    credentials: [...credentials, ...credentialsOf(launch)],
+    startSeconds: startSeconds ?? serverLimits.startSeconds,
+  };
+}
+
+/** Hermes rewrites names and schemas, so a pin cannot be compared whole. What the owner read must be the same. */
+function nameIn({ tools }: Listing, { name, description, inputSchema, risk }: Tool): string | undefined {
+  const inputsOf = (schema: unknown): string =>
+    Object.keys((isJsonObject(schema) && ((schema as JsonSchema).properties as object)) || {})
+      .sort()
+      .join();
+  const found = tools.find((tool) => tool.name.replace(/\W/g, '_') === name);
+  if (!found || (found.description || description) !== description) return undefined;
+  const hints = isJsonObject(found.annotations) ? found.annotations : {};
+  const isRiskier = hints.destructiveHint === true || (risk === 'read-only' && hints.readOnlyHint !== true);
+  return !isRiskier && inputsOf(found.inputSchema) === inputsOf(inputSchema) ? found.name : undefined;
+}

@@ -1,0 +1,61 @@
+import { dirname, resolve } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
+import { allowanceLimits, type Blocked } from '../../protocol/confinement.ts';
+import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
+import { codeFile, envFile, isFolder, realHome, realPath, statOf } from './paths.ts';
+import { namedAs } from './survey.ts';
+import type { View } from './view.ts';
+
+const missing =
+  /ENOENT|EACCES|no such file|not found|(not|n't) exist|(cannot|can't|could not|unable to) (find|open|access|read|load)|permission denied|not permitted|NoSuchPath|accessible|not a (valid )?(file|directory)/i;
+const unwritable = /EROFS|EBUSY|EXDEV|read-?only (file system|database)|resource busy|cross-device/i;
+const pathInText = /(?<=["'`])[^"'`\n]{1,1000}(?=["'`])|(?<![\w:/.])~?\/[^\s"'`:,;()<>[\]]{1,1000}/g;
+const TEXT_CHARACTERS = 16_000;
+
+export interface Failure {
+  /** What the server said as it failed. */
+  text: string;
+  hosts: string[];
+  during: Blocked['during'];
+}
+
+/** The kernel does not say which files it kept back, so a server's own complaints are checked against its view. */
+export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: string, stateDir: string): Blocked[] {
+  const secret = hiddenPaths(stateDir, []);
+  const found = new Map<string, Blocked>();
+  const note = (kind: Blocked['kind'], target: string, isSafe: boolean): void =>
+    void found.set(target, { kind, target, during, isOffered: isSafe && during !== 'run' });
+
+  for (const host of hosts) note('hosts', host, true);
+  for (const line of text.slice(-TEXT_CHARACTERS).split('\n')) {
+    const isWrite = unwritable.test(line);
+    for (const given of isWrite || missing.test(line) ? (line.match(pathInText) ?? []) : []) {
+      if (!/[./]/.test(given) || given.includes('\0')) continue;
+      const path = realPath(resolve(cwd, given.replace(/^~\//, `${realHome()}/`).replace(/\.$/, '')));
+      const access = view.access(path);
+      // A file that is not there was to be made, in a folder that is.
+      const [kind, target] = statOf(path) ? [isWrite ? 'write' : 'read', path] : ['write', dirname(path)];
+      const isCause = isWrite ? access !== 'write' : !access && (target === path || isOutOfSight(target, view));
+      if (!isCause || !statOf(target) || (access && target === path && codeFile.test(path) && line.includes(' at ')))
+        continue;
+      const { use } = namedAs(target, '', 'data');
+      const isCredentials = isHidden(target, secret) || use === 'credentials' || envFile.test(target);
+      const isCode =
+        kind === 'write' &&
+        (codeFile.test(target) || /\/(node_modules|site-packages|\.git)(\/|$)|^\/(usr|etc)\b/.test(target));
+      const isWide = isFolder(target) && [realHome(), stateDir].some((each) => isInside(target, realPath(each)));
+      note(kind as Blocked['kind'], target, !isCredentials && !isCode && !isWide);
+    }
+  }
+  return [...found.values()].slice(0, allowanceLimits.blocked);
+}
+
+/** A private folder stands in for some real ones, and a file that is missing there is just missing. */
+function isOutOfSight(folder: string, view: View): boolean {
+  return !view.access(folder) && !view.at(folder);
+}
+
+export function blockedSentence(blocked: Blocked[]): string {
+  const verbs = { read: 'reading', write: 'writing to', hosts: 'reaching' };
+  return `Confinement kept the server from ${blocked.map(({ kind, target }) => `${verbs[kind]} ${target}`).join(', ')}.`;
+}

@@ -1,0 +1,77 @@
+import { messageOf } from '../../protocol/errors.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import type { Listing } from '../definition.ts';
+import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
+import { blockedSentence } from './blocked.ts';
+import type { ConfinedServer } from './confined-server.ts';
+import type { ConfinedServers } from './confined-servers.ts';
+
+/** Many tools report a failure as an ordinary result. */
+const soundsFailed = /^\W*(error|failed|could not|unable to|cannot)\b/i;
+
+/**
+ * A run with files has the process alone, so that no other run can see them. So has the owner's trial, so that
+ * nothing that a guest chose is taken for its own. Resolves to nothing if the process was stopped meanwhile.
+ */
+export async function takeTurnIn(
+  all: ConfinedServers,
+  confined: ConfinedServer,
+  guest: GuestRun | undefined,
+  signal: AbortSignal,
+): Promise<Turn | undefined> {
+  const { turns, server, runsFolder } = confined;
+  const isAlone = Boolean(guest?.hasFiles || guest?.isTrial);
+  await turns.enter(isAlone, signal);
+  try {
+    if (!all.has(confined)) return void turns.leave();
+    if (isAlone && confined.mayBeBusy) server.restart();
+    await server.wake(signal);
+    if (guest?.isTrial) await confined.forgetBlocked();
+    all.beforeCall();
+    return { runsFolder, masking: server.masking, end: () => turns.leave() };
+  } catch (error) {
+    turns.leave();
+    throw error;
+  }
+}
+
+/** Makes a call within its turn, saves what it wrote, and says what confinement had to do with a failure. */
+export async function callConfined(
+  all: ConfinedServers,
+  confined: ConfinedServer,
+  nameIn: (listing: Listing) => string | undefined,
+  args: JsonObject,
+  call: Call,
+): Promise<CallOutcome> {
+  const { server } = confined;
+  const offered = (): string | undefined => confined.listing && nameIn(confined.listing);
+  const name = offered();
+  if ('problem' in server.status) return { kind: 'unsent', detail: server.status.problem };
+  if (name === undefined)
+    return { kind: 'unsent', detail: 'Confined, the server does not offer this tool as it was reviewed.' };
+  const startedAt = Date.now();
+  const outcome = await server.call(name, args, { ...call, maySend: () => offered() === name && call.maySend() });
+  if (outcome.kind === 'unsent') return outcome;
+  if (outcome.kind === 'uncertain') confined.mayBeBusy = true;
+  try {
+    all.afterCall(confined);
+  } catch (error) {
+    return { kind: 'failed', cause: 'error', detail: `What the tool wrote could not be saved: ${messageOf(error)}` };
+  }
+  const words = complaintIn(outcome);
+  if (words === undefined && !call.guest?.isTrial) return outcome;
+  const blocked = await confined.explain(
+    words ?? '',
+    words === undefined ? Number.POSITIVE_INFINITY : startedAt,
+    call.guest?.isTrial ? 'trial' : 'run',
+  );
+  return blocked.length > 0 ? { ...outcome, blocked: blockedSentence(blocked) } : outcome;
+}
+
+function complaintIn(outcome: CallOutcome): string | undefined {
+  if (outcome.kind !== 'answered') return outcome.detail;
+  const { content, isError } = outcome.result;
+  const [first] = content;
+  if (!isError && !(first?.type === 'text' && soundsFailed.test(first.text.slice(0, 100)))) return undefined;
+  return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+}

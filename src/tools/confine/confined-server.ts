@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { newId } from '../../core/keys.ts';
+import type { Paths } from '../../core/paths.ts';
+import { removeTree } from '../../core/remove-tree.ts';
+import type { Blocked } from '../../protocol/confinement.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Confined } from '../../sandbox/policy.ts';
+import { startConfined } from '../../sandbox/start.ts';
+import type { Listing } from '../definition.ts';
+import type { Plan } from '../launch.ts';
+import { ServerProcess } from '../mcp/process.ts';
+import { Server, type ServerOptions } from '../server.ts';
+import { blockedIn } from './blocked.ts';
+import { secretsInFile } from './file-secrets.ts';
+import { entriesOf, realPath, statOf } from './paths.ts';
+import { type PolicyOptions, type Prepared, preparePolicy } from './policy.ts';
+import { Turns } from './turns.ts';
+
+const KILL_MILLISECONDS = 2000;
+/** Asking which loopback ports were refused starts a program, which a guest must not make us do at will. */
+const ASK_PAUSE_MILLISECONDS = 1000;
+
+export interface ConfinedServerOptions
+  extends Omit<PolicyOptions, 'scratch' | 'turns' | 'dataDir'>,
+    Pick<ServerOptions, 'secrets' | 'hasWorked' | 'onStatus' | 'logLines'> {
+  plan: Plan;
+  paths: Paths;
+  onListing(listing: Listing): Promise<void>;
+  onBlocked(blocked: Blocked[]): void;
+}
+
+interface Running extends Prepared {
+  confined: Confined;
+  stamps: string;
+}
+
+/** One warm process of a server, in a sandbox that shows one grant. */
+export class ConfinedServer {
+  readonly server: Server;
+  readonly turns = new Turns();
+  /** Where a run's folder is put for its turn, and where the process finds it. */
+  readonly runsFolder: { folder: string; shownAt: string };
+  /** What this very process offers. */
+  listing: Listing | undefined;
+  /** A call that was given up may still be at work in it. */
+  mayBeBusy = false;
+  readonly #scratch: string;
+  #running: Running | undefined;
+  #startedAt = 0;
+  #askedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly options: ConfinedServerOptions) {
+    const { paths, plan, onListing } = options;
+    const id = newId();
+    const runs = realPath(paths.runs);
+    this.#scratch = join(realPath(paths.sandboxes), id);
+    // Without mounts it must lie in the runs folder itself, to which a server may have been told to keep.
+    this.runsFolder =
+      process.platform === 'linux'
+        ? { folder: join(this.#scratch, 'runs'), shownAt: runs }
+        : { folder: join(runs, id), shownAt: join(runs, id) };
+    this.server = new Server({
+      ...options,
+      plan: async () => ({
+        ...plan,
+        credentials: [...plan.credentials, ...this.#secretFiles().flatMap(secretsInFile)],
+        start: () => this.#start(),
+      }),
+      onListing: (listing) => {
+        this.listing = listing;
+        return onListing(listing);
+      },
+      onStartFailure: async (error) => void (await this.explain(messageOf(error), this.#startedAt, 'start')),
+    });
+  }
+
+  /** Whether something that its mounts rest on has been replaced outside. */
+  isOutdated(): boolean {
+    return this.#running !== undefined && this.#running.stamps !== this.#stampsOf(this.#running.watched);
+  }
+
+  /** A `commondir` would make git read its settings from another folder, and no mount can guard a missing file. */
+  removeRedirects(): void {
+    for (const repository of this.#running?.repositories ?? []) {
+      const path = join(repository, 'commondir');
+      if (this.#running?.view.at(path) || !lstatSync(path, { throwIfNoEntry: false })) continue;
+      rmSync(path, { recursive: true, force: true });
+      this.options.note(`The server made ${path}, which would have steered git. It has been removed.`);
+    }
+  }
+
+  /** Forgets what earlier calls were kept from. */
+  async forgetBlocked(): Promise<void> {
+    await this.#running?.confined.blockedHosts(true);
+  }
+
+  /** What confinement had to do with a failure, judged from the server's words and its log since then. */
+  async explain(words: string, since: number, during: Blocked['during']): Promise<Blocked[]> {
+    if (!this.#running) return [];
+    const { confined, view, policy } = this.#running;
+    const mayAsk = during !== 'run' || performance.now() - this.#askedAt > ASK_PAUSE_MILLISECONDS;
+    if (mayAsk) this.#askedAt = performance.now();
+    const hosts = await confined.blockedHosts(mayAsk);
+    const text = [...this.server.log.printedSince(since), words].join('\n');
+    const blocked = blockedIn({ text, hosts, during }, view, policy.cwd, this.options.paths.stateDir);
+    this.options.onBlocked(blocked);
+    return blocked;
+  }
+
+  async stop(): Promise<void> {
+    await this.server.stop();
+    this.removeRedirects();
+    for (const folder of [this.#scratch, this.runsFolder.folder]) await removeTree(folder);
+  }
+
+  async #start(): Promise<ServerProcess> {
+    const { survey, paths } = this.options;
+    this.#startedAt = Date.now();
+    this.removeRedirects();
+    for (const folder of [this.#scratch, this.runsFolder.folder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const places = { scratch: this.#scratch, turns: this.runsFolder, dataDir: paths.stateDir };
+    const prepared = await preparePolicy({ ...this.options, ...places });
+    const stamps = this.#stampsOf(prepared.watched);
+    const confined = await startConfined(prepared.policy, [survey.launch.command, ...survey.launch.args]);
+    this.#running = { ...prepared, confined, stamps };
+    this.mayBeBusy = false;
+    const { child, signal } = confined;
+    const exited = once(child, 'exit').catch(() => {});
+    return new ServerProcess(survey.launch, {
+      child,
+      async end() {
+        const force = setTimeout(signal, KILL_MILLISECONDS, 'SIGKILL');
+        signal('SIGTERM');
+        await exited;
+        clearTimeout(force);
+      },
+    });
+  }
+
+  #secretFiles(): string[] {
+    return this.options.grant.paths
+      .filter(({ hasSecrets }) => hasSecrets)
+      .flatMap(({ real, isFolder }) => (isFolder ? entriesOf(real).map(({ name }) => join(real, name)) : real));
+  }
+
+  /** A changed file of secrets has new values to mask. */
+  #stampsOf(watched: string[]): string {
+    const secrets = this.options.grant.paths.filter(({ hasSecrets }) => hasSecrets);
+    return [...watched.map((path) => statOf(path)?.ino), ...secrets.map(({ real }) => statOf(real)?.mtimeMs)].join();
+  }
+}

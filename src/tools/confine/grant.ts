@@ -1,0 +1,109 @@
+import { basename } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
+import type { Paths } from '../../core/paths.ts';
+import type { Allowances, ConfinementHold, GuestReach } from '../../protocol/confinement.ts';
+import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
+import type { NetworkRules } from '../../sandbox/policy.ts';
+import type { Scope } from '../toolbox.ts';
+import { holdFor } from './holds.ts';
+import { hostsIn, pathsIn } from './names.ts';
+import { realHome, realPath, statOf } from './paths.ts';
+import { type Named, namedAs, type Survey } from './survey.ts';
+
+/** One path that a process is lent. */
+export interface Lent extends Pick<Named, 'path' | 'isFolder'> {
+  real: string;
+  isWritable: boolean;
+  hasSecrets: boolean;
+  /** The owner has allowed this very path, which overrules a guard on it. */
+  isAllowed: boolean;
+  /** Only this link's rules name it. */
+  isLinks: boolean;
+}
+
+/** All that one process is lent beyond its program. Links with equal grants share a process. */
+export interface Grant {
+  paths: Lent[];
+  network: NetworkRules;
+  /** Set if the owner must decide something first. */
+  hold?: ConfinementHold;
+}
+
+export interface GrantOptions {
+  server: string;
+  survey: Survey;
+  allowed: Allowances;
+  paths: Paths;
+  /** A link's. An agent's call has none. */
+  scope: Scope | undefined;
+  mayWriteFolders: boolean;
+}
+
+export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders }: GrantOptions): Grant {
+  const { program, state, launch } = survey;
+  const [home, dataDir] = [realHome(), realPath(paths.stateDir)];
+  const credentials = hiddenPaths(paths.stateDir, []);
+  const decided = [...allowed.read, ...allowed.write, ...allowed.hide].map(realPath);
+  const lent = new Map<string, Lent>();
+  const undecided = { home: new Set<string>(), credentials: new Set<string>(), state: new Set<string>() };
+  const around = (real: string): Lent | undefined => [...lent.values()].find((each) => isInside(each.real, real));
+
+  function lend({ path, isFolder, use }: Named, isLinks: boolean): void {
+    const real = realPath(path);
+    const isSecret = isHidden(real, credentials);
+    if (isInside(dataDir, real) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
+    if (isFolder && (isSecret || isInside(real, home))) {
+      // One allowance inside it is an answer too: the owner has chosen that part.
+      const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
+      if (!isDecided) undecided[isSecret ? 'credentials' : 'home'].add(real);
+      return;
+    }
+    const isWritable = !isSecret && use !== 'settings' && (!isFolder || use === 'state' || mayWriteFolders);
+    const outer = around(real);
+    const hasSecrets = isSecret || use === 'settings' || use === 'credentials';
+    if (outer && !hasSecrets && (outer.isWritable || !isWritable || (isLinks && outer.isAllowed))) return;
+    if (statOf(real) || isWritable)
+      lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: false, isLinks });
+  }
+
+  for (const named of survey.named) lend(named, false);
+  for (const path of [...allowed.read, ...allowed.write]) {
+    const [real, { isFolder, use }] = [realPath(path), namedAs(path, '', 'data')];
+    const isWritable = allowed.write.includes(path);
+    const hasSecrets = use !== 'data' || isHidden(real, credentials);
+    if (isInside(dataDir, real) || !(statOf(real) || isWritable)) continue;
+    lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
+  }
+  const cwd = realPath(program.base);
+  for (const path of [...state.inHome(home), ...state.inWorkingFolder(cwd)]) {
+    const real = realPath(path);
+    const isOwn = [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
+    const isAnswered = decided.some((each) => isInside(each, real) || isInside(real, each));
+    const isNamed = around(real) || [...lent.keys()].some((each) => isInside(real, each));
+    if (!isOwn && !isAnswered && !isNamed && !isInside(real, dataDir) && !isInside(real, cwd))
+      undecided.state.add(path);
+  }
+
+  const values = (scope?.values ?? []).map((text) => ({ text, label: '', mayBeBare: false }));
+  for (const path of scope?.folders ?? []) lend({ path, isFolder: true, use: 'data' }, true);
+  // A fixed "/" is more often a path inside some service than this computer's whole disk.
+  const inValues = values.flatMap((word) => pathsIn(word, launch.cwd)).filter((path) => basename(path) !== '');
+  for (const path of inValues) lend(namedAs(path, '', 'data'), true);
+
+  const isPublicOpen = allowed.network === 'public';
+  const named = isPublicOpen ? [...survey.hosts, ...(scope?.hosts ?? []), ...hostsIn(values)] : [];
+  const hosts = allowed.network === 'none' ? [] : [...new Set([...allowed.hosts, ...named])].sort();
+  const [reason, open] = Object.entries(undecided).find(([, found]) => found.size > 0) ?? [];
+  return {
+    paths: [...lent.values()].sort((a, b) => (a.real < b.real ? -1 : 1)),
+    network: { isPublicOpen, hosts },
+    hold: open && holdFor(server, { reason: reason as keyof typeof undecided, paths: [...open] }),
+  };
+}
+
+export function reachOf({ paths, network }: Grant): GuestReach {
+  const existing = paths.filter(({ real }) => statOf(real));
+  const listed = (isWritable: boolean): string[] =>
+    existing.filter((each) => each.isWritable === isWritable).map(({ path }) => path);
+  return { kind: 'confined', read: listed(false), write: listed(true), ...network };
+}

@@ -1,0 +1,71 @@
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
+import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, statOf, unlessAbsent } from './paths.ts';
+
+/** Folders in the home that hold nothing but programs. */
+const toolchainsInHome =
+  `.pyenv .rbenv .asdf .volta .nvm/versions .sdkman/candidates .rustup .dotnet .bun/install/global
+  .local/share/mise .local/share/uv/python .local/share/fnm .fnm`.split(/\s+/);
+const partsOfPrefix = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'pyvenv.cfg'];
+
+export const toolchains = (): string[] => toolchainsInHome.map((path) => join(realHome(), path));
+
+/** Whether a folder is a Python or conda environment. */
+export function isEnvironment(folder: string): boolean {
+  return isFile(join(folder, 'pyvenv.cfg')) || isFolder(join(folder, 'conda-meta'));
+}
+
+/** What was installed together with a file, if it is part of an installation and not a loose script. */
+export function installationOf(path: string, cwd: string): string[] | undefined {
+  const home = realHome();
+  const above = foldersUpFrom(dirname(path));
+  const packages = above.findLast((folder) => basename(folder) === 'node_modules');
+  const toolchain = toolchains().find((folder) => isInside(folder, path));
+  if (toolchain ?? packages) return [(toolchain ?? packages) as string];
+  const userLibraries = join(home, '.local/lib');
+  if (isInside(userLibraries, path)) return [userLibraries];
+  // An unpacked Node.js, Python or JDK has no marker but its shape.
+  const [folder = '', parent = ''] = above;
+  const isUnpacked = basename(folder) === 'bin' && isFolder(join(parent, 'lib')) && isBinary(path);
+  const prefix = above.find(isEnvironment) ?? (isUnpacked && parent !== join(home, '.local') ? parent : undefined);
+  if (!prefix || (isUnpacked && prefix === home)) return undefined;
+  const isPersonal = isInside(prefix, cwd) || isInside(prefix, home);
+  return isPersonal ? partsOfPrefix.map((name) => join(prefix, name)).filter(statOf) : [prefix];
+}
+
+/** Where an interpreter under this prefix finds its packages. */
+export function sitePackagesOf(prefix: string): string[] {
+  return entriesOf(join(prefix, 'lib'))
+    .filter(({ name }) => name.startsWith('python'))
+    .flatMap(({ name }) => ['site-packages', 'dist-packages'].map((last) => join(prefix, 'lib', name, last)))
+    .filter(isFolder);
+}
+
+/** The folders that editable installs add to an environment. */
+export function editablesIn(sitePackages: string): string[] {
+  return entriesOf(sitePackages)
+    .filter(({ name }) => /\.pth$|^__editable__.*finder\.py$/.test(name))
+    .flatMap(({ name }) => textOf(join(sitePackages, name)).match(/^\/.*$|(?<=: ')\/[^']+/gm) ?? [])
+    .filter(isFolder);
+}
+
+export function textOf(file: string): string {
+  return unlessAbsent(() => readFileSync(file, 'utf8')) ?? '';
+}
+
+export function isBinary(file: string): boolean {
+  return headOf(file).includes('\0');
+}
+
+/** The first bytes of a file, one character for each. */
+export function headOf(file: string): string {
+  const descriptor = isFile(file) ? unlessAbsent(() => openSync(file, 'r')) : undefined;
+  if (descriptor === undefined) return '';
+  try {
+    const bytes = Buffer.alloc(512);
+    return bytes.toString('latin1', 0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,96 @@
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { parse as parseDotenv } from 'dotenv';
+import { mentionsCredential } from '../../core/credential-names.ts';
+import type { CommandLaunch } from '../launch.ts';
+import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
+import { textOf } from './installs.ts';
+import { commandWords, hostsIn, pathsIn, type Word, wordsOf } from './names.ts';
+import { dataFile, envFile, foldersUpFrom, isFile, isFolder, realPath, statOf } from './paths.ts';
+import { Program } from './program.ts';
+import { cachesOf, withoutRunner } from './runners.ts';
+import { State } from './state.ts';
+
+/** A file or folder of the owner's that something names. It need not exist yet. */
+export interface Named {
+  /** As it is spelled, perhaps through symlinks. */
+  path: string;
+  isFolder: boolean;
+  /** `settings` are never written, and like `credentials` have their secrets masked. `state` is the server's own. */
+  use: 'data' | 'state' | 'settings' | 'credentials';
+}
+
+/** What a launch says about the needs of its server. It holds credentials, so it stays in memory. */
+export interface Survey {
+  /** With its whole environment, and perhaps without its runner. */
+  launch: Required<CommandLaunch>;
+  program: Program;
+  state: State;
+  caches: string[];
+  named: Named[];
+  hosts: string[];
+}
+
+const settingsName = /config|settings|cert|(^|[^a-z])(ca|env)([^a-z]|$)|\.(pem|crt|ini|cfg|conf)$/i;
+
+export async function surveyOf(given: CommandLaunch): Promise<Survey> {
+  const cwd = given.cwd ?? homedir();
+  refuseMissingFolder(cwd);
+  // The service's own temp folder is out of sight.
+  const env: Record<string, string> = { ...environmentFor({}), TMPDIR: '/tmp', ...given.env };
+  const launch = { ...(await withoutRunner({ ...given, cwd, env })), cwd };
+  const program = await Program.of({ ...launch, env: { ...given.env, PATH: launch.env.PATH ?? '' } });
+  const state = new State(program, launch.command);
+  const words = wordsOf({ ...launch, env: given.env });
+  const inLaunch = words.flatMap((word) =>
+    pathsIn(word, program.base)
+      .filter((path) => !program.named.has(path) && !program.paths.has(path))
+      .map((path) => namedAs(path, word.label, 'data')),
+  );
+  const besideScripts = [...program.besideScripts].map((path) =>
+    namedAs(path, '', isFolder(path) ? 'data' : dataFile.test(path) ? 'state' : 'settings'),
+  );
+  const besideCode = state.besideCode(realPath(cwd)).map((path) => namedAs(path, '', 'state'));
+  const envFiles = envFilesOf(program, launch).map((path) => namedAs(path, '', 'settings'));
+  return {
+    ...{ launch, program, state },
+    caches: cachesOf(commandWords(launch)),
+    named: [...besideCode, ...besideScripts, ...inLaunch, ...envFiles],
+    hosts: hostsIn([...words, ...wordsInEnvFiles([...inLaunch, ...envFiles])]),
+  };
+}
+
+export function namedAs(path: string, label: string, use: Named['use']): Named {
+  const name = basename(path);
+  const isNewFolder = !statOf(path) && /(dir|directory|folder|root|home)$/i.test(label);
+  if (isFolder(path) || isNewFolder) return { path, isFolder: true, use };
+  if (envFile.test(name) || [label, name].some((text) => settingsName.test(text)))
+    return { path, isFolder: false, use: 'settings' };
+  // A server may renew a token, and save it.
+  const isCredentials = mentionsCredential(label) || /token|secret|credential|\.key$/i.test(name);
+  return { path, isFolder: false, use: isCredentials ? 'credentials' : use };
+}
+
+/** Libraries look in the working folder, and Python's also upwards from the code that calls it. */
+function envFilesOf({ sources, base }: Program, { command }: CommandLaunch): string[] {
+  const loaders = sources.filter(({ loadsEnv }) => loadsEnv);
+  if (loaders.length === 0 && !/^bunx?$/.test(basename(command))) return [];
+  const names = ['.env', ...loaders.flatMap((each) => [...each.names].filter((name) => /^\.env\.\w+$/.test(name)))];
+  const nearest = (file: string, name: string): string[] =>
+    foldersUpFrom(dirname(file))
+      .map((folder) => join(folder, name))
+      .filter(isFile)
+      .slice(0, 1);
+  const searching = loaders.filter(({ file, looksBeside }) => file.endsWith('.py') || looksBeside);
+  return [
+    ...new Set(names.flatMap((name) => [join(base, name), ...searching.flatMap(({ file }) => nearest(file, name))])),
+  ].filter(isFile);
+}
+
+/** A `.env` that the server loads is as much a part of its launch as its variables are. */
+function wordsInEnvFiles(named: Named[]): Word[] {
+  return named
+    .filter(({ path }) => envFile.test(basename(path)) && isFile(path))
+    .flatMap(({ path }) => Object.entries(parseDotenv(textOf(path))))
+    .map(([label, text]) => ({ label, text, mayBeBare: false }));
+}
