@@ -12,7 +12,7 @@ import type { Grant, Lent } from './grant.ts';
 import { guardsIn } from './guards.ts';
 import { textOf, toolchains } from './installs.ts';
 import type { KeptFiles } from './kept-files.ts';
-import { entriesOf, realHome, realPath, statOf } from './paths.ts';
+import { entriesOf, envFile, realHome, realPath, statOf } from './paths.ts';
 import type { Survey } from './survey.ts';
 import { View } from './view.ts';
 
@@ -153,6 +153,13 @@ export async function preparePolicy(options: PolicyOptions): Promise<Prepared> {
     hidden.push(...secret);
     readOnly.push(...code);
   }
+  // Unless the server loads one, or it lies in a folder that is lent.
+  const envFiles = [...program.looseFolders].flatMap((folder) =>
+    entriesOf(folder)
+      .filter(({ name }) => envFile.test(name))
+      .map(({ name }) => join(folder, name)),
+  );
+  hidden.push(...envFiles.filter((file) => !grant.paths.some(({ real }) => isInside(real, file))));
   const searchPath = (launch.env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/'));
   readOnly.push(
     ...program.paths,

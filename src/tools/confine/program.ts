@@ -174,7 +174,7 @@ export class Program {
     }
     const [own = ''] = above;
     const isPackage = isFile(join(own, '__init__.py')) || (root !== undefined && root !== own);
-    if (isPackage && !this.#isPersonal(own)) this.#addSources(own);
+    if (isPackage && !this.#isPersonal(own)) this.paths.add(own);
     for (const folder of root ? above.slice(0, above.indexOf(root) + 1) : [own]) this.#addProject(folder);
   }
 
@@ -248,12 +248,14 @@ export class Program {
     }
   }
 
-  #addMentioned(folder: string, { names, paths, modules }: Mentions): void {
+  #addMentioned(folder: string, mentions: Mentions): void {
+    const { names, paths, modules } = mentions;
     for (const { name } of entriesOf(folder)) {
       const path = join(folder, name);
       const isImported = modules.has(name.replace(codeFile, ''));
       if (isFile(path) && codeFile.test(name)) {
-        if (isImported || names.has(name)) this.#addFile(path, true);
+        if (isImported || names.has(name) || (name === '__init__.py' && this.paths.has(folder)))
+          this.#addFile(path, true);
       } else if (isFile(path)) {
         if (name.includes('.') && names.has(name) && !manifest.test(name) && !envFile.test(name))
           this.besideScripts.add(path);
@@ -263,10 +265,19 @@ export class Program {
         !/^(\.git|node_modules)$/.test(name)
       ) {
         if (isEnvironment(path)) this.#addFile(join(path, 'bin/python'), true);
-        else if (sourceFilesIn(path).length > 0) this.#addSources(path);
+        else if (sourceFilesIn(path).length > 0) this.#addCodeFolder(path, mentions);
         else if (paths.has(name) && isFolder(path)) this.besideScripts.add(path);
       }
     }
+  }
+
+  /** It is shown whole, as code may load its files by any name. Only those that are named are the server's own. */
+  #addCodeFolder(folder: string, mentions: Mentions): void {
+    if (realPath(folder) === folder) this.looseFolders.add(folder);
+    this.paths.add(folder);
+    if (this.looseFolders.has(folder)) this.#addMentioned(folder, mentions);
+    for (const index of ['index.js', 'index.ts'].map((name) => join(folder, name)))
+      if (isFile(index)) this.#addFile(index, true);
   }
 
   #isPersonal(folder: string): boolean {

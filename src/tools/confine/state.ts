@@ -30,7 +30,7 @@ const shared = [
 ];
 /** Code mentions these for other reasons than its state, and other programs run or obey them. */
 const notState =
-  /^(\.(config|local|cache|git.*|hg|svn|npm|yarn|venv|idea|vscode.*|DS_Store|.*(rc|profile|login|env|history|ignore)|cargo|bun|deno|mcp\.json|codeium|windsurf)|git|npm|pip|uv|fish|Code|systemd|autostart|environment\.d|applications|fonts|bin|Library|node_modules|sharelet)$/;
+  /^(\.(config|local|cache|git.*|hg|svn|npm|yarn|venv|idea|vscode.*|DS_Store|.*(rc|profile|login|env|history|ignore)|cargo|bun|deno|mcp\.json|codeium|windsurf)|git|go|npm|pip|uv|fish|Code|systemd|autostart|environment\.d|applications|fonts|bin|Library|node_modules|sharelet)$/;
 /** No package ships with these. */
 const alwaysState = /\.(jsonl|ndjson|db|sqlite3?|duckdb|log)$/;
 /** An install writes its files within this time of each other. */
