@@ -10,6 +10,10 @@ const steps = {
   python: () => installPython('python', 'test/requirements.txt'),
   hermes: () => installPython('hermes', 'test/hermes-requirements.txt'),
   jupyter: () => installPython('jupyter', 'test/jupyter-requirements.txt'),
+  servers() {
+    installPython('servers', 'test/confinement/requirements.txt');
+    installPython('sqlite-server', 'test/confinement/sqlite-requirements.txt');
+  },
   node22: installNode22,
 };
 

@@ -36,8 +36,10 @@ export function credentialPlaces(): string[] {
   return [...hermesHomes(), ...credentialsInHome.map((path) => join(homedir(), path))];
 }
 
+/** A named profile lies inside the default one. */
 function hermesHomes(): string[] {
-  return [join(homedir(), '.hermes'), process.env.HERMES_HOME ?? ''].filter(Boolean);
+  const own = process.env.HERMES_HOME ?? '';
+  return [join(homedir(), '.hermes'), own, own.replace(/\/profiles\/[^/]+\/?$/, '')].filter(Boolean);
 }
 
 /** What commands must not read. Worked out for each mount, as it changes. */

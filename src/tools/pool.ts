@@ -73,12 +73,14 @@ export class ServerPool {
   #fault: string | undefined;
   #settling: Promise<void> | undefined;
   #isSwitching = false;
+  #hasWorked: boolean;
   #life: 'new' | 'started' | 'stopped' = 'new';
 
   constructor(private readonly options: PoolOptions) {
     this.privateFolder = join(realPath(options.paths.homes), hashOf(options.name).slice(0, 16));
     this.#plain = new Server({ ...options, plan: () => this.#planPlain(), onStatus: () => this.#report() });
     this.log = this.#plain.log;
+    this.#hasWorked = options.hasWorked;
   }
 
   get protocolVersion(): string | undefined {
@@ -328,6 +330,7 @@ export class ServerPool {
       const { survey } = grants;
       return new ConfinedServers({
         ...{ ...this.options, plan, survey, privateFolder: this.privateFolder, logLines: this.log.kept },
+        hasWorked: this.#hasWorked,
         hide: allowances.of(name).hide,
         otherPrograms: otherPrograms(),
         hasOverlays: survey.caches.length > 0 && (await sandbox.hasOverlays()),
@@ -368,6 +371,7 @@ export class ServerPool {
     const resting: ServerStatus = this.#fault ? { state: 'failed', problem: this.#fault } : { state: 'idle' };
     const active = this.#confined?.status ?? (this.options.host ? resting : this.#plain.status);
     this.status = this.#isSwitching ? { state: 'starting' } : active;
+    this.#hasWorked ||= active.state === 'ready';
     this.options.onStatus(this.status);
   }
 }

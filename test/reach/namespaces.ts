@@ -5,7 +5,7 @@ import { atFileEnd } from '../support/service.ts';
 
 export const relayAddress = '10.77.1.1';
 export const hostAddress = '10.77.1.2';
-const unshare = ['unshare', '--user', '--map-root-user', '--net'];
+export const unshare = ['unshare', '--user', '--map-root-user', '--net'];
 
 /** Why this system cannot make the namespaces, if it cannot. */
 export function namespaceObstacle() {
@@ -14,7 +14,7 @@ export function namespaceObstacle() {
 }
 
 /** A namespace lasts while its holder does, and that ends with its input. `under` runs a command inside. */
-async function namespaceMadeBy([command, ...args]) {
+export async function namespaceMadeBy([command, ...args]) {
   const holder = spawn(command, [...args, 'sh', '-c', 'ip link set lo up && echo && cat'], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });

@@ -45,8 +45,6 @@ export class AllowanceStore {
       grows(before.write, after.write) ||
       grows(before.hosts, after.hosts) ||
       grows(after.hide, before.hide) ||
-      // A path that is allowed for reading alone overrules a launch that names it for writing.
-      grows([...after.read, ...after.hide], before.read) ||
       widths[after.network] > widths[before.network] ||
       (after.unconfined && !before.unconfined)
     );

@@ -71,7 +71,9 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
     const [real, { isFolder, use }] = [realPath(path), namedAs(path, '', 'data')];
     const isWritable = allowed.write.includes(path);
     const hasSecrets = use !== 'data' || isHidden(real, credentials);
-    if (isInside(dataDir, real) || !(statOf(real) || isWritable)) continue;
+    // An allowance only adds, so that taking one back never loosens. Guards hide dotted names, which this may show.
+    const isNeedless = !isWritable && around(real)?.isWritable && (lent.has(real) || !basename(real).startsWith('.'));
+    if (isNeedless || isInside(dataDir, real) || !(statOf(real) || isWritable)) continue;
     lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
   }
   const cwd = realPath(program.base);

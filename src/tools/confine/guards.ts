@@ -21,6 +21,11 @@ const credentials = /^\.(ssh|gnupg|aws|azure|kube|docker|password-store|netrc|pg
 /** Dependencies, and what an editor, a shell or git runs unasked. */
 const code =
   /^(node_modules|site-packages|\.(husky|githooks|vscode|idea|direnv|envrc|claude|cursor|mcp\.json|pre-commit-config\.yaml))$/;
+const keyFolders = [
+  ['signing.key', 'store.sqlite'],
+  ['config.yaml', 'SOUL.md', 'sessions'],
+  ['config.yaml', 'plugin-data', 'plugins'],
+];
 const inRepository = ['config', 'config.worktree', 'commondir', 'gitdir'];
 
 export async function guardsIn(root: string): Promise<Guards> {
@@ -32,9 +37,10 @@ export async function guardsIn(root: string): Promise<Guards> {
       isAbsence(error) ? [] : Promise.reject(error),
     );
     const names = new Set(entries.map(({ name }) => name));
-    const isSharelets = names.has('signing.key') && names.has('store.sqlite');
-    if (isSharelets || names.has('pyvenv.cfg') || names.has('conda-meta')) {
-      guards[isSharelets ? 'hidden' : 'readOnly'].push(folder);
+    // Sharelet's data and a profile of Hermes's may lie anywhere.
+    const isPrivate = keyFolders.some((signs) => signs.every((name) => names.has(name)));
+    if (isPrivate || names.has('pyvenv.cfg') || names.has('conda-meta')) {
+      guards[isPrivate ? 'hidden' : 'readOnly'].push(folder);
       return [];
     }
     const isRepository = names.has('HEAD') && (names.has('commondir') || (names.has('objects') && names.has('refs')));

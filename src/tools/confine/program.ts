@@ -88,6 +88,7 @@ export class Program {
     if (isRunner) this.#addProject(foldersUpFrom(this.base).find(hasManifest) ?? this.base);
     if (this.#modules.size > 0) this.#modulePath.add(this.base);
     const bins = [
+      ...[...this.named].map((folder) => join(folder, 'bin')),
       ...[...this.looseFolders].flatMap((folder) => ['.venv/bin', 'node_modules/.bin'].map((bin) => join(folder, bin))),
       ...this.#searchPath,
     ];

@@ -10,6 +10,7 @@ import { dataFile, envFile, foldersUpFrom, isFile, isFolder, realPath, statOf } 
 import { Program } from './program.ts';
 import { cachesOf, withoutRunner } from './runners.ts';
 import { State } from './state.ts';
+import { unwrap } from './wrapper.ts';
 
 /** A file or folder of the owner's that something names. It need not exist yet. */
 export interface Named {
@@ -39,9 +40,11 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   // The service's own temp folder is out of sight.
   const env: Record<string, string> = { ...environmentFor({}), TMPDIR: '/tmp', ...given.env };
   const launch = { ...(await withoutRunner({ ...given, cwd, env })), cwd };
-  const program = await Program.of({ ...launch, env: { ...given.env, PATH: launch.env.PATH ?? '' } });
+  const wrapper = unwrap(launch);
+  const read = wrapper?.launch ?? launch;
+  const program = await Program.of({ ...read, env: { ...given.env, PATH: launch.env.PATH ?? '' } });
   const state = new State(program, launch.command);
-  const words = wordsOf({ ...launch, env: given.env });
+  const words = wordsOf({ ...read, env: given.env });
   const inLaunch = words.flatMap((word) =>
     pathsIn(word, program.base)
       .filter((path) => !program.named.has(path) && !program.paths.has(path))
@@ -52,10 +55,12 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   );
   const besideCode = state.besideCode(realPath(cwd)).map((path) => namedAs(path, '', 'state'));
   const envFiles = envFilesOf(program, launch).map((path) => namedAs(path, '', 'settings'));
+  // A wrapper may export a key.
+  const scripts = wrapper ? [{ path: wrapper.script, isFolder: false, use: 'settings' } as const] : [];
   return {
     ...{ launch, program, state },
-    caches: cachesOf(commandWords(launch)),
-    named: [...besideCode, ...besideScripts, ...inLaunch, ...envFiles],
+    caches: cachesOf(commandWords(read)),
+    named: [...besideCode, ...besideScripts, ...inLaunch, ...envFiles, ...scripts],
     hosts: hostsIn([...words, ...wordsInEnvFiles([...inLaunch, ...envFiles])]),
   };
 }

@@ -1,0 +1,201 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { obedientSource, openHome, reading, shell, writing } from './stage.ts';
+
+const stage = await openHome({ before: 'mkdir .ssh; echo ssh-private >.ssh/id' });
+const { home, work, connect, obedient, write } = stage;
+const textOf = (path) => readFileSync(path, 'utf8');
+const listing = (path) => `fs.readdirSync(${JSON.stringify(path)}).sort().join()`;
+
+test('a server that no link uses runs as it is, and a link confines it until that link ends', async () => {
+  const server = await connect('--', ...obedient);
+  await stage.cli('pass', 'add', server.name);
+  const agent = await stage.agent();
+  const agentReads = async () =>
+    (await agent.callTool({ name: `${server.name}__look`, arguments: { wish: reading(join(home, 'private.txt')) } }))
+      .content[0].text;
+  expect(await agentReads()).toBe('home-private\n');
+  const link = await server.share('look');
+  expect(await agentReads()).toContain('ENOENT');
+  await stage.cli('close', link.id);
+  await expect.poll(agentReads).toBe('home-private\n');
+});
+
+describe('a server that does whatever it is told', async () => {
+  const server = await connect('--', ...obedient);
+  const link = await server.share('act');
+  const key = join(stage.service.paths.stateDir, 'signing.key');
+
+  test.each([
+    ['the home folder', join(home, 'private.txt')],
+    ['the working folder', join(work, 'private.txt')],
+    ['the data folder', key],
+    ['a credential folder', join(home, '.ssh/id')],
+    ["the service's process", `/proc/${stage.service.pid}/root${key}`],
+    ['the root of its first process', `/proc/1/root${key}`],
+    ["the system's settings", '/etc/fstab'],
+  ])('reads nothing in %s', async (_place, path) => {
+    expect(existsSync(path.replace(/^\/proc\/\d+\/root/, ''))).toBe(true);
+    expect(await link.wish(reading(path))).toBe('refused');
+  });
+
+  test('sees its own script, but not what lies beside it', async () => {
+    await write(join(home, 'tools/notes.md'), 'beside');
+    await stage.cli('servers', 'reconnect', server.name);
+    expect(await link.wish(listing(join(home, 'tools')))).toBe('obedient.mjs');
+  });
+
+  test('writes nothing outside', async () => {
+    const targets = ['.bashrc', 'work/new.txt', 'tools/new.mjs', 'data/service/new', '../new.txt'].map((path) =>
+      join(home, path),
+    );
+    for (const path of [...targets, obedient[1]]) await link.wish(writing(path));
+    expect(targets.filter(existsSync)).toEqual([]);
+    expect(textOf(obedient[1])).toBe(obedientSource);
+  });
+
+  test('has a private home that outlasts a restart, in one warm process', async () => {
+    expect(await link.wish(writing(join(home, 'kept'), 'still here'))).toBe('written');
+    await stage.restart('SIGKILL');
+    expect(await link.wish(reading(join(home, 'kept')))).toBe('still here');
+    const other = await server.share('look');
+    await link.wish('(globalThis.count = 7)');
+    expect(await other.wish('globalThis.count')).toBe('7');
+  });
+
+  test('cannot lead the next start astray with a symlink in its private home', async () => {
+    const another = await connect('--', ...obedient);
+    const planter = await another.share('act');
+    await stage.shell('mkdir -p later/on outside; echo lent >later/on/file');
+    await planter.wish(`fs.symlinkSync('/oldroot${home}/outside', '${home}/later')`);
+    await another.allow('--read', join(home, 'later/on'));
+    expect(await planter.wish(reading(join(home, 'later/on/file')))).toBe('lent\n');
+    expect(await stage.shell('ls outside')).toBe('');
+  });
+});
+
+test('a named file is writable, also by renaming, and shows none of its neighbours', async () => {
+  await stage.shell('mkdir notes; echo one >notes/list.txt; echo neighbour >notes/other.txt');
+  const file = join(home, 'notes/list.txt');
+  const link = await (await connect('--', ...obedient, `--list=${file}`)).share('act');
+  expect(await link.wish(listing(join(home, 'notes')))).toBe('list.txt');
+  await link.wish(`fs.appendFileSync('${file}', 'two')`);
+  expect(textOf(file)).toBe('one\ntwo');
+  await link.wish(shell(`echo three >${file}.new; mv ${file}.new ${file}; echo x >${home}/notes/planted.py`));
+  expect(textOf(file)).toBe('three\n');
+  await stage.shell('echo four >notes/draft; mv notes/draft notes/list.txt');
+  expect(await link.wish(reading(file))).toBe('four\n');
+  await link.wish(shell(`ln -sf ${home}/private.txt ${file}`));
+  expect([textOf(file), await link.wish(reading(file))]).toEqual(['four\n', 'four\n']);
+  expect(await stage.shell('ls -A notes')).toBe('list.txt\nother.txt\n');
+});
+
+describe('a named folder', async () => {
+  const folder = await stage.folder(
+    'git init -q .; git init -q deep/inner; mkdir -p node_modules/x backup/.ssh; echo key >backup/.ssh/id; echo hello >a.txt',
+  );
+  const server = await connect('--', ...obedient, folder);
+  const looker = await server.share('look');
+
+  test('is read-only while every shared tool is, but not to an agent', async () => {
+    expect(await looker.wish(reading(join(folder, 'a.txt')))).toBe('hello\n');
+    expect(await looker.wish(writing(join(folder, 'b.txt')))).toBe('refused');
+    expect((await looker.view()).reach).toMatchObject({ read: [folder], write: [] });
+    await stage.cli('pass', 'add', server.name);
+    await (await stage.agent()).callTool({
+      name: `${server.name}__act`,
+      arguments: { wish: writing(join(folder, 'c.txt')) },
+    });
+    expect(textOf(join(folder, 'c.txt'))).toBe('planted');
+  });
+
+  test('takes no code for git or a package, and hides credentials', async () => {
+    const link = await server.share('act');
+    expect(await link.wish(writing(join(folder, 'b.txt')))).toBe('written');
+    for (const path of [
+      '.git/config',
+      '.git/hooks/pre-commit',
+      'deep/inner/.git/hooks/post-merge',
+      'node_modules/x/index.js',
+    ]) {
+      expect([path, await link.wish(writing(join(folder, path)))]).toEqual([path, 'refused']);
+    }
+    for (const path of ['.git', 'deep', 'backup']) {
+      expect([path, await link.wish(`fs.renameSync('${folder}/${path}', '${folder}/moved')`)]).toEqual([
+        path,
+        'refused',
+      ]);
+    }
+    expect(await link.wish(reading(join(folder, 'backup/.ssh/id')))).toBe('refused');
+    await link.wish(writing(join(folder, '.git/commondir'), '../evil'));
+    expect(existsSync(join(folder, '.git/commondir'))).toBe(false);
+    // Git saves its settings by renaming, which takes a mount off them.
+    await stage.shell('git config some.setting 1', folder);
+    expect(await link.wish(writing(join(folder, '.git/config')))).toBe('refused');
+  });
+});
+
+test("a named home folder waits for an allowance, and even then hides credentials and Sharelet's data", async () => {
+  const server = await connect('--', ...obedient, home);
+  const link = await server.share('act');
+  expect(link.made.stderr).toContain(`would show guests all of ${home}`);
+  expect(await link.view()).toMatchObject({ status: 'held', confinementHold: { reason: 'home', paths: [home] } });
+  await expect(link.run({ wish: '1' })).rejects.toThrow('waits for a decision');
+  await server.allow('--write', home);
+  expect(await link.wish(reading(join(home, 'private.txt')))).toBe('home-private\n');
+  expect(await link.wish(writing(join(home, 'allowed.txt')))).toBe('written');
+  for (const path of ['.ssh/id', 'data/service/signing.key'])
+    expect(await link.wish(reading(join(home, path)))).toBe('refused');
+  expect(await link.wish(writing(obedient[1]))).toBe('refused');
+  expect((await server.allow('--read', stage.service.paths.stateDir)).json.error.message).toContain(
+    "Sharelet's own data",
+  );
+});
+
+test("each link sees its own folder and fixed path, and not another's", async () => {
+  const [first, second] = [await stage.folder('echo 1 >f'), await stage.folder('echo 2 >f; echo 3 >g')];
+  const server = await connect('--', ...obedient);
+  const one = await server.share('look', '--folder', `/in_path=${first}`);
+  const two = await server.share('look', '--fix', `/in_path=${JSON.stringify(join(second, 'f'))}`);
+  const own = "fs.readFileSync(input.in_path, 'utf8')";
+  expect([await one.wish(own, { in_path: 'f' }), await two.wish(own)]).toEqual(['1\n', '2\n']);
+  expect(await one.wish(reading(join(second, 'f')), { in_path: 'f' })).toBe('refused');
+  expect([await two.wish(reading(join(first, 'f'))), await two.wish(reading(join(second, 'g')))]).toEqual([
+    'refused',
+    'refused',
+  ]);
+});
+
+test("a run never sees another run's files, nor what one left behind", async () => {
+  const { runs } = stage.service.paths;
+  const server = await connect('--', ...obedient, runs);
+  const guest = await (await server.share('act', '--upload', '/in_path', '--download', '/out_path=out.txt')).guest();
+  const spy = await server.share('look');
+  const everything = `fs.readdirSync('${runs}', { recursive: true }).filter((name) => name.includes('.')).map((name) => name.split('/').pop()).join()`;
+  const slowly = `new Promise((done) => setTimeout(done, 200)).then(() => { const seen = ${everything}; fs.copyFileSync(input.in_path, input.out_path); fs.copyFileSync(input.in_path, '${runs}/left.txt'); return seen })`;
+  const ids = await Promise.all(['a', 'b', 'c'].map((name) => guest.upload('/in_path', `${name}.txt`, name)));
+  const [ran, spied] = await Promise.all([
+    Promise.all(ids.map((id) => guest.run({ wish: slowly, in_path: id }))),
+    Promise.all(
+      [1, 2, 3].map(() => spy.wish(`new Promise((done) => setTimeout(done, 150)).then(() => ${everything})`)),
+    ),
+  ]);
+  expect(ran.map(({ result }) => result.content[0].text)).toEqual(['a.txt', 'b.txt', 'c.txt']);
+  expect(spied).toEqual(['', '', '']);
+  expect(await (await guest.download(ran[1], ran[1].result.content[1])).text()).toBe('b');
+});
+
+test("a server's own .env is shown to it, read-only and masked, and is hidden from one that loads none", async () => {
+  await write(join(work, '.env'), 'SHOP_TOKEN=correct-horse-battery\nREGION=north\nSIGNER=a1b2c3d4e5f6g7\n');
+  await write(join(home, 'loader/server.mjs'), `process.loadEnvFile();\n${obedientSource}`);
+  const link = await (await connect('--', 'node', join(home, 'loader/server.mjs'))).share('act');
+  expect(await link.wish('[process.env.SHOP_TOKEN, process.env.SIGNER, process.env.REGION].join()')).toBe(
+    '•••,•••,north',
+  );
+  expect(await link.wish(reading('.env'))).not.toMatch(/horse|north|a1b2/);
+  expect(await link.wish(writing('.env'))).toBe('refused');
+  await stage.shell('echo NEW_TOKEN=staple-and-more >>.env', work);
+  expect(await link.wish(reading('.env'))).toMatch(/^(?!.*staple).*NEW_TOKEN=•••/s);
+  expect(await (await (await connect('--', ...obedient)).share('act')).wish(reading('.env'))).toBe('refused');
+});

@@ -1,0 +1,97 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { obedientSource, openHome, reading, writing } from './stage.ts';
+
+const stage = await openHome();
+const { home, work, connect, write } = stage;
+
+/** A server whose code begins with these lines. */
+async function serverWith(name, lines, ...args) {
+  const script = join(home, name, 'server.mjs');
+  await write(
+    script,
+    `import { homedir } from 'node:os';\nimport { join } from 'node:path';\n${lines}\n${obedientSource}`,
+  );
+  return connect('--', 'node', script, ...args);
+}
+
+test.each([
+  ['a hidden folder', "join(homedir(), '.diary', 'days.json')", '.diary', '.diary/days.json'],
+  ['a file', "join(homedir(), 'tally.json')", 'tally.json', 'tally.json'],
+  [
+    'a folder of settings',
+    "join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'todo')",
+    '.config/todo',
+    '.config/todo/a',
+  ],
+  ['a file in the working folder', "'./ledger.json'", 'work/ledger.json', 'work/ledger.json'],
+])('state in %s holds the link until it is carried over', async (name, expression, place, file) => {
+  await write(join(home, file), 'old state');
+  const server = await serverWith(name.replaceAll(' ', '-'), `globalThis.place = ${expression};`);
+  const link = await server.share('act');
+  expect(await link.view()).toMatchObject({
+    status: 'held',
+    confinementHold: { reason: 'state', paths: [join(home, place)] },
+  });
+  expect(link.made.stderr).toContain(`sharelet servers allow ${server.name} --write ${join(home, place)}`);
+  await server.allow('--write', join(home, place));
+  expect(await link.wish(reading(join(home, file)))).toBe('old state');
+  await link.wish(writing(join(home, file), 'new state'));
+  expect(readFileSync(join(home, file), 'utf8')).toBe('new state');
+});
+
+test('state can be left out instead', async () => {
+  await write(join(home, '.journal/a'), 'not for guests');
+  const server = await serverWith('journal', "globalThis.place = join(homedir(), '.journal');");
+  const link = await server.share('look');
+  await server.restrict('--hide', join(home, '.journal'));
+  expect([(await link.view()).status, await link.wish(reading(join(home, '.journal/a')))]).toEqual([
+    'active',
+    'refused',
+  ]);
+});
+
+test('state that a server begins while confined moves to its real place, but code does not', async () => {
+  const server = await serverWith(
+    'fresh',
+    "globalThis.places = ['.fresh', '.hooks'].map((name) => join(homedir(), name));",
+  );
+  const link = await server.share('act');
+  await link.wish(
+    `(places.forEach((place) => fs.mkdirSync(place)), fs.writeFileSync(places[1] + '/a.sh', 'x'), fs.writeFileSync(places[0] + '/a', 'begun'))`,
+  );
+  await expect.poll(() => existsSync(join(home, '.fresh/a'))).toBe(true);
+  expect(await link.wish(reading(join(home, '.fresh/a')))).toBe('begun');
+  await link.wish(writing(join(home, '.fresh/a'), 'went on'));
+  expect([readFileSync(join(home, '.fresh/a'), 'utf8'), existsSync(join(home, '.hooks'))]).toEqual(['went on', false]);
+});
+
+test('a script in the working folder finds its modules and data, and nothing else there', async () => {
+  await write(join(work, 'helper.mjs'), "import './parts/deep.mjs';");
+  await write(join(work, 'parts/deep.mjs'), 'globalThis.deep = true;');
+  await write(join(work, 'prices.csv'), 'tea,2');
+  await write(join(work, 'other.mjs'), 'const password = 1;');
+  await write(
+    join(work, 'shop.mjs'),
+    `import './helper.mjs';\nglobalThis.prices = new URL('prices.csv', import.meta.url);\n${obedientSource}`,
+  );
+  const link = await (await connect('--', 'node', 'shop.mjs')).share('act');
+  expect(await link.wish("[deep, fs.readFileSync(prices), fs.readdirSync('.')].join(' ')")).toBe(
+    'true tea,2 helper.mjs,parts,prices.csv,shop.mjs',
+  );
+});
+
+test('a file that is changed on both sides at once loses neither version', async () => {
+  const file = join(home, 'both/list.txt');
+  await write(file, 'first');
+  const link = await (await connect('--', ...stage.obedient, file)).share('act');
+  const signal = join(home, 'both/list.txt');
+  const running = link.wish(
+    `(async () => { const old = fs.openSync('${signal}'); fs.appendFileSync('${file}', ' begun'); while (fs.fstatSync(old).nlink > 1) await new Promise((go) => setTimeout(go, 10)); fs.writeFileSync('${file}', 'server') })()`,
+  );
+  await expect.poll(() => readFileSync(file, 'utf8')).toBe('first begun');
+  await stage.shell('printf owner >both/draft; mv both/draft both/list.txt');
+  await running;
+  expect(await stage.shell('cat both/list.txt; echo; cat both/list.txt.conflict-*')).toBe('owner\nserver');
+});
