@@ -1,8 +1,7 @@
-import type { CallToolResult } from '@modelcontextprotocol/client';
+import { maskBlock, withoutSecretFiles } from '../core/file-check/blocks.ts';
+import { FileCheck } from '../core/file-check/check.ts';
 import type { Masking } from '../core/secrets.ts';
 import type { Call, CallOutcome } from './toolbox.ts';
-
-type Block = CallToolResult['content'][number];
 
 /** Masks all that a server says to a caller. A result that cannot be checked is withheld. */
 export async function maskedCall(
@@ -17,25 +16,11 @@ export async function maskedCall(
   });
   if (outcome.kind !== 'answered') return { ...outcome, detail: masking.mask(outcome.detail) };
   try {
-    const result = masking.maskDeep(outcome.result);
-    return result === outcome.result ? outcome : { ...outcome, result: withoutMarkedFiles(result, outcome.result) };
+    const { content, ...rest } = outcome.result;
+    const result = { content: content.map((block) => maskBlock(block, masking)), ...masking.maskDeep(rest) };
+    // A guest can steer a tool into packing its credentials in a file.
+    return { ...outcome, result: call.guest ? await withoutSecretFiles(result, new FileCheck([masking])) : result };
   } catch {
     return { kind: 'failed', cause: 'error', detail: 'The result is nested too deeply to be checked for credentials.' };
   }
-}
-
-/** With a marker in it, a file is no longer base64. */
-function withoutMarkedFiles(masked: CallToolResult, original: CallToolResult): CallToolResult {
-  const content = masked.content.map(
-    (block, index): Block =>
-      dataOf(block) === dataOf(original.content[index] as Block)
-        ? block
-        : { type: 'text', text: 'A file is left out, since it holds a secret.' },
-  );
-  return { ...masked, content };
-}
-
-function dataOf(block: Block): string | undefined {
-  if (block.type === 'resource') return 'blob' in block.resource ? block.resource.blob : undefined;
-  return 'data' in block ? block.data : undefined;
 }

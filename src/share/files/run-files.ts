@@ -16,6 +16,7 @@ import { mediaTypeOf } from './media-types.ts';
 import { outputsIn } from './outputs.ts';
 import type { RunFiles } from './types.ts';
 import type { StoredUpload, Uploads } from './uploads.ts';
+import { withoutSecretOutputs } from './withhold.ts';
 
 export interface RunFilesOptions {
   uploads: Uploads;
@@ -142,11 +143,13 @@ export function claimRunFiles(
       return args;
     },
 
-    async collect() {
+    async collect(check) {
       if (!slots.some(({ kind }) => kind === 'download')) return [];
       await withdraw();
-      const kept = await downloads.keep(linkId, runId, await outputsIn(join(folder, 'out'), limits));
-      return Promise.all(
+      const outputs = await outputsIn(join(folder, 'out'), limits);
+      const [clean, notices] = check ? await withoutSecretOutputs(outputs, check) : [outputs, []];
+      const kept = await downloads.keep(linkId, runId, clean);
+      const links = await Promise.all(
         kept.map(async ({ id, name, bytes }) => ({
           type: 'resource_link' as const,
           uri: runFileScheme + id,
@@ -155,6 +158,7 @@ export function claimRunFiles(
           size: bytes,
         })),
       );
+      return [...links, ...notices];
     },
 
     hidePaths(text) {

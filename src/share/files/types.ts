@@ -1,4 +1,5 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FileCheck } from '../../core/file-check/check.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { ContentBlock } from '../../protocol/runs.ts';
 import type { Turn } from '../../tools/index.ts';
@@ -31,8 +32,8 @@ export interface RunFiles {
   prepare(place?: Turn['runsFolder']): Promise<JsonObject>;
   /** Takes that folder back, with all else that the process has left there. */
   withdraw(): Promise<void>;
-  /** After a success: keeps the files that the tool wrote, and links to them. */
-  collect(): Promise<ContentBlock[]>;
+  /** After a success: keeps the files that the tool wrote, and links to them. Those that fail the check are left out. */
+  collect(check?: FileCheck): Promise<ContentBlock[]>;
   /** Takes the run's own paths out of a text that the guest will see. */
   hidePaths(text: string): string;
   /** Called once, last. Uploads of a run that never reached the tool can be used again. */

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Core } from '../../core/core.ts';
+import { FileCheck } from '../../core/file-check/check.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { isJsonObject, type JsonObject } from '../../protocol/json.ts';
 import type { GuestRun, Tool, Toolbox } from '../../tools/index.ts';
@@ -81,7 +82,13 @@ async function send(job: Job, options: DispatchOptions): Promise<Ending> {
   });
   const ending = endingOf(outcome, run.stopReason);
   if (outcome.blocked && ending.error) ending.detail = [outcome.blocked, ending.detail].filter(Boolean).join('\n');
-  return maskEnding(files ? await withFiles(ending, files) : ending, job.fixed);
+  return maskEnding(files ? await withFiles(ending, files, fileCheckOf(job)) : ending, job.fixed);
+}
+
+/** A run with files has always taken a turn. Without credentials, nothing is checked. */
+function fileCheckOf({ guest, fixed }: Job): FileCheck | undefined {
+  const maskings = [guest.turn?.masking, fixed?.credentials].filter((masking) => masking !== undefined);
+  return maskings.length > 0 ? new FileCheck(maskings) : undefined;
 }
 
 /** On disk the run stays `queued` until the last moment, as a crash refunds only those. */
@@ -99,7 +106,7 @@ async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, may
   core.changes.emit('runs');
 }
 
-async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles): Promise<Ending> {
+async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles, check?: FileCheck): Promise<Ending> {
   try {
     const hide = (_key: string, value: unknown): unknown => {
       if (typeof value === 'string') return files.hidePaths(value);
@@ -107,7 +114,7 @@ async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles): Prom
       return Object.fromEntries(Object.entries(value).map(([key, member]) => [files.hidePaths(key), member]));
     };
     const ending: Ending = { ...JSON.parse(JSON.stringify(forGuest, hide)), detail };
-    ending.result?.content.push(...(await files.collect()));
+    ending.result?.content.push(...(await files.collect(check)));
     return ending;
   } catch (error) {
     return endingWith('tool_failed', messageOf(error));

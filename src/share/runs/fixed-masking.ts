@@ -1,3 +1,5 @@
+import { maskBlock, withoutSecretFiles } from '../../core/file-check/blocks.ts';
+import { FileCheck } from '../../core/file-check/check.ts';
 import type { Masking, Secrets } from '../../core/secrets.ts';
 import { type ContentBlock, runFileScheme } from '../../protocol/runs.ts';
 import { UNNAMED_MARKER } from '../../protocol/secrets.ts';
@@ -10,8 +12,13 @@ const LONG = 8;
 
 /** Keeps a link's fixed credentials and paths out of what its tool tells a guest. */
 export interface FixedMasking extends Masking {
-  /** For checking files, which cannot be masked. */
-  credentials: string[];
+  /** Of its credentials alone, if it has any. A file cannot be masked, and a path in it is no reason to withhold it. */
+  credentials: Masking | undefined;
+}
+
+interface Values {
+  short: string[];
+  long: Masking;
 }
 
 /** Gives nothing for a link that has no such values, so that its runs pay nothing. */
@@ -20,34 +27,36 @@ export type FixedMaskingOf = (inputs: CompiledInputs, guestInput: unknown) => Fi
 export function createFixedMasking(secrets: Pick<Secrets, 'maskingOf'>): FixedMaskingOf {
   const kept = new WeakMap<CompiledInputs, ReturnType<typeof prepare>>();
 
-  function prepare({
-    credentials,
-    paths,
-  }: FixedSecrets): { credentials: string[]; short: string[]; long: Masking } | undefined {
-    const all = [...credentials, ...paths];
-    if (all.length === 0) return undefined;
+  function sorted(values: string[], credentials: string[]): Values {
     // A path of one name, such as "/reports", is also the end of many a web address.
     const isLong = (value: string): boolean =>
       value.length >= LONG && (credentials.includes(value) || /.[\\/]./.test(value));
-    return {
-      credentials,
-      short: all.filter((value) => !isLong(value)),
-      long: secrets.maskingOf(all.filter(isLong), 'guest'),
-    };
+    return { short: values.filter((value) => !isLong(value)), long: secrets.maskingOf(values.filter(isLong), 'guest') };
+  }
+
+  function prepare({ credentials, paths }: FixedSecrets): { all: Values; credentials?: Values } | undefined {
+    if (credentials.length + paths.length === 0) return undefined;
+    const all = sorted([...credentials, ...paths], credentials);
+    if (credentials.length === 0) return { all };
+    return { all, credentials: paths.length > 0 ? sorted(credentials, credentials) : all };
   }
 
   return (inputs, guestInput) => {
     if (!kept.has(inputs)) kept.set(inputs, prepare(inputs.fixedSecrets()));
     const prepared = kept.get(inputs);
     if (!prepared) return undefined;
-    const { credentials, short, long } = prepared;
-    // Masking a short value in the echo of a guest's own list of guesses would point out the right one.
-    const typed = short.length > 0 ? JSON.stringify(guestInput) : '';
-    const words = short.filter((value) => !typed.includes(value));
-    if (words.length === 0) return { credentials, mask: long.mask, maskDeep: long.maskDeep };
-    const { mask, maskDeep } = wordMasking(words);
-    return { credentials, mask: (text) => mask(long.mask(text)), maskDeep: (value) => maskDeep(long.maskDeep(value)) };
+    const { all, credentials } = prepared;
+    const typed = all.short.length > 0 ? JSON.stringify(guestInput) : '';
+    return { ...maskingOf(all, typed), credentials: credentials && maskingOf(credentials, typed) };
   };
+}
+
+function maskingOf({ short, long }: Values, typed: string): Masking {
+  // Masking a short value in the echo of a guest's own list of guesses would point out the right one.
+  const words = short.filter((value) => !typed.includes(value));
+  if (words.length === 0) return { mask: long.mask, maskDeep: long.maskDeep };
+  const { mask, maskDeep } = wordMasking(words);
+  return { mask: (text) => mask(long.mask(text)), maskDeep: (value) => maskDeep(long.maskDeep(value)) };
 }
 
 /** Masks values only where they stand by themselves: as they are, or as JSON or a URL would write them. */
@@ -75,16 +84,18 @@ function wordMasking(values: string[]): Masking {
 }
 
 /** Masks all that goes to the guest. The owner's detail stays as it is. */
-export function maskEnding(ending: Ending, masking: Masking | undefined): Ending {
+export async function maskEnding(ending: Ending, masking: FixedMasking | undefined): Promise<Ending> {
   if (!masking) return ending;
-  const { result, error } = ending;
+  const { error } = ending;
+  let { result } = ending;
   try {
+    if (result && masking.credentials) result = await withoutSecretFiles(result, new FileCheck([masking.credentials]));
     return {
       ...ending,
       error: error?.code === 'tool_refused' ? { ...masking.maskDeep(error), code: error.code } : error,
       result: result && {
         ...result,
-        content: result.content.map((block) => maskBlock(block, masking)),
+        content: result.content.map((block) => (isDownload(block) ? block : maskBlock(block, masking))),
         structuredContent: masking.maskDeep(result.structuredContent),
       },
     };
@@ -93,15 +104,6 @@ export function maskEnding(ending: Ending, masking: Masking | undefined): Ending
   }
 }
 
-function maskBlock(block: ContentBlock, masking: Masking): ContentBlock {
-  if (block.type === 'resource_link' && block.uri.startsWith(runFileScheme)) return block;
-  const masked = masking.maskDeep(block);
-  // With a marker in it, a file is no longer base64.
-  if (bytesOf(masked) === bytesOf(block)) return masked;
-  return { type: 'text', text: 'A file is left out, since it holds a secret.' };
-}
-
-function bytesOf(block: ContentBlock): unknown {
-  if (block.type === 'resource') return 'blob' in block.resource ? block.resource.blob : undefined;
-  return 'data' in block ? block.data : undefined;
+function isDownload(block: ContentBlock): boolean {
+  return block.type === 'resource_link' && block.uri.startsWith(runFileScheme);
 }
