@@ -39,6 +39,10 @@ const problems = {
 
 export type Problem = keyof typeof problems;
 
+export function isProblem(name: unknown): name is Problem {
+  return typeof name === 'string' && Object.hasOwn(problems, name);
+}
+
 export class PdfError extends GuestError {
   constructor(
     override readonly reason: Problem,

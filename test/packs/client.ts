@@ -4,11 +4,14 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { atFileEnd, root } from '../support/service.ts';
 
 /** An MCP client of a built server, such as `packs/text`. */
-export async function connectTo(program, { env = {}, args = [], options = {} } = {}) {
+export async function connectTo(
+  program,
+  { env = {}, args = [], options = {}, node = process.execPath, from = root } = {},
+) {
   const client = new Client({ name: 'test', version: '1' }, options);
   const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [join(root, 'dist', `${program}.js`), ...args],
+    command: node,
+    args: [join(from, 'dist', `${program}.js`), ...args],
     env,
   });
   await client.connect(transport);
