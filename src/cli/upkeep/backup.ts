@@ -5,8 +5,9 @@ import { openCore } from '../../core/core.ts';
 import { type Paths, pathsIn } from '../../core/paths.ts';
 import { readableFormat } from '../../core/store.ts';
 import { migrations } from '../../service/features.ts';
+import { copyHomes } from './copy-homes.ts';
 
-/** Makes `folder` a data folder that holds one moment of the store, with the vault and the keys. */
+/** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys and servers' state. */
 export async function backUp(source: Paths, folder: string): Promise<Paths> {
   const target = pathsIn(folder);
   if (!existsSync(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
@@ -24,6 +25,7 @@ export async function backUp(source: Paths, folder: string): Promise<Paths> {
         copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
       }
     }
+    if (existsSync(source.homes)) await copyHomes(source.homes, draft.homes);
     await pauseAll(draft);
     renameSync(draft.stateDir, target.stateDir);
   } finally {
