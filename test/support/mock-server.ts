@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hostPidOf } from './processes.ts';
 import { tempFolder } from './service.ts';
 
 const anything = {};
@@ -16,28 +17,30 @@ export function mockTool(name, rest = {}) {
  */
 export function mockServer(tools = ['echo'], options = {}) {
   const folder = tempFolder();
-  const [specFile, eventFile] = [join(folder, 'spec.json'), join(folder, 'events')];
+  const [specFile, eventFile, announcements] = ['spec.json', 'events', 'announcements'].map((name) => join(folder, name));
+  for (const file of [eventFile, announcements]) writeFileSync(file, '');
   function set(tools, changed = {}) {
     const definitions = tools.map((tool) => (typeof tool === 'string' ? mockTool(tool) : tool));
     writeFileSync(`${specFile}.new`, JSON.stringify({ tools: definitions, ...options, ...changed }));
     renameSync(`${specFile}.new`, specFile);
   }
   function events(kind) {
-    const lines = existsSync(eventFile) ? readFileSync(eventFile, 'utf8').split('\n').slice(0, -1) : [];
+    const lines = readFileSync(eventFile, 'utf8').split('\n').slice(0, -1);
     return lines.map((line) => JSON.parse(line)).filter((event) => kind in event);
   }
-  const pids = () => events('started').map(({ started }) => started);
   set(tools);
   return {
-    command: [process.execPath, join(import.meta.dirname, 'stand-ins/mcp-server.js'), folder],
+    // Confined for read-only tools, it can write only to a file that its launch names.
+    command: [process.execPath, join(import.meta.dirname, 'stand-ins/mcp-server.js'), folder, eventFile],
     /** Changes its tools without saying so. */
     set,
-    announce: () => process.kill(pids().at(-1), 'SIGUSR2'),
+    announce: () => appendFileSync(announcements, '.'),
     /** Lets go whatever waits at this gate. */
     open: (gate) => writeFileSync(join(folder, `gate-${gate}`), ''),
     calls: () => events('call'),
     notifications: () => events('notified').map(({ notified }) => notified),
-    pids,
+    /** One for each start, as this process would name it. A confined one that has ended has none. */
+    pids: () => events('started').map(({ started, namespace }) => hostPidOf(started, namespace)),
     environment: () => events('started').at(-1).env,
   };
 }

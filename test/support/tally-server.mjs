@@ -1,11 +1,11 @@
-// An MCP server that writes down each call before it answers, in the folder that it is given.
+// An MCP server that writes down each call before it answers, in the file that it is given.
 import { appendFileSync, existsSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 
-const folder = process.argv[2];
+const [folder, callFile] = process.argv.slice(2);
 const wording = join(folder, 'description');
 const inputSchema = {
   type: 'object',
@@ -33,7 +33,7 @@ serveStdio(() => {
     })),
   }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, { mcpReq }) => {
-    appendFileSync(join(folder, 'calls'), `${JSON.stringify(args)}\n`);
+    appendFileSync(callFile, `${JSON.stringify(args)}\n`);
     while (args.waitFor && !existsSync(join(folder, args.waitFor)) && !mcpReq.signal.aborted) await sleep(20);
     if (name === 'fail') return { isError: true, content: [{ type: 'text', text: 'Cannot open /private/place' }] };
     return { content: [{ type: 'text', text: args.text.toUpperCase() }] };

@@ -5,12 +5,14 @@ import { tempFolder } from './service.ts';
 /** Connects `tally-server.mjs`, whose tools are `echo`, `fail`, `changing`, `note` (unannotated) and `wipe`. */
 export async function connectTally(service, name = 'tally') {
   const folder = tempFolder();
-  writeFileSync(join(folder, 'calls'), '');
-  await service.connect(name, process.execPath, join(import.meta.dirname, 'tally-server.mjs'), folder);
+  // Confined for read-only tools, it can write only to a file that its launch names.
+  const callFile = join(folder, 'calls');
+  writeFileSync(callFile, '');
+  await service.connect(name, process.execPath, join(import.meta.dirname, 'tally-server.mjs'), folder, callFile);
   return {
     /** The arguments of each call so far whose text starts like this. */
     calls: (start = '') =>
-      readFileSync(join(folder, 'calls'), 'utf8')
+      readFileSync(callFile, 'utf8')
         .split('\n')
         .slice(0, -1)
         .map((line) => JSON.parse(line))

@@ -1,12 +1,12 @@
 // An MCP server over stdio that misbehaves on request. See mock-server.ts, which sets it up.
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, readlinkSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const [folder, ...args] = process.argv.slice(2);
+const [folder, eventFile, ...args] = process.argv.slice(2);
 const spec = () => JSON.parse(readFileSync(join(folder, 'spec.json'), 'utf8'));
-const record = (event) => appendFileSync(join(folder, 'events'), `${JSON.stringify(event)}\n`);
+const record = (event) => appendFileSync(eventFile, `${JSON.stringify(event)}\n`);
 const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const text = (value) => ({ content: [{ type: 'text', text: JSON.stringify(value) }] });
 const never = new Promise(() => {});
@@ -69,8 +69,9 @@ const methods = {
   },
 };
 
-process.on('SIGUSR2', () => send({ method: 'notifications/tools/list_changed' }));
-record({ started: process.pid, env: process.env });
+watch(join(folder, 'announcements'), () => send({ method: 'notifications/tools/list_changed' })).unref();
+const namespace = process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid') : undefined;
+record({ started: process.pid, namespace, env: process.env });
 const { banner, stubborn, broken } = spec();
 if (broken) throw new Error(broken);
 if (banner) console.log(banner);
