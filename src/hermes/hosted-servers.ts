@@ -1,12 +1,15 @@
-import { resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isJsonObject, type JsonSchema } from '../protocol/json.ts';
 import { serverLimits } from '../protocol/servers.ts';
+import { secretsInFile } from '../tools/confine/file-secrets.ts';
 import { placeOf } from '../tools/confine/holds.ts';
 import type { Listing } from '../tools/definition.ts';
 import type { HostedServer } from '../tools/hosted.ts';
 import { credentialsOf } from '../tools/identity.ts';
-import type { Plan } from '../tools/launch.ts';
+import type { CommandLaunch, Plan } from '../tools/launch.ts';
 import type { Tool } from '../tools/toolbox.ts';
+import { addedNameOf, addedTools } from './added-tools.ts';
 import { configFile } from './config.ts';
 import type { Known, Shelf } from './listings.ts';
 
@@ -24,7 +27,7 @@ export function hostedServers(
         identity: listing.identity,
         place: launch ? placeOf(launch) : 'unknown_launch',
         plan: () => planOf(listing, home, shell),
-        nameIn,
+        nameIn: (offered, tool) => addedNameOf(tool) ?? nameIn(offered, tool),
       },
     ]),
   );
@@ -35,20 +38,35 @@ async function planOf({ identity }: Listing, home: string, shell: Known['shell']
   const config = readConfig(configFile(home));
   const entry = config.entries.find(({ key }) => key === identity.hermes);
   if (!entry) throw new Error(`${config.file} no longer has a server named "${identity.hermes}".`);
-  const { launch: written, credentials, missing, startSeconds } = resolveEntry(config, entry, new Map());
+  const { launch: written, credentials, fromFiles, missing, startSeconds } = resolveEntry(config, entry, new Map());
   if (missing.length > 0 && !('url' in written)) {
     throw new Error(
       `Its copy for guests needs ${missing.map(({ name }) => name).join(', ')}. Put that in the profile's .env.`,
     );
   }
   const cwd = shell && resolve(shell.cwd, typeof entry.written.cwd === 'string' ? entry.written.cwd : '');
-  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: { PATH: shell.path, ...written.env } };
+  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: envOf(written, home, shell.path) };
+  // A key in the profile's .env is one under any name.
+  const inDotenv = secretsInFile(join(home, '.env')).filter((value) => Object.values(fromFiles).includes(value));
   return {
     launch,
     identity,
-    credentials: [...credentials, ...credentialsOf(launch)],
+    credentials: [...credentials, ...inDotenv, ...credentialsOf(launch)],
     startSeconds: startSeconds ?? serverLimits.startSeconds,
+    addedTools,
   };
+}
+
+/** Hermes puts a command's own folder first on its PATH, and knows where its installer leaves Node.js. */
+function envOf({ command, env }: CommandLaunch, home: string, searchPath: string): CommandLaunch['env'] {
+  const forNode = [join(home, 'node/bin'), join(homedir(), '.local/bin'), '/usr/local/bin'];
+  const [first, last] = [
+    isAbsolute(command) ? [dirname(command)] : [],
+    /^(npx|npm|node)$/.test(command) ? forNode : [],
+  ];
+  const given = (env.PATH ?? searchPath).split(delimiter);
+  const others = (folders: string[]): string[] => folders.filter((folder) => !given.includes(folder));
+  return { ...env, PATH: [...others(first), ...given, ...others(last)].join(delimiter) };
 }
 
 /** Hermes rewrites names and schemas, so a pin cannot be compared whole. What the owner read must be the same. */

@@ -77,6 +77,8 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
   }
 
   async function open(profile: string): Promise<void> {
+    // Sandboxes hide the profile that this names, and a service that the owner started was not told of it.
+    process.env.HERMES_HOME ||= profile;
     credentials = (await import('./own-credentials.ts')).followCredentials(profile);
     const tools = new (await import('./lent-tools.ts')).LentTools(core, profile, shelves, processes);
     await tools.refresh();
@@ -94,6 +96,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
     processes,
     credentials: () => credentials(),
     home: () => home,
+    refresh: async () => lent?.refresh(),
     call: async (...call) => (await lent?.call(...call)) ?? { kind: 'unsent', detail: 'Hermes is not running.' },
     finished: startedFor ? lastProcessEnded() : undefined,
     hermes: { guards: [ownerGuard(core.paths)], commands: view.commands, topics: ['tools', 'hermes-grants'] },

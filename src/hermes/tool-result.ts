@@ -54,7 +54,11 @@ export async function fromHermesResult(raw: string, origin: ResultOrigin): Promi
     // The text stays as the tool wrote it, so that no long number loses a digit.
     return { content: [{ type: 'text', text: paths.size > 0 ? textOf(clean) : raw }, ...files] };
   }
-  const { result = '', structuredContent = isJsonObject(result) ? result : undefined } = clean;
+  // Hermes's own tools for resources and prompts give their data as it is.
+  const {
+    result = 'structuredContent' in clean ? '' : clean,
+    structuredContent = isJsonObject(result) ? result : undefined,
+  } = clean;
   const content: Block[] = [{ type: 'text', text: textOf(result) }, ...files];
   return { content, structuredContent: structuredContent as JsonObject | undefined };
 }

@@ -10,6 +10,8 @@ export const hostedName = /^hermes(-plugin)?:/;
 
 /** Runs the tools on those shelves, and keeps the shelves filled. */
 export interface ToolHost {
+  /** Brings the shelves in line with the grants as they are on disk now. */
+  refresh(): Promise<void>;
   call(tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome>;
 }
 

@@ -4,6 +4,8 @@ import type { Feature } from '../core/feature.ts';
 import { removeTree } from '../core/remove-tree.ts';
 import type { Secrets } from '../core/secrets.ts';
 import type { Migration } from '../core/store.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { JsonObject } from '../protocol/json.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
 import { confinementFindings } from './confine/findings.ts';
@@ -14,7 +16,7 @@ import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
 import { serversMigration } from './saved-servers.ts';
 import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
-import type { Call, Tool, Toolbox } from './toolbox.ts';
+import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
 export type { Call, CallOutcome, GuestRun, Scope, Tool, Toolbox, Turn } from './toolbox.ts';
 
@@ -32,6 +34,16 @@ export function createTools(
   function isUnchanged({ id, fingerprint }: Tool): boolean {
     const tool = catalog.find(id);
     return tool?.fingerprint === fingerprint && tool.obstacle !== 'held' && tool.obstacle !== 'needs_setup';
+  }
+
+  /** A confined copy is called past Hermes, so its grant is checked here. */
+  async function callHosted(pool: ServerPool, tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome> {
+    try {
+      await host().refresh();
+    } catch (error) {
+      return { kind: 'unsent', detail: messageOf(error) };
+    }
+    return pool.call(tool, args, { ...call, maySend: () => call.maySend() && registry.poolOf(tool.server) === pool });
   }
 
   const toolbox: Toolbox = {
@@ -60,8 +72,9 @@ export function createTools(
         onProgress: (progress) => call.onProgress(progress),
         ask: (question) => call.ask(question),
       };
-      const server = registry.find(tool.server)?.server;
-      if (server instanceof ServerPool) return server.call(tool, args, guarded);
+      const { server, hosted } = registry.find(tool.server) ?? {};
+      if (server instanceof ServerPool)
+        return hosted ? callHosted(server, tool, args, guarded) : server.call(tool, args, guarded);
       if (tool.server.startsWith('hermes-plugin:')) return host().call(tool, args, guarded);
       if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
       return server.call(tool.name, args, guarded);

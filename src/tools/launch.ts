@@ -1,3 +1,4 @@
+import type { CallToolResult, Client, RequestOptions } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../protocol/json.ts';
 import type { ServerNeed } from '../protocol/servers.ts';
 import type { ServerProcess } from './mcp/process.ts';
@@ -37,6 +38,9 @@ export interface UrlLaunch {
 
 export type Launch = CommandLaunch | UrlLaunch;
 
+/** Answers a call with one of the server's other requests, such as reading a resource. */
+export type AddedTool = (client: Client, args: JsonObject, options: RequestOptions) => Promise<CallToolResult>;
+
 /** All that one start of a server needs. It holds credentials, so it stays in memory. */
 export interface Plan {
   launch: Launch;
@@ -47,6 +51,8 @@ export interface Plan {
   startSeconds: number;
   /** A config file can offer only some of a server's tools. */
   offers?(tool: string): boolean;
+  /** These can be called by name, though the server does not list them. */
+  addedTools?: Map<string, AddedTool>;
   /** Starts the command in another way than as it is. */
   start?(): Promise<ServerProcess>;
 }

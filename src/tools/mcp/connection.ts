@@ -148,7 +148,8 @@ export class Connection {
       exchange = new Exchange(++this.#sent, name, call, this.#timing);
       this.#running++;
       if (this.#client.getProtocolEra() === 'legacy') this.#questions.enter(exchange);
-      const result = await requestTool(this.#client, this.#definitions.get(name) ?? { name }, args, exchange);
+      const result = await (this.options.plan.addedTools?.get(name)?.(this.#client, args, exchange.requestOptions) ??
+        requestTool(this.#client, this.#definitions.get(name) ?? { name }, args, exchange));
       exchange.reply = result.isError ? 'error' : 'result';
       return exchange.stoppedBy ? outcomeOfStop(exchange) : { kind: 'answered', result };
     } catch (error) {
