@@ -38,6 +38,15 @@ describe.each(formats)('a data folder of format %i', (format) => {
     expect((await service.cli('doctor')).json.findings).toMatchObject([{ problem: expect.stringMatching(/browser/) }]);
   });
 
+  test('confines the runs of its links', async () => {
+    expect((await service.cli('servers')).json).toContainEqual(
+      expect.objectContaining({ name: 'files', confinement: 'confined' }),
+    );
+    await expect
+      .poll(() => service.owner('GET', `/links/${known.linkId}`))
+      .toMatchObject({ status: 'active', reach: { kind: 'confined', read: [], write: [] } });
+  });
+
   test("keeps a guest's link, result and file", async () => {
     const guest = fileGuestOf(`${service.origins.local}/s#${known.token}`);
     expect(await guest.api('GET', `/runs/${known.run.id}`)).toEqual(known.run);

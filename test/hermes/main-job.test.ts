@@ -52,7 +52,7 @@ test('in hermes chat the agent asks, the owner approves, and a guest runs a plug
     await expect(guestOf(urlOf('Weather')).run({ lat: 91, lon: 0 })).rejects.toMatchObject({ code: 'invalid_input' });
 
     const { content } = (await guestOf(urlOf('Picture')).run({})).result;
-    expect(content.map(({ type }) => type)).toEqual(['text', 'image']);
+    expect(content.map(({ type }) => type)).toEqual(['text', 'image', 'text']);
     expect(Buffer.from(content[1].data, 'base64').toString('latin1', 1, 4)).toBe('PNG');
     expect(content[0].text).not.toContain(hermes.home);
     return ['sharelet_connection_status'];

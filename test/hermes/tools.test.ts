@@ -42,6 +42,8 @@ async function guestFor(id) {
   await expect.poll(() => guest.api('GET', '/link')).toMatchObject({ toolAvailable: true });
   return { ...guest, runsLeft: async () => (await guest.api('GET', '/link')).runsLeft };
 }
+/** For what only a run inside Hermes can show. Other runs go to a confined copy. */
+const runInHermes = (server) => service.owner('POST', `/servers/hermes:${server}/allowances`, { unconfined: true });
 const acceptHeld = async () =>
   service.owner('POST', '/held-tools/accept', { tools: await service.owner('GET', '/held-tools') });
 
@@ -104,6 +106,7 @@ test("a change in a plugin's code holds its links for review", async () => {
 });
 
 test('a MEDIA line gives a guest only a file that the run put in the cache', async () => {
+  await runInHermes('demo');
   const cache = join(hermes.home, 'cache/images');
   mkdirSync(cache, { recursive: true });
   for (const name of ['new.png', 'old.png']) writeFileSync(join(cache, name), name);
@@ -118,6 +121,7 @@ test('a MEDIA line gives a guest only a file that the run put in the cache', asy
 });
 
 test('when Hermes dies in mid-call the run is not repeated, and the next process takes over', async () => {
+  await runInHermes('my-tools');
   const [slow, quick] = [await guestFor('hermes:my-tools/wait'), await guestFor(WEATHER)];
   const second = await attached();
   expect(returnedBy(await quick.run(here)).process).toBe(session.pid);

@@ -39,8 +39,9 @@ const addresses = {
   },
 };
 
+/** The innermost match, since a sandbox has its program's command line too. */
 function killChild(service, script) {
-  process.kill(familyOf(service.pid).find(({ command }) => command.includes(script)).pid, 'SIGKILL');
+  process.kill(familyOf(service.pid).findLast(({ command }) => command.includes(script)).pid, 'SIGKILL');
 }
 
 /** An agent that keeps asking, and an owner who keeps approving. Returns the approvals that were acknowledged. */

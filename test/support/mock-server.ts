@@ -17,7 +17,9 @@ export function mockTool(name, rest = {}) {
  */
 export function mockServer(tools = ['echo'], options = {}) {
   const folder = tempFolder();
-  const [specFile, eventFile, announcements] = ['spec.json', 'events', 'announcements'].map((name) => join(folder, name));
+  const [specFile, eventFile, announcements] = ['spec.json', 'events', 'announcements'].map((name) =>
+    join(folder, name),
+  );
   for (const file of [eventFile, announcements]) writeFileSync(file, '');
   function set(tools, changed = {}) {
     const definitions = tools.map((tool) => (typeof tool === 'string' ? mockTool(tool) : tool));

@@ -47,12 +47,12 @@ test("a server gets its arguments whole and its own variables, but none of the s
     '--',
     ...command,
     'R&D notes',
-    '$HOME',
+    '$PATH',
   );
   expect(json).toMatchObject([{ name: 'given', state: 'ready' }]);
   expect(filesHolding(service, 's3cret-value')).toEqual([]);
   const { args, env } = returnedBy(await (await guestFor(service, 'given/launch')).run({}));
-  expect(args).toEqual(['R&D notes', '$HOME']);
+  expect(args).toEqual(['R&D notes', '$PATH']);
   expect([environment().SHOP_KEY, env.SHOP_KEY]).toEqual(['s3cret-value', '•••']);
   expect(env.SERVICE_ONLY_KEY).toBeUndefined();
 });
@@ -119,8 +119,10 @@ test('a server that stays down is retried at intervals, and its links cost no ru
   const mock = mockServer();
   await connect(service, 'down', mock);
   const guest = await guestFor(service, 'down/echo');
+  // Its first link starts it again, confined.
+  expect((await settled(service, 'down')).state).toBe('ready');
   mock.set(['echo'], { broken: 'disk full' });
-  process.kill(mock.pids()[0], 'SIGKILL');
+  process.kill(mock.pids().at(-1), 'SIGKILL');
   await expect
     .poll(() => service.owner('GET', '/servers/down'))
     .toMatchObject({ state: 'failed', retryAt: expect.any(Number) });
@@ -143,8 +145,10 @@ test('a flood and a hang leave other servers alone', async () => {
   await expect.poll(async () => (await service.owner('GET', '/servers/flooding/log')).length).toBe(500);
   expect((await hang.finish(await hang.api('POST', `/runs/${hung.id}/cancel`, {}))).state).toBe('cancelled');
   await expect.poll(mock.notifications).toContain('notifications/cancelled');
+  const pid = mock.pids().at(-1);
+  expect(isRunning(pid)).toBe(true);
   await service.owner('DELETE', '/servers/flooding');
-  expect(isRunning(mock.pids()[0])).toBe(false);
+  expect(isRunning(pid)).toBe(false);
 });
 
 test('an oversized or malformed reply fails its own run alone', async () => {

@@ -25,6 +25,7 @@ const behaviours = {
   malformed: () => ({ content: 'not a list' }),
   huge: ({ bytes }) => text('x'.repeat(bytes)),
   launch: () => text({ args, env: process.env, cwd: process.cwd() }),
+  peek: ({ message }) => text(existsSync(message) ? readFileSync(message, 'utf8') : null),
   wait: (input) => gate(input.gate).then(() => text(input)),
   print({ line }) {
     console.log(line);
