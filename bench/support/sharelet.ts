@@ -17,13 +17,21 @@ export async function startSharelet({ args = [], env = {}, localOnly = true } = 
   return { service, link, echo: echoThrough(link.localUrl) };
 }
 
-/** Calls the echo tool by the guest API of the link at `url`. */
-export function echoThrough(url: string): Echo {
+/** Makes a run by the guest API of the link at `url`, and waits for its end. */
+export function runsThrough(url: string) {
   const guest = guestOf(url);
   const post = poster(`${guest.base}/runs`, { authorization: `Bearer ${guest.token}` });
+  return async (input: object, requestId: string) => {
+    const run = JSON.parse(await post({ input, requestId }));
+    return run.state && !hasEnded(run.state) ? guest.finish(run) : run;
+  };
+}
+
+/** Calls the echo tool of the link at `url`. */
+export function echoThrough(url: string): Echo {
+  const runOf = runsThrough(url);
   return async (text) => {
-    let run = JSON.parse(await post({ input: { text }, requestId: text.slice(0, 36) }));
-    if (run.state && !hasEnded(run.state)) run = await guest.finish(run);
+    const run = await runOf({ text }, text.slice(0, 36));
     return run.result?.content[0].text ?? JSON.stringify(run);
   };
 }

@@ -19,18 +19,23 @@ const PROBES = {
   procps: ['ps', '-A'],
   'python3-venv': ['python3', '-c', 'import ensurepip, venv'],
   qpdf: ['qpdf', '--version'],
+  ripgrep: ['rg', '--version'],
+  socat: ['socat', '-V'],
   systemd: ['systemd-analyze', '--version'],
   xxd: ['xxd', '-v'],
 };
 
 /** These have no counterpart on other systems. */
-const LINUX_ONLY = ['bubblewrap', 'iproute2', 'nftables', 'systemd'];
+const LINUX_ONLY = ['bubblewrap', 'iproute2', 'nftables', 'socat', 'systemd'];
+
+/** Only a benchmark's peer needs these, and it asks for them by name. */
+const FOR_PEERS = ['ripgrep', 'socat'];
 
 /** What the other set-up steps need before they can begin. */
 export const TOOLCHAIN = ['g++', 'make', 'python3-venv'];
 
 /** Installs what is missing when root on Debian, and otherwise names it. */
-export function installSystemPackages(names = Object.keys(PROBES)) {
+export function installSystemPackages(names = Object.keys(PROBES).filter((name) => !FOR_PEERS.includes(name))) {
   // Debian keeps nginx off an ordinary user's PATH.
   process.env.PATH += `${delimiter}/usr/sbin`;
   const missing = names
