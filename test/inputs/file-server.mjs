@@ -26,7 +26,12 @@ const tools = {
       mkdirSync(join(output_dir, 'pages'));
       for (const number of [10, 2]) writeFileSync(join(output_dir, 'pages', `${number}.html`), `<p>${number}`);
       symlinkSync(notes, join(output_dir, 'soft.txt'));
-      linkSync(notes, join(output_dir, 'hard.txt'));
+      try {
+        linkSync(notes, join(output_dir, 'hard.txt'));
+      } catch (error) {
+        // Confined, the two are on different mounts.
+        if (error.code !== 'EXDEV') throw error;
+      }
       return { content: [{ type: 'resource_link', name: 'notes.txt', uri: pathToFileURL(notes).href }] };
     },
   ],

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { inputLimits, uploadKeyword } from '../../src/protocol/inputs.ts';
@@ -16,6 +16,12 @@ const shared = join(home, 'shared');
 let service: Awaited<ReturnType<typeof startService>>;
 
 const kept = (kind) => readdirSync(join(service.paths.stateDir, 'files', kind));
+const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
+/** During its turn, a run's folder lies with the confined process. */
+const runFolders = () => [
+  ...kept('runs'),
+  ...namesIn(service.paths.sandboxes).flatMap((id) => namesIn(join(service.paths.sandboxes, id, 'runs'))),
+];
 const fileLinksOf = (run) => run.result.content.filter(({ uri }) => uri?.startsWith('sharelet-file:'));
 
 async function lend(toolId, inputs = {}, settings = {}) {
@@ -31,6 +37,8 @@ beforeAll(async () => {
   service = await startService({ dataDir: join(home, 'data') });
   await service.connect('fs', ...realServer('filesystem'), home);
   await service.connect('files', ...fileServer, join(home, 'notes.txt'));
+  // Only without confinement can a tool put a hard link to the owner's file among its outputs.
+  await service.cli('connect', '--name', 'loose', '--unconfined', '--', ...fileServer, join(home, 'notes.txt'));
 });
 
 describe('the filesystem server', () => {
@@ -82,7 +90,7 @@ describe('the filesystem server', () => {
 
     const run = await guest.run({ paths: [second, first] });
     expect(run.result.content[0].text).toMatch(/^отчёт.txt:\ntwo\s+---\sотчёт.txt:\none/);
-    expect([...kept('uploads'), ...kept('runs')]).toEqual([]);
+    expect([...kept('uploads'), ...runFolders()]).toEqual([]);
     await expect(guest.run({ paths: [first] })).rejects.toMatchObject(atField('/paths/0', 'upload'));
   });
 });
@@ -115,7 +123,7 @@ describe('the PDF workshop', () => {
     const guest = await lend('pdf/extract_pages');
     const run = await guest.run({ files: [await guest.upload('/files', 'a.pdf', pdf('only'))], pages: '7' });
     expect(run.error.code).toBe('tool_refused');
-    expect([...kept('uploads'), ...kept('runs')]).toEqual([]);
+    expect([...kept('uploads'), ...runFolders()]).toEqual([]);
   });
 });
 
@@ -139,20 +147,23 @@ describe('any tool', () => {
     expect([...kept('uploads'), ...kept('downloads')]).toEqual([]);
   });
 
-  test('never opens a path or a link that a tool gives, or a file that a guest names', async () => {
-    const guest = await lend('files/unpack', { '/output_dir': download('output') });
-    const run = await guest.run({});
-    expect(fileLinksOf(run).map(({ name }) => name)).toEqual(['pages-2.html', 'pages-10.html']);
-    expect(JSON.stringify(run)).not.toContain(home);
-    const names = ['notes.txt', 'soft.txt', join(home, 'notes.txt'), '../../../../notes.txt'].map(encodeURIComponent);
-    for (const name of names) {
-      expect((await guest.download(run, { uri: name })).status).toBe(404);
-      for (const base of [dirname(dirname(guest.base)), new URL(guest.base).origin]) {
-        expect(await (await fetch(`${base}/${name}`)).text()).not.toContain(SECRET);
+  test.each(['files', 'loose'])(
+    'never opens a path or a link from %s, or a file that a guest names',
+    async (server) => {
+      const guest = await lend(`${server}/unpack`, { '/output_dir': download('output') });
+      const run = await guest.run({});
+      expect(fileLinksOf(run).map(({ name }) => name)).toEqual(['pages-2.html', 'pages-10.html']);
+      expect(JSON.stringify(run)).not.toContain(home);
+      const names = ['notes.txt', 'soft.txt', join(home, 'notes.txt'), '../../../../notes.txt'].map(encodeURIComponent);
+      for (const name of names) {
+        expect((await guest.download(run, { uri: name })).status).toBe(404);
+        for (const base of [dirname(dirname(guest.base)), new URL(guest.base).origin]) {
+          expect(await (await fetch(`${base}/${name}`)).text()).not.toContain(SECRET);
+        }
       }
-    }
-    await guest.close();
-  });
+      await guest.close();
+    },
+  );
 
   test('gets base64 and data URIs from uploads', async () => {
     const guest = await lend('files/inline');
@@ -190,13 +201,18 @@ describe('any tool', () => {
 
   test('gives back the upload of a run that never reached the tool', async () => {
     const guest = await lend('files/hang', { '/path': upload }, { parallel: 1 });
-    const running = await guest.start({ path: await guest.upload('/path', 'a.txt', 'a') });
+    async function sent(path) {
+      const run = await guest.start({ path });
+      await expect.poll(() => guest.api('GET', `/runs/${run.id}`)).toMatchObject({ state: 'running' });
+      return run;
+    }
+    const running = await sent(await guest.upload('/path', 'a.txt', 'a'));
     const path = await guest.upload('/path', 'b.txt', 'b');
     const cancel = async ({ id }) => guest.finish(await guest.api('POST', `/runs/${id}/cancel`, {}));
     expect(await cancel(await guest.start({ path }))).toMatchObject({ refunded: true });
     await cancel(running);
-    await cancel(await guest.start({ path }));
-    expect([...kept('uploads'), ...kept('runs')]).toEqual([]);
+    await cancel(await sent(path));
+    expect([...kept('uploads'), ...runFolders()]).toEqual([]);
   });
 
   test('after a crash, keeps downloads and nothing else', async () => {
@@ -204,11 +220,11 @@ describe('any tool', () => {
     const run = await guest.run({ input_path: await guest.upload('/input_path', 'a.txt', 'kept') });
     await hung.start({ path: await hung.upload('/path', 'a.txt', 'claimed') });
     await hung.upload('/path', 'b.txt', 'unclaimed');
-    await expect.poll(() => kept('runs').length).toBe(1);
+    await expect.poll(() => runFolders().length).toBe(1);
     writeFileSync(join(service.paths.stateDir, 'files/downloads/unrecorded'), 'x');
 
     service = await service.restart('SIGKILL');
-    expect([...kept('uploads'), ...kept('runs')]).toEqual([]);
+    expect([...kept('uploads'), ...runFolders()]).toEqual([]);
     expect(kept('downloads')).toHaveLength(1);
     const { url } = (await service.cli('links')).json.find(({ id }) => id === guest.id);
     expect(await (await fileGuestOf(url).download(run, fileLinksOf(run)[0])).text()).toBe('KEPT');

@@ -40,7 +40,14 @@ const server = createServer(async (request, response) => {
 await once(server, 'listening');
 atFileEnd(() => server.close().closeAllConnections());
 for (const name of ['json', 'stream', 'sse']) {
-  await service.cli('connect', '--name', name, '--url', `http://127.0.0.1:${server.address().port}/${name}`);
+  await service.cli(
+    'connect',
+    '--name',
+    name,
+    '--url',
+    `http://127.0.0.1:${server.address().port}/${name}`,
+    '--unconfined',
+  );
 }
 
 async function guestOn(name, settings = {}) {

@@ -76,7 +76,9 @@ describe("a link's queue", () => {
     const link = await share('mock/hang', { parallel: 1 });
     const guest = fileGuestOf(link.url);
     await guest.start({});
-    const codes = await Promise.all(times(count, () => codeOf(guest.start(input))));
+    const codes = [];
+    // One by one, since bodies that arrive together have a limit of their own.
+    while (codes.length < count) codes.push(await codeOf(guest.start(input)));
     await service.owner('POST', `/links/${link.id}/close`);
     expect(codes.filter((code) => code !== 'accepted' && code !== 'busy')).toEqual([]);
     return codes.filter((code) => code === 'accepted').length;

@@ -59,7 +59,7 @@ async function runTool({ id: toolId, name: tool, fingerprint }) {
   return run;
 }
 
-await owner('POST', '/servers', { name, url, oauth });
+await owner('POST', '/servers', { name, url, oauth, allow: { unconfined: true } });
 if (await isReady()) {
   for (const tool of (await owner('GET', '/tools')).filter(({ server }) => server === name)) {
     let run = await runTool(tool);
