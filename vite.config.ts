@@ -13,7 +13,7 @@ const root = import.meta.dirname;
 const areas: Record<string, string[]> = {
   guest: ['common', 'guest', 'form', 'result'],
   secret: ['common', 'secret-entry'],
-  sign: ['common', 'console', 'approvals', 'passkeys'],
+  sign: ['common', 'console', 'approvals', 'passkeys', 'confinement'],
 };
 
 function filesIn(folder: string, suffix: string): string[] {

@@ -1,10 +1,17 @@
 import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { decisionSchema } from '../core/approvals/decision.ts';
 import { type Inbox, refuseUnlessPending } from '../core/approvals/inbox.ts';
 import { narrowed } from '../core/approvals/narrowing.ts';
-import { isJsonObject, type Json } from '../protocol/json.ts';
+import { type AllowanceChange, allowanceLists } from '../protocol/confinement.ts';
+import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 import type { SignSubject } from '../protocol/passkeys.ts';
 import { concealCredentials } from './conceal.ts';
+
+const lists = z.partialRecord(z.enum(allowanceLists), z.array(z.string()));
+const allowanceChangeShape = z
+  .strictObject({ add: lists, remove: lists, network: z.enum(['public', 'listed', 'none']), unconfined: z.boolean() })
+  .partial();
 
 /** The method and the path with its parameters decoded, so that one request has one spelling. */
 export function requestLineOf({ method, routeOptions, params }: FastifyRequest): string {
@@ -30,5 +37,17 @@ export function describeChange(request: FastifyRequest, inbox: Inbox): SignSubje
   const body = (request.body ?? {}) as Json;
   const entries = concealCredentials(isJsonObject(body) ? body : { body });
   const { search } = new URL(request.url, 'http://localhost');
-  return { type: 'change', route: `${request.method} ${request.routeOptions.url}`, request: line + search, entries };
+  const route = `${request.method} ${request.routeOptions.url}`;
+  return { type: 'change', route, request: line + search, ...withAllowancesApart(route, entries) };
+}
+
+/** The page words a change of allowances. One that is malformed stays among the entries, so that none of it is hidden. */
+function withAllowancesApart(
+  route: string,
+  entries: JsonObject,
+): { entries: JsonObject; allowances?: AllowanceChange } {
+  const { allow, ...others } = entries;
+  const [change, rest] = route === 'POST /api/servers/:name/allowances' ? [entries, {}] : [allow, others];
+  const allowances = allowanceChangeShape.safeParse(change).data;
+  return allowances ? { entries: rest, allowances } : { entries };
 }

@@ -10,7 +10,7 @@ import { openInvitations } from './invitations.ts';
 import { Keyring } from './keyring.ts';
 import { openPhone, type PhoneAddress } from './phone.ts';
 import { recheckSignatures } from './recheck.ts';
-import { signRoutes } from './sign-link.ts';
+import { type ReachOf, signRoutes } from './sign-link.ts';
 import { openSignedChanges } from './signed-changes.ts';
 
 type ById = { Params: { id: string } };
@@ -29,7 +29,7 @@ export interface Passkeys extends Feature {
 }
 
 /** Once a passkey is enrolled, the owner's key alone loosens nothing. */
-export function createPasskeys(core: Core, address: PhoneAddress): Passkeys {
+export function createPasskeys(core: Core, address: PhoneAddress, reachOf: ReachOf): Passkeys {
   let consoleOrigin = '';
   const keyring = new Keyring(core);
   const changes = openSignedChanges(core, keyring, () => consoleOrigin);
@@ -68,7 +68,7 @@ export function createPasskeys(core: Core, address: PhoneAddress): Passkeys {
     app.addHook('onRequest', async () => {
       if (!phone.origin()) throw new Refusal('not_found', 'There is nothing at this address.');
     });
-    signRoutes(app, core.changes, (token) => {
+    signRoutes(app, core.changes, reachOf, (token) => {
       const origin = phone.origin();
       return origin ? (invitations.linkOf(token, origin) ?? phone.linkOf(token)) : undefined;
     });
@@ -82,7 +82,7 @@ export function createPasskeys(core: Core, address: PhoneAddress): Passkeys {
     findings: phone.findings,
     ownerRoutes,
     keylessRoutes: (app) =>
-      signRoutes(app, core.changes, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
+      signRoutes(app, core.changes, reachOf, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
     guestRoutes(app, door) {
       if (door === 'public') app.register(phoneRoutes);
     },

@@ -5,6 +5,8 @@ import { holdUntil } from '../core/hold.ts';
 import { bearerOf, signalOf } from '../core/http.ts';
 import { newKey } from '../core/keys.ts';
 import { servePage } from '../core/pages.ts';
+import type { Approval } from '../protocol/approvals.ts';
+import type { GuestReach } from '../protocol/confinement.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { limits } from '../protocol/limits.ts';
 import type { SignRequest } from '../protocol/passkeys.ts';
@@ -23,12 +25,16 @@ export function signUrlOf(origin: string, token: string): string {
   return `${origin}/sign#${token}`;
 }
 
+/** What guests would reach, if the request is one to share a tool. */
+export type ReachOf = (approval: Approval) => Promise<GuestReach | undefined>;
+
 const ANSWER_BYTES = 64 * 1024;
 
 /** The signing page and its API. The link's token is the only key, and `find` knows it or does not. */
 export function signRoutes(
   app: FastifyInstance,
   changes: Changes,
+  reachOf: ReachOf,
   find: (token: string) => SignLink | undefined,
 ): void {
   // One for each open link, which are bounded already.
@@ -54,7 +60,9 @@ export function signRoutes(
       const milliseconds = Math.min(wait, limits.heldRequestSeconds) * 1000;
       await holdUntil((wake) => changes.on('sign-links', wake), milliseconds, signalOf(reply));
     }
-    return link.read();
+    const { state, subject } = link.read();
+    const isJudged = state === 'open' && subject.type === 'approval';
+    return { state, subject: isJudged ? { ...subject, reach: await reachOf(subject.approval) } : subject };
   });
   app.post('/sign/api/challenge', { bodyLimit: ANSWER_BYTES }, (request) => {
     const link = openLinkOf(request);

@@ -1,4 +1,4 @@
-import type { Json, JsonSchema, Pointer } from './json.ts';
+import type { Json, JsonObject, JsonSchema, Pointer } from './json.ts';
 
 /** What the owner lets a guest do with one input. */
 export type InputAccess =
@@ -102,3 +102,10 @@ export const fileLimits = {
 };
 
 export type FileLimits = typeof fileLimits;
+
+/** The rules that fix these values, by pointer. */
+export function rulesFixing(fixed: JsonObject): InputRules {
+  return Object.fromEntries(
+    Object.entries(fixed).map(([pointer, value]) => [pointer, { access: { kind: 'fixed', value } }]),
+  );
+}

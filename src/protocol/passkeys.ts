@@ -1,4 +1,5 @@
 import type { Approval } from './approvals.ts';
+import type { AllowanceChange, GuestReach } from './confinement.ts';
 import type { JsonObject } from './json.ts';
 
 export const passkeyLimits = {
@@ -39,8 +40,8 @@ export interface AddedKey extends Passkey {
 
 /** What a link to the signing page is about. */
 export type SignSubject =
-  | { type: 'change'; route: string; request: string; entries: JsonObject }
-  | { type: 'approval'; approval: Approval }
+  | { type: 'change'; route: string; request: string; entries: JsonObject; allowances?: AllowanceChange }
+  | { type: 'approval'; approval: Approval; reach?: GuestReach }
   | { type: 'enrolment'; name: string; keyId?: string };
 
 /** `GET /sign/api/request` */

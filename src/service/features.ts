@@ -15,7 +15,7 @@ import { createOverview } from '../overview/index.ts';
 import { createPasskeys } from '../passkeys/index.ts';
 import { createReach } from '../reach/index.ts';
 import { createSecrets } from '../secrets/index.ts';
-import { createShare, shareMigrations } from '../share/index.ts';
+import { createShare, requestedReach, shareMigrations } from '../share/index.ts';
 import { createTabs } from '../tabs/index.ts';
 import { createTools, toolsMigrations } from '../tools/index.ts';
 import { createPassThrough } from '../tools/pass-through.ts';
@@ -38,7 +38,7 @@ export function createFeatures(core: Core, options: ServiceOptions, entryFile: s
   const secrets = createSecrets(core, newAddressUser(), () => hermes);
   const images = createImages(core, secrets.slot('images/key'), () => hermes.processes);
   const tools = createTools(core, secrets, [textPack, pdfPack, images.pack], () => hermes);
-  const passkeys = createPasskeys(core, newAddressUser());
+  const passkeys = createPasskeys(core, newAddressUser(), (approval) => requestedReach(tools.toolbox, approval));
   const share = createShare(core, {
     toolbox: tools.toolbox,
     secrets,

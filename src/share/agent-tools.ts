@@ -3,6 +3,7 @@ import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
 import type { Desk } from '../core/approvals/desk.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
+import { rulesFixing } from '../protocol/inputs.ts';
 import { childPointer, type JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ReachStatus } from '../protocol/reach.ts';
@@ -13,7 +14,7 @@ import type { Links } from './links/links.ts';
 import { refuseUnfitRules, refuseUnshareable, termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
 import type { PublicAddress } from './public-address.ts';
-import { rulesFixing, type ShareAction } from './share-requests.ts';
+import type { ShareAction } from './share-requests.ts';
 import { searchTools } from './tool-search.ts';
 
 const DRAFTS_LISTED = 100;

@@ -34,6 +34,8 @@ import { Runner } from './runs/runner.ts';
 import { openShareDesk } from './share-requests.ts';
 import { announceTroubles } from './troubles.ts';
 
+export { requestedReach } from './share-requests.ts';
+
 export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigrations];
 
 export interface ShareOptions {

@@ -1,10 +1,14 @@
 import { type Desk, openDesk } from '../core/approvals/desk.ts';
 import type { Core } from '../core/core.ts';
+import type { Approval } from '../protocol/approvals.ts';
+import type { GuestReach } from '../protocol/confinement.ts';
 import { Refusal } from '../protocol/errors.ts';
-import type { InputRules } from '../protocol/inputs.ts';
+import { rulesFixing } from '../protocol/inputs.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { Risk } from '../protocol/tools.ts';
+import type { Toolbox } from '../tools/index.ts';
 import type { Links } from './links/links.ts';
+import { scopeOf } from './links/scopes.ts';
 
 /** What an agent asks to share. */
 export type ShareAction = {
@@ -21,10 +25,12 @@ export type ShareAction = {
   public: boolean;
 };
 
-export function rulesFixing(fixed: JsonObject): InputRules {
-  return Object.fromEntries(
-    Object.entries(fixed).map(([pointer, value]) => [pointer, { access: { kind: 'fixed', value } }]),
-  );
+/** What guests would reach through the link that a request asks for. Nothing for any other request. */
+export async function requestedReach(toolbox: Toolbox, { kind, action }: Approval): Promise<GuestReach | undefined> {
+  const tool = kind === 'share' ? toolbox.find((action as ShareAction).tool) : undefined;
+  if (!tool) return undefined;
+  await toolbox.survey(tool);
+  return toolbox.reachOf(tool, scopeOf(tool, rulesFixing((action as ShareAction).fixed)));
 }
 
 /** Approving makes the link, whose life starts then. The outcome is its id. */

@@ -55,6 +55,15 @@ export function useLive<T>(topic: string | string[], path: string): Live<T> {
   return { ...(answer.path === path && { data: answer.data, error: answer.error }), reload: source.refresh };
 }
 
+/** Calls `refresh` whenever the topic changes, for an answer that `useLive` cannot fetch. */
+export function useChanges(topic: string, refresh: () => void): void {
+  useEffect(() => {
+    const watcher = { topics: [topic], refresh };
+    watchers.add(watcher);
+    return () => watchers.delete(watcher);
+  }, [topic, refresh]);
+}
+
 /** Calls made while the job runs become a single further run. */
 function oneAtATime(job: () => Promise<void>): () => void {
   let running = false;

@@ -6,6 +6,8 @@ import { grouped, type SignRequest, type SignSubject } from '../../protocol/pass
 import { Entries } from '../console/approvals/entries.tsx';
 import { RequestCard } from '../console/approvals/request.tsx';
 import { t as approvalText } from '../console/approvals/words.ts';
+import { AllowanceEntries } from '../console/confinement/change-entries.tsx';
+import { ReachSentence } from '../console/confinement/guest-reach.tsx';
 import { ActionError, useAction } from '../console/parts/action.tsx';
 import { Revealed } from '../console/parts/revealed.tsx';
 import { ErrorState, Loading } from '../console/parts/states.tsx';
@@ -43,7 +45,13 @@ function headingOf(request: SignRequest | undefined): string {
 }
 
 function Subject({ subject, children }: { subject: SignSubject; children: ComponentChildren }): JSX.Element {
-  if (subject.type === 'approval') return <RequestCard approval={subject.approval}>{children}</RequestCard>;
+  if (subject.type === 'approval') {
+    return (
+      <RequestCard approval={subject.approval} lead={<ReachSentence reach={subject.reach} />}>
+        {children}
+      </RequestCard>
+    );
+  }
   if (subject.type === 'enrolment') {
     return (
       <div class="card stack">
@@ -69,6 +77,7 @@ function Subject({ subject, children }: { subject: SignSubject; children: Compon
         <Revealed text={subject.request} />
       </code>
       {Object.keys(subject.entries).length > 0 && <Entries kind="change" action={subject.entries} />}
+      {subject.allowances && <AllowanceEntries change={subject.allowances} />}
       {children && <p class="notice">{t('page.caution')}</p>}
       {children}
     </div>

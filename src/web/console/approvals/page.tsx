@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Approval } from '../../../protocol/approvals.ts';
 import type { JsonObject } from '../../../protocol/json.ts';
 import type { Link } from '../../../protocol/links.ts';
+import { RequestedReach } from '../confinement/share-request.tsx';
 import { api, useLive } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import { PageHeader } from '../parts/page-header.tsx';
@@ -75,7 +76,7 @@ interface PendingProps {
 function Pending({ approval, approve }: PendingProps): JSX.Element {
   const [narrowing, setNarrowing] = useState(false);
   return (
-    <RequestCard approval={approval}>
+    <RequestCard approval={approval} lead={approval.kind === 'share' && <RequestedReach approval={approval} />}>
       <div class="row">
         <ActionButton class="primary" action={() => approve(approval)}>
           {t('approve')}

@@ -9,8 +9,16 @@ import { t, titleOf, worded } from './words.ts';
 
 const tones = { approved: 'good', denied: 'bad', unanswered: 'warn', withdrawn: '' };
 
-/** A request, led by its action. The children are what can be done about it. */
-export function RequestCard({ approval, children }: { approval: Approval; children?: ComponentChildren }): JSX.Element {
+interface CardProps {
+  approval: Approval;
+  /** What the service knows of its effect, which comes before the entries. */
+  lead?: ComponentChildren;
+  /** What can be done about it. */
+  children?: ComponentChildren;
+}
+
+/** A request, led by its action. */
+export function RequestCard({ approval, lead, children }: CardProps): JSX.Element {
   const titleId = useId();
   return (
     <article class="card stack request" aria-labelledby={titleId}>
@@ -23,6 +31,7 @@ export function RequestCard({ approval, children }: { approval: Approval; childr
           <StateBadge approval={approval} />
         </p>
       </div>
+      {lead}
       <RequestBody approval={approval} />
       {children}
     </article>

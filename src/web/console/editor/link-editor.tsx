@@ -4,6 +4,9 @@ import { useMemo, useState } from 'preact/hooks';
 import type { InputRules } from '../../../protocol/inputs.ts';
 import type { Pointer } from '../../../protocol/json.ts';
 import type { LinkPreview, LinkTerms } from '../../../protocol/links.ts';
+import { PreviewedReach } from '../confinement/hold.tsx';
+import { t as confinementText } from '../confinement/text.ts';
+import { useChanges } from '../live.ts';
 import { ActionError, useAction } from '../parts/action.tsx';
 import { CheckedForm } from '../parts/checked-form.tsx';
 import { Section } from '../parts/page-header.tsx';
@@ -37,8 +40,11 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
   const askEachRun = useSignal(start.askEachRun ?? false);
   const inputs = useMemo(() => new InputsDraft(bare.outline, start.inputs), []);
   const preview = usePreview(bare.tool.id, inputs.rules.value);
+  useChanges('servers', preview.reload);
   const [summons, setSummons] = useState(leadTo === undefined ? undefined : { pointer: leadTo });
   const { guest, problems } = preview.data ?? (start.inputs ? { guest: undefined, problems: [] } : bare);
+  // What was true of earlier rules is not shown for rules that could not be checked.
+  const previewed = preview.error ? undefined : (preview.data ?? (start.inputs ? undefined : bare));
 
   const submit = useAction(async () => {
     if (!inputs.check()) return;
@@ -59,6 +65,11 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
           <TypedField label={t('terms.description')} value={terms.description} rows={2} />
         </Section>
         <InputEditor draft={inputs} problems={problems} problemsByDefault={bare.problems} summons={summons} />
+        {previewed && (previewed.reach || previewed.confinementHold) && (
+          <Section title={confinementText('access')}>
+            <PreviewedReach preview={previewed} />
+          </Section>
+        )}
         <Section title={t('terms.limits')}>
           <div class="pair">
             <TypedField kind="number" label={t('terms.runs')} value={terms.runsLimit} />

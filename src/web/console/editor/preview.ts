@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useCallback, useEffect, useState } from 'preact/hooks';
 import type { InputRules } from '../../../protocol/inputs.ts';
 import type { LinkPreview } from '../../../protocol/links.ts';
 import { api, type Live } from '../live.ts';
@@ -26,5 +26,6 @@ export function usePreview(toolId: string, inputs?: InputRules): Live<LinkPrevie
       leaving.abort();
     };
   }, [toolId, JSON.stringify(inputs), attempt]);
-  return { ...answer, reload: () => setAttempt(attempt + 1) };
+  const reload = useCallback(() => setAttempt((last) => last + 1), []);
+  return { ...answer, reload };
 }

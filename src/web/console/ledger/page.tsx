@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { AllowanceChange } from '../../../protocol/confinement.ts';
 import {
   headText,
   type LedgerEntry,
@@ -10,6 +11,7 @@ import {
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { formatDateTime, formatNumber } from '../../ui/format.ts';
 import { Entries } from '../approvals/entries.tsx';
+import { AllowanceEntries } from '../confinement/change-entries.tsx';
 import { api, useLive } from '../live.ts';
 import { ActionError, useAction } from '../parts/action.tsx';
 import { Field } from '../parts/field.tsx';
@@ -91,6 +93,9 @@ function Verifier(): JSX.Element {
 
 /** The event's recorded name stays in the details, as the ledger is evidence. */
 function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: LedgerEntry }): JSX.Element {
+  const { change, ...others } = facts ?? {};
+  const isAllowance = /^server\.(allowed|restricted)$/.test(event);
+  const allowances = isAllowance ? changeIn(change) : undefined;
   const heading = (
     <>
       <bdi class="badge">{eventName(event)}</bdi> <Revealed text={subject} />
@@ -103,8 +108,18 @@ function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: Le
     <li>
       <details class="ledger-entry">
         <summary>{heading}</summary>
-        <Entries kind="ledger" action={{ event, at: new Date(at).toISOString(), ...facts }} />
+        {allowances && <AllowanceEntries change={allowances} />}
+        <Entries kind="ledger" action={{ event, at: new Date(at).toISOString(), ...(allowances ? others : facts) }} />
       </details>
     </li>
   );
+}
+
+/** An entry that was tampered with must still show, as it is. */
+function changeIn(fact: unknown): AllowanceChange | undefined {
+  try {
+    return JSON.parse(String(fact)) ?? undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -3,6 +3,8 @@ import { limits } from '../../../protocol/limits.ts';
 import type { Link } from '../../../protocol/links.ts';
 import { formatDateTime, formatNumber } from '../../ui/format.ts';
 import { RunList } from '../activity/run-list.tsx';
+import { ReachSentence } from '../confinement/guest-reach.tsx';
+import { t as confinementText } from '../confinement/text.ts';
 import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import { PageHeader, Section } from '../parts/page-header.tsx';
@@ -52,6 +54,7 @@ export function LinkDetail({ link }: { link: Link }): JSX.Element {
           <div class="card">
             <LinkAddress link={link} />
           </div>
+          {link.reach && <GuestAccess link={link} />}
         </>
       )}
       <div class="link-columns">
@@ -111,5 +114,22 @@ export function LinkDetail({ link }: { link: Link }): JSX.Element {
       )}
       {prompt}
     </>
+  );
+}
+
+/** The trial's address is the owner's alone, so it is opened and never shown for copying. */
+function GuestAccess({ link }: { link: Link }): JSX.Element {
+  return (
+    <Section title={confinementText('access')}>
+      <ReachSentence reach={link.reach} />
+      {link.status === 'active' && (
+        <div class="row">
+          <button type="button" class="small" onClick={() => window.open(link.trialUrl, '_blank', 'noreferrer')}>
+            {confinementText('trial')}
+          </button>
+          <p class="muted">{confinementText(link.reach?.kind === 'confined' ? 'trial.confined' : 'trial.counts')}</p>
+        </div>
+      )}
+    </Section>
   );
 }

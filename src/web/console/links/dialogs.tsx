@@ -18,7 +18,7 @@ interface Props {
 
 /** Resolves to `undefined` when the owner declines a question that the edit raises. */
 export function editLink(link: Link, edit: LinkEdit, ask: Ask): Promise<Link | undefined> {
-  return withConsent(link.toolId, ask, (consent) => api<Link>('PATCH', `/links/${link.id}`, { ...edit, ...consent }));
+  return withConsent(link, ask, (consent) => api<Link>('PATCH', `/links/${link.id}`, { ...edit, ...consent }));
 }
 
 export function CloseLink({ link, onClose }: Props): JSX.Element {

@@ -45,7 +45,7 @@ export function LinkList(): JSX.Element {
       </div>
       <Paged<Link>
         key={show}
-        topic={['links', 'runs', 'tools']}
+        topic={['links', 'runs', 'tools', 'servers']}
         path="/links"
         query={{ show }}
         cursorOf={({ id }) => id}

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import type { Link } from '../../../protocol/links.ts';
 import type { HeldTool } from '../../../protocol/tools.ts';
+import { confinedFailure, LinkTrouble } from '../confinement/link-trouble.tsx';
+import { useServerOf } from '../confinement/server.ts';
 import { useLive } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import type { Ask } from '../parts/prompt.tsx';
@@ -11,14 +13,30 @@ import { t } from '../text.ts';
 import { editLink } from './dialogs.tsx';
 import { isOver } from './status.tsx';
 
+interface Props {
+  link: Link;
+  ask: Ask;
+}
+
 /** Why guests cannot run this link now, and what would let them. */
-export function LinkNotice({ link, ask }: { link: Link; ask: Ask }): JSX.Element | null {
+export function LinkNotice({ link, ask }: Props): JSX.Element {
+  const server = useServerOf(link.toolId);
+  const isExplained = link.status === 'active' && confinedFailure({ link, server }) !== undefined;
+  return (
+    <>
+      {!isExplained && <StatusNotice link={link} ask={ask} />}
+      {!isOver(link) && <LinkTrouble link={link} server={server} />}
+    </>
+  );
+}
+
+function StatusNotice({ link, ask }: Props): JSX.Element | null {
   const { status, hold } = link;
   if (status !== 'active' && status !== 'held') {
     return <p class={isOver(link) ? 'notice' : 'notice warn'}>{t(`notice.${status}`)}</p>;
   }
   if (hold === 'tool_changed') return <ToolChange toolId={link.toolId} />;
-  if (hold === 'confinement') return <p class="notice warn">{link.confinementHold?.message}</p>;
+  if (hold === 'confinement') return null;
   if (hold) {
     return (
       <div class="notice warn with-action">

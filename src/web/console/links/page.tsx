@@ -16,7 +16,7 @@ export function LinksPage(): JSX.Element {
 }
 
 function OneLink({ id, editing }: { id: string; editing: boolean }): JSX.Element {
-  const live = useLive<Link>(['links', 'runs', 'tools'], `/links/${encodeURIComponent(id)}`);
+  const live = useLive<Link>(['links', 'runs', 'tools', 'servers'], `/links/${encodeURIComponent(id)}`);
   if (!live.data && live.error) {
     return (
       <>

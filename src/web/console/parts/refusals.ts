@@ -1,4 +1,6 @@
+import type { ConfinementHold } from '../../../protocol/confinement.ts';
 import { messageOf, Refusal, type RefusalCode } from '../../../protocol/errors.ts';
+import { t as confinementText } from '../confinement/text.ts';
 import { type TextKey, t } from '../text.ts';
 
 const summaries: Partial<Record<RefusalCode, TextKey>> = {
@@ -33,6 +35,9 @@ export function explain(error: unknown): { summary: string; detail?: string } {
   // `fetch` rejects with a TypeError when nothing answers.
   if (error instanceof TypeError) return { summary: t('refusal.no_answer') };
   if (!(error instanceof Refusal)) return { summary: t('refusal.other'), detail: messageOf(error) };
+  const reason =
+    error.code === 'not_shareable' && (error.details.data?.reason as ConfinementHold['reason'] | undefined);
+  if (reason) return { summary: confinementText(`hold.${reason}`) };
   const summary = t(summaries[error.code] ?? 'refusal.other');
   return needsNoDetail.includes(error.code) ? { summary } : { summary, detail: error.message };
 }

@@ -1,6 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { type ServerState, type ServerView, serverPath } from '../../../protocol/servers.ts';
+import { AllowancesDialog } from '../confinement/allowances-dialog.tsx';
+import { BlockedNotice } from '../confinement/blocked.tsx';
+import { HoldNotice } from '../confinement/hold.tsx';
+import { ServerMode } from '../confinement/server-mode.tsx';
+import { t as confinementText } from '../confinement/text.ts';
 import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import { ConfirmDialog } from '../parts/dialog.tsx';
@@ -22,8 +27,8 @@ const tones: Record<ServerState, string> = {
 };
 
 export function ServerRow({ server }: { server: ServerView }): JSX.Element {
-  const { name, state, source, target, file, tools, heldTools, signedIn } = server;
-  const [dialog, setDialog] = useState<'log' | 'remove'>();
+  const { name, state, source, target, file, tools, heldTools, signedIn, allowances, hold } = server;
+  const [dialog, setDialog] = useState<'log' | 'remove' | 'access'>();
   const close = (): void => setDialog(undefined);
   const post = (action: string) => () => api('POST', `${serverPath(name)}/${action}`, {});
   const labelled = (label: string) => ({ class: 'small', 'aria-label': `${label}: ${name}`, children: label });
@@ -37,26 +42,34 @@ export function ServerRow({ server }: { server: ServerView }): JSX.Element {
           <span class={`badge ${tones[state]}`} role="status">
             {t(`state.${state}`)}
           </span>
+          {source === 'hermes' && <span class="badge">Hermes</span>}
           {tools > 0 && <span class="muted">{t('tools', { count: tools })}</span>}
         </div>
         {target && <Launch text={target} />}
         {file && <Launch text={file} />}
+        <ServerMode server={server} />
       </div>
       <div class="row">
+        {allowances && server.confinement !== 'remote' && (
+          <button type="button" {...labelled(confinementText('access'))} onClick={() => setDialog('access')} />
+        )}
         <button type="button" {...labelled(t('log'))} onClick={() => setDialog('log')} />
         {signedIn && <ActionButton {...labelled(t('sign_out'))} action={post('sign-out')} />}
-        {source !== 'pack' && (
-          <>
-            <ActionButton {...labelled(t('reconnect'))} action={post('reconnect')} />
-            <button type="button" {...labelled(t('remove'))} class="small danger" onClick={() => setDialog('remove')} />
-          </>
+        {source !== 'pack' && <ActionButton {...labelled(t('reconnect'))} action={post('reconnect')} />}
+        {source !== 'pack' && source !== 'hermes' && (
+          <button type="button" {...labelled(t('remove'))} class="small danger" onClick={() => setDialog('remove')} />
         )}
       </div>
       <ServerNeed server={server} />
+      {hold && 'paths' in hold && <HoldNotice server={name} hold={hold} />}
+      <BlockedNotice server={server} />
       {heldTools > 0 && (
         <p class="notice warn">
           {t('held', { count: heldTools })} <a href={hrefOf('tools', 'review')}>{shared('review.open')}</a>
         </p>
+      )}
+      {dialog === 'access' && allowances && (
+        <AllowancesDialog server={server} allowances={allowances} onClose={close} />
       )}
       {dialog === 'log' && <LogDialog name={name} onClose={close} />}
       {dialog === 'remove' && (

@@ -1,6 +1,10 @@
 import type { JSX } from 'preact';
+import type { ConfinementHold } from '../../../protocol/confinement.ts';
 import { Refusal } from '../../../protocol/errors.ts';
-import type { CeilingName, LinkRequest, ListedTool } from '../../../protocol/links.ts';
+import type { CeilingName, LinkPreview, LinkRequest } from '../../../protocol/links.ts';
+import { ReachSentence } from '../confinement/guest-reach.tsx';
+import { HoldCause, UnconfineButton } from '../confinement/hold.tsx';
+import { t as confinementText } from '../confinement/text.ts';
 import { fetchPreview } from '../editor/preview.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import type { Ask } from '../parts/prompt.tsx';
@@ -15,7 +19,7 @@ type Shortfall = { name: CeilingName; left: number; needed: number };
  * Resolves to `undefined` when they decline.
  */
 export async function withConsent<T>(
-  toolId: string,
+  { toolId, inputs }: Pick<LinkRequest, 'toolId' | 'inputs'>,
   ask: Ask,
   send: (consent: Consent) => Promise<T>,
 ): Promise<T | undefined> {
@@ -26,9 +30,14 @@ export async function withConsent<T>(
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === 'confirmation_required') {
-        const { tool } = await fetchPreview(toolId);
-        consent.confirm = await ask<string>((answer) => <ConfirmTool tool={tool} answer={answer} />);
+        const preview = await fetchPreview(toolId, inputs);
+        consent.confirm = await ask<string>((answer) => <ConfirmTool preview={preview} answer={answer} />);
         if (!consent.confirm) return undefined;
+      } else if (error.code === 'not_shareable' && error.details.data?.reason) {
+        const { tool, confinementHold: hold } = await fetchPreview(toolId, inputs);
+        if (!hold) throw error;
+        if (!(await ask<true>((answer) => <Unconfinable server={tool.server} hold={hold} answer={answer} />)))
+          return undefined;
       } else if (error.code === 'ceiling_too_low' && !consent.ceiling) {
         const shortfall = error.details.data as Shortfall;
         consent.ceiling = await ask<Consent['ceiling']>((answer) => <RaiseCeiling {...shortfall} answer={answer} />);
@@ -39,9 +48,12 @@ export async function withConsent<T>(
 }
 
 /** Answers with the fingerprint of the very definition that it shows. */
-function ConfirmTool({ tool, answer }: { tool: ListedTool; answer(fingerprint?: string): void }): JSX.Element {
+function ConfirmTool({ preview, answer }: { preview: LinkPreview; answer(fingerprint?: string): void }): JSX.Element {
+  const { tool, reach } = preview;
+  const isInHermes = reach?.kind === 'hermes';
   return (
-    <Dialog title={t('confirm.title')} onClose={() => answer()}>
+    <Dialog title={isInHermes ? confinementText('hermes.title') : t('confirm.title')} onClose={() => answer()}>
+      {isInHermes && <ReachSentence reach={reach} />}
       <div class="quoted-tool">
         <strong>
           <Revealed text={tool.title} />
@@ -54,12 +66,33 @@ function ConfirmTool({ tool, answer }: { tool: ListedTool; answer(fingerprint?: 
         </p>
       </div>
       <p>{t('confirm.meaning')}</p>
+      {!isInHermes && <ReachSentence reach={reach} />}
       <div class="row actions">
         <button type="button" onClick={() => answer()}>
           {t('cancel')}
         </button>
         <button type="button" class="primary" onClick={() => answer(tool.fingerprint)}>
           {t('confirm.yes')}
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+interface UnconfinableProps {
+  server: string;
+  hold: ConfinementHold;
+  answer(isUnconfined?: true): void;
+}
+
+function Unconfinable({ server, hold, answer }: UnconfinableProps): JSX.Element {
+  return (
+    <Dialog title={confinementText('refused.title')} onClose={() => answer()}>
+      <HoldCause hold={hold} />
+      <div class="row actions">
+        <UnconfineButton server={server} onDone={() => answer(true)} />
+        <button type="button" class="primary" onClick={() => answer()}>
+          {t('cancel')}
         </button>
       </div>
     </Dialog>

@@ -3,6 +3,11 @@ import type { InputOutline } from '../../../protocol/inputs.ts';
 import type { Link } from '../../../protocol/links.ts';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { formatDateTime } from '../../ui/format.ts';
+import { ReachSentence } from '../confinement/guest-reach.tsx';
+import { confinedFailure, LinkTrouble } from '../confinement/link-trouble.tsx';
+import { useServerOf } from '../confinement/server.ts';
+import { t as confinementText } from '../confinement/text.ts';
+import { useLive } from '../live.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { hrefOf } from '../route.ts';
 import { t } from '../text.ts';
@@ -17,10 +22,14 @@ interface Props {
 }
 
 export function LinksReady({ links, leftOut, onClose }: Props): JSX.Element {
-  const [first] = links;
+  // Its server starts confined only now, and the owner may lift a hold from here.
+  const first = useLive<Link>(['links', 'servers'], `/links/${links[0].id}`).data ?? links[0];
+  const server = useServerOf(first.toolId);
+  const isStuck = first.confinementHold || confinedFailure({ link: first, server }) !== undefined;
+  const count = { count: links.length };
   const isNamed = first.holder !== undefined;
   return (
-    <Dialog title={t('ready.title', { count: links.length })} onClose={onClose} wide>
+    <Dialog title={isStuck ? confinementText('stuck.title', count) : t('ready.title', count)} onClose={onClose} wide>
       <p>
         <strong>
           <bdi>{first.title}</bdi>
@@ -33,7 +42,9 @@ export function LinksReady({ links, leftOut, onClose }: Props): JSX.Element {
           })}
         </span>
       </p>
+      <LinkTrouble link={first} server={server} />
       {isNamed ? <NamedLinks links={links} /> : <LinkAddress link={first} />}
+      <ReachSentence reach={first.reach} />
       <LeftOutNote inputs={leftOut} />
       <div class="row actions">
         <a class="button plain" href={isNamed ? hrefOf('links') : hrefOf('links', first.id)}>

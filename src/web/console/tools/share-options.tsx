@@ -50,7 +50,7 @@ function NewLink({ bare }: { bare: LinkPreview }): JSX.Element {
 
   async function create(terms: Partial<LinkTerms>, preview: LinkPreview): Promise<void> {
     const request = { ...terms, toolId, lifeSeconds: life.reading.value.value, localOnly: localOnly.value };
-    const links = await withConsent<[Link, ...Link[]]>(toolId, ask, async (consent) =>
+    const links = await withConsent<[Link, ...Link[]]>(request, ask, async (consent) =>
       holders
         ? api('POST', '/links/named', { ...request, ...consent, holders })
         : [await api<Link>('POST', '/links', { ...request, ...consent })],

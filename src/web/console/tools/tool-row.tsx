@@ -17,7 +17,7 @@ export function ToolRow({ tool, ask }: { tool: ListedTool; ask: Ask }): JSX.Elem
     const preview = await fetchPreview(tool.id);
     const [problem] = preview.problems;
     if (problem) return location.assign(`${optionsHref}?${new URLSearchParams({ input: problem.pointer })}`);
-    const link = await withConsent(tool.id, ask, (consent) =>
+    const link = await withConsent({ toolId: tool.id }, ask, (consent) =>
       api<Link>('POST', '/links', { toolId: tool.id, ...consent }),
     );
     if (link) ask((close) => <LinksReady links={[link]} leftOut={leftOutInputs(preview, {})} onClose={close} />);

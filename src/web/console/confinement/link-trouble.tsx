@@ -1,0 +1,40 @@
+import type { JSX } from 'preact';
+import type { Link } from '../../../protocol/links.ts';
+import type { ServerView } from '../../../protocol/servers.ts';
+import { hrefOf } from '../route.ts';
+import { t as shared } from '../text.ts';
+import { BlockedNotice } from './blocked.tsx';
+import { HoldNotice } from './hold.tsx';
+import { serverOf } from './server.ts';
+import { t } from './text.ts';
+
+interface Props {
+  link: Link;
+  server?: ServerView;
+}
+
+/** The server's own account of it, if the link's server has failed while confined. */
+export function confinedFailure({ link, server }: Props): string | undefined {
+  return link.reach?.kind === 'confined' && server?.state === 'failed' ? server.problem : undefined;
+}
+
+/** How confinement stands in the way of a link: a hold, a failed server, and what was blocked. */
+export function LinkTrouble({ link, server }: Props): JSX.Element {
+  const failure = confinedFailure({ link, server });
+  return (
+    <>
+      {link.confinementHold && <HoldNotice server={serverOf(link.toolId)} hold={link.confinementHold} />}
+      {failure !== undefined && (
+        <div class="notice bad confinement-notice" role="alert">
+          <p>
+            {t('failed')} <a href={hrefOf('servers')}>{shared('nav.servers')}</a>
+          </p>
+          <p class="problem" dir="auto">
+            {failure}
+          </p>
+        </div>
+      )}
+      {server && <BlockedNotice server={server} />}
+    </>
+  );
+}
