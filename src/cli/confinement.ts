@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { serversCommand } from '../core/servers-command.ts';
-import type { AllowanceChange, Blocked, NetworkMode } from '../protocol/confinement.ts';
+import { type AllowanceChange, type Blocked, blockedSentence, type NetworkMode } from '../protocol/confinement.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import { fullPath, repeatable } from './values.ts';
 
@@ -52,13 +52,13 @@ export function confinementAdvice({ name, hold, blocked = [] }: ServerView): str
 }
 
 function adviceOn(server: string, { kind, target, during, isOffered }: Blocked): string {
-  const what = `${{ read: 'reading', write: 'writing to', hosts: 'reaching' }[kind]} ${target}`;
-  const when = { start: 'as it started', trial: 'in your trial', run: 'in a run' }[during];
+  const when = { start: ' as it started', trial: ' in your trial', run: ' in a run' }[during];
+  const what = blockedSentence([{ kind, target }], when);
   const command = serversCommand('allow', server, kind === 'hosts' ? '--host' : `--${kind}`, target);
-  if (isOffered) return `Confinement kept it from ${what} ${when}. To allow that: ${command}`;
+  if (isOffered) return `${what} To allow that: ${command}`;
   const caution =
     during === 'run'
       ? 'A guest can choose what is tried, so repeat it with "sharelet try" before you allow it.'
       : 'That is code, a credential or much of your home, so allow it only if guests may have it.';
-  return `Confinement kept it from ${what} ${when}. ${caution}`;
+  return `${what} ${caution}`;
 }

@@ -71,3 +71,9 @@ const sentences = {
   bundled: "A guest's run uses Sharelet's own code, which works only on what the guest gives it.",
   hermes: "This tool runs inside Hermes and is not confined: a guest's run can reach all that Hermes can.",
 };
+
+export function blockedSentence(blocked: Pick<Blocked, 'kind' | 'target'>[], when = ''): string {
+  const verbs = { read: 'reading', write: 'writing to', hosts: 'reaching' };
+  const attempts = blocked.map(({ kind, target }) => `${verbs[kind]} ${target}`);
+  return `Confinement kept the server from ${attempts.join(', ')}${when}.`;
+}

@@ -1,13 +1,9 @@
 import { spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { isolation } from './isolation.ts';
 import { inNetworkNamespace, openGateway } from './namespace.ts';
 import type { Confined, Mount, Policy } from './policy.ts';
 import { seccompFilter } from './seccomp.ts';
-
-export const isolation: string[] = [
-  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
-  ...['--cap-drop', 'ALL', '--new-session', '--die-with-parent'],
-];
 
 /** Confines on Linux. */
 export async function start(policy: Policy, command: string[]): Promise<Confined> {

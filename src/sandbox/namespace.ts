@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { builtPath } from '../core/install.ts';
 import { portsOf } from './destinations.ts';
+import { networkNamespace } from './isolation.ts';
 import { Gateway } from './gateway.ts';
 import type { Confined, NetworkRules } from './policy.ts';
 import { portsInUse } from './tcp-table.ts';
@@ -13,12 +14,6 @@ import { portsInUse } from './tcp-table.ts';
 /** Where connections to every port without a listener of its own are sent. */
 const OTHER_PORTS = 19_274;
 const ASK_MILLISECONDS = 1000;
-
-/** A network that leads nowhere, and in which its first process may set routes. */
-export const networkNamespace: string[] = [
-  ...['bwrap', '--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--cap-add', 'ALL'],
-  ...['--die-with-parent', '--dev-bind', '/', '/', '--'],
-];
 
 /**
  * Makes every address local, so that each connection ends at a socket which the service holds. Descriptor 7 takes those

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { isolation } from './bubblewrap.ts';
-import { networkNamespace, packetRules } from './namespace.ts';
+import { isolation, networkNamespace } from './isolation.ts';
 import { hasSeccompFilter } from './seccomp.ts';
 
 const NOT_INSTALLED = 'it is not installed';
@@ -47,5 +46,6 @@ export async function hasOverlays(): Promise<boolean> {
 
 /** Whether a confined program reaches every port of a public host, which takes nftables. */
 export async function reachesEveryPort(): Promise<boolean> {
+  const { packetRules } = await import('./namespace.ts');
   return !(await failureOf(tryCommand([...networkNamespace, 'nft', packetRules([80])])));
 }

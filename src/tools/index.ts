@@ -50,11 +50,11 @@ export function createTools(
     find: (id) => catalog.find(id),
     list: () => catalog.list(),
     setScopes: (scopes) => registry.setScopes(scopes),
-    survey: async (tool) => registry.poolOf(tool.server)?.survey(),
-    holdOf: (tool, scope) => registry.poolOf(tool.server)?.holdOf(scope),
+    survey: async (tool) => registry.poolOf(tool.server)?.assess(),
+    holdOf: (tool, scope) => registry.poolOf(tool.server)?.assessment.holdOf(scope),
     reachOf(tool, scope) {
       const pool = registry.poolOf(tool.server);
-      return pool ? pool.reachOf(scope) : { kind: hostedName.test(tool.server) ? 'hermes' : 'bundled' };
+      return pool ? pool.assessment.reachOf(scope) : { kind: hostedName.test(tool.server) ? 'hermes' : 'bundled' };
     },
     isReady: (tool, guest) =>
       tool.availability === 'ready' && (registry.poolOf(tool.server)?.isReadyFor(guest) ?? true),

@@ -1,43 +1,23 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { hashOf } from '../core/keys.ts';
-import type { Paths } from '../core/paths.ts';
-import {
-  allowanceLimits,
-  type Blocked,
-  type ConfinementHold,
-  type GuestReach,
-  type ServerConfinement,
-} from '../protocol/confinement.ts';
+import { allowanceLimits, type Blocked } from '../protocol/confinement.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { ServerStatus } from '../protocol/servers.ts';
-import type { AllowanceStore } from './confine/allowances.ts';
+import { Assessment, type AssessmentOptions } from './confine/assessment.ts';
 import { callConfined, takeTurnIn } from './confine/call.ts';
 import type { ConfinedServer } from './confine/confined-server.ts';
-import { ConfinedServers } from './confine/confined-servers.ts';
-import { type Grant, reachOf } from './confine/grant.ts';
-import { Grants } from './confine/grants.ts';
-import { holdFor, type Place, placeOf } from './confine/holds.ts';
-import { realPath } from './confine/paths.ts';
-import type { SandboxCheck } from './confine/sandbox-check.ts';
-import { surveyOf } from './confine/survey.ts';
+import type { ConfinedServers } from './confine/confined-servers.ts';
 import type { Listing } from './definition.ts';
-import type { Launch, Plan } from './launch.ts';
+import type { Plan } from './launch.ts';
 import { unlessAborted } from './mcp/unless-aborted.ts';
 import { Server, type ServerOptions } from './server.ts';
 import type { ServerLog } from './server-log.ts';
 import type { Call, CallOutcome, GuestRun, Scope, Tool, Turn } from './toolbox.ts';
 
 export interface PoolOptions
-  extends Required<Pick<ServerOptions, 'plan' | 'onStatus' | 'onListing' | 'secrets' | 'hasWorked'>>,
+  extends AssessmentOptions,
+    Required<Pick<ServerOptions, 'plan' | 'onStatus' | 'onListing' | 'secrets' | 'hasWorked'>>,
     Pick<ServerOptions, 'signIn'> {
-  name: string;
-  paths: Paths;
-  allowances: AllowanceStore;
-  sandbox: SandboxCheck;
-  /** Judged from the stored launch, until a plan shows the whole of it. */
-  place(): Place;
   /** The name under which a process offers this tool, if it offers it as it was pinned. */
   nameIn(listing: Listing, tool: Tool): string | undefined;
   otherPrograms(): string[];
@@ -56,19 +36,14 @@ const MOST_TRIES = 3;
  */
 export class ServerPool {
   readonly log: ServerLog;
-  readonly privateFolder: string;
+  readonly assessment: Assessment;
   status: ServerStatus = { state: 'idle' };
-  readonly #plain: Server;
-  readonly #seats = new WeakMap<Turn, [ConfinedServers, ConfinedServer]>();
-  readonly #blocked = new Map<string, Blocked>();
-  #isPlainOn = false;
+  blocked: Blocked[] = [];
+  readonly #unconfined: Server;
+  readonly #processOf = new WeakMap<Turn, [ConfinedServers, ConfinedServer]>();
+  #isUnconfinedOn = false;
   #confined: ConfinedServers | undefined;
   #closing: ConfinedServers | undefined;
-  #scopes = new Map<string, Scope>();
-  #mayWriteFolders = false;
-  #launch: Launch | undefined;
-  #surveying: Promise<Grants | undefined> | undefined;
-  #grants: Grants | undefined;
   /** Why it could not be made ready for confinement. */
   #fault: string | undefined;
   #settling: Promise<void> | undefined;
@@ -77,88 +52,59 @@ export class ServerPool {
   #life: 'new' | 'started' | 'stopped' = 'new';
 
   constructor(private readonly options: PoolOptions) {
-    this.privateFolder = join(realPath(options.paths.homes), hashOf(options.name).slice(0, 16));
-    this.#plain = new Server({ ...options, plan: () => this.#planPlain(), onStatus: () => this.#report() });
-    this.log = this.#plain.log;
+    this.assessment = new Assessment(options);
     this.#hasWorked = options.hasWorked;
+    const plan = async (): Promise<Plan> => {
+      const made = await this.#plan();
+      await this.#carryOutState();
+      return made;
+    };
+    this.#unconfined = new Server({ ...options, plan, onStatus: () => this.#report() });
+    this.log = this.#unconfined.log;
   }
 
   get protocolVersion(): string | undefined {
-    return (this.#confined ?? this.#plain).protocolVersion;
-  }
-
-  get confinement(): ServerConfinement {
-    const { allowances, name } = this.options;
-    if (this.#place === 'remote') return 'remote';
-    return allowances.of(name).unconfined || this.#obstacle() ? 'unconfined' : 'confined';
-  }
-
-  get isShared(): boolean {
-    return this.#scopes.size > 0;
-  }
-
-  get blocked(): Blocked[] {
-    return [...this.#blocked.values()];
-  }
-
-  /** Why a link with this scope, or any link, takes no run. */
-  holdOf(scope?: Scope): ConfinementHold | undefined {
-    if (this.#runsAsItIs()) return undefined;
-    return this.#obstacle() ?? (scope || this.#scopes.size > 0 ? this.#grantFor(scope)?.hold : undefined);
-  }
-
-  /** Nothing until the launch has been surveyed. */
-  reachOf(scope: Scope): GuestReach | undefined {
-    const { confinement } = this;
-    if (confinement !== 'confined') return { kind: confinement };
-    const grant = this.#grantFor(scope);
-    return grant && reachOf(grant);
+    return (this.#confined ?? this.#unconfined).protocolVersion;
   }
 
   /** Finds out what confinement would mean for it, without starting it that way. */
-  async survey(): Promise<void> {
-    if (this.#place !== 'remote') await this.options.sandbox.check();
-    if (this.options.host && !this.#launch) await this.#plan().catch(() => {});
-    if (this.confinement === 'confined') await this.#surveyed().catch(() => {});
+  async assess(): Promise<void> {
+    const { assessment, options } = this;
+    if (assessment.place !== 'remote') await options.sandbox.check();
+    // A fault is met again, and reported, when it is started.
+    if (options.host && !assessment.knowsLaunch) await this.#plan().catch(() => {});
+    if (assessment.confinement === 'confined') await assessment.survey().catch(() => {});
   }
 
   /** The scopes of all the open links to its tools. */
   setScopes(scopes: Scope[]): void {
-    const isSame = scopes.length === this.#scopes.size && scopes.every(({ key }) => this.#scopes.has(key));
-    if (isSame) return;
-    this.#scopes = new Map(scopes.map((scope) => [scope.key, scope]));
-    this.#mayWriteFolders = scopes.some(({ isReadOnly }) => !isReadOnly);
-    if (this.#life === 'started') this.#reconcile('links');
+    if (this.assessment.setScopes(scopes) && this.#life === 'started') this.#reconcile('links');
   }
 
   /** Starts afresh, ending any calls in progress. */
   restart(): void {
     if (this.#life === 'stopped') return;
-    this.#life = 'started';
-    this.#isSwitching = true;
-    this.#closing?.interrupt();
+    [this.#life, this.#isSwitching] = ['started', true];
     this.#reconcile('restart');
     this.#report();
   }
 
   /** Applies changed allowances. Only a server that no link uses is left running. */
   refresh(): void {
-    this.#grants?.forget();
-    if (this.#scopes.size > 0) this.restart();
+    this.assessment.forgetGrants();
+    if (this.assessment.isShared) this.restart();
     else this.#report();
   }
 
   /** Resolves once the server is ready or down. */
   async wake(signal?: AbortSignal): Promise<void> {
-    if (this.#life === 'new') this.restart();
     while (this.#settling) await unlessAborted(this.#settling, signal);
-    if (this.#confined) await this.#warmUp(this.#confined)?.server.wake(signal);
-    else if (this.#isPlainOn) await this.#plain.wake(signal);
+    if (this.#confined) await this.#warmest(this.#confined)?.server.wake(signal);
+    else if (this.#isUnconfinedOn) await this.#unconfined.wake(signal);
   }
 
   async stop(): Promise<void> {
     this.#life = 'stopped';
-    this.#closing?.interrupt();
     this.#reconcile('restart');
     await this.#settling;
   }
@@ -166,121 +112,80 @@ export class ServerPool {
   /** Whether a run with no files would go straight to a process. */
   isReadyFor({ scope, isTrial }: GuestRun): boolean {
     if (this.#settling || isTrial) return false;
-    const grant = this.#confined && this.#grantFor(scope);
+    const grant = this.#confined && this.assessment.grantFor(scope);
     const found = grant && this.#confined?.find(grant);
-    return found ? found.turns.isOpen && found.server.status.state === 'ready' : this.#runsAsItIs();
+    return found ? found.turns.isOpen && found.server.status.state === 'ready' : this.assessment.runsAsItIs;
   }
 
   /** Waits for the process that fits a guest's run, or without one an agent's call. Throws why there is none. */
   async takeTurn(guest: GuestRun | undefined, signal: AbortSignal): Promise<Turn> {
-    if (guest && !this.#scopes.has(guest.scope.key)) this.setScopes([...this.#scopes.values(), guest.scope]);
+    const { assessment } = this;
+    if (!guest && this.options.host) return { end() {} };
+    if (guest && !assessment.scopes.has(guest.scope.key)) this.setScopes([...assessment.scopes.values(), guest.scope]);
     if (this.#life === 'new') this.restart();
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
       while (this.#settling) await unlessAborted(this.#settling, signal);
       const confined = this.#confined;
-      if (!confined || (!guest && this.options.host)) {
-        if (this.#isPlainOn) await this.#plain.wake(signal);
-        if (!this.#settling && !this.#confined && (!guest || this.#runsAsItIs()))
-          return { masking: this.#plain.masking, end() {} };
-        if (!guest && this.options.host) return { end() {} };
-        if (tries > 1) break;
-        this.#reconcile('links');
-        continue;
-      }
-      if (confined.isOutdated() || this.holdOf()) {
+      if (!confined) {
+        if (this.#isUnconfinedOn) await this.#unconfined.wake(signal);
+        if (this.#settling || this.#confined) continue;
+        if (!guest || assessment.runsAsItIs) return { masking: this.#unconfined.masking, end() {} };
+        // What kept it from being confined may have passed.
+        if (tries === 1) this.#reconcile('links');
+      } else if (confined.isOutdated() || assessment.holdOf()) {
         this.#reconcile('renew');
-        continue;
+      } else {
+        const grant = assessment.grantFor(guest?.scope);
+        if (!grant || grant.hold) break;
+        const server = confined.serverFor(grant);
+        const turn = await takeTurnIn(confined, server, guest, signal);
+        if (!turn) continue;
+        this.#processOf.set(turn, [confined, server]);
+        return turn;
       }
-      const grant = this.#grantFor(guest?.scope) as Grant;
-      if (grant.hold) break;
-      const server = confined.serverFor(grant);
-      const turn = await takeTurnIn(confined, server, guest, signal);
-      if (!turn) continue;
-      this.#seats.set(turn, [confined, server]);
-      return turn;
     }
     const problem = 'problem' in this.status ? this.status.problem : 'What the server is lent keeps changing.';
-    throw new Error(this.holdOf(guest?.scope)?.message ?? this.#fault ?? problem);
+    throw new Error(assessment.holdOf(guest?.scope)?.message ?? this.#fault ?? problem);
   }
 
   async call(tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome> {
-    const { guest } = call;
+    const { guest, signal } = call;
     let turn = guest?.turn;
     try {
-      turn ??= await this.takeTurn(guest, call.signal);
+      turn ??= await this.takeTurn(guest, signal);
     } catch (error) {
-      return {
-        kind: 'unsent',
-        detail: call.signal.aborted ? 'The call ended before its server was ready.' : messageOf(error),
-      };
+      return { kind: 'unsent', detail: signal.aborted ? 'The call ended before its server was ready.' : messageOf(error) };
     }
     try {
-      const seat = this.#seats.get(turn);
-      if (seat) return await callConfined(...seat, (listing) => this.options.nameIn(listing, tool), args, call);
-      const guarded = guest ? { ...call, maySend: () => this.#runsAsItIs() && call.maySend() } : call;
-      return await (this.options.host?.(tool, args, guarded) ?? this.#plain.call(tool.name, args, guarded));
+      const confined = this.#processOf.get(turn);
+      if (confined) return await callConfined(...confined, (listing) => this.options.nameIn(listing, tool), args, call);
+      const guarded = guest ? { ...call, maySend: () => this.assessment.runsAsItIs && call.maySend() } : call;
+      return await (this.options.host?.(tool, args, guarded) ?? this.#unconfined.call(tool.name, args, guarded));
     } finally {
       if (turn !== guest?.turn) turn.end();
     }
   }
 
-  get #place(): Place {
-    return this.#launch ? placeOf(this.#launch) : this.options.place();
-  }
-
-  /** Whether guests' runs may go to the server as the owner runs it. */
-  #runsAsItIs(): boolean {
-    return this.#place === 'remote' || this.options.allowances.of(this.options.name).unconfined;
-  }
-
-  #obstacle(): ConfinementHold | undefined {
-    const { name, sandbox } = this.options;
-    const place = this.#place;
-    if (place !== 'local') return place === 'remote' ? undefined : holdFor(name, { reason: place });
-    return sandbox.obstacle ? holdFor(name, { reason: 'no_sandbox', detail: sandbox.obstacle }) : undefined;
-  }
-
-  /** An agent keeps its right to write, whichever tools are shared. */
-  #grantFor(scope: Scope | undefined): Grant | undefined {
-    return this.#grants?.for(scope, !scope?.isReadOnly || this.#mayWriteFolders);
-  }
-
   async #plan(): Promise<Plan> {
     const plan = await this.options.plan();
-    if (hashOf(plan.launch) !== hashOf(this.#launch)) this.#surveying = undefined;
-    this.#launch = plan.launch;
+    this.assessment.setLaunch(plan.launch);
     return plan;
   }
 
-  async #planPlain(): Promise<Plan> {
-    const plan = await this.#plan();
-    if (existsSync(this.privateFolder)) await this.#carryOut();
-    return plan;
-  }
-
-  #surveyed(): Promise<Grants | undefined> {
-    const launch = this.#launch;
-    if (!launch || 'url' in launch) return Promise.resolve(undefined);
-    const { name: server, paths, allowances } = this.options;
-    this.#surveying ??= surveyOf(launch).then((survey) => {
-      this.#grants = new Grants(survey, { server, paths, allowances, privateFolder: this.privateFolder });
-      return this.#grants;
-    });
-    return this.#surveying;
-  }
-
-  async #carryOut(): Promise<void> {
+  async #carryOutState(): Promise<void> {
+    const { privateFolder } = this.assessment;
     try {
-      await (await this.#surveyed())?.carryOut();
+      if (existsSync(privateFolder)) await (await this.assessment.survey())?.carryOut();
     } catch (error) {
-      this.log.add('sharelet', `Its state could not be moved out of ${this.privateFolder}: ${messageOf(error)}`);
+      this.#note(`Its state could not be moved out of ${privateFolder}: ${messageOf(error)}`);
     }
   }
 
   #reconcile(reason: Reason): void {
+    if (reason === 'restart') (this.#closing ?? this.#confined)?.interrupt();
     const settling = Promise.resolve(this.#settling)
       .then(() => this.#settle(reason))
-      .catch((error) => this.log.add('sharelet', messageOf(error)))
+      .catch((error) => this.#note(messageOf(error)))
       .finally(() => {
         if (this.#settling !== settling) return;
         [this.#settling, this.#isSwitching] = [undefined, false];
@@ -291,85 +196,90 @@ export class ServerPool {
 
   /** Brings what runs in line with the links and the allowances. One runs at a time. */
   async #settle(reason: Reason): Promise<void> {
+    const { assessment, options } = this;
     const isOn = (): boolean => this.#life === 'started';
-    if (isOn() && this.#scopes.size > 0 && this.#place === 'local') await this.options.sandbox.check();
-    const isWanted = (): boolean => isOn() && this.#scopes.size > 0 && !this.#runsAsItIs() && !this.#obstacle();
+    const isWanted = (): boolean => isOn() && assessment.isShared && assessment.confinement === 'confined';
+    if (isOn() && assessment.isShared) await options.sandbox.check();
     if (this.#confined && (reason !== 'links' || !isWanted())) {
       [this.#closing, this.#confined, this.#isSwitching] = [this.#confined, undefined, true];
-      await this.#closing.close(reason !== 'restart').catch((error) => this.log.add('sharelet', messageOf(error)));
+      await this.#closing.close(reason !== 'restart').catch((error) => this.#note(messageOf(error)));
       this.#closing = undefined;
-      if (isOn()) await this.#carryOut();
+      if (isOn()) await this.#carryOutState();
     }
     if (reason === 'restart') {
-      [this.#launch, this.#surveying, this.#grants] = [undefined, undefined, undefined];
-      this.#blocked.clear();
+      assessment.setLaunch(undefined);
+      [this.blocked, this.#fault] = [[], undefined];
     }
     if (isWanted() && !this.#confined) this.#confined = await this.#confine();
-    const needsPlain = isOn() && !this.#confined && !this.options.host;
-    if (needsPlain && (reason === 'restart' || !this.#isPlainOn)) this.#plain.restart();
-    if (!needsPlain && this.#isPlainOn) {
+
+    const needsUnconfined = isOn() && !this.#confined && !options.host;
+    if (needsUnconfined && (reason === 'restart' || !this.#isUnconfinedOn)) this.#unconfined.restart();
+    if (!needsUnconfined && this.#isUnconfinedOn) {
       this.#isSwitching = true;
-      await this.#plain.stop({ gently: reason !== 'restart' });
+      await this.#unconfined.stop({ gently: reason !== 'restart' });
     }
-    this.#isPlainOn = needsPlain;
-    if (!this.#confined) return;
-    const grants = [undefined, ...this.#scopes.values()].map((scope) => this.#grantFor(scope) as Grant);
-    this.#confined.keepOnly(grants);
-    void this.#warmUp(this.#confined)?.server.wake();
+    this.#isUnconfinedOn = needsUnconfined;
+    this.#confined?.keepOnly([undefined, ...assessment.scopes.values()].flatMap((scope) => assessment.grantFor(scope) ?? []));
+    if (this.#confined) void this.#warmest(this.#confined)?.server.wake();
   }
 
   /** Resolves to nothing if the owner must do something first. */
   async #confine(): Promise<ConfinedServers | undefined> {
-    const { sandbox, allowances, name, otherPrograms } = this.options;
+    const { assessment, options } = this;
     this.#fault = undefined;
     try {
-      const plan = await this.#plan();
-      if (!this.#isPlainOn) await this.#carryOut();
-      const grants = this.confinement === 'confined' ? await this.#surveyed() : undefined;
-      if (!grants || this.holdOf()) return undefined;
+      const [plan, { ConfinedServers }] = await Promise.all([this.#plan(), import('./confine/confined-servers.ts')]);
+      if (!this.#isUnconfinedOn) await this.#carryOutState();
+      const grants = assessment.confinement === 'confined' ? await assessment.survey() : undefined;
+      if (!grants || assessment.holdOf()) return undefined;
       const { survey } = grants;
       return new ConfinedServers({
-        ...{ ...this.options, plan, survey, privateFolder: this.privateFolder, logLines: this.log.kept },
+        ...{ ...options, plan, survey, privateFolder: assessment.privateFolder, logLines: this.log.kept },
         hasWorked: this.#hasWorked,
-        hide: allowances.of(name).hide,
-        otherPrograms: otherPrograms(),
-        hasOverlays: survey.caches.length > 0 && (await sandbox.hasOverlays()),
-        note: (text) => this.log.add('sharelet', text),
+        hide: options.allowances.of(options.name).hide,
+        otherPrograms: options.otherPrograms(),
+        hasOverlays: survey.caches.length > 0 && (await options.sandbox.hasOverlays()),
+        note: (text) => this.#note(text),
         onStatus: () => this.#report(),
         onBlocked: (blocked) => this.#noteBlocked(blocked),
         onIdle: () => {
-          const isDue = this.#confined?.isOutdated() || this.holdOf() || grants.newState().length > 0;
+          const isDue = this.#confined?.isOutdated() || assessment.holdOf() || grants.newState().length > 0;
           if (isDue && !this.#settling) this.#reconcile('renew');
         },
       });
     } catch (error) {
-      this.#surveying = undefined;
       this.#fault = `It could not be made ready for guests: ${this.log.redact(messageOf(error))}`;
-      this.log.add('sharelet', this.#fault);
+      this.#note(this.#fault);
       return undefined;
     }
   }
 
   /** The process of the newest link that is not held. Each other one starts with its link's first run. */
-  #warmUp(confined: ConfinedServers): ConfinedServer | undefined {
-    const scope = [...this.#scopes.values()].findLast((each) => !this.holdOf(each));
-    const grant = this.#grantFor(scope);
+  #warmest(confined: ConfinedServers): ConfinedServer | undefined {
+    const { assessment } = this;
+    const grant = assessment.grantFor([...assessment.scopes.values()].findLast((each) => !assessment.holdOf(each)));
     return grant && !confined.isClosed ? confined.serverFor(grant) : undefined;
   }
 
   /** What guests cause never displaces what the owner has been offered. */
-  #noteBlocked(blocked: Blocked[]): void {
-    for (const entry of blocked) {
-      if (entry.during !== 'run' || !this.#blocked.has(entry.target)) this.#blocked.set(entry.target, entry);
-      const oldest = this.blocked.find(({ during }) => during === 'run') ?? this.blocked[0];
-      if (oldest && this.#blocked.size > allowanceLimits.blocked) this.#blocked.delete(oldest.target);
+  #noteBlocked(found: Blocked[]): void {
+    if (found.length === 0) return;
+    const byTarget = new Map(this.blocked.map((entry) => [entry.target, entry]));
+    for (const entry of found) if (entry.during !== 'run' || !byTarget.has(entry.target)) byTarget.set(entry.target, entry);
+    this.blocked = [...byTarget.values()];
+    while (this.blocked.length > allowanceLimits.blocked) {
+      this.blocked.splice(Math.max(this.blocked.findIndex(({ during }) => during === 'run'), 0), 1);
     }
-    if (blocked.length > 0) this.#report();
+    this.#report();
+  }
+
+  #note(text: string): void {
+    this.log.add('sharelet', text);
   }
 
   #report(): void {
     const resting: ServerStatus = this.#fault ? { state: 'failed', problem: this.#fault } : { state: 'idle' };
-    const active = this.#confined?.status ?? (this.options.host ? resting : this.#plain.status);
+    const active = this.#confined?.status ?? (this.options.host ? resting : this.#unconfined.status);
     this.status = this.#isSwitching ? { state: 'starting' } : active;
     this.#hasWorked ||= active.state === 'ready';
     this.options.onStatus(this.status);

@@ -109,7 +109,7 @@ export class Registry {
     const { server } = this.get(name);
     if (!(server instanceof ServerPool))
       throw new Refusal('conflict', `"${name}" is a bundled pack, which cannot be changed.`);
-    if (server.confinement === 'remote')
+    if (server.assessment.confinement === 'remote')
       throw new Refusal('conflict', `"${name}" runs on another computer, so there is nothing to confine.`);
     this.allowances.check(name, change);
     await this.allowances.change(name, change);
@@ -144,12 +144,12 @@ export class Registry {
       ...server.status,
       source: hosted ? 'hermes' : sourceOf(record),
       target: record && targetOf(record.identity),
-      confinement: pool?.confinement ?? this.packConfinement(name),
+      confinement: pool?.assessment.confinement ?? this.packConfinement(name),
       ...(pool && {
         allowances: this.allowances.of(name),
-        hold: pool.holdOf(),
+        hold: pool.assessment.holdOf(),
         blocked: pool.blocked,
-        privateFolder: pool.privateFolder,
+        privateFolder: pool.assessment.privateFolder,
       }),
       file: record?.config?.file,
       tools: tools.length,

@@ -54,8 +54,3 @@ export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: str
 function isOutOfSight(folder: string, view: View): boolean {
   return !view.access(folder) && !view.at(folder);
 }
-
-export function blockedSentence(blocked: Blocked[]): string {
-  const verbs = { read: 'reading', write: 'writing to', hosts: 'reaching' };
-  return `Confinement kept the server from ${blocked.map(({ kind, target }) => `${verbs[kind]} ${target}`).join(', ')}.`;
-}

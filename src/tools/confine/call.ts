@@ -2,7 +2,7 @@ import { messageOf } from '../../protocol/errors.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { Listing } from '../definition.ts';
 import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
-import { blockedSentence } from './blocked.ts';
+import { blockedSentence } from '../../protocol/confinement.ts';
 import type { ConfinedServer } from './confined-server.ts';
 import type { ConfinedServers } from './confined-servers.ts';
 

@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { newId } from '../../core/keys.ts';
-import type { Paths } from '../../core/paths.ts';
 import { removeTree } from '../../core/remove-tree.ts';
 import type { Blocked } from '../../protocol/confinement.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { Confined } from '../../sandbox/policy.ts';
+import type { Confined, Policy } from '../../sandbox/policy.ts';
 import { startConfined } from '../../sandbox/start.ts';
 import type { Listing } from '../definition.ts';
 import type { Plan } from '../launch.ts';
@@ -14,8 +13,10 @@ import { ServerProcess } from '../mcp/process.ts';
 import { Server, type ServerOptions } from '../server.ts';
 import { blockedIn } from './blocked.ts';
 import { secretsInFile } from './file-secrets.ts';
+import type { Layout } from './layout.ts';
+import { canMount } from './view.ts';
 import { entriesOf, realPath, statOf } from './paths.ts';
-import { type PolicyOptions, type Prepared, preparePolicy } from './policy.ts';
+import { type PolicyOptions, preparePolicy } from './policy.ts';
 import { Turns } from './turns.ts';
 
 const KILL_MILLISECONDS = 2000;
@@ -23,15 +24,16 @@ const KILL_MILLISECONDS = 2000;
 const ASK_PAUSE_MILLISECONDS = 1000;
 
 export interface ConfinedServerOptions
-  extends Omit<PolicyOptions, 'scratch' | 'turns' | 'dataDir'>,
+  extends Omit<PolicyOptions, 'scratch' | 'runsFolder'>,
     Pick<ServerOptions, 'secrets' | 'hasWorked' | 'onStatus' | 'logLines'> {
   plan: Plan;
-  paths: Paths;
   onListing(listing: Listing): Promise<void>;
   onBlocked(blocked: Blocked[]): void;
 }
 
-interface Running extends Prepared {
+interface Running {
+  layout: Layout;
+  policy: Policy;
   confined: Confined;
   stamps: string;
 }
@@ -58,7 +60,7 @@ export class ConfinedServer {
     this.#scratch = join(realPath(paths.sandboxes), id);
     // Without mounts it must lie in the runs folder itself, to which a server may have been told to keep.
     this.runsFolder =
-      process.platform === 'linux'
+      canMount
         ? { folder: join(this.#scratch, 'runs'), shownAt: runs }
         : { folder: join(runs, id), shownAt: join(runs, id) };
     this.server = new Server({
@@ -78,14 +80,14 @@ export class ConfinedServer {
 
   /** Whether something that its mounts rest on has been replaced outside. */
   isOutdated(): boolean {
-    return this.#running !== undefined && this.#running.stamps !== this.#stampsOf(this.#running.watched);
+    return this.#running !== undefined && this.#running.stamps !== this.#stampsOf(this.#running.layout.watched);
   }
 
   /** A `commondir` would make git read its settings from another folder, and no mount can guard a missing file. */
   removeRedirects(): void {
-    for (const repository of this.#running?.repositories ?? []) {
+    for (const repository of this.#running?.layout.repositories ?? []) {
       const path = join(repository, 'commondir');
-      if (this.#running?.view.at(path) || !lstatSync(path, { throwIfNoEntry: false })) continue;
+      if (this.#running?.layout.view.at(path) || !lstatSync(path, { throwIfNoEntry: false })) continue;
       rmSync(path, { recursive: true, force: true });
       this.options.note(`The server made ${path}, which would have steered git. It has been removed.`);
     }
@@ -99,12 +101,12 @@ export class ConfinedServer {
   /** What confinement had to do with a failure, judged from the server's words and its log since then. */
   async explain(words: string, since: number, during: Blocked['during']): Promise<Blocked[]> {
     if (!this.#running) return [];
-    const { confined, view, policy } = this.#running;
+    const { confined, layout, policy } = this.#running;
     const mayAsk = during !== 'run' || performance.now() - this.#askedAt > ASK_PAUSE_MILLISECONDS;
     if (mayAsk) this.#askedAt = performance.now();
     const hosts = await confined.blockedHosts(mayAsk);
     const text = [...this.server.log.printedSince(since), words].join('\n');
-    const blocked = blockedIn({ text, hosts, during }, view, policy.cwd, this.options.paths.stateDir);
+    const blocked = blockedIn({ text, hosts, during }, layout.view, policy.cwd, this.options.paths.stateDir);
     this.options.onBlocked(blocked);
     return blocked;
   }
@@ -116,13 +118,13 @@ export class ConfinedServer {
   }
 
   async #start(): Promise<ServerProcess> {
-    const { survey, paths } = this.options;
+    const { survey } = this.options;
     this.#startedAt = Date.now();
     this.removeRedirects();
     for (const folder of [this.#scratch, this.runsFolder.folder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const places = { scratch: this.#scratch, turns: this.runsFolder, dataDir: paths.stateDir };
+    const places = { scratch: this.#scratch, runsFolder: this.runsFolder };
     const prepared = await preparePolicy({ ...this.options, ...places });
-    const stamps = this.#stampsOf(prepared.watched);
+    const stamps = this.#stampsOf(prepared.layout.watched);
     const confined = await startConfined(prepared.policy, [survey.launch.command, ...survey.launch.args]);
     this.#running = { ...prepared, confined, stamps };
     this.mayBeBusy = false;

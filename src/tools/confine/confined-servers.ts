@@ -107,9 +107,9 @@ export class ConfinedServers {
     this.#keptFiles.close();
   }
 
-  /** Ends the calls that a gentle stop is waiting for. */
+  /** Ends every call in progress, also those that a gentle stop is waiting for. */
   interrupt(): void {
-    for (const { server } of this.#stopping.keys()) void server.stop();
+    for (const { server } of [...this.#servers.values(), ...this.#stopping.keys()]) void server.stop();
   }
 
   #drop(entries: [string, ConfinedServer][]): void {

@@ -4,7 +4,7 @@ import type { Registry } from '../registry.ts';
 
 /** What `doctor` says of confinement. */
 export async function confinementFindings(registry: Registry): Promise<Finding[]> {
-  const shared = registry.views().filter(({ name }) => registry.poolOf(name)?.isShared);
+  const shared = registry.views().filter(({ name }) => registry.poolOf(name)?.assessment.isShared);
   const findings = shared.flatMap(({ name, hold }): Finding[] =>
     hold ? [{ problem: `The links to ${name} are held.`, remedy: hold.message }] : [],
   );

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import type { Paths } from '../../core/paths.ts';
-import type { Allowances, ConfinementHold, GuestReach } from '../../protocol/confinement.ts';
+import type { Allowances, ConfinementHold } from '../../protocol/confinement.ts';
 import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
 import type { NetworkRules } from '../../sandbox/policy.ts';
 import type { Scope } from '../toolbox.ts';
@@ -39,6 +39,10 @@ export interface GrantOptions {
   mayWriteFolders: boolean;
 }
 
+const dependencies = /\/(node_modules|site-packages)(\/|$)|^\/(usr|etc|opt)$/;
+/** A package that is installed for the whole system may still keep its state beside itself. */
+const systemFile = /^\/usr\/(?!.*\/(node_modules|\w+-packages)\/|local\/var\/)/;
+
 export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders }: GrantOptions): Grant {
   const { program, state, launch } = survey;
   const [home, dataDir] = [realHome(), realPath(paths.stateDir)];
@@ -47,6 +51,9 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
   const lent = new Map<string, Lent>();
   const undecided = { home: new Set<string>(), credentials: new Set<string>(), state: new Set<string>() };
   const around = (real: string): Lent | undefined => [...lent.values()].find((each) => isInside(each.real, real));
+
+  // A new file beside a script can take the place of a module that it imports.
+  const isCodeFolder = (real: string): boolean => program.looseFolders.has(real) || program.paths.has(real) || dependencies.test(real);
 
   function lend({ path, isFolder, use }: Named, isLinks: boolean): void {
     const real = realPath(path);
@@ -58,7 +65,8 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
       if (!isDecided) undecided[isSecret ? 'credentials' : 'home'].add(real);
       return;
     }
-    const isWritable = !isSecret && use !== 'settings' && (!isFolder || use === 'state' || mayWriteFolders);
+    const mayWrite = isFolder ? mayWriteFolders && !isCodeFolder(real) : !(systemFile.test(real) && statOf(real));
+    const isWritable = mayWrite && !isSecret && use !== 'settings';
     const outer = around(real);
     const hasSecrets = isSecret || use === 'settings' || use === 'credentials';
     if (outer && !hasSecrets && (outer.isWritable || !isWritable || (isLinks && outer.isAllowed))) return;
@@ -101,11 +109,4 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
     network: { isPublicOpen, hosts },
     hold: open && holdFor(server, { reason: reason as keyof typeof undecided, paths: [...open] }),
   };
-}
-
-export function reachOf({ paths, network }: Grant): GuestReach {
-  const existing = paths.filter(({ real }) => statOf(real));
-  const listed = (isWritable: boolean): string[] =>
-    existing.filter((each) => each.isWritable === isWritable).map(({ path }) => path);
-  return { kind: 'confined', read: listed(false), write: listed(true), ...network };
 }

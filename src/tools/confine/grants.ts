@@ -4,9 +4,10 @@ import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
 import { type Grant, grantOf } from './grant.ts';
 import { realHome, realPath } from './paths.ts';
-import { standInFor } from './policy.ts';
+import { standInFor } from './layout.ts';
+import type { CommandLaunch } from '../launch.ts';
 import { isMovable, moveOut } from './state.ts';
-import type { Survey } from './survey.ts';
+import { type Survey, surveyOf } from './survey.ts';
 
 /** A grant depends on which files exist, and is worked out again after this long. */
 const FRESH_MILLISECONDS = 1000;
@@ -25,10 +26,14 @@ export class Grants {
   /** State that could not be moved is looked at only once. */
   readonly #unmovable = new Set<string>();
 
-  constructor(
+  private constructor(
     readonly survey: Survey,
     private readonly options: GrantsOptions,
   ) {}
+
+  static async of(launch: CommandLaunch, options: GrantsOptions): Promise<Grants> {
+    return new Grants(await surveyOf(launch), options);
+  }
 
   /** Without a scope, it is an agent's. */
   for(scope: Scope | undefined, mayWriteFolders: boolean): Grant {

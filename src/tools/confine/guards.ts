@@ -67,11 +67,13 @@ export async function guardsIn(root: string): Promise<Guards> {
   }
 
   const folders = [root];
-  for (let done = 0; done < folders.length && guards.isWhole; ) {
+  for (let done = 0; done < Math.min(folders.length, MOST_FOLDERS); ) {
     const batch = folders.slice(done, done + FOLDERS_AT_ONCE);
     done += batch.length;
     for (const found of await Promise.all(batch.map(search))) for (const folder of found) folders.push(folder);
-    guards.isWhole = folders.length <= MOST_FOLDERS && guards.hidden.length + guards.readOnly.length <= MOST_GUARDS;
   }
+  if (guards.hidden.length > MOST_GUARDS) throw new Error(`${root} holds more than ${MOST_GUARDS} places to hide. Name a smaller folder.`);
+  guards.isWhole = folders.length <= MOST_FOLDERS && guards.readOnly.length <= MOST_GUARDS;
+  guards.readOnly.splice(MOST_GUARDS);
   return guards;
 }

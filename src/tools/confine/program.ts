@@ -67,7 +67,8 @@ export class Program {
   #addLaunch(launch: CommandLaunch): void {
     const words = wordsOf(launch);
     const line = commandWords(launch);
-    const isRunner = line.some((word) => projectRunner.test(basename(word)));
+    const runner = line.map((word) => basename(word)).find((word, index) => projectRunner.test(word) && !/^(dlx|x|exec|tool)$/.test(line[index + 1] ?? '') && (index === 0 || /sh$|env$/.test(line[0] as string)));
+    const isRunner = runner !== undefined;
     for (const [index, word] of words.entries()) {
       const previous = basename(line[index - 1] ?? '');
       // Many servers have a --directory of their own, for their data.
@@ -80,12 +81,12 @@ export class Program {
       for (const path of texts.flatMap((text) => pathsIn({ ...word, text }, this.base)).filter(statOf)) {
         if (isFolder(path) ? !isCodeFolder : !(codeFile.test(path) || isExecutable(path) || isCodeFolder)) continue;
         this.named.add(path);
-        if (isFolder(path)) this.#addProject(path);
+        if (isFolder(path)) this.#addProject(path, previous === 'node');
         else this.#addFile(path, true);
         if (isFolder(path) && movesFolder.test(word.label)) this.base = path;
       }
     }
-    if (isRunner) this.#addProject(foldersUpFrom(this.base).find(hasManifest) ?? this.base);
+    if (runner) this.#addProject(foldersUpFrom(this.base).find(hasManifest) ?? this.base, /^(npm|pnpm|yarn|bun)$/.test(runner));
     if (this.#modules.size > 0) this.#modulePath.add(this.base);
     const bins = [
       ...[...this.named].map((folder) => join(folder, 'bin')),
@@ -180,8 +181,9 @@ export class Program {
   }
 
   /** Of a folder that may hold anything, only what a runtime looks for, and later what the code names. */
-  #addProject(spelled: string): void {
+  #addProject(spelled: string, isStarted = false): void {
     const folder = realPath(spelled);
+    if (isStarted) this.#addStartScript(folder);
     if (this.looseFolders.has(folder)) return;
     // JAVA_HOME and VIRTUAL_ENV name an installation, not a project.
     const program = ['java', 'python'].map((name) => join(folder, 'bin', name)).find(isExecutable);
@@ -200,9 +202,12 @@ export class Program {
         if (name === 'node_modules') this.#addLinkedPackages(join(parent, name));
       }
     }
-    const { main, scripts } = JSON.parse(textOf(join(folder, 'package.json')) || '{}');
-    const isStarted = this.named.has(spelled) || folder === realPath(this.base);
-    for (const word of isStarted ? `${main ?? ''} ${scripts?.start ?? ''}`.split(/\s+/) : []) {
+  }
+
+  /** What `npm start` or `node FOLDER` runs. */
+  #addStartScript(folder: string): void {
+    const { main = 'index.js', scripts } = JSON.parse(textOf(join(folder, 'package.json')) || '{}');
+    for (const word of `${main} ${scripts?.start ?? ''}`.split(/\s+/)) {
       if (codeFile.test(word) && isFile(resolve(folder, word))) this.#addFile(resolve(folder, word), true);
     }
   }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { mentionsCredential } from '../../core/credential-names.ts';
+import { isInside } from '../../core/is-inside.ts';
 import type { CommandLaunch } from '../launch.ts';
 import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
 import { textOf } from './installs.ts';
@@ -61,7 +62,7 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
     ...{ launch, program, state },
     caches: cachesOf(commandWords(read)),
     named: [...besideCode, ...besideScripts, ...inLaunch, ...envFiles, ...scripts],
-    hosts: hostsIn([...words, ...wordsInEnvFiles([...inLaunch, ...envFiles])]),
+    hosts: hostsIn([...words, ...wordsInEnvFiles([...inLaunch, ...envFiles], [...inLaunch, ...besideScripts])]),
   };
 }
 
@@ -92,9 +93,10 @@ function envFilesOf({ sources, base }: Program, { command }: CommandLaunch): str
   ].filter(isFile);
 }
 
-/** A `.env` that the server loads is as much a part of its launch as its variables are. */
-function wordsInEnvFiles(named: Named[]): Word[] {
-  return named
+/** A `.env` that the server loads is as much a part of its launch as its variables are, unless a guest could write it. */
+function wordsInEnvFiles(files: Named[], lent: Named[]): Word[] {
+  return files
+    .filter(({ path }) => !lent.some((each) => each.isFolder && isInside(realPath(each.path), realPath(path))))
     .filter(({ path }) => envFile.test(basename(path)) && isFile(path))
     .flatMap(({ path }) => Object.entries(parseDotenv(textOf(path))))
     .map(([label, text]) => ({ label, text, mayBeBare: false }));

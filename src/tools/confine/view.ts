@@ -3,6 +3,9 @@ import { dirname, join, relative } from 'node:path';
 import type { Mount } from '../../sandbox/policy.ts';
 import { foldersUpFrom, linksOnTheWay, statOf } from './paths.ts';
 
+/** Elsewhere a path can only be opened or closed where it lies. */
+export const canMount = process.platform === 'linux';
+
 /** A sandbox's mounts, by path. The deepest one decides how a path looks. */
 export class View {
   readonly #mounts = new Map<string, Mount>();
@@ -49,7 +52,9 @@ export class View {
       const outer = mount.path === '/' ? undefined : this.around(dirname(mount.path));
       if (mount.kind === 'symlink' && this.access(dirname(mount.path))) return false;
       if (outer?.kind !== 'write' || !outer.source) return true;
-      clearWay(outer.source, relative(outer.path, mount.path), mount);
+      // Without mounts, a symlink leads from the private folder to what is lent.
+      const { path } = mount;
+      clearWay(outer.source, relative(outer.path, path), canMount ? mount : { kind: 'symlink', path, target: path });
       return mount.kind !== 'symlink';
     });
   }
