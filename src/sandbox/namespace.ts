@@ -6,8 +6,8 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { builtPath } from '../core/install.ts';
 import { portsOf } from './destinations.ts';
-import { networkNamespace } from './isolation.ts';
 import { Gateway } from './gateway.ts';
+import { networkNamespace } from './isolation.ts';
 import type { Confined, NetworkRules } from './policy.ts';
 import { portsInUse } from './tcp-table.ts';
 

@@ -137,9 +137,8 @@ export class ServerPool {
       } else {
         const grant = assessment.grantFor(guest?.scope);
         if (!grant || grant.hold) break;
-        const server = confined.serverFor(grant);
-        const turn = await takeTurnIn(confined, server, guest, signal);
-        if (!turn) continue;
+        const [turn, server] = (await takeTurnIn(confined, grant, guest, signal)) ?? [];
+        if (!turn || !server) continue;
         this.#processOf.set(turn, [confined, server]);
         return turn;
       }
@@ -154,7 +153,10 @@ export class ServerPool {
     try {
       turn ??= await this.takeTurn(guest, signal);
     } catch (error) {
-      return { kind: 'unsent', detail: signal.aborted ? 'The call ended before its server was ready.' : messageOf(error) };
+      return {
+        kind: 'unsent',
+        detail: signal.aborted ? 'The call ended before its server was ready.' : messageOf(error),
+      };
     }
     try {
       const confined = this.#processOf.get(turn);
@@ -219,7 +221,9 @@ export class ServerPool {
       await this.#unconfined.stop({ gently: reason !== 'restart' });
     }
     this.#isUnconfinedOn = needsUnconfined;
-    this.#confined?.keepOnly([undefined, ...assessment.scopes.values()].flatMap((scope) => assessment.grantFor(scope) ?? []));
+    this.#confined?.keepOnly(
+      [undefined, ...assessment.scopes.values()].flatMap((scope) => assessment.grantFor(scope) ?? []),
+    );
     if (this.#confined) void this.#warmest(this.#confined)?.server.wake();
   }
 
@@ -265,10 +269,17 @@ export class ServerPool {
   #noteBlocked(found: Blocked[]): void {
     if (found.length === 0) return;
     const byTarget = new Map(this.blocked.map((entry) => [entry.target, entry]));
-    for (const entry of found) if (entry.during !== 'run' || !byTarget.has(entry.target)) byTarget.set(entry.target, entry);
+    for (const entry of found)
+      if (entry.during !== 'run' || !byTarget.has(entry.target)) byTarget.set(entry.target, entry);
     this.blocked = [...byTarget.values()];
     while (this.blocked.length > allowanceLimits.blocked) {
-      this.blocked.splice(Math.max(this.blocked.findIndex(({ during }) => during === 'run'), 0), 1);
+      this.blocked.splice(
+        Math.max(
+          this.blocked.findIndex(({ during }) => during === 'run'),
+          0,
+        ),
+        1,
+      );
     }
     this.#report();
   }

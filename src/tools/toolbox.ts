@@ -26,6 +26,7 @@ export interface Scope {
 
 /** A guest's run, as far as confinement depends on it. */
 export interface GuestRun {
+  link: string;
   scope: Scope;
   /** The tool is given a folder of this run's own. */
   hasFiles: boolean;

@@ -199,3 +199,20 @@ test("a server's own .env is shown to it, read-only and masked, and is hidden fr
   expect(await link.wish(reading('.env'))).toMatch(/^(?!.*staple).*NEW_TOKEN=•••/s);
   expect(await (await (await connect('--', ...obedient)).share('act')).wish(reading('.env'))).toBe('refused');
 });
+
+test("a run that never ends holds up no other link's, with files or without", async () => {
+  const server = await connect('--', ...obedient);
+  const withUpload = async (wish) => {
+    const guest = await (await server.share('act', '--upload', '/in_path')).guest();
+    return { guest, input: { wish, in_path: await guest.upload('/in_path', 'a.txt', wish) } };
+  };
+  const [stuck, other] = [
+    await withUpload('new Promise(() => {})'),
+    await withUpload('fs.readFileSync(input.in_path).length'),
+  ];
+  const plain = await server.share('look');
+  const { id } = await stuck.guest.start(stuck.input);
+  await expect.poll(async () => (await stuck.guest.api('GET', `/runs/${id}`)).state).toBe('running');
+  expect((await other.guest.run(other.input)).result.content[0].text).toBe(`${other.input.wish.length}`);
+  expect(await plain.wish(listing(stage.service.paths.runs))).toBe('');
+});

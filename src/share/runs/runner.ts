@@ -96,7 +96,7 @@ export class Runner {
     const files = allFiles.claim(link.id, id, bound);
 
     const run = new LiveRun(id, link, inputFingerprint, inputBytes);
-    const guest = { scope, isTrial, hasFiles: files?.hasFolder === true };
+    const guest = { link: link.id, scope, isTrial, hasFiles: files?.hasFolder === true };
     const job: Job = { run, seq: 0, tool, guest, args: bound.args, files, fixed, turn: undefined };
     if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.

@@ -70,7 +70,9 @@ export class Assessment {
     if (confinement !== 'confined') return { kind: confinement };
     const grant = this.grantFor(scope);
     const listed = (isWritable: boolean): string[] =>
-      (grant?.paths ?? []).filter((each) => each.isWritable === isWritable && statOf(each.real)).map(({ path }) => path);
+      (grant?.paths ?? [])
+        .filter((each) => each.isWritable === isWritable && statOf(each.real))
+        .map(({ path }) => path);
     return grant && { kind: 'confined', read: listed(false), write: listed(true), ...grant.network };
   }
 

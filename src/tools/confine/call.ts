@@ -1,10 +1,11 @@
+import { blockedSentence } from '../../protocol/confinement.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { Listing } from '../definition.ts';
 import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
-import { blockedSentence } from '../../protocol/confinement.ts';
 import type { ConfinedServer } from './confined-server.ts';
 import type { ConfinedServers } from './confined-servers.ts';
+import type { Grant } from './grant.ts';
 
 /** Many tools report a failure as an ordinary result. */
 const soundsFailed = /^\W*(error|failed|could not|unable to|cannot)\b/i;
@@ -15,22 +16,23 @@ const soundsFailed = /^\W*(error|failed|could not|unable to|cannot)\b/i;
  */
 export async function takeTurnIn(
   all: ConfinedServers,
-  confined: ConfinedServer,
+  grant: Grant,
   guest: GuestRun | undefined,
   signal: AbortSignal,
-): Promise<Turn | undefined> {
-  const { turns, server, runsFolder } = confined;
+): Promise<[Turn, ConfinedServer] | undefined> {
+  const holder = guest?.link ?? 'agents';
   const isAlone = Boolean(guest?.hasFiles || guest?.isTrial);
-  await turns.enter(isAlone, signal);
+  const confined = await all.enter(grant, { holder, isAlone, signal });
+  if (!confined) return undefined;
+  const { turns, server, runsFolder } = confined;
   try {
-    if (!all.has(confined)) return void turns.leave();
     if (isAlone && confined.mayBeBusy) server.restart();
     await server.wake(signal);
     if (guest?.isTrial) await confined.forgetBlocked();
     all.beforeCall();
-    return { runsFolder, masking: server.masking, end: () => turns.leave() };
+    return [{ runsFolder, masking: server.masking, end: () => turns.leave(holder) }, confined];
   } catch (error) {
-    turns.leave();
+    turns.leave(holder);
     throw error;
   }
 }

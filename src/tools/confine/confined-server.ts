@@ -14,10 +14,10 @@ import { Server, type ServerOptions } from '../server.ts';
 import { blockedIn } from './blocked.ts';
 import { secretsInFile } from './file-secrets.ts';
 import type { Layout } from './layout.ts';
-import { canMount } from './view.ts';
 import { entriesOf, realPath, statOf } from './paths.ts';
 import { type PolicyOptions, preparePolicy } from './policy.ts';
 import { Turns } from './turns.ts';
+import { canMount } from './view.ts';
 
 const KILL_MILLISECONDS = 2000;
 /** Asking which loopback ports were refused starts a program, which a guest must not make us do at will. */
@@ -59,10 +59,9 @@ export class ConfinedServer {
     const runs = realPath(paths.runs);
     this.#scratch = join(realPath(paths.sandboxes), id);
     // Without mounts it must lie in the runs folder itself, to which a server may have been told to keep.
-    this.runsFolder =
-      canMount
-        ? { folder: join(this.#scratch, 'runs'), shownAt: runs }
-        : { folder: join(runs, id), shownAt: join(runs, id) };
+    this.runsFolder = canMount
+      ? { folder: join(this.#scratch, 'runs'), shownAt: runs }
+      : { folder: join(runs, id), shownAt: join(runs, id) };
     this.server = new Server({
       ...options,
       plan: async () => ({

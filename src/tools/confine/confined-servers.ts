@@ -4,10 +4,14 @@ import type { ServerStatus } from '../../protocol/servers.ts';
 import { ConfinedServer, type ConfinedServerOptions } from './confined-server.ts';
 import type { Grant } from './grant.ts';
 import { KeptFiles } from './kept-files.ts';
+import type { Wish } from './turns.ts';
 
 /** More are stopped as they fall idle, the least used first. */
 const MOST_WARM = 8;
 const WATCH_MILLISECONDS = 1000;
+/** A call waits this long behind another link's before it gets a spare process, which then lasts until it is idle. */
+const PATIENCE_MILLISECONDS = 2000;
+const SPARE_MILLISECONDS = 60_000;
 /** A look at the watched paths is trusted for this many times as long as it took, which bounds its share of the time. */
 const TRUST_FACTOR = 40;
 
@@ -20,7 +24,7 @@ export interface ConfinedServersOptions extends Omit<ConfinedServerOptions, 'gra
 /** The confined processes of one server, one for each grant in use. They share its files, and so end together. */
 export class ConfinedServers {
   isClosed = false;
-  /** The most recently used last. */
+  /** By grant, and a spare also by its holder. The most recently used is last. */
   readonly #servers = new Map<string, ConfinedServer>();
   readonly #keys = new WeakMap<Grant, string>();
   readonly #stopping = new Map<ConfinedServer, Promise<void>>();
@@ -34,6 +38,8 @@ export class ConfinedServers {
     this.#watch = setInterval(() => {
       try {
         if (![...this.#servers.values()].every(({ turns }) => turns.isIdle)) return;
+        const isStale = ({ turns }: ConfinedServer): boolean => performance.now() - turns.leftAt > SPARE_MILLISECONDS;
+        this.#drop([...this.#servers].filter(([key, server]) => key.includes(' ') && isStale(server)));
         this.#keptFiles.sync();
         options.onIdle();
       } catch (error) {
@@ -57,26 +63,44 @@ export class ConfinedServers {
     return this.#servers.get(this.#keyOf(grant));
   }
 
-  /** It is started by its first `wake`. */
-  serverFor(grant: Grant): ConfinedServer {
-    const key = this.#keyOf(grant);
-    const server = this.#servers.get(key) ?? new ConfinedServer({ ...this.options, grant, keptFiles: this.#keptFiles });
-    this.#servers.delete(key);
-    if (this.#servers.size >= MOST_WARM)
-      this.#drop([...this.#servers].filter(([, { turns }]) => turns.isIdle).slice(0, 1));
-    this.#servers.set(key, server);
-    return server;
+  /**
+   * Resolves to a process in which it is now this holder's turn, or to nothing if that was stopped meanwhile. A link
+   * keeps to one process, for the sake of what the server remembers, unless another link would hold it up.
+   */
+  async enter(grant: Grant, wish: Omit<Wish, 'patience'>): Promise<ConfinedServer | undefined> {
+    const spareKey = `${this.#keyOf(grant)} ${wish.holder}`;
+    const spare = this.#servers.get(spareKey);
+    let server = spare?.server.status.state === 'ready' ? spare : this.serverFor(grant);
+    if (!(await server.turns.enter({ ...wish, patience: spare ? undefined : PATIENCE_MILLISECONDS }))) {
+      if (this.isClosed) return undefined;
+      await this.serverFor(grant, spareKey).server.wake(wish.signal);
+      // One that cannot start twice, as for a lock on its database, leaves the call to wait after all.
+      server = this.#servers.get(spareKey)?.server.status.state === 'ready' ? this.serverFor(grant, spareKey) : server;
+      await server.turns.enter(wish);
+    }
+    if ([...this.#servers.values()].includes(server)) return server;
+    server.turns.leave(wish.holder);
   }
 
-  /** Whether a process is still one of these, and not being stopped. */
-  has(server: ConfinedServer): boolean {
-    return !this.isClosed && [...this.#servers.values()].includes(server);
+  /** It is started by its first `wake`. */
+  serverFor(grant: Grant, key = this.#keyOf(grant)): ConfinedServer {
+    const server = this.#servers.get(key) ?? new ConfinedServer({ ...this.options, grant, keptFiles: this.#keptFiles });
+    const isNew = !this.#servers.delete(key);
+    if (isNew && this.#servers.size >= MOST_WARM) {
+      this.#drop(
+        [...this.#servers]
+          .filter(([, { turns, server }]) => turns.isIdle && server.status.state !== 'starting')
+          .slice(0, 1),
+      );
+    }
+    this.#servers.set(key, server);
+    return server;
   }
 
   /** Stops the processes of all other grants, once their calls have ended. */
   keepOnly(grants: Grant[]): void {
     const keys = new Set(grants.map((grant) => this.#keyOf(grant)));
-    this.#drop([...this.#servers].filter(([key]) => !keys.has(key)));
+    this.#drop([...this.#servers].filter(([key]) => !keys.has(key.split(' ')[0] as string)));
   }
 
   isOutdated(): boolean {
@@ -115,11 +139,12 @@ export class ConfinedServers {
   #drop(entries: [string, ConfinedServer][]): void {
     for (const [key, server] of entries) {
       this.#servers.delete(key);
-      const stopping = Promise.resolve(server.turns.enter(true))
+      const stopping = server.turns
+        .enter({ holder: 'stop', isAlone: true })
         .then(() => server.stop())
         .catch((error) => this.options.note(messageOf(error)))
         .finally(() => {
-          server.turns.leave();
+          server.turns.leave('stop');
           this.#stopping.delete(server);
         });
       this.#stopping.set(server, stopping);

@@ -53,7 +53,8 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
   const around = (real: string): Lent | undefined => [...lent.values()].find((each) => isInside(each.real, real));
 
   // A new file beside a script can take the place of a module that it imports.
-  const isCodeFolder = (real: string): boolean => program.looseFolders.has(real) || program.paths.has(real) || dependencies.test(real);
+  const isCodeFolder = (real: string): boolean =>
+    program.looseFolders.has(real) || program.paths.has(real) || dependencies.test(real);
 
   function lend({ path, isFolder, use }: Named, isLinks: boolean): void {
     const real = realPath(path);

@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
 import type { Paths } from '../../core/paths.ts';
+import type { CommandLaunch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
 import { type Grant, grantOf } from './grant.ts';
-import { realHome, realPath } from './paths.ts';
 import { standInFor } from './layout.ts';
-import type { CommandLaunch } from '../launch.ts';
+import { realHome, realPath } from './paths.ts';
 import { isMovable, moveOut } from './state.ts';
 import { type Survey, surveyOf } from './survey.ts';
 

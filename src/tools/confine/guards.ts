@@ -72,7 +72,8 @@ export async function guardsIn(root: string): Promise<Guards> {
     done += batch.length;
     for (const found of await Promise.all(batch.map(search))) for (const folder of found) folders.push(folder);
   }
-  if (guards.hidden.length > MOST_GUARDS) throw new Error(`${root} holds more than ${MOST_GUARDS} places to hide. Name a smaller folder.`);
+  if (guards.hidden.length > MOST_GUARDS)
+    throw new Error(`${root} holds more than ${MOST_GUARDS} places to hide. Name a smaller folder.`);
   guards.isWhole = folders.length <= MOST_FOLDERS && guards.readOnly.length <= MOST_GUARDS;
   guards.readOnly.splice(MOST_GUARDS);
   return guards;

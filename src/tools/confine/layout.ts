@@ -30,7 +30,8 @@ export interface LayoutOptions {
 }
 
 /** What a shell, a desktop or a package manager runs from the home folder. */
-const codeInHome = `.profile .bash_profile .bash_login .bashrc .bash_aliases .bash_logout .zshenv .zprofile .zshrc .zlogin
+const codeInHome =
+  `.profile .bash_profile .bash_login .bashrc .bash_aliases .bash_logout .zshenv .zprofile .zshrc .zlogin
   .gitconfig .vimrc .config .local .cache .npm .nvm .cargo .bun .deno .m2 .gradle bin go Library`.split(/\s+/);
 const MOST_SIBLINGS = 300;
 
@@ -108,10 +109,16 @@ export class Layout {
     const isLent = (path: string): boolean => grant.paths.some(({ real }) => isInside(real, path));
     // One that the server loads is lent.
     const envFiles = [...program.looseFolders]
-      .flatMap((folder) => entriesOf(folder).filter(({ name }) => envFile.test(name)).map(({ name }) => join(folder, name)))
+      .flatMap((folder) =>
+        entriesOf(folder)
+          .filter(({ name }) => envFile.test(name))
+          .map(({ name }) => join(folder, name)),
+      )
       .filter((file) => !isLent(file));
     // The Python Sharelet keeps its keys beside our folder, but an owner may also keep other things there.
-    const dataDirs = [paths.dataDir, defaultDataDir()].map(realPath).filter((path) => !grant.paths.some(({ real }) => real === path));
+    const dataDirs = [paths.dataDir, defaultDataDir()]
+      .map(realPath)
+      .filter((path) => !grant.paths.some(({ real }) => real === path));
     const hidden = [paths.stateDir, ...dataDirs, ...credentialPlaces(), ...hide, ...envFiles, ...this.#toHide];
     const code = [
       ...[...program.paths, ...program.looseFolders, ...otherPrograms, ...toolchains(), builtPath()],
@@ -125,7 +132,9 @@ export class Layout {
 
   #guard(path: string, kind: 'hidden' | 'read'): void {
     const access = this.view.access(path);
-    const isOverruled = this.options.grant.paths.some((each) => each.real === path && (each.isAllowed || !each.isFolder));
+    const isOverruled = this.options.grant.paths.some(
+      (each) => each.real === path && (each.isAllowed || !each.isFolder),
+    );
     if (!access || isOverruled || (kind === 'read' && access === 'read')) return;
     this.watched.push(path);
     const stats = statOf(path);

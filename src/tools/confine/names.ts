@@ -44,7 +44,7 @@ export function commandWords({ command, args }: CommandLaunch): string[] {
 
 export function wordsOf(launch: CommandLaunch): Word[] {
   const inArguments = commandWords(launch).map((word, index, all): Word => {
-    const [, name, value] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
+    const [, name, value] = /^(?!(?:host|server)=.*=)([\w.-]+)=(.*)$/is.exec(word) ?? [];
     if (name) return { text: value as string, label: name, mayBeBare: placeLabel.test(name) };
     const before = all[index - 1] ?? '';
     const label = /^(--?[\w-]+|cd)$/.test(before) ? before : '';

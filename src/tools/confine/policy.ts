@@ -42,8 +42,12 @@ export async function preparePolicy(options: PolicyOptions): Promise<{ policy: P
     // Nothing can be shown at another path, so the real folders are closed and the program is told of its own.
     view.set({ kind: 'write', path: runsFolder.folder });
     covers.push(...systemView());
-    if (!view.access(realPath(cwd)) && cwd !== '/') covers.push({ kind: 'hidden', path: realPath(cwd), isFolder: true });
-    Object.assign(env, { HOME: standInFor(privateFolder, realHome()), TMPDIR: layout.standIn('/tmp', join(scratch, 'tmp')) });
+    if (!view.access(realPath(cwd)) && cwd !== '/')
+      covers.push({ kind: 'hidden', path: realPath(cwd), isFolder: true });
+    Object.assign(env, {
+      HOME: standInFor(privateFolder, realHome()),
+      TMPDIR: layout.standIn('/tmp', join(scratch, 'tmp')),
+    });
   }
   const unixSockets = grant.paths.some(({ real }) => statOf(real)?.isSocket()) || !mayShowSockets(grant.paths);
   return { layout, policy: { mounts: [...covers, ...view.mounts()], cwd, env, unixSockets, network: grant.network } };
@@ -74,6 +78,9 @@ function systemFiles(): Record<string, string> {
 function gitIdentity(): Record<string, string> {
   const ask = ['config', '--global', '--includes', '--get-regexp', '^user\\.(name|email)$'];
   const found = spawnSync('git', ask, { cwd: '/', encoding: 'utf8' }).stdout ?? '';
-  const lines = Array.from(found.matchAll(/^user\.(\w+) (.*)$/gm), ([, key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  const lines = Array.from(
+    found.matchAll(/^user\.(\w+) (.*)$/gm),
+    ([, key, value]) => `${key} = ${JSON.stringify(value)}\n`,
+  );
   return { [join(realHome(), '.gitconfig')]: `[user]\n${lines.join('')}` };
 }

@@ -67,7 +67,14 @@ export class Program {
   #addLaunch(launch: CommandLaunch): void {
     const words = wordsOf(launch);
     const line = commandWords(launch);
-    const runner = line.map((word) => basename(word)).find((word, index) => projectRunner.test(word) && !/^(dlx|x|exec|tool)$/.test(line[index + 1] ?? '') && (index === 0 || /sh$|env$/.test(line[0] as string)));
+    const runner = line
+      .map((word) => basename(word))
+      .find(
+        (word, index) =>
+          projectRunner.test(word) &&
+          !/^(dlx|x|exec|tool)$/.test(line[index + 1] ?? '') &&
+          (index === 0 || /sh$|env$/.test(line[0] as string)),
+      );
     const isRunner = runner !== undefined;
     for (const [index, word] of words.entries()) {
       const previous = basename(line[index - 1] ?? '');
@@ -86,7 +93,8 @@ export class Program {
         if (isFolder(path) && movesFolder.test(word.label)) this.base = path;
       }
     }
-    if (runner) this.#addProject(foldersUpFrom(this.base).find(hasManifest) ?? this.base, /^(npm|pnpm|yarn|bun)$/.test(runner));
+    if (runner)
+      this.#addProject(foldersUpFrom(this.base).find(hasManifest) ?? this.base, /^(npm|pnpm|yarn|bun)$/.test(runner));
     if (this.#modules.size > 0) this.#modulePath.add(this.base);
     const bins = [
       ...[...this.named].map((folder) => join(folder, 'bin')),

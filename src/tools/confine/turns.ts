@@ -1,54 +1,72 @@
+export interface Wish {
+  /** The link whose run it is, or any other name for whoever calls. */
+  holder: string;
+  isAlone: boolean;
+  signal?: AbortSignal;
+  /** After this many milliseconds it gives up, as soon as it is another holder that it waits for. */
+  patience?: number;
+}
+
 /** Lets any number of calls share a process, or one have it alone. They go in the order in which they came. */
 export class Turns {
-  /** -1 while one has it alone. */
-  #holders = 0;
-  readonly #waiting = new Set<{ isAlone: boolean; start(): void }>();
+  /** When the last turn ended. */
+  leftAt = performance.now();
+  /** How many turns each has. */
+  readonly #holders = new Map<string, number>();
+  #isHeldAlone = false;
+  readonly #waiting = new Map<Wish, () => void>();
 
   /** Whether a call that shares would go at once. */
   get isOpen(): boolean {
-    return this.#holders >= 0 && this.#waiting.size === 0;
+    return !this.#isHeldAlone && this.#waiting.size === 0;
   }
 
   get isIdle(): boolean {
-    return this.#holders === 0;
+    return this.#holders.size === 0;
   }
 
-  /** Returns nothing if the turn is now. `leave` must follow, unless the promise rejects. */
-  enter(isAlone: boolean, signal?: AbortSignal): Promise<void> | undefined {
-    if (this.#waiting.size === 0 && this.#take(isAlone)) return undefined;
+  /** Resolves to whether it got its turn. If so, `leave` must follow. */
+  async enter(wish: Wish): Promise<boolean> {
+    const { holder, signal, patience } = wish;
+    signal?.throwIfAborted();
+    if (this.#waiting.size === 0 && this.#take(wish)) return true;
     return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      const giveUp = (): void => {
-        this.#waiting.delete(waiter);
-        reject(signal?.reason);
+      const end = (settle: () => void) => (): void => {
+        this.#waiting.delete(wish);
+        clearInterval(timer);
+        signal?.removeEventListener('abort', abort);
+        settle();
         this.#admit();
       };
-      const start = (): void => {
-        signal?.removeEventListener('abort', giveUp);
-        resolve();
-      };
-      const waiter = { isAlone, start };
-      this.#waiting.add(waiter);
-      signal?.addEventListener('abort', giveUp, { once: true });
+      const [abort, giveUp] = [end(() => reject(signal?.reason)), end(() => resolve(false))];
+      const isBehindAnother = (): boolean => [...this.#holders.keys()].some((each) => each !== holder);
+      const timer = patience ? setInterval(() => isBehindAnother() && giveUp(), patience) : undefined;
+      signal?.addEventListener('abort', abort);
+      this.#waiting.set(
+        wish,
+        end(() => resolve(true)),
+      );
     });
   }
 
-  leave(): void {
-    this.#holders = Math.max(this.#holders - 1, 0);
+  leave(holder: string): void {
+    const left = (this.#holders.get(holder) ?? 0) - 1;
+    if (left > 0) this.#holders.set(holder, left);
+    else this.#holders.delete(holder);
+    [this.#isHeldAlone, this.leftAt] = [false, performance.now()];
     this.#admit();
   }
 
-  #take(isAlone: boolean): boolean {
-    if (isAlone ? this.#holders !== 0 : this.#holders < 0) return false;
-    this.#holders = isAlone ? -1 : this.#holders + 1;
+  #take({ holder, isAlone }: Wish): boolean {
+    if (this.#isHeldAlone || (isAlone && !this.isIdle)) return false;
+    this.#holders.set(holder, (this.#holders.get(holder) ?? 0) + 1);
+    this.#isHeldAlone = isAlone;
     return true;
   }
 
+  /** Each one that starts admits the next. */
   #admit(): void {
-    for (const waiter of this.#waiting) {
-      if (!this.#take(waiter.isAlone)) return;
-      this.#waiting.delete(waiter);
-      waiter.start();
-    }
+    const [next] = this.#waiting;
+    if (next && this.#take(next[0])) next[1]();
   }
 }
