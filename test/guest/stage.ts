@@ -15,8 +15,11 @@ export async function startStage({ env = {}, chromium = {} } = {}) {
   const stage = {
     service,
     browser,
-    connectPuppet: (name) =>
-      service.connect(name, process.execPath, join(import.meta.dirname, 'puppet-server.js'), folder),
+    async connectPuppet(name) {
+      await service.connect(name, process.execPath, join(import.meta.dirname, 'puppet-server.js'), folder);
+      // Its tool is marked read-only, yet it takes its orders out of the folder.
+      await service.owner('POST', `/servers/${name}/allowances`, { add: { write: [folder] } });
+    },
     share: (settings = {}, toolId = 'puppet/work') => stage.service.share(toolId, { localOnly: true, ...settings }),
     act: (link, action) => stage.service.owner('POST', `/links/${link.id}/${action}`),
     runsUsed: async (link) => (await stage.service.owner('GET', `/links/${link.id}`)).runsUsed,
