@@ -13,6 +13,8 @@ export interface Paths {
   /** The same for agents, without the owner's key. */
   agentRecord: string;
   log: string;
+  /** Holds an unused ticket to the console, unless it is the Python Sharelet's. */
+  entryFile: string;
   /** A folder for each run that has files. */
   runs: string;
   /** Each confined server's private folders, which last, and what each of its processes needs meanwhile. */
@@ -39,6 +41,7 @@ export function pathsIn(folder: string): Paths {
     serviceRecord: join(stateDir, 'running.json'),
     agentRecord: join(stateDir, 'agent-door.json'),
     log: join(stateDir, 'service.log'),
+    entryFile: join(dataDir, 'owner-entry.txt'),
     runs: join(stateDir, 'files', 'runs'),
     homes: join(stateDir, 'homes'),
     sandboxes: join(stateDir, 'sandboxes'),

@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { hashOf, newKey } from '../core/keys.ts';
 import type { Paths } from '../core/paths.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import { Refusal } from '../protocol/errors.ts';
 
-const ENTRY_FILE = 'owner-entry.txt';
 const TICKET_MILLISECONDS = 10 * 60_000;
 
 /** One-time tickets into the console, and the sessions that they buy. Both end with the process. */
@@ -16,11 +15,10 @@ export class OwnerEntry {
   #fileTicket = '';
   #origin = '';
 
-  constructor({ dataDir, stateDir }: Paths) {
+  constructor({ entryFile, stateDir }: Paths) {
     // The Python Sharelet keeps a file of the same name, which is not ours to replace.
-    const usual = join(dataDir, ENTRY_FILE);
-    const isForeign = existsSync(usual) && !readFileSync(usual, 'utf8').includes('/#ticket=');
-    this.file = isForeign ? join(stateDir, ENTRY_FILE) : usual;
+    const isForeign = existsSync(entryFile) && !readFileSync(entryFile, 'utf8').includes('/#ticket=');
+    this.file = isForeign ? join(stateDir, basename(entryFile)) : entryFile;
   }
 
   open(consoleOrigin: string): void {

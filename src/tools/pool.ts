@@ -82,8 +82,9 @@ export class ServerPool {
   }
 
   /** Starts afresh, ending any calls in progress. */
-  restart(): void {
+  restart(stillBlocked: Blocked[] = []): void {
     if (this.#life === 'stopped') return;
+    this.blocked = stillBlocked;
     [this.#life, this.#isSwitching] = ['started', true];
     this.#reconcile('restart');
     this.#report();
@@ -92,7 +93,13 @@ export class ServerPool {
   /** Applies changed allowances. Only a server that no link uses is left running. */
   refresh(): void {
     this.assessment.forgetGrants();
-    if (this.assessment.isShared) this.restart();
+    const allowed = this.options.allowances.of(this.options.name);
+    // What it needs to start shows again by itself.
+    const isOpen = ({ kind, target, during }: Blocked): boolean =>
+      during !== 'start' &&
+      !allowed.unconfined &&
+      ![...allowed[kind], ...allowed.write].some((each) => each === target || target.startsWith(`${each}/`));
+    if (this.assessment.isShared) this.restart(this.blocked.filter(isOpen));
     else this.#report();
   }
 
@@ -210,7 +217,7 @@ export class ServerPool {
     }
     if (reason === 'restart') {
       assessment.setLaunch(undefined);
-      [this.blocked, this.#fault] = [[], undefined];
+      this.#fault = undefined;
     }
     if (isWanted() && !this.#confined) this.#confined = await this.#confine();
 
@@ -221,9 +228,8 @@ export class ServerPool {
       await this.#unconfined.stop({ gently: reason !== 'restart' });
     }
     this.#isUnconfinedOn = needsUnconfined;
-    this.#confined?.keepOnly(
-      [undefined, ...assessment.scopes.values()].flatMap((scope) => assessment.grantFor(scope) ?? []),
-    );
+    const scopes = [undefined, ...assessment.scopes.values()];
+    this.#confined?.keepOnly(scopes.flatMap((scope) => assessment.grantFor(scope) ?? []));
     if (this.#confined) void this.#warmest(this.#confined)?.server.wake();
   }
 

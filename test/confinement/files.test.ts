@@ -216,3 +216,30 @@ test("a run that never ends holds up no other link's, with files or without", as
   expect((await other.guest.run(other.input)).result.content[0].text).toBe(`${other.input.wish.length}`);
   expect(await plain.wish(listing(stage.service.paths.runs))).toBe('');
 });
+
+test('a named folder that is replaced is seen anew, and one that is moved away is not made again', async () => {
+  const folder = await stage.folder('echo old >f');
+  const link = await (await connect('--', ...obedient, folder)).share('act');
+  expect(await link.wish(reading(join(folder, 'f')))).toBe('old\n');
+  await stage.shell(`mv '${folder}' moved-once; mkdir '${folder}'; echo new >'${folder}/f'`);
+  expect(await link.wish(reading(join(folder, 'f')))).toBe('new\n');
+  await stage.shell(`mv '${folder}' moved-twice`);
+  await expect.poll(() => link.wish(listing(folder))).not.toBe('f');
+  expect(existsSync(folder)).toBe(false);
+});
+
+test("a run's files that the server locks in are gone before the next run", async () => {
+  const { runs } = stage.service.paths;
+  const link = await (await connect('--', ...obedient)).share('act', '--upload', '/in_path');
+  const guest = await link.guest();
+  await guest.run({ wish: `fs.chmodSync('${runs}', 0o500)`, in_path: await guest.upload('/in_path', 'a.txt', 'a') });
+  expect(await link.wish(listing(runs))).toBe('');
+});
+
+test("a script that a link fixes is read-only, and the console's ticket is never lent", async () => {
+  const [script, ticket] = [join(home, 'job.sh'), stage.service.paths.entryFile];
+  await write(script, 'true');
+  const link = await (await connect('--', ...obedient, ticket)).share('act', '--fix', `/in_path="${script}"`);
+  expect([await link.wish(reading(script)), await link.wish(writing(script))]).toEqual(['true', 'refused']);
+  expect([existsSync(ticket), await link.wish(reading(ticket))]).toEqual([true, 'refused']);
+});

@@ -25,6 +25,7 @@ test.each([
     '.config/todo',
     '.config/todo/a',
   ],
+  ['a path that is written out', `'${home}/written/out.json'`, 'written', 'written/out.json'],
   ['a file in the working folder', "'./ledger.json'", 'work/ledger.json', 'work/ledger.json'],
 ])('state in %s holds the link until it is carried over', async (name, expression, place, file) => {
   await write(join(home, file), 'old state');
@@ -86,12 +87,23 @@ test('a file that is changed on both sides at once loses neither version', async
   const file = join(home, 'both/list.txt');
   await write(file, 'first');
   const link = await (await connect('--', ...stage.obedient, file)).share('act');
-  const signal = join(home, 'both/list.txt');
   const running = link.wish(
-    `(async () => { const old = fs.openSync('${signal}'); fs.appendFileSync('${file}', ' begun'); while (fs.fstatSync(old).nlink > 1) await new Promise((go) => setTimeout(go, 10)); fs.writeFileSync('${file}', 'server') })()`,
+    `(async () => { const old = fs.openSync('${file}'); fs.appendFileSync('${file}', ' begun'); while (fs.fstatSync(old).nlink > 1) await new Promise((go) => setTimeout(go, 10)); fs.writeFileSync('${file}', 'server') })()`,
   );
   await expect.poll(() => readFileSync(file, 'utf8')).toBe('first begun');
   await stage.shell('printf owner >both/draft; mv both/draft both/list.txt');
   await running;
   expect(await stage.shell('cat both/list.txt; echo; cat both/list.txt.conflict-*')).toBe('owner\nserver');
+});
+
+test("a data file that the server's .env names is lent, but not one that the same file names for another program", async () => {
+  await write(join(home, 'stock/items.json'), 'in stock');
+  await write(join(work, '.env'), `STOCK_FILE=${home}/stock/items.json\nOTHER_FILE=${home}/private.txt\n`);
+  const link = await (
+    await serverWith('stock-server', 'process.loadEnvFile(); globalThis.file = process.env.STOCK_FILE;')
+  ).share('act');
+  expect([await link.wish('fs.readFileSync(file)'), await link.wish(reading(join(home, 'private.txt')))]).toEqual([
+    'in stock',
+    'refused',
+  ]);
 });

@@ -20,8 +20,8 @@ export interface Failure {
 }
 
 /** The kernel does not say which files it kept back, so a server's own complaints are checked against its view. */
-export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: string, stateDir: string): Blocked[] {
-  const secret = hiddenPaths(stateDir, []);
+export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: string, dataDir: string): Blocked[] {
+  const secret = hiddenPaths(dataDir, []);
   const found = new Map<string, Blocked>();
   const note = (kind: Blocked['kind'], target: string, isSafe: boolean): void =>
     void found.set(target, { kind, target, during, isOffered: isSafe && during !== 'run' });
@@ -43,7 +43,7 @@ export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: str
       const isCode =
         kind === 'write' &&
         (codeFile.test(target) || /\/(node_modules|site-packages|\.git)(\/|$)|^\/(usr|etc)\b/.test(target));
-      const isWide = isFolder(target) && [realHome(), stateDir].some((each) => isInside(target, realPath(each)));
+      const isWide = isFolder(target) && [realHome(), dataDir].some((each) => isInside(target, realPath(each)));
       note(kind as Blocked['kind'], target, !isCredentials && !isCode && !isWide);
     }
   }

@@ -6,6 +6,7 @@ import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
 import type { ConfinedServer } from './confined-server.ts';
 import type { ConfinedServers } from './confined-servers.ts';
 import type { Grant } from './grant.ts';
+import { entriesOf } from './paths.ts';
 
 /** Many tools report a failure as an ordinary result. */
 const soundsFailed = /^\W*(error|failed|could not|unable to|cannot)\b/i;
@@ -25,12 +26,17 @@ export async function takeTurnIn(
   const confined = await all.enter(grant, { holder, isAlone, signal });
   if (!confined) return undefined;
   const { turns, server, runsFolder } = confined;
+  function end(): void {
+    // The server has made a run's files impossible to take back, and the next run must not find them.
+    if (guest?.hasFiles && entriesOf(runsFolder.folder).length > 0 && !all.isClosed) server.restart();
+    turns.leave(holder);
+  }
   try {
     if (isAlone && confined.mayBeBusy) server.restart();
     await server.wake(signal);
     if (guest?.isTrial) await confined.forgetBlocked();
     all.beforeCall();
-    return [{ runsFolder, masking: server.masking, end: () => turns.leave(holder) }, confined];
+    return [{ runsFolder, masking: server.masking, end }, confined];
   } catch (error) {
     turns.leave(holder);
     throw error;

@@ -105,7 +105,7 @@ export class ConfinedServer {
     if (mayAsk) this.#askedAt = performance.now();
     const hosts = await confined.blockedHosts(mayAsk);
     const text = [...this.server.log.printedSince(since), words].join('\n');
-    const blocked = blockedIn({ text, hosts, during }, layout.view, policy.cwd, this.options.paths.stateDir);
+    const blocked = blockedIn({ text, hosts, during }, layout.view, policy.cwd, this.options.paths.dataDir);
     this.options.onBlocked(blocked);
     return blocked;
   }
@@ -120,6 +120,7 @@ export class ConfinedServer {
     const { survey } = this.options;
     this.#startedAt = Date.now();
     this.removeRedirects();
+    await removeTree(this.runsFolder.folder);
     for (const folder of [this.#scratch, this.runsFolder.folder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const places = { scratch: this.#scratch, runsFolder: this.runsFolder };
     const prepared = await preparePolicy({ ...this.options, ...places });
@@ -149,6 +150,8 @@ export class ConfinedServer {
   /** A changed file of secrets has new values to mask. */
   #stampsOf(watched: string[]): string {
     const secrets = this.options.grant.paths.filter(({ hasSecrets }) => hasSecrets);
-    return [...watched.map((path) => statOf(path)?.ino), ...secrets.map(({ real }) => statOf(real)?.mtimeMs)].join();
+    // A disk may give a new file the number of the one that it replaces.
+    const identities = watched.map(statOf).map((stats) => `${stats?.ino} ${stats?.birthtimeMs}`);
+    return [...identities, ...secrets.map(({ real }) => statOf(real)?.mtimeMs)].join();
   }
 }

@@ -12,8 +12,6 @@ const WATCH_MILLISECONDS = 1000;
 /** A call waits this long behind another link's before it gets a spare process, which then lasts until it is idle. */
 const PATIENCE_MILLISECONDS = 2000;
 const SPARE_MILLISECONDS = 60_000;
-/** A look at the watched paths is trusted for this many times as long as it took, which bounds its share of the time. */
-const TRUST_FACTOR = 40;
 
 export interface ConfinedServersOptions extends Omit<ConfinedServerOptions, 'grant' | 'keptFiles' | 'onStatus'> {
   onStatus(): void;
@@ -30,7 +28,6 @@ export class ConfinedServers {
   readonly #stopping = new Map<ConfinedServer, Promise<void>>();
   readonly #keptFiles: KeptFiles;
   readonly #watch: NodeJS.Timeout;
-  #trustedUntil = 0;
 
   constructor(private readonly options: ConfinedServersOptions) {
     this.#keptFiles = new KeptFiles(options.note);
@@ -104,11 +101,7 @@ export class ConfinedServers {
   }
 
   isOutdated(): boolean {
-    const startedAt = performance.now();
-    if (startedAt < this.#trustedUntil) return false;
-    if (this.#keptFiles.hasPrivateLog() || [...this.#servers.values()].some((each) => each.isOutdated())) return true;
-    this.#trustedUntil = startedAt + TRUST_FACTOR * (performance.now() - startedAt);
-    return false;
+    return this.#keptFiles.hasPrivateLog() || [...this.#servers.values()].some((each) => each.isOutdated());
   }
 
   beforeCall(): void {

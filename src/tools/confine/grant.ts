@@ -7,7 +7,7 @@ import type { NetworkRules } from '../../sandbox/policy.ts';
 import type { Scope } from '../toolbox.ts';
 import { holdFor } from './holds.ts';
 import { hostsIn, pathsIn } from './names.ts';
-import { realHome, realPath, statOf } from './paths.ts';
+import { isOwnData, realHome, realPath, statOf } from './paths.ts';
 import { type Named, namedAs, type Survey } from './survey.ts';
 
 /** One path that a process is lent. */
@@ -56,10 +56,10 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
   const isCodeFolder = (real: string): boolean =>
     program.looseFolders.has(real) || program.paths.has(real) || dependencies.test(real);
 
-  function lend({ path, isFolder, use }: Named, isLinks: boolean): void {
+  function lend({ path, isFolder, isNew, use }: Named, isLinks: boolean): void {
     const real = realPath(path);
-    const isSecret = isHidden(real, credentials);
-    if (isInside(dataDir, real) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
+    const isSecret = isHidden(real, credentials) || real === realPath(paths.dataDir);
+    if (isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
     if (isFolder && (isSecret || isInside(real, home))) {
       // One allowance inside it is an answer too: the owner has chosen that part.
       const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
@@ -67,11 +67,12 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
       return;
     }
     const mayWrite = isFolder ? mayWriteFolders && !isCodeFolder(real) : !(systemFile.test(real) && statOf(real));
-    const isWritable = mayWrite && !isSecret && use !== 'settings';
+    const isWritable = mayWrite && !isSecret && use !== 'settings' && use !== 'code';
     const outer = around(real);
     const hasSecrets = isSecret || use === 'settings' || use === 'credentials';
     if (outer && !hasSecrets && (outer.isWritable || !isWritable || (isLinks && outer.isAllowed))) return;
-    if (statOf(real) || isWritable)
+    // A folder that has been moved away is not made again, as it would look empty.
+    if (statOf(real) || (isWritable && (!isFolder || isNew)))
       lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: false, isLinks });
   }
 
@@ -79,10 +80,10 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
   for (const path of [...allowed.read, ...allowed.write]) {
     const [real, { isFolder, use }] = [realPath(path), namedAs(path, '', 'data')];
     const isWritable = allowed.write.includes(path);
-    const hasSecrets = use !== 'data' || isHidden(real, credentials);
+    const hasSecrets = use === 'settings' || use === 'credentials' || isHidden(real, credentials);
     // An allowance only adds, so that taking one back never loosens. Guards hide dotted names, which this may show.
     const isNeedless = !isWritable && around(real)?.isWritable && (lent.has(real) || !basename(real).startsWith('.'));
-    if (isNeedless || isInside(dataDir, real) || !(statOf(real) || isWritable)) continue;
+    if (isNeedless || isOwnData(real, paths) || !(statOf(real) || isWritable)) continue;
     lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
   }
   const cwd = realPath(program.base);

@@ -7,7 +7,7 @@ import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, statOf, unlessAbs
 const toolchainsInHome =
   `.pyenv .rbenv .asdf .volta .nvm/versions .sdkman/candidates .rustup .dotnet .bun/install/global
   .local/share/mise .local/share/uv/python .local/share/fnm .fnm`.split(/\s+/);
-const partsOfPrefix = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'pyvenv.cfg'];
+const partsOfPrefix = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'conf', 'pyvenv.cfg'];
 
 export const toolchains = (): string[] => toolchainsInHome.map((path) => join(realHome(), path));
 
@@ -30,8 +30,8 @@ export function installationOf(path: string, cwd: string): string[] | undefined 
   const isUnpacked = basename(folder) === 'bin' && isFolder(join(parent, 'lib')) && isBinary(path);
   const prefix = above.find(isEnvironment) ?? (isUnpacked && parent !== join(home, '.local') ? parent : undefined);
   if (!prefix || (isUnpacked && prefix === home)) return undefined;
-  const isPersonal = isInside(prefix, cwd) || isInside(prefix, home);
-  return isPersonal ? partsOfPrefix.map((name) => join(prefix, name)).filter(statOf) : [prefix];
+  const mayHoldMore = !isEnvironment(prefix) || isInside(prefix, cwd) || isInside(prefix, home);
+  return mayHoldMore ? partsOfPrefix.map((name) => join(prefix, name)).filter(statOf) : [prefix];
 }
 
 /** Where an interpreter under this prefix finds its packages. */

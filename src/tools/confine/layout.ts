@@ -96,6 +96,7 @@ export class Layout {
     const mayWrite = isWritable && (isAllowed || isWhole);
     if (isWritable && !mayWrite) this.options.note(`${path} is read-only, since it is too large to search for code.`);
     this.view.set({ kind: mayWrite ? 'write' : 'read', path });
+    this.watched.push(path);
     this.#toHide.push(...hidden);
     if (!mayWrite) return;
     this.#toProtect.push(...readOnly);
@@ -115,11 +116,15 @@ export class Layout {
           .map(({ name }) => join(folder, name)),
       )
       .filter((file) => !isLent(file));
-    // The Python Sharelet keeps its keys beside our folder, but an owner may also keep other things there.
-    const dataDirs = [paths.dataDir, defaultDataDir()]
-      .map(realPath)
-      .filter((path) => !grant.paths.some(({ real }) => real === path));
-    const hidden = [paths.stateDir, ...dataDirs, ...credentialPlaces(), ...hide, ...envFiles, ...this.#toHide];
+    const hidden = [
+      paths.dataDir,
+      paths.stateDir,
+      defaultDataDir(),
+      ...credentialPlaces(),
+      ...hide,
+      ...envFiles,
+      ...this.#toHide,
+    ];
     const code = [
       ...[...program.paths, ...program.looseFolders, ...otherPrograms, ...toolchains(), builtPath()],
       ...(launch.env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/')),

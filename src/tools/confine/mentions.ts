@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { entriesOf, manifest, statOf } from './paths.ts';
 
 /** The names of files and folders that a piece of code spells out. It is read as text, in any language. */
@@ -12,6 +14,8 @@ export interface Mentions {
   /** Those that follow the home folder. */
   inHome: Set<string>;
   modules: Set<string>;
+  /** Words that may be the names of variables, in capitals. */
+  variables: Set<string>;
   /** Whether it looks for files beside itself. */
   looksBeside: boolean;
   looksInHome: boolean;
@@ -19,7 +23,9 @@ export interface Mentions {
 }
 
 const MOST_FILES = 500;
-const LARGEST_BYTES = 8 * 1024 * 1024;
+const LARGEST_BYTES = 32 * 1024 * 1024;
+/** A bundle has hundreds of thousands, and other links must not wait for them all. */
+const STRINGS_AT_ONCE = 2000;
 const readable = /\.([cm]?[jt]s|[jt]sx|py|sh|bash|rb|php|pl|lua|go)$/;
 const notOwn = /^(\..*|node_modules|__pycache__|venv|tests?|__tests__|examples?)$/;
 /** A look-ahead, so that an apostrophe in a comment cannot turn the strings after it inside out. */
@@ -27,14 +33,18 @@ const literal = /["'`]([^"'`\s]{1,200})(?=["'`])/g;
 const home = /homedir|expanduser|\.home\b|HOME\b|["'`]~|XDG_|platformdirs|appdirs|env-paths|user_\w+_(dir|path)/;
 const pathWork =
   /(join|resolve|Path|URL|open|dir|File|Sync|glob|connect|Database)\([^\n;]*$|\/ ?$|(DIR|FILE|PATH|FOLDER)\s*=[^\n;]*$/;
+const variable = /\b(?:[A-Z][A-Z\d_]{2,60}|[a-z]{1,30}_[a-z_]{1,60})\b/g;
 const pythonImport = /^[ \t]*(?:from +([\w.]+) +import +([\w, ]*)|import +([\w., ]+))/gm;
 
 export async function mentionsIn(file: string): Promise<Mentions> {
   const text = (statOf(file)?.size ?? Number.NaN) <= LARGEST_BYTES ? await readFile(file, 'utf8') : '';
   const [names, paths, inHome, modules] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()];
+  const homePath = `${homedir()}/`;
+  let strings = 0;
   // In a shell script or a manifest, names need no quotes of their own.
   const isLoose = manifest.test(basename(file)) || /^#!.*sh\b/.test(text) || /\.(ba)?sh$/.test(file);
   for (const { 1: value = '', index } of text.matchAll(isLoose ? /([\w.~/@-]{1,200})/g : literal)) {
+    if (++strings % STRINGS_AT_ONCE === 0) await setImmediate();
     if (value.includes('://')) continue;
     const before = text
       .slice(Math.max(0, index - 80), index)
@@ -42,7 +52,7 @@ export async function mentionsIn(file: string): Promise<Mentions> {
       .at(-1) as string;
     const [isPath, isInHome] = [
       value.includes('/') || pathWork.test(before),
-      /^~\/|HOME|homedir/.test(value) || home.test(before),
+      /^~\/|HOME|homedir/.test(value) || value.startsWith(homePath) || home.test(before),
     ];
     for (const name of value.split(/[/\\{}]/)) {
       names.add(name);
@@ -57,7 +67,8 @@ export async function mentionsIn(file: string): Promise<Mentions> {
   return {
     ...{ file, names, paths, inHome, modules },
     looksBeside: /import\.meta|__dirname|__filename|__file__|__dir__/.test(text),
-    looksInHome: home.test(text),
+    variables: new Set(Array.from(text.matchAll(variable), ([name]) => name.toUpperCase())),
+    looksInHome: home.test(text) || text.includes(homePath),
     loadsEnv: /dotenv|loadEnvFile|decouple/.test(text) || names.has('.env'),
   };
 }

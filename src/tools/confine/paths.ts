@@ -1,6 +1,8 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside } from '../../core/is-inside.ts';
+import type { Paths } from '../../core/paths.ts';
 
 /** Errors which say that a path is not there, or not for this user. Any other is thrown. */
 const absent = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
@@ -17,7 +19,8 @@ export function unlessAbsent<T>(read: () => T): T | undefined {
   }
 }
 
-export const statOf = (path: string): Stats | undefined => unlessAbsent(() => statSync(path));
+export const statOf = (path: string): Stats | undefined =>
+  unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() === true;
 export const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
 export const entriesOf = (folder: string): Dirent[] =>
@@ -25,7 +28,10 @@ export const entriesOf = (folder: string): Dirent[] =>
 
 /** The path without symlinks. Its last steps need not exist. */
 export function realPath(path: string): string {
-  return unlessAbsent(() => realpathSync.native(path)) ?? join(realPath(dirname(path)), basename(path));
+  const parent = dirname(path);
+  return (
+    unlessAbsent(() => realpathSync.native(path)) ?? (parent === path ? path : join(realPath(parent), basename(path)))
+  );
 }
 
 export const realHome = (): string => realPath(homedir());
@@ -57,3 +63,8 @@ export const manifest =
   /^(package(-lock)?\.json|[tj]sconfig.*\.json|deno\.(jsonc?|lock)|bun\.lockb?|pnpm-(lock|workspace)\.yaml|yarn\.lock|pyproject\.toml|(uv|poetry)\.lock|requirements.*\.txt|go\.(mod|sum)|Gemfile(\.lock)?|composer\.json)$/;
 export const dataFile = /\.(jsonl?|ndjson|db|sqlite3?|duckdb|log|txt|csv|tsv|ya?ml|toml|xml|pkl|pickle|dat)$/;
 export const envFile = /^\.env(\.|$)|\.env$/;
+
+/** Whether a real path leads to Sharelet's keys, its store, or the ticket to its console. */
+export function isOwnData(real: string, { stateDir, entryFile }: Paths): boolean {
+  return isInside(realPath(stateDir), real) || real === realPath(entryFile);
+}

@@ -19,7 +19,7 @@ import {
 
 /** Names where code is, and no data. */
 const codeLabel =
-  /^(cd|--(directory|project|prefix|from|with-editable|with-requirements|cwd)|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|CLASSPATH|-cp|\w+_HOME)$/;
+  /^(cd|--(directory|project|prefix|from|with-editable|with-requirements|cwd)|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|CLASSPATH|-cp|JAVA_HOME|PYTHONHOME)$/;
 const movesFolder = /^(cd|--directory|--prefix|--cwd)$/;
 const projectRunner = /^(uv|poetry|pdm|hatch|pipenv|npm|pnpm|yarn|bun|deno|go|bundle)$/;
 const interpreter = /^(node|tsx|ts-node|python[\d.]*)$/;
@@ -81,8 +81,7 @@ export class Program {
       // Many servers have a --directory of their own, for their data.
       const isForRunner =
         !word.label.startsWith('--') || (isRunner && !line.slice(0, index).some((each) => codeFile.test(each)));
-      const isCodeFolder =
-        (codeLabel.test(word.label) && isForRunner && word.label !== 'XDG_DATA_HOME') || interpreter.test(previous);
+      const isCodeFolder = (codeLabel.test(word.label) && isForRunner) || interpreter.test(previous);
       if (word.label === '-m') this.#modules.add(word.text.split('.')[0] as string);
       const texts = word.label === 'NODE_OPTIONS' ? word.text.split(/[\s=]/) : [word.text];
       for (const path of texts.flatMap((text) => pathsIn({ ...word, text }, this.base)).filter(statOf)) {

@@ -7,7 +7,7 @@ import type { CommandLaunch } from '../launch.ts';
 import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
 import { textOf } from './installs.ts';
 import { commandWords, hostsIn, pathsIn, type Word, wordsOf } from './names.ts';
-import { dataFile, envFile, foldersUpFrom, isFile, isFolder, realPath, statOf } from './paths.ts';
+import { codeFile, dataFile, envFile, foldersUpFrom, isFile, isFolder, manifest, realPath, statOf } from './paths.ts';
 import { Program } from './program.ts';
 import { cachesOf, withoutRunner } from './runners.ts';
 import { State } from './state.ts';
@@ -18,8 +18,10 @@ export interface Named {
   /** As it is spelled, perhaps through symlinks. */
   path: string;
   isFolder: boolean;
-  /** `settings` are never written, and like `credentials` have their secrets masked. `state` is the server's own. */
-  use: 'data' | 'state' | 'settings' | 'credentials';
+  /** A folder that the server would make. */
+  isNew?: boolean;
+  /** `code` and `settings` are never written. `settings` and `credentials` have their secrets masked. */
+  use: 'data' | 'code' | 'settings' | 'credentials';
 }
 
 /** What a launch says about the needs of its server. It holds credentials, so it stays in memory. */
@@ -46,30 +48,38 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const program = await Program.of({ ...read, env: { ...given.env, PATH: launch.env.PATH ?? '' } });
   const state = new State(program, launch.command);
   const words = wordsOf({ ...read, env: given.env });
-  const inLaunch = words.flatMap((word) =>
+  const namedIn = (word: Word): Named[] =>
     pathsIn(word, program.base)
       .filter((path) => !program.named.has(path) && !program.paths.has(path))
-      .map((path) => namedAs(path, word.label, 'data')),
-  );
+      .map((path) => namedAs(path, word.label, 'data'));
+  const inLaunch = words.flatMap(namedIn);
   const besideScripts = [...program.besideScripts].map((path) =>
-    namedAs(path, '', isFolder(path) ? 'data' : dataFile.test(path) ? 'state' : 'settings'),
+    namedAs(path, '', isFolder(path) || dataFile.test(path) ? 'data' : 'code'),
   );
-  const besideCode = state.besideCode(realPath(cwd)).map((path) => namedAs(path, '', 'state'));
+  const besideCode = state.besideCode(realPath(cwd)).map((path) => namedAs(path, '', 'data'));
   const envFiles = envFilesOf(program, launch).map((path) => namedAs(path, '', 'settings'));
+  // The file may be a whole project's, so only what this server asks for counts.
+  const loaded = wordsInEnvFiles([...inLaunch, ...envFiles], [...inLaunch, ...besideScripts]).filter(({ label }) =>
+    program.sources.some(({ variables }) => variables.has(label.toUpperCase())),
+  );
   // A wrapper may export a key.
   const scripts = wrapper ? [{ path: wrapper.script, isFolder: false, use: 'settings' } as const] : [];
   return {
     ...{ launch, program, state },
     caches: cachesOf(commandWords(read)),
-    named: [...besideCode, ...besideScripts, ...inLaunch, ...envFiles, ...scripts],
-    hosts: hostsIn([...words, ...wordsInEnvFiles([...inLaunch, ...envFiles], [...inLaunch, ...besideScripts])]),
+    named: [...besideCode, ...besideScripts, ...inLaunch, ...loaded.flatMap(namedIn), ...envFiles, ...scripts],
+    hosts: hostsIn([...words, ...loaded]),
   };
 }
 
 export function namedAs(path: string, label: string, use: Named['use']): Named {
   const name = basename(path);
   const isNewFolder = !statOf(path) && /(dir|directory|folder|root|home)$/i.test(label);
-  if (isFolder(path) || isNewFolder) return { path, isFolder: true, use };
+  if (isFolder(path) || isNewFolder) return { path, isFolder: true, isNew: isNewFolder, use };
+  if (codeFile.test(name) || manifest.test(name) || (!name.includes('.') && (statOf(path)?.mode ?? 0) & 0o100))
+    return { path, isFolder: false, use: 'code' };
+  if (/\.(db|sqlite3?|duckdb|jsonl|csv|xlsx)$/.test(name) && !mentionsCredential(label))
+    return { path, isFolder: false, use };
   if (envFile.test(name) || [label, name].some((text) => settingsName.test(text)))
     return { path, isFolder: false, use: 'settings' };
   // A server may renew a token, and save it.
