@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -16,8 +16,8 @@ const commands = pages.flatMap(({ name, text }) =>
     .filter((line) => /^(\w+=\w+ )?sharelet /.test(line))
     .map((line) => [name, line.replace(/\s+#.*/, '')]),
 );
-/** These name an outside host, hold a placeholder, or do not end. Their own tests run them on loopback. */
-const cannotRun = /https:|\bID\b|KEY=KEY|passkeys/;
+/** These name an outside host, hold a placeholder, need Hermes, or do not end. Their own tests run them on loopback. */
+const cannotRun = /https:|\bID\b|KEY=KEY|passkeys|hermes:/;
 
 const home = tempFolder();
 const project = join(home, 'project');
@@ -37,6 +37,8 @@ for (const [name, text] of Object.entries(files)) {
   mkdirSync(dirname(join(home, name)), { recursive: true });
   writeFileSync(join(home, name), text, { mode: 0o755 });
 }
+// A confined server is started from where npx would find its package.
+symlinkSync(join(root, 'node_modules'), join(home, 'node_modules'));
 
 const env = {
   ...(await standInTunnel()).env,
