@@ -1,5 +1,6 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { describe, expect, test } from 'vitest';
 import { fileLimits, inputLimits } from '../../src/protocol/inputs.ts';
 import { limits } from '../../src/protocol/limits.ts';
@@ -72,13 +73,12 @@ test('the size of a result', async () => {
 
 describe("a link's queue", () => {
   /** How many of these runs wait behind one that never ends. The rest must be told that the link is busy. */
-  async function queued(count, input) {
+  async function queued(count, input, atOnce = count) {
     const link = await share('mock/hang', { parallel: 1 });
     const guest = fileGuestOf(link.url);
     await guest.start({});
-    const codes = [];
-    // One by one, since bodies that arrive together have a limit of their own.
-    while (codes.length < count) codes.push(await codeOf(guest.start(input)));
+    const inTurn = pLimit(atOnce);
+    const codes = await Promise.all(times(count, () => inTurn(() => codeOf(guest.start(input)))));
     await service.owner('POST', `/links/${link.id}/close`);
     expect(codes.filter((code) => code !== 'accepted' && code !== 'busy')).toEqual([]);
     return codes.filter((code) => code === 'accepted').length;
@@ -89,7 +89,8 @@ describe("a link's queue", () => {
   });
 
   test('in bytes', async () => {
-    expect(await queued(9, { note: 'x'.repeat(limits.queuedBytesPerLink / 8 - 500) })).toBe(8);
+    // A few at a time, since bodies that arrive together have a limit of their own.
+    expect(await queued(9, { note: 'x'.repeat(limits.queuedBytesPerLink / 8 - 500) }, 3)).toBe(8);
   });
 
   test('in memory, of which small objects take far more than their JSON', async () => {
