@@ -41,12 +41,13 @@ def save(plugin: Plugin, entry: Json) -> Json:
     # Hermes drops other characters without a word, and expands ${…} when it starts.
     if in_env and not (value.isascii() and value.isprintable() and "${" not in value):
         raise NotSaved("Hermes's .env takes one line of ASCII without ${. Save it under another name, outside .env.")
-    flags = ["--exact", "--mask-only" if in_env else "--no-mask-only", *(["--tell-agent"] if entry.get("tell") else [])]
+    # No form here shows a secret's rules, so a new value leaves them as they are.
+    flags = ["--exact", *(["--mask-only"] if in_env else []), *(["--tell-agent"] if entry.get("tell") else [])]
     flags += [f"--{flag}={entry[key]}" for flag, key in (("username", "username"), ("host", "hosts")) if entry.get(key)]
     saved = _set(plugin, name, flags, input=value.encode("utf-8", "surrogatepass"), stderr=subprocess.DEVNULL)
     if in_env:
         _write_env(name, value, pass_through=not is_own)
-    return saved
+    return {**saved, "inEnv": in_env}
 
 
 def _set(plugin: Plugin, name: str, flags: list[str], **streams: Any) -> Json:
@@ -120,7 +121,7 @@ def _command(plugin: Plugin, text: str) -> str:
         name = _checked(words[0] if words else input("Name, such as DEPLOY_TOKEN: ").strip())
         if "--env" not in text.split() and not _is_own_credential(name):
             # Sharelet's own prompt takes several pasted lines.
-            return _set(plugin, name, ["--no-mask-only"])
+            return _set(plugin, name, [])
         # Hermes's own prompt writes to sys.stdout, which its interface holds back meanwhile.
         value = getpass(f"Value of {name} (not shown): ")
         return save(plugin, {"name": name, "value": value, "inEnv": True})
@@ -129,8 +130,10 @@ def _command(plugin: Plugin, text: str) -> str:
         saved = _with_terminal(app, ask)
     except NotSaved as error:
         return str(error)
-    if saved["maskOnly"]:
+    if saved.get("inEnv"):
         return f"{saved['name']} is saved in this profile's .env, and masked."
+    if saved["maskOnly"]:
+        return f"{saved['name']} is saved, and is still only masked. To lend it, change that in Sharelet's console."
     return f"{saved['name']} is saved. Tell Hermes to use ${saved['name']} when you want it to."
 
 

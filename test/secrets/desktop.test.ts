@@ -68,3 +68,13 @@ test('passing a value to every command is a choice, and a refusal keeps what was
   expect(parse(readFileSync(join(workHome, 'config.yaml'), 'utf8')).terminal.env_passthrough).toEqual(['EVERYWHERE']);
   expect(readFileSync(join(workHome, '.env'), 'utf8')).toContain('for every command 1');
 });
+
+test('a new value leaves a secret that is only masked so, and Hermes is not told to use it', async () => {
+  const { owner } = work.service();
+  await owner('PUT', '/secrets/PRIVATE', { value: 'the first value', maskOnly: true });
+  const told = await prompts();
+  await give('PRIVATE', 'the second value');
+  await save();
+  expect(await owner('GET', '/secrets')).toContainEqual(expect.objectContaining({ name: 'PRIVATE', maskOnly: true }));
+  expect(await prompts()).toEqual(told);
+});

@@ -111,14 +111,16 @@ function SecretForm({ onClose }: { onClose(): void }): ReactNode {
     if (state.isBusy) return;
     setState({ isBusy: true });
     try {
-      const saved = await askPlugin<SecretView>('/secrets', {
+      const saved = await askPlugin<SecretView & { inEnv: boolean }>('/secrets', {
         method: 'POST',
         body: { ...entry, name: entry.name.trim() },
       });
-      const isTold = !entry.tell || (await tellHermes(saved));
+      let outcome: 'saved' | 'untold' | 'unlent' = 'saved';
+      if (saved.maskOnly && !saved.inEnv) outcome = 'unlent';
+      else if (entry.tell && !(await tellHermes(saved))) outcome = 'untold';
       host.notify({
-        kind: isTold ? 'success' : 'warning',
-        message: t(isTold ? 'saved' : 'untold', { name: saved.name }),
+        kind: outcome === 'saved' ? 'success' : 'warning',
+        message: t(outcome, { name: saved.name }),
       });
       onClose();
     } catch (error) {
