@@ -29,15 +29,3 @@ export function holdsCredential(name: string): boolean {
   const words = wordsOf(name);
   return mentionsCredential(name) && (!place.test(words) || secretAddress.test(words));
 }
-
-/**
- * Part of the stored format, and for launch identities only: which values they leave out. A change here would
- * hold every link of the servers that it touches, and a wider rule would let more change without approval.
- */
-export function namesCredential(name: string): boolean {
-  return (
-    /token|secret|passw(or)?d|passphrase|credential|authorization|cookie|bearer|(api|access|private)key|(^|[^a-z])(key|pass|pat|auth)$/i.test(
-      name,
-    ) && !/(url|uri|endpoint|host|server|file|path|dir|command|cmd|helper|process|provider|options)s?$/i.test(name)
-  );
-}

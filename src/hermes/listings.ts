@@ -5,7 +5,7 @@ import { messageOf } from '../protocol/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 import { serverLimits } from '../protocol/servers.ts';
 import type { Definition, Listing } from '../tools/definition.ts';
-import { identityOf } from '../tools/identity.ts';
+import { hider, identityOf, launchDigest } from '../tools/identity.ts';
 import type { Grants, NativeGrant } from './config.ts';
 import type { Sources } from './source.ts';
 
@@ -67,7 +67,7 @@ export function serverShelves({ groups }: Known, grants: Grants, sign: Sign): [s
     const named = new Map(tools.map((tool) => [tool.name.replace(prefix, ''), tool]));
     const reason = `Add "${server}" to plugins.entries.sharelet.mcp_allowlist in Hermes's config.yaml.`;
     const listing: Listing = {
-      identity: { hermes: server, ...(launch && identityOf(launch, (text) => `[hidden ${digest(sign, text)}]`)) },
+      identity: { hermes: server, ...(launch && identityOf(launch, hider(launchDigest(sign)))) },
       tools: [...named].map(([name, tool]) => definitionOf(name, tool)),
       hindrance: grants.mcpServers.includes(server) ? undefined : { obstacle: 'unsupported', reason },
     };
@@ -131,8 +131,4 @@ function withBounds(definition: Definition, { bounds }: NativeGrant): Definition
 function isOurDoor(words: string[]): boolean {
   const program = words.findIndex((word) => word === builtPath('cli.js') || /(^|[\\/])sharelet(\.cmd)?$/.test(word));
   return program >= 0 && words.includes('mcp', program);
-}
-
-function digest(sign: Sign, text: string): string {
-  return sign('launch', text).slice(0, 12);
 }

@@ -4,6 +4,7 @@ import { Refusal } from '../protocol/errors.ts';
 import { isJsonObject, type JsonObject } from '../protocol/json.ts';
 import type { HeldTool } from '../protocol/tools.ts';
 import { describeTool, type Hindrance, type Listing, pinOf } from './definition.ts';
+import { type Digest, hider, shownIdentity } from './identity.ts';
 import type { Definitions, Pins } from './pins.ts';
 import type { Tool } from './toolbox.ts';
 
@@ -27,6 +28,7 @@ export class Catalog {
   constructor(
     private readonly pins: Pins,
     private readonly changes: Changes,
+    private readonly digest: Digest,
   ) {}
 
   find(id: string): Tool | undefined {
@@ -79,8 +81,8 @@ export class Catalog {
       return held.map(({ id, name, fingerprint }) => ({
         id,
         fingerprint,
-        before: pinned.has(name) ? canonicalJson(pinned.get(name), 2) : undefined,
-        after: canonicalJson(present.get(name), 2),
+        before: pinned.has(name) ? this.#shown(pinned.get(name)) : undefined,
+        after: this.#shown(present.get(name)),
       }));
     });
   }
@@ -109,6 +111,11 @@ export class Catalog {
     const launch = hashOf(from);
     const moved = [...this.pins.pinned(server)].filter(([, pin]) => isJsonObject(pin) && hashOf(pin.server) === launch);
     await this.pins.move(server, new Map(moved.map(([name, pin]) => [name, { ...pin, server: to }])));
+  }
+
+  #shown(pin: JsonObject | undefined): string {
+    const server = isJsonObject(pin?.server) && shownIdentity(pin.server, hider(this.digest));
+    return canonicalJson(server ? { ...pin, server } : pin, 2);
   }
 
   async #repin(server: string, definitions: Definitions): Promise<void> {

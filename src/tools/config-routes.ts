@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { hashOf } from '../core/keys.ts';
 import { loosensNothing } from '../core/loosening.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
+import type { JsonObject } from '../protocol/json.ts';
 import type { ConfigFile, ConfigServer } from '../protocol/servers.ts';
 import type { Config, ConfigEntry } from './configs/index.ts';
 import { allowanceChangeSchema } from './confine/allowances.ts';
-import { targetOf } from './identity.ts';
+import { hider, shownIdentity, targetOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, typedPath } from './requests.ts';
 import type { ServerRecord } from './saved-servers.ts';
@@ -21,13 +22,22 @@ const picksSchema = z.object({
 
 /** Looking at a config file starts nothing. Only the servers that the owner picks do. */
 export function configRoutes(app: FastifyInstance, registry: Registry): void {
-  async function describeEntry(config: Config, entry: ConfigEntry): Promise<ConfigServer> {
+  async function describeEntry(config: Config, entry: ConfigEntry): Promise<ConfigServer & { identity?: JsonObject }> {
     const { resolveEntry } = await import('./configs/index.ts');
     const { name, enabled } = entry;
     const connectedAs = registry.nameOf(placeOf(config, entry));
     try {
-      const launch = registry.planner.identityOf(resolveEntry(config, entry, new Map()));
-      return { name, enabled, connectedAs, target: targetOf(launch), fingerprint: hashOf(launch), launch };
+      const identity = registry.planner.identityOf(resolveEntry(config, entry, new Map()));
+      const launch = shownIdentity(identity, hider(registry.planner.digest));
+      return {
+        name,
+        enabled,
+        connectedAs,
+        target: targetOf(identity),
+        fingerprint: hashOf(identity),
+        launch,
+        identity,
+      };
     } catch (error) {
       return { name, enabled, connectedAs, problem: messageOf(error) };
     }
@@ -36,7 +46,7 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
   async function describeFile(file: string): Promise<ConfigFile> {
     const config = await read(file);
     const servers = await Promise.all(config.entries.map((entry) => describeEntry(config, entry)));
-    return { file, program: config.program, servers };
+    return { file, program: config.program, servers: servers.map(({ identity: _stored, ...shown }) => shown) };
   }
 
   async function recordOf(config: Config, pick: z.infer<typeof pickSchema>): Promise<ServerRecord> {
@@ -45,14 +55,14 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
       const names = config.entries.map(({ name }) => name).join(', ') || 'none';
       throw new Refusal('not_found', `${config.file} has no server named "${pick.name}". It has: ${names}.`);
     }
-    const { name, enabled, problem, launch, fingerprint, connectedAs } = await describeEntry(config, entry);
+    const { name, enabled, problem, identity, fingerprint, connectedAs } = await describeEntry(config, entry);
     if (!enabled) throw new Refusal('conflict', `"${name}" is turned off in ${config.file}. Turn it on there first.`);
-    if (!launch) throw new Refusal('invalid_request', `"${name}" cannot be connected. ${problem}`);
+    if (!identity) throw new Refusal('invalid_request', `"${name}" cannot be connected. ${problem}`);
     if (pick.fingerprint && pick.fingerprint !== fingerprint) {
       throw new Refusal('conflict', `"${name}" has changed in the file since it was shown. Look at it once more.`);
     }
     const ownName = pick.as ?? connectedAs ?? serverName.parse(name.replaceAll('/', '-'));
-    return { name: ownName, config: placeOf(config, entry), identity: launch };
+    return { name: ownName, config: placeOf(config, entry), identity };
   }
 
   app.get('/configs', async ({ query }): Promise<ConfigFile[]> => {

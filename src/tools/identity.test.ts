@@ -57,5 +57,7 @@ test("so is what a config file's references add to it", () => {
   writeFileSync(join(folder, 'config.yaml'), `mcp_servers: { shop: ${entry} }`);
   writeFileSync(join(folder, '.env'), 'MYSQL_PWD=a\nGITHUB_PAT=b');
   const config = readConfig(join(folder, 'config.yaml'));
-  expect(resolveEntry(config, config.entries[0], new Map()).fromFiles).toEqual({ MYSQL_PWD: 'a' });
+  const { fromFiles, credentials } = resolveEntry(config, config.entries[0], new Map());
+  expect(fromFiles).toEqual({ MYSQL_PWD: 'a' });
+  expect(credentials, "masking goes by today's names").toEqual(['a', 'b']);
 });

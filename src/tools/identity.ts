@@ -1,33 +1,41 @@
-import { holdsCredential, namesCredential } from '../core/credential-names.ts';
+import { holdsCredential } from '../core/credential-names.ts';
 import { type Hiding, hideArguments, hideNamed, hideWithin, keyLikeWordsIn } from '../core/credential-text.ts';
-import type { JsonObject } from '../protocol/json.ts';
+import type { Sign } from '../core/keys.ts';
+import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 import { secretReference, UNNAMED_MARKER } from '../protocol/secrets.ts';
+import { isCredentialInFormat1 } from './format-1-credentials.ts';
 import type { Launch } from './launch.ts';
 
 /** A short keyed hash: it shows that a hidden value changed, and nothing else. */
 export type Digest = (text: string) => string;
 
+export function launchDigest(sign: Sign): Digest {
+  return (text) => sign('launch', text).slice(0, 12);
+}
+
 const reference = /\$\{[^}\s]+/g;
 
 /** Stands a digest in for a value. `reveals` picks the ones to spell out, for an owner who must judge them. */
-export function hider(digest: Digest, reveals = (_hidden: string): boolean => false): Digest {
+export function hider(digest: Digest, reveals = (_hidden: string, _value: string): boolean => false): Digest {
   return (text) => {
     const hidden = `[hidden ${digest(text)}]`;
-    return reveals(hidden) ? text : hidden;
+    return reveals(hidden, text) ? text : hidden;
   };
 }
 
 /**
- * All that decides which program runs, in a form that is safe to store. Replacing a credential in
+ * All that decides which program runs, as it is stored and pinned. Replacing a credential in
  * the environment or a header leaves it as it was; any other change alters it.
  */
 export function identityOf(launch: Launch, hide: Digest): JsonObject {
-  const hiding: Hiding = { isCredential: namesCredential, hide };
+  const hiding: Hiding = { isCredential: isCredentialInFormat1, hide };
   const values = (record: Record<string, string>): JsonObject =>
     Object.fromEntries(
       Object.entries(record).map(([name, value]) => [
         name,
-        [namesCredential(name) ? credential(value) : hide(value), ...(value.match(secretReference) ?? [])].join(' '),
+        [isCredentialInFormat1(name) ? credential(value) : hide(value), ...(value.match(secretReference) ?? [])].join(
+          ' ',
+        ),
       ]),
     );
   if ('url' in launch) return { url: hideWithin(launch.url, hiding), headers: values(launch.headers) };
@@ -39,17 +47,38 @@ export function identityOf(launch: Launch, hide: Digest): JsonObject {
   };
 }
 
+/**
+ * An identity for the owner's eyes. The stored one spells out the credentials whose names its format does not know,
+ * such as `--pwd`.
+ */
+export function shownIdentity(identity: JsonObject, hide: Digest): JsonObject {
+  // Without its space, what is hidden already counts as part of the word around it.
+  const joined = (text: Json): string => String(text).replaceAll('[hidden ', '[hidden\0');
+  const parted = (text: string): string => text.replaceAll('[hidden\0', '[hidden ');
+  const hideOnce = (value: string): string => (/\[hidden[\0 ]|^\[credential\]/.test(value) ? value : hide(value));
+  const hiding: Hiding = { isCredential: holdsCredential, hide: (value) => joined(hideOnce(value)) };
+  const inText = (text: Json): string => parted(hideNamed(joined(text), hiding));
+
+  function shown(name: string, part: Json): Json {
+    if (Array.isArray(part)) return hideArguments(part.map(joined), hiding, hideNamed).map(parted);
+    if (!isJsonObject(part)) return name === 'url' || name === 'command' ? inText(part) : part;
+    return Object.fromEntries(
+      Object.entries(part).map(([key, value]) => [key, holdsCredential(key) ? hideOnce(String(value)) : inText(value)]),
+    );
+  }
+  return Object.fromEntries(Object.entries(identity).map(([name, part]) => [name, shown(name, part)]));
+}
+
+/** Whether a value could be a path, an address or a command, whatever it is named. Nobody can approve that unseen. */
+export function maySteer(value: string): boolean {
+  return /[\s`|;<>()\\]|\$\{|^[.~]*\/|:\/\/|\.[a-z]{2,4}$/.test(value);
+}
+
 /** An identity's command line or address, on one line. */
-export function targetOf({ url, command, args }: JsonObject): string {
+export function targetOf(identity: JsonObject): string {
   const quoted = (word: string): string => (/^\S+$|\[hidden /.test(word) ? word : JSON.stringify(word));
-  // An identity spells out the credentials whose names its stored format does not know.
-  const hiding: Hiding = { isCredential: holdsCredential, hide: () => '[hidden here]' };
-  const words = hideArguments(
-    (typeof url === 'string' ? [url] : [command, args].flat()) as string[],
-    hiding,
-    hideNamed,
-  );
-  const line = (typeof url === 'string' ? words : words.map(quoted)).join(' ');
+  const { url, command, args } = shownIdentity(identity, () => '[hidden here]');
+  const line = typeof url === 'string' ? url : ([command, args].flat() as string[]).map(quoted).join(' ');
   return line.replace(/\[hidden [\w-]+\]/g, UNNAMED_MARKER);
 }
 

@@ -10,6 +10,7 @@ import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
 import { confinementFindings } from './confine/findings.ts';
 import { type HostedServer, hostedName, type Shelves, type ToolHost } from './hosted.ts';
+import { launchDigest } from './identity.ts';
 import { Pins, pinsMigration } from './pins.ts';
 import { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
@@ -28,7 +29,7 @@ export function createTools(
   packs: Pack[],
   host: () => ToolHost,
 ): Feature & { toolbox: Toolbox; shelves: Shelves } {
-  const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes);
+  const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes, launchDigest(core.sign));
   const registry = new Registry(core, catalog, secrets, packs, host);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {

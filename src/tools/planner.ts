@@ -4,7 +4,7 @@ import type { JsonObject } from '../protocol/json.ts';
 import { type MissingValue, serverLimits } from '../protocol/servers.ts';
 import type { Resolved } from './configs/resolve.ts';
 import type { CredentialStore } from './credentials.ts';
-import { credentialsOf, type Digest, hider, identityOf } from './identity.ts';
+import { credentialsOf, type Digest, hider, identityOf, maySteer, shownIdentity } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
 import type { ServerRecord } from './saved-servers.ts';
 import { withSecrets } from './secret-references.ts';
@@ -66,11 +66,10 @@ export class Planner {
     const resolved = await this.#resolve(name, config);
     const fingerprint = hashOf(this.identityOf(resolved));
     if (fingerprint !== hashOf(identity)) {
-      const before = canonicalJson(identity, 2);
-      const after = canonicalJson(
-        this.identityOf(resolved, (hidden) => !before.includes(hidden)),
-        2,
-      );
+      const before = canonicalJson(shownIdentity(identity, hider(this.digest)), 2);
+      const isNew = (hidden: string): boolean => !before.includes(hidden);
+      const hide = hider(this.digest, (hidden, value) => isNew(hidden) && maySteer(value));
+      const after = canonicalJson(shownIdentity(this.identityOf(resolved, isNew), hide), 2);
       const need = { state: 'needs_approval', change: { fingerprint, before, after } } as const;
       throw new NeedsOwner(need, `${config.file} now starts it differently. It waits for your approval.`);
     }

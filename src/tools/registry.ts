@@ -15,7 +15,7 @@ import { SandboxCheck } from './confine/sandbox-check.ts';
 import { CredentialStore } from './credentials.ts';
 import { fingerprintsOf, type Listing } from './definition.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
-import { targetOf } from './identity.ts';
+import { launchDigest, targetOf } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { SignIn } from './mcp/oauth.ts';
 import { servePack } from './packs.ts';
@@ -59,7 +59,7 @@ export class Registry {
     this.allowances = new AllowanceStore(core);
     this.#saved = new SavedServers(core.store);
     this.#credentials = new CredentialStore(secrets);
-    this.planner = new Planner(this.#credentials, secrets, (text) => core.sign('launch', text).slice(0, 12));
+    this.planner = new Planner(this.#credentials, secrets, launchDigest(core.sign));
     for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes, secrets) });
     for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
     secrets.onChange((name) => {

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
-import { namesCredential } from '../../core/credential-names.ts';
+import { holdsCredential } from '../../core/credential-names.ts';
 import type { MissingValue } from '../../protocol/servers.ts';
+import { isCredentialInFormat1 } from '../format-1-credentials.ts';
 import type { Launch } from '../launch.ts';
 import type { Config, ConfigEntry } from './config.ts';
 import { type Settings, settingsOf } from './entries.ts';
@@ -45,12 +46,11 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
   const value: Fill = (reference, slot) => {
     const { kind, name, fallback, text } = reference;
     if (kind === 'place') return placeOf(name, workspace) ?? given.get(name) ?? ask(reference);
-    const isCredential = namesCredential(slot) || namesCredential(name);
     const filed = inFile(reference);
-    if (filed !== undefined && !isCredential) fromFiles[name] = filed;
+    if (filed !== undefined && ![slot, name].some(isCredentialInFormat1)) fromFiles[name] = filed;
     const found = filed ?? ((kind === 'variable' && process.env[name]) || given.get(name));
     const isHidden = kind === 'input' ? (config.inputs.get(name)?.password ?? true) : kind === 'file';
-    if (found && (isCredential || isHidden)) credentials.push(found);
+    if (found && (isHidden || [slot, name].some(holdsCredential))) credentials.push(found);
     // A bridge such as mcp-remote fills in its arguments from the environment that it is given.
     const isServersOwn = slot === 'args' && 'env' in settings.launch && Object.hasOwn(settings.launch.env, name);
     return found || (fallback ?? found ?? (isServersOwn ? text : ask(reference)));
@@ -67,8 +67,8 @@ export function resolveEntry(config: Config, entry: ConfigEntry, given: Map<stri
 
   const label: Fill = ({ kind, name, fallback }, slot) => {
     const place = kind === 'place' && placeOf(name, workspace);
-    const isShown = fallback !== undefined && !namesCredential(slot) && !namesCredential(name);
-    if (fallback && !isShown && !namesCredential(slot)) fromFiles[`default of ${name}`] = fallback;
+    const isShown = fallback !== undefined && ![slot, name].some(isCredentialInFormat1);
+    if (fallback && !isShown && !isCredentialInFormat1(slot)) fromFiles[`default of ${name}`] = fallback;
     return place || `\${${kind === 'variable' ? '' : `${kind}:`}${name}${isShown ? `:-${fallback}` : ''}}`;
   };
 
