@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { defaultDataDir, type Paths, pathsIn } from '../core/paths.ts';
 import { currentProfileData, dataDirOf, homeOfProfile } from '../hermes/profile.ts';
 import type { ApiClient } from '../protocol/api-client.ts';
+import { stringifyExact } from '../protocol/exact-numbers.ts';
 import { findOrStartService } from './connection.ts';
 
 /** What every command has to work with. */
@@ -33,7 +34,7 @@ export function contextOf(command: Command): Context {
     paths,
     json,
     service: () => findOrStartService(paths),
-    print: (value, text) => console.log(json ? JSON.stringify(value) : inert(text)),
+    print: (value, text) => console.log(json ? stringifyExact(value) : inert(text)),
     async confirm(question) {
       if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
       const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
+import { isMarked, markRounded } from '../core/rounded-numbers.ts';
 import { type Json, mayBeRounded } from '../protocol/json.ts';
 
 export function wholeNumber(text: string): number {
@@ -45,8 +46,9 @@ export function splitAtEquals(given: string, form: string): [string, string] {
 
 export function parseJson(text: string): Json {
   try {
-    return JSON.parse(text, (_key, value) => {
-      if (mayBeRounded(value)) throw new RangeError('A number is too long to pass on exactly. Give it as text.');
+    return JSON.parse(markRounded(text), (_key, value) => {
+      if (isMarked(value) || mayBeRounded(value))
+        throw new RangeError('A number is too long to pass on exactly. Give it as text.');
       return value;
     });
   } catch (error) {

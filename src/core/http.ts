@@ -49,6 +49,18 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
   return app;
 }
 
+/** In this scope, a JSON body that is valid is read as `rewrite` has left its text. */
+export function rewriteJsonBodies(app: FastifyInstance, rewrite: (json: string) => string): void {
+  const parse = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, json, done) =>
+    parse(request, json, (error, body) => {
+      const rewritten = error ? json : rewrite(json);
+      if (rewritten === json) done(error, body);
+      else parse(request, rewritten, done);
+    }),
+  );
+}
+
 export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
 }

@@ -1,7 +1,9 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Coverage, HermesCall, HermesGuard, Ruling } from '../core/hermes.ts';
-import { signalOf } from '../core/http.ts';
+import { rewriteJsonBodies, signalOf } from '../core/http.ts';
+import { markRounded } from '../core/rounded-numbers.ts';
+import { numberMark } from '../protocol/exact-numbers.ts';
 import type { Json, JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 
@@ -67,6 +69,8 @@ function patternOf({
 /** The plugin names the guards whose coverage matched. One that was switched off meanwhile is passed over. */
 export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs: (tool: string) => boolean): void {
   const options = { bodyLimit: limits.resultBytes };
+  // Hermes runs the call with its own numbers. As text, a long id is shown and approved with every digit.
+  rewriteJsonBodies(app, (json) => markRounded(json).replaceAll(numberMark, ''));
 
   function callOf({ call }: z.infer<typeof callSchema>, { agent }: FastifyRequest, reply: FastifyReply): HermesCall {
     const args = call.args as JsonObject;

@@ -110,7 +110,8 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
       if (startedFor) app.addHook('onRequest', (_request, _reply, done) => done(void linger?.refresh()));
       processes.routes(app);
       view.routes(app);
-      guardRoutes(app, guards(), (tool) => ourTools.has(tool) || view.tools.some(({ name }) => name === tool));
+      const isOurs = (tool: string): boolean => ourTools.has(tool) || view.tools.some(({ name }) => name === tool);
+      app.register(async (scope) => guardRoutes(scope, guards(), isOurs));
       app.post('/hermes/hello', async ({ body }) => {
         const asking = z.object({ home: z.string() }).parse(body).home;
         home ??= asking;

@@ -16,15 +16,15 @@ const signOfLongNumber = new RegExp(String.raw`${'[\\d.]'.repeat(16)}|\d[eE][+-]
 /** Its quotes are escaped if it is in JSON that was put into a text. Masking may have left it no number at all. */
 const markedNumber = new RegExp(String.raw`\\?"${numberMark}(${NUMBER})\\?"|${numberMark}`, 'g');
 
-/** Marks each number that parsing and writing would change. JSON without one is returned as it is. */
-export function markNumbers(json: string): string {
+/** Marks each number that parsing and writing would change, if it `matters`. JSON without one is returned as it is. */
+export function markNumbers(json: string, matters?: (token: string) => boolean): string {
   let marked = '';
   let copied = 0;
   let stringEnd = 0;
   let nextQuote = json.indexOf('"');
   for (const [start, end] of longNumbersIn(json)) {
     const token = json.slice(start, end);
-    if (String(Number(token)) === token || !wholeNumber.test(token)) continue;
+    if (String(Number(token)) === token || !wholeNumber.test(token) || matters?.(token) === false) continue;
     while (nextQuote !== -1 && nextQuote < start) {
       stringEnd = endOfString(json, nextQuote);
       nextQuote = json.indexOf('"', stringEnd);

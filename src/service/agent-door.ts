@@ -2,8 +2,9 @@ import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
-import { bearerOf, signalOf } from '../core/http.ts';
+import { bearerOf, rewriteJsonBodies, signalOf } from '../core/http.ts';
 import { sameKey } from '../core/keys.ts';
+import { markRounded } from '../core/rounded-numbers.ts';
 import { proofOfService, type ServiceRecord } from '../core/service-record.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { stringifyExact } from '../protocol/exact-numbers.ts';
@@ -51,10 +52,13 @@ export function agentDoor(app: FastifyInstance, { core, features, record, tools 
     });
 
     api.get('/tools', (request, reply) => tools.list(bearerOf(request), request.query, signalOf(reply)));
-    api.post('/calls', async (request, reply) => {
-      const result = await tools.call(bearerOf(request), request.body, { signal: signalOf(reply) });
-      reply.type('application/json; charset=utf-8');
-      return stringifyExact(result);
+    api.register(async (calls) => {
+      rewriteJsonBodies(calls, markRounded);
+      calls.post('/calls', async (request, reply) => {
+        const result = await tools.call(bearerOf(request), request.body, { signal: signalOf(reply) });
+        reply.type('application/json; charset=utf-8');
+        return stringifyExact(result);
+      });
     });
     for (const feature of features) feature.agentRoutes?.(api);
   });

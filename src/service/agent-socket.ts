@@ -2,6 +2,7 @@ import type { WebSocket } from 'ws';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { bearerOf } from '../core/http.ts';
+import { markRounded } from '../core/rounded-numbers.ts';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../protocol/agents.ts';
 import { unmarkNumbers } from '../protocol/exact-numbers.ts';
 import { limits } from '../protocol/limits.ts';
@@ -42,7 +43,7 @@ function serve(socket: WebSocket, key: string, tools: AgentTools): void {
   });
   socket.on('message', (data) => {
     try {
-      peer.receive(String(data));
+      peer.receive(markRounded(String(data)));
     } catch {
       socket.terminate();
     }

@@ -7,6 +7,7 @@ import type { Feature } from '../core/feature.ts';
 import { holdUntil } from '../core/hold.ts';
 import { asRefusal } from '../core/http.ts';
 import { hashOf } from '../core/keys.ts';
+import { refuseRounded } from '../core/rounded-numbers.ts';
 import type { AgentToolList } from '../protocol/agents.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
@@ -64,6 +65,7 @@ export function createAgentTools(core: Core, features: Feature[], isOff: (group:
       try {
         const call = { ...watching, agent: core.agents.admit(key) };
         let tool = toolNamed(name, call.agent, only);
+        refuseRounded(args);
         for (const feature of features) {
           const waiting = feature.guardCall?.({ ...call, tool, args });
           if (!waiting) continue;

@@ -3,7 +3,10 @@ import { createInterface } from 'node:readline';
 
 const tool = {
   name: 'say',
-  inputSchema: { type: 'object', properties: { json: { type: 'string' }, path: { type: 'string' } } },
+  inputSchema: {
+    type: 'object',
+    properties: { json: { type: 'string' }, path: { type: 'string' }, id: { type: 'number', default: 'LARGEST' } },
+  },
   outputSchema: { type: 'object', properties: { id: { type: 'integer', maximum: 'LARGEST' } } },
   annotations: { readOnlyHint: true },
 };
@@ -11,7 +14,7 @@ const tool = {
 const results = {
   initialize: ({ protocolVersion }) =>
     JSON.stringify({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'verbatim', version: '1' } }),
-  'tools/list': () => JSON.stringify({ tools: [tool] }).replace('"LARGEST"', '9223372036854775807'),
+  'tools/list': () => JSON.stringify({ tools: [tool] }).replaceAll('"LARGEST"', '9223372036854775807'),
   'tools/call': ({ arguments: { json, path } }) =>
     `{"content":[],"structuredContent":${json.replace('PATH', path).replaceAll('KEY', process.env.API_KEY)}}`,
 };

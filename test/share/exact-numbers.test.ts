@@ -88,6 +88,37 @@ test.each([
   expect(wire).toContain(`"structuredContent":${numbers}`);
 });
 
+test.each(['1000000000000000001', '1234567890123456789012345', '1234567890123456.78'])(
+  'the input %s is refused, not rounded, by the API and the MCP endpoint',
+  async (number) => {
+    const { base, token, api } = await guestOn('stdio');
+    const headers = {
+      authorization: `Bearer ${token}`,
+      'content-type': 'application/json',
+      accept: 'application/json, text/event-stream',
+    };
+    const post = (path, body) => fetch(base + path, { method: 'POST', headers, body });
+    const input = `{"json":"{}","id":${number}}`;
+    const refused = await post('/runs', `{"input":${input},"requestId":"${randomUUID()}"}`);
+    expect((await refused.json()).error.fields).toMatchObject([{ pointer: '/id', keyword: 'inexact' }]);
+    const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"run","arguments":${input}}}`;
+    expect(await (await post('/mcp', call)).text()).toContain('/id: has too many digits');
+    expect((await api('GET', '/link')).runsLeft).toBe(20);
+    expect((await service.cli('share', 'stdio/say', '--local', '--fix', `/id=${number}`)).stderr).toContain('too long');
+  },
+);
+
+test('every digit is in what "sharelet try --json" prints', async () => {
+  const { id } = await service.share('stdio/say', { localOnly: true });
+  const { stdout } = await service.cli('try', id, '--input', JSON.stringify({ json: NUMBERS }));
+  expect(stdout).toContain(`"structuredContent":${NUMBERS}`);
+});
+
+test('a default that was rounded is not shown to guests', async () => {
+  const { schema } = await (await guestOn('stdio')).api('GET', '/link');
+  expect(schema.properties.id).toEqual({ type: 'number' });
+});
+
 test('masking and path hiding keep the other numbers, and a long number that is a credential is masked', async () => {
   const folder = tempFolder();
   writeFileSync(join(folder, 'a.txt'), '');
@@ -96,25 +127,26 @@ test('masking and path hiding keep the other numbers, and a long number that is 
   expect(wire).toContain('"structuredContent":{"id":1234567890123456789,"path":"a.txt","key":"•••"}');
 });
 
-test('every digit of a passed call reaches an agent, over HTTP and over MCP', async () => {
+test("a passed call's result keeps every digit and its input is never rounded, over HTTP and over MCP", async () => {
   await service.cli('pass', 'add', 'stdio');
-  const call = (numbers) => ({ name: 'stdio__say', arguments: { json: numbers } });
-  const response = await fetch(`${service.origins.console}/agent/calls`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${(await enrolAgent(service)).key}`, 'content-type': 'application/json' },
-    body: JSON.stringify(call(NUMBERS)),
-  });
-  expect(await response.text()).toContain(`"structuredContent":${NUMBERS}`);
+  const call = JSON.stringify({ name: 'stdio__say', arguments: { json: NUMBERS } });
+  const longId = '{"name":"stdio__say","arguments":{"json":"{}","id":1000000000000000001}}';
+  const headers = { authorization: `Bearer ${(await enrolAgent(service)).key}`, 'content-type': 'application/json' };
+  const post = async (body) =>
+    (await fetch(`${service.origins.console}/agent/calls`, { method: 'POST', headers, body })).text();
+  expect(await post(call)).toContain(`"structuredContent":${NUMBERS}`);
+  expect(await post(longId)).toContain('too many digits');
 
   const agent = spawn(process.execPath, [cliPath, 'mcp', '--data-dir', service.dataDir], { env: offlineEnv() });
   atFileEnd(() => agent.kill());
   const lines = createInterface({ input: agent.stdout });
   async function ask(method, params) {
-    agent.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: randomUUID(), method, params })}\n`);
+    agent.stdin.write(`{"jsonrpc":"2.0","id":"${randomUUID()}","method":"${method}","params":${params}}\n`);
     return (await once(lines, 'line'))[0];
   }
-  await ask('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'a', version: '1' } });
-  expect(await ask('tools/call', call(NUMBERS))).toContain(`"structuredContent":${NUMBERS}`);
+  await ask('initialize', '{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}');
+  expect(await ask('tools/call', call)).toContain(`"structuredContent":${NUMBERS}`);
+  expect(await ask('tools/call', longId)).toContain('too many digits');
 });
 
 test("every digit of a Hermes tool's result is kept", async () => {

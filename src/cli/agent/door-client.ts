@@ -4,7 +4,7 @@ import type { Paths } from '../../core/paths.ts';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../../protocol/agents.ts';
 import { apiClient } from '../../protocol/api-client.ts';
 import { Refusal } from '../../protocol/errors.ts';
-import { markNumbers } from '../../protocol/exact-numbers.ts';
+import { markNumbers, unmarkNumbers } from '../../protocol/exact-numbers.ts';
 import { limits } from '../../protocol/limits.ts';
 import { type Handlers, Peer } from '../../protocol/peer.ts';
 import { findRecord, startInBackground } from '../connection.ts';
@@ -55,7 +55,7 @@ export class DoorClient {
       generateMask: (mask) => mask.fill(0),
     });
     await once(socket, 'open');
-    const door: Door = new Peer((text) => socket.send(withinLimit(text)), this.#events, 'Sharelet');
+    const door: Door = new Peer((text) => socket.send(withinLimit(unmarkNumbers(text))), this.#events, 'Sharelet');
     socket.on('message', (data) => door.receive(markNumbers(String(data))));
     socket.on('error', () => socket.terminate());
     socket.on('close', () => {

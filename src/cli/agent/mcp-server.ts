@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallToolResult,
@@ -10,8 +10,10 @@ import {
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../core/install.ts';
+import { markRounded } from '../../core/rounded-numbers.ts';
 import { messageOf, Refusal } from '../../protocol/errors.ts';
 import { unmarkNumbers } from '../../protocol/exact-numbers.ts';
+import { readLines } from '../../tools/mcp/lines.ts';
 import { DoorClient, type DoorOptions } from './door-client.ts';
 
 const RETRY_MILLISECONDS = 2000;
@@ -74,7 +76,21 @@ export function serveAgent(options: McpOptions): void {
     write: (message: string, _encoding, done) => void process.stdout.write(unmarkNumbers(message), done),
   });
   process.stdout.on('error', (error) => output.destroy(error));
-  serveStdio(buildServer, { transport: new StdioServerTransport(process.stdin, output) });
+  serveStdio(buildServer, { transport: new StdioServerTransport(markedInput(), output) });
   // The socket would keep this process alive after its client.
   process.stdin.once('close', () => process.exit());
+}
+
+/** The SDK would round a long id before the service could refuse it. */
+function markedInput(): PassThrough {
+  const input = new PassThrough();
+  readLines(process.stdin, {
+    maxBytes: Number.POSITIVE_INFINITY,
+    onLine(line) {
+      input.write(`${markRounded(line)}\n`);
+      return 0;
+    },
+    onOverlong() {},
+  });
+  return input;
 }

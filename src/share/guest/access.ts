@@ -96,7 +96,7 @@ export class GuestAccess implements FileAccess {
   }
 
   async answer(runId: string, questionId: string, answer: Answer): Promise<RunReply> {
-    measureInput(answer);
+    if (answer.action === 'accept') measureInput(answer.content);
     const run = this.#run(runId);
     if (!(run instanceof LiveRun)) throw new Refusal('conflict', 'This run has already ended.');
     run.answer(questionId, answer);

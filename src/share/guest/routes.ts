@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { bearerOf } from '../../core/http.ts';
+import { bearerOf, rewriteJsonBodies } from '../../core/http.ts';
+import { markRounded } from '../../core/rounded-numbers.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import type { Files } from '../files/index.ts';
 import type { GuestAccess, RunReply } from './access.ts';
@@ -42,6 +43,7 @@ export function guestRoutes(api: FastifyInstance, { admit, apiBaseOf, watchBody,
 
   api.register(async (scope) => files.guestRoutes(scope, accessOf));
   api.register(async (app) => {
+    rewriteJsonBodies(app, markRounded);
     app.addHook('onRequest', (request, reply, done) => {
       watchBody(accessOf(request).linkId, request, reply);
       done();

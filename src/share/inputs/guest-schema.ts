@@ -1,4 +1,4 @@
-import type { Json, JsonSchema } from '../../protocol/json.ts';
+import { type Json, type JsonSchema, mayBeRounded } from '../../protocol/json.ts';
 import { sameJson } from '../../protocol/schema/index.ts';
 import { type Contents, holdsGuard, type Plan, type Shape } from './plan.ts';
 import { defaultFits } from './shapes.ts';
@@ -71,6 +71,8 @@ function notesFor(plan: Plan): JsonSchema {
     kept.examples = undefined;
     if (!defaultFits(notes.default, access)) kept.default = undefined;
   }
+  // A long id was rounded when the schema was read, and would show as another id.
+  for (const name of ['default', 'examples']) if ([kept[name]].flat(2).some(mayBeRounded)) kept[name] = undefined;
   // What the tool says of a path or an encoding is not true of what the guest gives.
   if (access?.kind === 'upload' || access?.kind === 'folder') kept.description = undefined;
   const all = { ...kept, title: label || kept.title, description: help ?? kept.description };

@@ -1,3 +1,4 @@
+import { isMarked, refuseRounded } from '../../core/rounded-numbers.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { mayBeRounded } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
@@ -11,13 +12,14 @@ export function measureInput(input: unknown): number {
   let [values, holders] = [0, 0];
   function visit(value: unknown, depth: number): void {
     values++;
-    if (mayBeRounded(value)) refuse('has a number above 2^53, too long to pass on exactly');
     if (typeof value !== 'object' || value === null) return;
     if (depth > limits.inputDepth) refuse(`is nested more than ${limits.inputDepth} levels deep`);
     if (++holders > limits.inputHolders) refuse(`has more than ${limits.inputHolders} objects and lists`);
     for (const child of Object.values(value)) visit(child, depth + 1);
   }
   visit(input, 1);
+  // A page or a client may have rounded it already.
+  refuseRounded(input, (value) => isMarked(value) || mayBeRounded(value));
   return values * VALUE_BYTES + holders * HOLDER_BYTES;
 }
 
