@@ -1,6 +1,7 @@
 import { compareNumber } from 'lossless-json';
 import { plain } from '../form/model/numbers.ts';
 import { type Data, isNumeric } from './data.ts';
+import { momentsOf } from './moments.ts';
 
 /** A cell read as a number. `number` has every digit, and `scale` is what its unit stands for. */
 export interface Quantity {
@@ -23,6 +24,10 @@ const cellPattern = new RegExp(
     String.raw`(?<digits>[.,]?\d(?:[.,_ ]?\d)*)(?<exponent>[eE][-+]?\d+)? ?(?<unit>\D*|\p{L}+[23])$`,
   'u',
 );
+/** As in `1 h 30 min`. */
+const severalUnits = /^\d+ ?\p{L}+(?:,? ?[\d.]+ ?\p{L}+)+$/u;
+/** Other denominators are more often the day of a month. */
+const fraction = /^(?:(\d+) )?([1-9]\d?)\/([23468]|16|32|64)(?=\D*$)/;
 const LONGEST_CELL = 200;
 const currencies = new Set(Intl.supportedValuesOf('currency'));
 
@@ -72,9 +77,12 @@ const unitKinds: Map<string, number>[] = [
 );
 
 /** Reads a column as a whole, since one cell alone may not tell what `1,500` or `5 m` means. */
-export function quantitiesOf(column: (Data | undefined)[]): (Quantity | undefined)[] {
-  const written = column.map((cell) => (typeof cell === 'string' ? writtenIn(cell) : undefined));
-  const cells = written.filter((cell) => cell !== undefined);
+export function quantitiesOf(column: (Data | undefined)[], locale: string): (Quantity | undefined)[] {
+  const texts = column.map((cell) => (typeof cell === 'string' && cell.length <= LONGEST_CELL ? cell : ''));
+  const hasFractions = texts.every((text) => !/\d\/\d/.test(text) || fraction.test(text));
+  const written = texts.map((text) => termsIn(hasFractions ? withoutFraction(text) : text));
+  const cells = written.flat();
+  const moments = momentsOf(texts, locale);
   const mark = decimalMarkOf(cells);
   const scaleOf = scalesFor(cells);
   const numberOf = ({ digits }: Written): string | undefined =>
@@ -84,9 +92,13 @@ export function quantitiesOf(column: (Data | undefined)[]): (Quantity | undefine
 
   return column.map((value, index) => {
     if (isNumeric(value)) return { number: String(value), scale: 1 };
-    const cell = written[index];
-    const number = cell && !isDotted && numberOf(cell);
-    return number ? { number: cell.sign + number + cell.exponent, scale: scaleOf(cell.unit) } : undefined;
+    if (moments[index] !== undefined) return { number: String(moments[index]), scale: 1 };
+    const terms = (isDotted ? [] : (written[index] ?? [])).flatMap((cell): Quantity[] => {
+      const number = numberOf(cell);
+      return number ? [{ number: cell.sign + number + cell.exponent, scale: scaleOf(cell.unit) }] : [];
+    });
+    if (terms.length < 2) return terms[0];
+    return { number: String(terms.reduce((sum, { number, scale }) => sum + Number(number) * scale, 0)), scale: 1 };
   });
 }
 
@@ -95,8 +107,19 @@ export function compareQuantities(a: Quantity, b: Quantity): number {
   return difference || a.scale - b.scale || compareNumber(a.number, b.number);
 }
 
+function withoutFraction(text: string): string {
+  return text.replace(fraction, (_all, whole = 0, above, below) => (Number(whole) + above / below).toFixed(6));
+}
+
+/** The amounts that a cell adds up. A hash or a code, such as `4f2a`, has none. */
+function termsIn(text: string): Written[] {
+  const parts = (severalUnits.test(text) && text.match(/[\d.]+ ?\p{L}+/gu)) || [text];
+  const terms = parts.flatMap((part) => writtenIn(part) ?? []);
+  const addsUp = terms.length < 2 || unitKinds.some((kind) => terms.every(({ unit }) => kind.has(unitName(unit))));
+  return addsUp ? terms : [];
+}
+
 function writtenIn(text: string): Written | undefined {
-  if (text.length > LONGEST_CELL) return undefined;
   const ascii = plain(text).replace(/ +/g, ' ').replace('٫', '.');
   const { before = '', code, after = '', digits, exponent = '', unit = '' } = cellPattern.exec(ascii)?.groups ?? {};
   // INV-12 is a name.
@@ -108,8 +131,8 @@ function writtenIn(text: string): Written | undefined {
 }
 
 function plainNumber(digits: string, mark: DecimalMark): string | undefined {
-  const [, whole, fraction = '0'] = numberPatterns[mark].exec(digits) ?? [];
-  return whole === undefined ? undefined : `0${whole.replace(/\D/g, '')}.${fraction}`;
+  const [, whole, decimals = '0'] = numberPatterns[mark].exec(digits) ?? [];
+  return whole === undefined ? undefined : `0${whole.replace(/\D/g, '')}.${decimals}`;
 }
 
 /** The mark with which more cells make sense. Where all fit both, a currency sign at the end goes with the comma. */
@@ -121,9 +144,12 @@ function decimalMarkOf(cells: Written[]): DecimalMark {
 }
 
 function scalesFor(cells: Written[]): (unit: string) => number {
-  const nameOf = (unit: string): string => /^[\p{L}¢]*/u.exec(unit.toLowerCase())?.[0].replace(/(?<=..)s$/, '') ?? '';
-  const names = [...new Set(cells.map(({ unit }) => nameOf(unit)))];
+  const names = [...new Set(cells.map(({ unit }) => unitName(unit)))];
   const known = unitKinds.map((kind) => names.filter((name) => kind.has(name)).length);
   const kind = unitKinds[known.indexOf(Math.max(...known))];
-  return (unit) => kind?.get(nameOf(unit)) ?? 1;
+  return (unit) => kind?.get(unitName(unit)) ?? 1;
+}
+
+function unitName(unit: string): string {
+  return /^[\p{L}¢]*/u.exec(unit.toLowerCase())?.[0].replace(/(?<=..)s$/, '') ?? '';
 }

@@ -27,7 +27,7 @@ export function cellText(value: Data | undefined): string {
 export function sortRows(rows: DataRecord[], column: string, descending: boolean, locale: string): DataRecord[] {
   const { compare } = new Intl.Collator(locale, { numeric: true });
   const values = rows.map((row) => fieldOf(row, column));
-  const quantities = quantitiesOf(values);
+  const quantities = quantitiesOf(values, locale);
   const cells = rows.map((row, index) => ({ row, text: cellText(values[index]), quantity: quantities[index] }));
   type Cell = (typeof cells)[number];
   function ascending(a: Cell, b: Cell): number {
