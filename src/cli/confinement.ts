@@ -59,6 +59,6 @@ function adviceOn(server: string, { kind, target, during, isOffered }: Blocked):
   const caution =
     during === 'run'
       ? 'A guest can choose what is tried, so repeat it with "sharelet try" before you allow it.'
-      : 'That is code, a credential or much of your home, so allow it only if guests may have it.';
+      : "That is code, a credential, much of your home or Sharelet's own data, so allowing it is not suggested.";
   return `${what} ${caution}`;
 }

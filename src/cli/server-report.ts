@@ -18,7 +18,7 @@ export function serverTable(servers: ServerView[]): string {
     name,
     state.replaceAll('_', ' '),
     `${tools}`,
-    confinement,
+    source === 'pack' && confinement !== 'confined' ? '' : confinement,
     target ?? (source === 'pack' ? 'bundled' : 'Hermes'),
   ]);
   return table([['SERVER', 'STATE', 'TOOLS', 'FOR GUESTS', 'SOURCE'], ...rows]);

@@ -28,7 +28,7 @@ export interface PoolOptions
 /** `renew` starts the confined processes again once their calls have ended, and `restart` ends those calls. */
 type Reason = 'links' | 'renew' | 'restart';
 
-const MOST_TRIES = 3;
+const MOST_TRIES = 5;
 
 /**
  * All the processes of one of the owner's servers. While no link uses it, that is one with the owner's access.
@@ -139,16 +139,18 @@ export class ServerPool {
         if (!guest || assessment.runsAsItIs) return { masking: this.#unconfined.masking, end() {} };
         // What kept it from being confined may have passed.
         if (tries === 1) this.#reconcile('links');
-      } else if (confined.isOutdated() || assessment.holdOf()) {
-        this.#reconcile('renew');
-      } else {
-        const grant = assessment.grantFor(guest?.scope);
-        if (!grant || grant.hold) break;
-        const [turn, server] = (await takeTurnIn(confined, grant, guest, signal)) ?? [];
-        if (!turn || !server) continue;
-        this.#processOf.set(turn, [confined, server]);
-        return turn;
+        continue;
       }
+      const grant = assessment.grantFor(guest?.scope);
+      if (assessment.holdOf() || (grant && (await confined.isOutdated(grant)))) {
+        if (this.#confined === confined && !this.#settling) this.#reconcile('renew');
+        continue;
+      }
+      if (!grant || grant.hold) break;
+      const [turn, server] = (await takeTurnIn(confined, grant, guest, signal)) ?? [];
+      if (!turn || !server) continue;
+      this.#processOf.set(turn, [confined, server]);
+      return turn;
     }
     const problem = 'problem' in this.status ? this.status.problem : 'What the server is lent keeps changing.';
     throw new Error(assessment.holdOf(guest?.scope)?.message ?? this.#fault ?? problem);
@@ -253,7 +255,7 @@ export class ServerPool {
         onStatus: () => this.#report(),
         onBlocked: (blocked) => this.#noteBlocked(blocked),
         onIdle: () => {
-          const isDue = this.#confined?.isOutdated() || assessment.holdOf() || grants.newState().length > 0;
+          const isDue = this.#confined?.hasPrivateLog() || assessment.holdOf() || grants.newState().length > 0;
           if (isDue && !this.#settling) this.#reconcile('renew');
         },
       });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { obedientSource, openHome, reading, shell, writing } from './stage.ts';
@@ -89,6 +89,8 @@ test('a named file is writable, also by renaming, and shows none of its neighbou
   await link.wish(shell(`ln -sf ${home}/private.txt ${file}`));
   expect([textOf(file), await link.wish(reading(file))]).toEqual(['four\n', 'four\n']);
   expect(await stage.shell('ls -A notes')).toBe('list.txt\nother.txt\n');
+  await stage.cli('close', link.id);
+  await expect.poll(() => statSync(file).nlink).toBe(1);
 });
 
 describe('a named folder', async () => {
@@ -148,9 +150,9 @@ test("a named home folder waits for an allowance, and even then hides credential
   for (const path of ['.ssh/id', 'data/service/signing.key'])
     expect(await link.wish(reading(join(home, path)))).toBe('refused');
   expect(await link.wish(writing(obedient[1]))).toBe('refused');
-  expect((await server.allow('--read', stage.service.paths.stateDir)).json.error.message).toContain(
-    "Sharelet's own data",
-  );
+  for (const path of ['data', 'data/service', 'data/owner-entry.txt']) {
+    expect((await server.allow('--read', join(home, path))).json.error.message).toContain("Sharelet's own data");
+  }
 });
 
 test("each link sees its own folder and fixed path, and not another's", async () => {
@@ -242,4 +244,14 @@ test("a script that a link fixes is read-only, and the console's ticket is never
   const link = await (await connect('--', ...obedient, ticket)).share('act', '--fix', `/in_path="${script}"`);
   expect([await link.wish(reading(script)), await link.wish(writing(script))]).toEqual(['true', 'refused']);
   expect([existsSync(ticket), await link.wish(reading(ticket))]).toEqual([true, 'refused']);
+});
+
+test('credentials and a repository that the owner adds to a lent folder meanwhile are guarded too', async () => {
+  const folder = await stage.folder('mkdir sub');
+  const link = await (await connect('--', ...obedient, folder)).share('act');
+  expect(await link.wish(writing(join(folder, 'sub/a')))).toBe('written');
+  await stage.shell('mkdir .aws; echo key >.aws/credentials', folder);
+  expect(await link.wish(reading(join(folder, '.aws/credentials')))).toBe('refused');
+  await stage.shell('git init -q sub', folder);
+  expect(await link.wish(writing(join(folder, 'sub/.git/hooks/pre-commit')))).toBe('refused');
 });

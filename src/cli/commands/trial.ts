@@ -7,7 +7,7 @@ import { limits } from '../../protocol/limits.ts';
 import type { Link } from '../../protocol/links.ts';
 import { hasEnded, type Run, type RunRecord } from '../../protocol/runs.ts';
 import type { ServerView } from '../../protocol/servers.ts';
-import { type Context, contextOf, inert } from '../context.ts';
+import { type Context, contextOf } from '../context.ts';
 import { printAdvice } from '../server-report.ts';
 import { parseJson } from '../values.ts';
 
@@ -39,12 +39,13 @@ async function tryLink(context: Context, id: string, input: Json | undefined): P
   const texts = content.map((block) =>
     block.type === 'text' ? block.text : `[${'name' in block ? block.name : block.type}]`,
   );
-  context.print(run, run.error?.message ?? (texts.join('\n') || stringifyExact(structuredContent ?? null)));
-  if (run.error) {
-    const [record] = await owner<RunRecord[]>('GET', `/runs?link=${encodeURIComponent(id)}&limit=1`);
-    if (record?.errorDetail) console.error(inert(record.errorDetail));
-    process.exitCode = 1;
-  }
+  const [record] = run.error ? await owner<RunRecord[]>('GET', `/runs?link=${encodeURIComponent(id)}&limit=1`) : [];
+  const failure = record?.errorDetail ?? run.error?.message;
+  context.print(run, failure ?? (texts.join('\n') || stringifyExact(structuredContent ?? null)));
+  if (failure) process.exitCode = 1;
   const server = (await owner<ServerView[]>('GET', '/servers')).find(({ name }) => toolId.startsWith(`${name}/`));
-  if (server) printAdvice([{ ...server, blocked: server.blocked?.filter(({ during }) => during !== 'run') }]);
+  const blocked = server?.blocked?.filter(
+    ({ during, target }) => during !== 'run' && (failure?.includes(target) ?? true),
+  );
+  if (server) printAdvice([{ ...server, blocked }]);
 }

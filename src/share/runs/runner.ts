@@ -181,7 +181,7 @@ export class Runner {
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')
         .catch((err) => core.log.error({ err }, "a run's files remain"));
-    if (ending) await this.#record(job, await withoutGuestValues(ending, job, input));
+    if (ending) await this.#record(job, job.guest.isTrial ? ending : await withoutGuestValues(ending, job, input));
     this.#live.delete(run.id);
   }
 

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import type { Core } from '../../core/core.ts';
+import { isInside } from '../../core/is-inside.ts';
 import { hashOf } from '../../core/keys.ts';
 import type { Setting } from '../../core/settings.ts';
 import { type AllowanceChange, type Allowances, allowanceLimits, allowanceLists } from '../../protocol/confinement.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { hostSchema } from '../../sandbox/host-schema.ts';
 import { typedPath } from '../requests.ts';
-import { isFolder, isOwnData, realPath, statOf } from './paths.ts';
+import { isFolder, realPath, statOf } from './paths.ts';
 
 const NONE: Allowances = { read: [], write: [], hosts: [], hide: [], network: 'public', unconfined: false };
 const widths = { none: 0, listed: 1, public: 2 };
@@ -58,7 +59,7 @@ export class AllowanceStore {
     };
     for (const path of [...read, ...write]) {
       const real = realPath(path);
-      if (isOwnData(real, this.core.paths) || real === realPath(this.core.paths.dataDir))
+      if (isInside(realPath(this.core.paths.dataDir), real))
         refuse(`${path} is Sharelet's own data, which no server may see.`);
       if (real === '/' || /^\/(dev|proc|sys)(\/|$)/.test(real))
         refuse(`${path} cannot be lent. To show everything, use --unconfined.`);

@@ -11,6 +11,9 @@ import { holdFor, type Place, placeOf } from './holds.ts';
 import { realPath, statOf } from './paths.ts';
 import type { SandboxCheck } from './sandbox-check.ts';
 
+/** Every server can read these, and they are not the owner's. */
+const systems = /^\/(usr|etc\/(ssl\/certs|pki))\//;
+
 export interface AssessmentOptions {
   name: string;
   paths: Paths;
@@ -71,7 +74,9 @@ export class Assessment {
     const grant = this.grantFor(scope);
     const listed = (isWritable: boolean): string[] =>
       (grant?.paths ?? [])
-        .filter((each) => each.isWritable === isWritable && statOf(each.real))
+        .filter(
+          (each) => each.isWritable === isWritable && statOf(each.real) && (isWritable || !systems.test(each.real)),
+        )
         .map(({ path }) => path);
     return grant && { kind: 'confined', read: listed(false), write: listed(true), ...grant.network };
   }

@@ -20,7 +20,7 @@ import { Turns } from './turns.ts';
 import { canMount } from './view.ts';
 
 const KILL_MILLISECONDS = 2000;
-/** Asking which loopback ports were refused starts a program, which a guest must not make us do at will. */
+/** Asking which loopback ports were refused starts a program, so for a failure of another kind it is done seldom. */
 const ASK_PAUSE_MILLISECONDS = 1000;
 
 export interface ConfinedServerOptions
@@ -77,9 +77,13 @@ export class ConfinedServer {
     });
   }
 
-  /** Whether something that its mounts rest on has been replaced outside. */
-  isOutdated(): boolean {
-    return this.#running !== undefined && this.#running.stamps !== this.#stampsOf(this.#running.layout.watched);
+  /** Whether something that its mounts rest on has been replaced outside, or something new needs a guard. */
+  async isOutdated(): Promise<boolean> {
+    const running = this.#running;
+    if (!running) return false;
+    if (running.stamps !== this.#stampsOf(running.layout.watched)) return true;
+    for (const guards of running.layout.guards) if (await guards.hasGrown()) return true;
+    return false;
   }
 
   /** A `commondir` would make git read its settings from another folder, and no mount can guard a missing file. */
@@ -101,7 +105,10 @@ export class ConfinedServer {
   async explain(words: string, since: number, during: Blocked['during']): Promise<Blocked[]> {
     if (!this.#running) return [];
     const { confined, layout, policy } = this.#running;
-    const mayAsk = during !== 'run' || performance.now() - this.#askedAt > ASK_PAUSE_MILLISECONDS;
+    const mayAsk =
+      during !== 'run' ||
+      /refused|connect|fetch/i.test(words.slice(0, 1000)) ||
+      performance.now() - this.#askedAt > ASK_PAUSE_MILLISECONDS;
     if (mayAsk) this.#askedAt = performance.now();
     const hosts = await confined.blockedHosts(mayAsk);
     const text = [...this.server.log.printedSince(since), words].join('\n');

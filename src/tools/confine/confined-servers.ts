@@ -65,6 +65,7 @@ export class ConfinedServers {
    * keeps to one process, for the sake of what the server remembers, unless another link would hold it up.
    */
   async enter(grant: Grant, wish: Omit<Wish, 'patience'>): Promise<ConfinedServer | undefined> {
+    if (this.isClosed) return undefined;
     const spareKey = `${this.#keyOf(grant)} ${wish.holder}`;
     const spare = this.#servers.get(spareKey);
     let server = spare?.server.status.state === 'ready' ? spare : this.serverFor(grant);
@@ -100,8 +101,16 @@ export class ConfinedServers {
     this.#drop([...this.#servers].filter(([key]) => !keys.has(key.split(' ')[0] as string)));
   }
 
-  isOutdated(): boolean {
-    return this.#keptFiles.hasPrivateLog() || [...this.#servers.values()].some((each) => each.isOutdated());
+  /** Whether all must start again before the process of this grant, or its spares, take a call. */
+  async isOutdated(grant: Grant): Promise<boolean> {
+    if (this.hasPrivateLog()) return true;
+    const key = this.#keyOf(grant);
+    for (const [each, server] of this.#servers) if (each.startsWith(key) && (await server.isOutdated())) return true;
+    return false;
+  }
+
+  hasPrivateLog(): boolean {
+    return this.#keptFiles.hasPrivateLog();
   }
 
   beforeCall(): void {

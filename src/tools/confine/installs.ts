@@ -7,6 +7,7 @@ import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, statOf, unlessAbs
 const toolchainsInHome =
   `.pyenv .rbenv .asdf .volta .nvm/versions .sdkman/candidates .rustup .dotnet .bun/install/global
   .local/share/mise .local/share/uv/python .local/share/fnm .fnm`.split(/\s+/);
+const LARGEST_TEXT_BYTES = 4 * 1024 * 1024;
 const partsOfPrefix = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'conf', 'pyvenv.cfg'];
 
 export const toolchains = (): string[] => toolchainsInHome.map((path) => join(realHome(), path));
@@ -51,7 +52,9 @@ export function editablesIn(sitePackages: string): string[] {
 }
 
 export function textOf(file: string): string {
-  return unlessAbsent(() => readFileSync(file, 'utf8')) ?? '';
+  // A pipe in a file's place would never end, and a file may be of any size.
+  const stats = statOf(file);
+  return (stats?.isFile() && stats.size <= LARGEST_TEXT_BYTES && unlessAbsent(() => readFileSync(file, 'utf8'))) || '';
 }
 
 export function isBinary(file: string): boolean {

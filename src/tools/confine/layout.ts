@@ -8,7 +8,7 @@ import { defaultDataDir, type Paths } from '../../core/paths.ts';
 import { credentialPlaces } from '../../sandbox/hidden.ts';
 import { systemView } from '../../sandbox/system.ts';
 import type { Grant, Lent } from './grant.ts';
-import { guardsIn } from './guards.ts';
+import { Guards } from './guards.ts';
 import { toolchains } from './installs.ts';
 import type { KeptFiles } from './kept-files.ts';
 import { entriesOf, envFile, realHome, realPath, statOf } from './paths.ts';
@@ -47,6 +47,7 @@ export class Layout {
   readonly watched: string[] = [];
   /** Those that it may write to. */
   readonly repositories: string[] = [];
+  readonly guards: Guards[] = [];
   readonly #toHide: string[] = [];
   readonly #toProtect: string[] = [];
 
@@ -92,7 +93,9 @@ export class Layout {
 
   async #showFolder({ real: path, isWritable, isAllowed }: Lent): Promise<void> {
     if (isWritable) mkdirSync(path, { recursive: true });
-    const { hidden, readOnly, repositories, isWhole } = await guardsIn(path);
+    const guards = await Guards.in(path, isWritable);
+    const { hidden, readOnly, repositories, isWhole } = guards;
+    this.guards.push(guards);
     const mayWrite = isWritable && (isAllowed || isWhole);
     if (isWritable && !mayWrite) this.options.note(`${path} is read-only, since it is too large to search for code.`);
     this.view.set({ kind: mayWrite ? 'write' : 'read', path });
@@ -101,7 +104,6 @@ export class Layout {
     if (!mayWrite) return;
     this.#toProtect.push(...readOnly);
     this.repositories.push(...repositories);
-    this.watched.push(join(path, '.git'));
   }
 
   #addGuards(): void {
