@@ -256,7 +256,9 @@ export class ServerPool {
         onBlocked: (blocked) => this.#noteBlocked(blocked),
         onIdle: () => {
           const isDue = this.#confined?.hasPrivateLog() || assessment.holdOf() || grants.newState().length > 0;
-          if (isDue && !this.#settling) this.#reconcile('renew');
+          if (this.#settling) return;
+          if (survey.missing.some(existsSync)) this.restart();
+          else if (isDue) this.#reconcile('renew');
         },
       });
     } catch (error) {

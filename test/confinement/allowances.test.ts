@@ -49,6 +49,18 @@ test("what a guest's run was kept from is named but not offered, and a trial's i
   expect([tried.code, tried.stderr]).toEqual([1, expect.stringContaining(`--read ${report}`)]);
 });
 
+test('a failure that is told as an ordinary result is explained, and offered only if the trial itself named the path', async () => {
+  const server = await connect('--', ...obedient);
+  const link = await server.share('act');
+  const offered = async () => (await server.view()).blocked.map(({ target, isOffered }) => [target, isOffered]);
+  const stores = `(globalThis.said = 'Database error: No files found that match "${report}"')`;
+  await link.wish(stores);
+  await link.trial('said');
+  expect(await offered()).toEqual([[report, false]]);
+  await link.trial(stores);
+  expect(await offered()).toEqual([[report, true]]);
+});
+
 test("a trial's token is good on the local listener alone", async () => {
   const { trialUrl } = await stage.service.share('text/reading_time');
   const status = async (origin) =>

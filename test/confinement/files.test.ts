@@ -255,3 +255,28 @@ test('credentials and a repository that the owner adds to a lent folder meanwhil
   await stage.shell('git init -q sub', folder);
   expect(await link.wish(writing(join(folder, 'sub/.git/hooks/pre-commit')))).toBe('refused');
 });
+
+test('a symlink that a guest puts in the place of something named leads nowhere', async () => {
+  const folder = await stage.folder('mkdir sub; echo out >out.txt');
+  const server = await connect('--', ...obedient);
+  const planter = await server.share('act', '--folder', `/in_path=${folder}`);
+  const others = [
+    await server.share('look', '--fix', `/in_path=${JSON.stringify(join(folder, 'out.txt'))}`),
+    await server.share('look', '--folder', `/in_path=${folder}/sub`),
+  ];
+  const plant = `cd '${folder}'; rm -r sub out.txt; ln -s ${work} sub; ln -s ${work}/private.txt out.txt; echo done`;
+  expect(await planter.wish(shell(plant))).toBe('done\n');
+  await stage.cli('servers', 'reconnect', server.name);
+  for (const link of others) expect(await link.wish(reading(join(work, 'private.txt')))).toBe('refused');
+});
+
+test('a folder that is missing at the start does not look empty, and is lent once it is back', async () => {
+  const folder = await stage.folder('echo here >f');
+  const server = await connect('--', ...obedient, folder);
+  const link = await server.share('act');
+  await stage.shell(`mv '${folder}' away`);
+  await stage.restart('SIGKILL');
+  expect(await link.wish(writing(join(folder, 'lost')))).toBe('refused');
+  await stage.shell(`mv away '${folder}'`);
+  await expect.poll(() => link.wish(reading(join(folder, 'f')))).toBe('here\n');
+});

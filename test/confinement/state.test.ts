@@ -26,6 +26,8 @@ test.each([
     '.config/todo/a',
   ],
   ['a path that is written out', `'${home}/written/out.json'`, 'written', 'written/out.json'],
+  ['a document in the working folder', "'TODO.md'", 'work/TODO.md', 'work/TODO.md'],
+  ['a folder in the working folder', "join(process.cwd(), 'cards')", 'work/cards', 'work/cards/a'],
   ['a file in the working folder', "'./ledger.json'", 'work/ledger.json', 'work/ledger.json'],
 ])('state in %s holds the link until it is carried over', async (name, expression, place, file) => {
   await write(join(home, file), 'old state');
@@ -106,4 +108,11 @@ test("a data file that the server's .env names is lent, but not one that the sam
     'in stock',
     'refused',
   ]);
+});
+
+test('state that was not foreseen holds the link as soon as the server begins a second one', async () => {
+  await write(join(work, 'tickets/1'), 'first');
+  const link = await (await serverWith('helpdesk', "globalThis.place = 'tickets';")).share('act');
+  await link.wish("(fs.mkdirSync(place), fs.writeFileSync(place + '/2', 'second'))");
+  await expect.poll(async () => (await link.view()).confinementHold?.paths).toEqual([join(work, 'tickets')]);
 });

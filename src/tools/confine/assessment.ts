@@ -29,6 +29,7 @@ export class Assessment {
   /** Those of the open links, by their keys. */
   scopes = new Map<string, Scope>();
   #mayWriteFolders = false;
+  #linkFolders: string[] = [];
   #launch: Launch | undefined;
   #place: Place | undefined;
   #surveying: Promise<Grants> | undefined;
@@ -91,6 +92,7 @@ export class Assessment {
     if (scopes.length === this.scopes.size && scopes.every(({ key }) => this.scopes.has(key))) return false;
     this.scopes = new Map(scopes.map((scope) => [scope.key, scope]));
     this.#mayWriteFolders = scopes.some(({ isReadOnly }) => !isReadOnly);
+    this.#linkFolders = [...new Set(scopes.flatMap(({ folders }) => folders))];
     return true;
   }
 
@@ -109,7 +111,7 @@ export class Assessment {
     const launch = this.#launch;
     if (!launch || 'url' in launch) return undefined;
     const { name: server, paths, allowances } = this.options;
-    const options = { server, paths, allowances, privateFolder: this.privateFolder };
+    const options = { server, paths, allowances, privateFolder: this.privateFolder, linkFolders: () => this.#linkFolders };
     this.#surveying ??= import('./grants.ts').then(({ Grants }) => Grants.of(launch, options));
     const surveying = this.#surveying;
     try {

@@ -7,7 +7,7 @@ import { namedAs } from './survey.ts';
 import type { View } from './view.ts';
 
 const missing =
-  /ENOENT|EACCES|no such file|not found|(not|n't) exist|(cannot|can't|could not|unable to) (find|open|access|read|load)|permission denied|not permitted|NoSuchPath|accessible|not a (valid )?(file|directory)/i;
+  /ENOENT|EACCES|no such file|no files? found|not found|(not|n't) exist|(cannot|can't|could not|unable to) (find|open|access|read|load)|permission denied|not permitted|NoSuchPath|accessible|not a (valid )?(file|directory)/i;
 const unwritable = /EROFS|EBUSY|EXDEV|read-?only (file system|database)|resource busy|cross-device/i;
 const pathInText = /(?<=["'`])[^"'`\n]{1,1000}(?=["'`])|(?<![\w:/.])~?\/[^\s"'`:,;()<>[\]]{1,1000}/g;
 const TEXT_CHARACTERS = 16_000;
@@ -17,10 +17,12 @@ export interface Failure {
   text: string;
   hosts: string[];
   during: Blocked['during'];
+  /** If given, only a path that stands in it is offered. */
+  input?: string;
 }
 
 /** The kernel does not say which files it kept back, so a server's own complaints are checked against its view. */
-export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: string, dataDir: string): Blocked[] {
+export function blockedIn({ text, hosts, during, input }: Failure, view: View, cwd: string, dataDir: string): Blocked[] {
   const secret = hiddenPaths(dataDir, []);
   const found = new Map<string, Blocked>();
   const note = (kind: Blocked['kind'], target: string, isSafe: boolean): void =>
@@ -44,7 +46,7 @@ export function blockedIn({ text, hosts, during }: Failure, view: View, cwd: str
         kind === 'write' &&
         (codeFile.test(target) || /\/(node_modules|site-packages|\.git)(\/|$)|^\/(usr|etc)\b/.test(target));
       const isWide = isFolder(target) && [realHome(), dataDir].some((each) => isInside(target, realPath(each)));
-      note(kind as Blocked['kind'], target, !isCredentials && !isCode && !isWide);
+      note(kind as Blocked['kind'], target, !isCredentials && !isCode && !isWide && (input?.includes(given) ?? true));
     }
   }
   return [...found.values()].slice(0, allowanceLimits.blocked);

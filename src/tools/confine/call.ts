@@ -9,7 +9,7 @@ import type { Grant } from './grant.ts';
 import { entriesOf } from './paths.ts';
 
 /** Many tools report a failure as an ordinary result. */
-const soundsFailed = /^\W*(error|failed|could not|unable to|cannot)\b/i;
+const soundsFailed = /^.{0,40}\b(error|failed|could not|unable to|cannot)\b/i;
 
 /**
  * A run with files has the process alone, so that no other run can see them. So has the owner's trial, so that
@@ -72,6 +72,8 @@ export async function callConfined(
     words ?? '',
     words === undefined ? Number.POSITIVE_INFINITY : startedAt,
     call.guest?.isTrial ? 'trial' : 'run',
+    // An ordinary result may repeat what a guest has stored.
+    outcome.kind === 'answered' && !outcome.result.isError ? JSON.stringify(args) : undefined,
   );
   return blocked.length > 0 ? { ...outcome, blocked: blockedSentence(blocked) } : outcome;
 }

@@ -102,7 +102,7 @@ export class ConfinedServer {
   }
 
   /** What confinement had to do with a failure, judged from the server's words and its log since then. */
-  async explain(words: string, since: number, during: Blocked['during']): Promise<Blocked[]> {
+  async explain(words: string, since: number, during: Blocked['during'], input?: string): Promise<Blocked[]> {
     if (!this.#running) return [];
     const { confined, layout, policy } = this.#running;
     const mayAsk =
@@ -112,7 +112,7 @@ export class ConfinedServer {
     if (mayAsk) this.#askedAt = performance.now();
     const hosts = await confined.blockedHosts(mayAsk);
     const text = [...this.server.log.printedSince(since), words].join('\n');
-    const blocked = blockedIn({ text, hosts, during }, layout.view, policy.cwd, this.options.paths.dataDir);
+    const blocked = blockedIn({ text, hosts, during, input }, layout.view, policy.cwd, this.options.paths.dataDir);
     this.options.onBlocked(blocked);
     return blocked;
   }

@@ -4,6 +4,7 @@ import type { ServerStatus } from '../../protocol/servers.ts';
 import { ConfinedServer, type ConfinedServerOptions } from './confined-server.ts';
 import type { Grant } from './grant.ts';
 import { KeptFiles } from './kept-files.ts';
+import { removeMountPoints } from './mount-points.ts';
 import type { Wish } from './turns.ts';
 
 /** More are stopped as they fall idle, the least used first. */
@@ -30,6 +31,8 @@ export class ConfinedServers {
   readonly #watch: NodeJS.Timeout;
 
   constructor(private readonly options: ConfinedServersOptions) {
+    // After a kill they are still there.
+    removeMountPoints(options.privateFolder);
     this.#keptFiles = new KeptFiles(options.note);
     // A server may also save between calls.
     this.#watch = setInterval(() => {
@@ -131,6 +134,7 @@ export class ConfinedServers {
     if (!gently) this.interrupt();
     await Promise.all(this.#stopping.values());
     this.#keptFiles.close();
+    removeMountPoints(this.options.privateFolder);
   }
 
   /** Ends every call in progress, also those that a gentle stop is waiting for. */

@@ -1,13 +1,14 @@
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import type { Paths } from '../../core/paths.ts';
 import type { Allowances, ConfinementHold } from '../../protocol/confinement.ts';
-import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
+import { credentialPlaces, hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
 import type { NetworkRules } from '../../sandbox/policy.ts';
 import type { Scope } from '../toolbox.ts';
 import { holdFor } from './holds.ts';
+import { standInFor } from './layout.ts';
 import { hostsIn, pathsIn } from './names.ts';
-import { isOwnData, realHome, realPath, statOf } from './paths.ts';
+import { isOwnData, linksOnTheWay, realHome, realPath, statOf } from './paths.ts';
 import { type Named, namedAs, type Survey } from './survey.ts';
 
 /** One path that a process is lent. */
@@ -37,13 +38,17 @@ export interface GrantOptions {
   /** A link's. An agent's call has none. */
   scope: Scope | undefined;
   mayWriteFolders: boolean;
+  /** Those of all the open links. */
+  linkFolders: string[];
+  privateFolder: string;
 }
 
 const dependencies = /\/(node_modules|site-packages)(\/|$)|^\/(usr|etc|opt)$/;
 /** A package that is installed for the whole system may still keep its state beside itself. */
 const systemFile = /^\/usr\/(?!.*\/(node_modules|\w+-packages)\/|local\/var\/)/;
 
-export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders }: GrantOptions): Grant {
+export function grantOf(options: GrantOptions): Grant {
+  const { server, survey, allowed, paths, scope, mayWriteFolders, linkFolders, privateFolder } = options;
   const { program, state, launch } = survey;
   const [home, dataDir] = [realHome(), realPath(paths.stateDir)];
   const credentials = hiddenPaths(paths.stateDir, []);
@@ -56,10 +61,16 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
   const isCodeFolder = (real: string): boolean =>
     program.looseFolders.has(real) || program.paths.has(real) || dependencies.test(real);
 
+  // A guest who can write in a folder can put a symlink there, in the place of something else that is named.
+  const namedFolders = survey.named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
+  const writable = [...namedFolders, ...allowed.write, ...linkFolders];
+  const mayBePlanted = (path: string): boolean =>
+    linksOnTheWay(path).some(([link]) => writable.map(realPath).some((folder) => isInside(folder, dirname(link)) && !isInside(folder, realPath(path)) && !isInside(folder, home)));
+
   function lend({ path, isFolder, isNew, use }: Named, isLinks: boolean): void {
     const real = realPath(path);
     const isSecret = isHidden(real, credentials) || real === realPath(paths.dataDir);
-    if (isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
+    if (mayBePlanted(path) || isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
     if (isFolder && (isSecret || isInside(real, home))) {
       // One allowance inside it is an answer too: the owner has chosen that part.
       const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
@@ -83,11 +94,13 @@ export function grantOf({ server, survey, allowed, paths, scope, mayWriteFolders
     const hasSecrets = use === 'settings' || use === 'credentials' || isHidden(real, credentials);
     // An allowance only adds, so that taking one back never loosens. Guards hide dotted names, which this may show.
     const isNeedless = !isWritable && around(real)?.isWritable && (lent.has(real) || !basename(real).startsWith('.'));
-    if (isNeedless || isOwnData(real, paths) || !(statOf(real) || isWritable)) continue;
+    if (isNeedless || mayBePlanted(path) || isOwnData(real, paths) || !(statOf(real) || isWritable)) continue;
     lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
   }
   const cwd = realPath(program.base);
-  for (const path of [...state.inHome(home), ...state.inWorkingFolder(cwd)]) {
+  const doubled = [home, cwd].flatMap((folder) => state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)));
+  const credentialFiles = credentialPlaces();
+  for (const path of [...state.inHome(home), ...state.inWorkingFolder(cwd), ...doubled.filter((each) => statOf(each) && !credentialFiles.includes(each))]) {
     const real = realPath(path);
     const isOwn = [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
     const isAnswered = decided.some((each) => isInside(each, real) || isInside(real, each));

@@ -17,6 +17,7 @@ export interface GrantsOptions {
   paths: Paths;
   privateFolder: string;
   allowances: AllowanceStore;
+  linkFolders(): string[];
 }
 
 /** What one surveyed server is lent for each link, and where its state is. */
@@ -37,12 +38,12 @@ export class Grants {
 
   /** Without a scope, it is an agent's. */
   for(scope: Scope | undefined, mayWriteFolders: boolean): Grant {
-    const { server, paths, allowances } = this.options;
+    const { server, allowances, linkFolders } = this.options;
     if (performance.now() > this.#knownUntil) this.forget();
     const key = `${mayWriteFolders} ${scope?.key}`;
     const grant =
       this.#known.get(key) ??
-      grantOf({ server, paths, scope, mayWriteFolders, survey: this.survey, allowed: allowances.of(server) });
+      grantOf({ ...this.options, linkFolders: linkFolders(), scope, mayWriteFolders, survey: this.survey, allowed: allowances.of(server) });
     this.#known.set(key, grant);
     return grant;
   }

@@ -13,6 +13,8 @@ export interface Mentions {
   paths: Set<string>;
   /** Those that follow the home folder. */
   inHome: Set<string>;
+  /** Those that follow the working folder, or are opened as they are. */
+  inCwd: Set<string>;
   modules: Set<string>;
   /** Words that may be the names of variables, in capitals. */
   variables: Set<string>;
@@ -33,12 +35,14 @@ const literal = /["'`]([^"'`\s]{1,200})(?=["'`])/g;
 const home = /homedir|expanduser|\.home\b|HOME\b|["'`]~|XDG_|platformdirs|appdirs|env-paths|user_\w+_(dir|path)/;
 const pathWork =
   /(join|resolve|Path|URL|open|dir|File|Sync|glob|connect|Database)\([^\n;]*$|\/ ?$|(DIR|FILE|PATH|FOLDER)\s*=[^\n;]*$/;
+const fromCwd = /(cwd|curdir)\b[()\s,/+]*$|\b(Path|open|makedirs|listdir|resolve|\w+Sync|mkdir|readFile|writeFile)\($/;
 const variable = /\b(?:[A-Z][A-Z\d_]{2,60}|[a-z]{1,30}_[a-z_]{1,60})\b/g;
 const pythonImport = /^[ \t]*(?:from +([\w.]+) +import +([\w, ]*)|import +([\w., ]+))/gm;
 
 export async function mentionsIn(file: string): Promise<Mentions> {
   const text = (statOf(file)?.size ?? Number.NaN) <= LARGEST_BYTES ? await readFile(file, 'utf8') : '';
   const [names, paths, inHome, modules] = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()];
+  const inCwd = new Set<string>();
   const homePath = `${homedir()}/`;
   let strings = 0;
   // In a shell script or a manifest, names need no quotes of their own.
@@ -59,13 +63,14 @@ export async function mentionsIn(file: string): Promise<Mentions> {
       if (isPath) paths.add(name);
       if (isInHome) inHome.add(name);
     }
+    if (fromCwd.test(before)) inCwd.add(value.replace(/^\.\//, '').split('/')[0] as string);
     if (/^\.\.?\//.test(value)) for (const name of value.split('/')) modules.add(name.replace(readable, ''));
   }
   for (const match of text.matchAll(pythonImport)) {
     for (const name of match.slice(1).join(' ').match(/\w+/g) ?? []) modules.add(name);
   }
   return {
-    ...{ file, names, paths, inHome, modules },
+    ...{ file, names, paths, inHome, inCwd, modules },
     looksBeside: /import\.meta|__dirname|__filename|__file__|__dir__/.test(text),
     variables: new Set(Array.from(text.matchAll(variable), ([name]) => name.toUpperCase())),
     looksInHome: home.test(text) || text.includes(homePath),

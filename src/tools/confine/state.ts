@@ -42,6 +42,7 @@ export class State {
   readonly #names: Set<string>;
   readonly #paths: Set<string>;
   readonly #inHome: Set<string>;
+  readonly #inCwd: Set<string>;
   readonly #ownNames: Set<string>;
   readonly #looksInHome: boolean;
 
@@ -50,8 +51,8 @@ export class State {
     command: string,
   ) {
     const { sources } = program;
-    const all = (key: 'names' | 'paths' | 'inHome'): Set<string> => new Set(sources.flatMap((each) => [...each[key]]));
-    [this.#names, this.#paths, this.#inHome] = [all('names'), all('paths'), all('inHome')];
+    const all = (key: 'names' | 'paths' | 'inHome' | 'inCwd'): Set<string> => new Set(sources.flatMap((each) => [...each[key]]));
+    [this.#names, this.#paths, this.#inHome, this.#inCwd] = [all('names'), all('paths'), all('inHome'), all('inCwd')];
     this.#looksInHome = sources.some(({ looksInHome }) => looksInHome);
     // A compiled program has no code to read, and is taken to use its own name.
     this.#ownNames = new Set(
@@ -100,11 +101,19 @@ export class State {
     return found.filter((path) => !others.includes(path) && path !== '.nvm').map((path) => join(folder, path));
   }
 
+  /** What it has made in a private folder under a name that its code has, whatever that name looks like. */
+  madeIn(standIn: string): string[] {
+    const isMade = (path: string): boolean => (isFile(path) ? Boolean(statOf(path)?.size) : entriesOf(path).some((each) => each.isFile() && statOf(join(path, each.name))?.size));
+    const names = namesIn(standIn).filter((name) => this.#names.has(name) && !shared.includes(name) && !ofProject(name));
+    return names.filter((name) => isMade(join(standIn, name)));
+  }
+
   /** What it keeps in a working folder. */
   inWorkingFolder(folder: string): string[] {
     const isOwn = (name: string): boolean =>
       this.#names.has(name) &&
-      (isDataName(name) || (this.#paths.has(name) && /^\.\w|^(data|db|state|storage)$|[-_](data|db)$/.test(name)));
+      !ofProject(name) &&
+      (/^\.\w|.\.\w+$/.test(name) || this.#inCwd.has(name) || (this.#paths.has(name) && /^(data|db|state|storage)$|[-_](data|db)$/.test(name)));
     const credentials = credentialPlaces().map((path) => basename(path));
     return namesIn(folder)
       .filter((name) => isOwn(name) && !credentials.includes(name))
@@ -139,6 +148,12 @@ export async function moveOut(from: string, to: string): Promise<void> {
     await rename(draft, to + ending);
     await rm(from + ending, { recursive: true });
   }
+}
+
+/** What most projects have, and much code mentions. */
+function ofProject(name: string): boolean {
+  const usual = /^(README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\b|^(src|lib|dist|build|tests?|index\.html|setup\.cfg|Cargo\.toml|\.(python-version|editorconfig|next|tox|\w+_cache))$/;
+  return [usual, codeFile, manifest, envFile].some((pattern) => pattern.test(name));
 }
 
 function isDataName(name: string): boolean {

@@ -33,6 +33,8 @@ export interface Survey {
   caches: string[];
   named: Named[];
   hosts: string[];
+  /** Absolute paths in the launch that are not there, as on a disk that is yet to be mounted. */
+  missing: string[];
 }
 
 const settingsName = /config|settings|cert|(^|[^a-z])(ca|env)([^a-z]|$)|\.(pem|crt|ini|cfg|conf)$/i;
@@ -66,6 +68,7 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const scripts = wrapper ? [{ path: wrapper.script, isFolder: false, use: 'settings' } as const] : [];
   return {
     ...{ launch, program, state },
+    missing: words.map(({ text }) => text).filter((text) => /^\/[^\0\n]+$/.test(text) && !statOf(text) && !inLaunch.some(({ path }) => path === text)),
     caches: cachesOf(commandWords(read)),
     named: [...besideCode, ...besideScripts, ...inLaunch, ...loaded.flatMap(namedIn), ...envFiles, ...scripts],
     hosts: hostsIn([...words, ...loaded]),

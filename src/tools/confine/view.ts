@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import type { Mount } from '../../sandbox/policy.ts';
-import { foldersUpFrom, linksOnTheWay, statOf } from './paths.ts';
+import { makeMountPoint } from './mount-points.ts';
+import { foldersUpFrom, linksOnTheWay } from './paths.ts';
 
 /** Elsewhere a path can only be opened or closed where it lies. */
 export const canMount = process.platform === 'linux';
@@ -54,25 +54,8 @@ export class View {
       if (outer?.kind !== 'write' || !outer.source) return true;
       // Without mounts, a symlink leads from the private folder to what is lent.
       const { path } = mount;
-      clearWay(outer.source, relative(outer.path, path), canMount ? mount : { kind: 'symlink', path, target: path });
+      makeMountPoint(outer.source, relative(outer.path, path), canMount ? mount : { kind: 'symlink', path, target: path });
       return mount.kind !== 'symlink';
     });
-  }
-}
-
-/** The server may have left a symlink on the way to a mount point, which bubblewrap would follow. */
-function clearWay(privateFolder: string, way: string, mount: Mount): void {
-  const source = ('source' in mount && mount.source) || mount.path;
-  const isFolder = mount.kind !== 'symlink' && statOf(source)?.isDirectory() !== false;
-  let path = privateFolder;
-  for (const [index, step] of way.split('/').entries()) {
-    path = join(path, step);
-    const wantsFolder = isFolder || index < way.split('/').length - 1;
-    const found = lstatSync(path, { throwIfNoEntry: false });
-    const isInTheWay = found && (found.isDirectory() !== wantsFolder || (mount.kind === 'symlink' && !wantsFolder));
-    if (found?.isSymbolicLink()) rmSync(path);
-    else if (isInTheWay) renameSync(path, `${path}.${Date.now()}`);
-    if (wantsFolder) mkdirSync(path, { recursive: true });
-    else if (mount.kind === 'symlink') symlinkSync(mount.target, path);
   }
 }
