@@ -28,7 +28,6 @@ import type { PublicAddress } from './public-address.ts';
 import { openActivity } from './runs/activity.ts';
 import { createConsent } from './runs/consent.ts';
 import { createFixedMasking } from './runs/fixed-masking.ts';
-import { removeUncheckedErrors } from './runs/guest-values.ts';
 import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
@@ -94,7 +93,7 @@ export function createShare(
 
   return {
     async prepare() {
-      await Promise.all([runner.recover(), removeUncheckedErrors(core, results)]);
+      await runner.recover();
       for (const [name, limit] of Object.entries(givenCeilings)) {
         if (limit !== undefined) await ceilings.setByFlag(name as CeilingName, limit, needsSignature());
       }

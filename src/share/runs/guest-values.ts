@@ -1,28 +1,15 @@
-import type { Core } from '../../core/core.ts';
 import type { Job } from './dispatch.ts';
 import type { Ending } from './endings.ts';
 import { redactInput } from './redact-input.ts';
-import type { ResultTable } from './result-table.ts';
 
 /** An error quotes a file's base64 from its start or its end. */
 const FILE_EDGE = 4000;
-const UNCHECKED_ERROR = "The error is not kept, since it could not be checked for the guest's input.";
-
-/** The first release stored errors whole. Without the inputs they cannot be redacted, so they go, once. */
-export async function removeUncheckedErrors({ store, setting }: Core, results: ResultTable): Promise<void> {
-  const areRedacted = setting('stored-errors-are-redacted', false);
-  if (areRedacted.get()) return;
-  const hadAny = await store.write(() => {
-    areRedacted.setInWrite(true);
-    return results.replaceOwnerDetails(UNCHECKED_ERROR);
-  });
-  if (hadAny) store.scrub();
-}
 
 /** The ending as it may be stored: its detail holds nothing that the guest gave. Never rejects. */
 export async function withoutGuestValues(ending: Ending, job: Job, input: unknown): Promise<Ending> {
   if (!ending.detail) return ending;
-  return { ...ending, detail: await redact(ending.detail, job, input).catch(() => UNCHECKED_ERROR) };
+  const withheld = "The error is not kept, since it could not be checked for the guest's input.";
+  return { ...ending, detail: await redact(ending.detail, job, input).catch(() => withheld) };
 }
 
 async function redact(detail: string, { run, tool, args, files }: Job, input: unknown): Promise<string> {

@@ -18,8 +18,6 @@ export interface ResultTable {
   /** Removes the oldest results, if that is what it takes to stay within the total. */
   keep(result: NewResult): void;
   markDelivered(run: number): void;
-  /** Returns whether there were any. */
-  replaceOwnerDetails(text: string): boolean;
   /** Returns whether any may be left. */
   purgeSome(link: LinkRow): boolean;
 }
@@ -40,14 +38,6 @@ export function openResultTable({ db }: Store, totalBytes: number): ResultTable 
       insert.run(run, link, awaitsGuest ? 1 : 0, bytes, ownerDetail ?? null, guestJson);
     },
     markDelivered: (run) => void markDelivered.run(run),
-    replaceOwnerDetails(text) {
-      const { changes } = db
-        .prepare(`UPDATE results SET owner_detail = :text, bytes = octet_length(guest_json) + octet_length(:text)
-          WHERE owner_detail IS NOT NULL`)
-        .run({ text });
-      db.exec("UPDATE totals SET amount = (SELECT coalesce(sum(bytes), 0) FROM results) WHERE name = 'result_bytes'");
-      return changes > 0;
-    },
     purgeSome: (link) => purge.run(link.seq).changes === ROWS_A_STEP,
   };
 }
