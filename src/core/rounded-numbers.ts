@@ -6,14 +6,18 @@ import { Refusal } from '../protocol/errors.ts';
 import { markNumbers, numberMark } from '../protocol/exact-numbers.ts';
 import { childPointer, type Pointer } from '../protocol/json.ts';
 
-/** With more decimals or an exponent, a number is taken for a float, which programs often print with surplus digits. */
 const idOrAmount = /^-?\d+(\.\d{1,4}0*)?$/;
 
 export function markRounded(json: string): string {
   return markNumbers(json, (token) => {
     const value = Number(token);
     if (!Number.isFinite(value)) return true;
-    return (value === 0 || idOrAmount.test(token)) && digitsOf(token) !== digitsOf(String(value));
+    const digits = digitsOf(token);
+    if (digits === digitsOf(String(value))) return false;
+    // Programs often print a float with surplus digits, and then those are the double's own.
+    return (
+      value === 0 || idOrAmount.test(token) || digits !== digitsOf(value.toPrecision(Math.min(digits.length, 100)))
+    );
   });
 }
 

@@ -111,7 +111,13 @@ export class Assessment {
     const launch = this.#launch;
     if (!launch || 'url' in launch) return undefined;
     const { name: server, paths, allowances } = this.options;
-    const options = { server, paths, allowances, privateFolder: this.privateFolder, linkFolders: () => this.#linkFolders };
+    const options = {
+      server,
+      paths,
+      allowances,
+      privateFolder: this.privateFolder,
+      linkFolders: () => this.#linkFolders,
+    };
     this.#surveying ??= import('./grants.ts').then(({ Grants }) => Grants.of(launch, options));
     const surveying = this.#surveying;
     try {

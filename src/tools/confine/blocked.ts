@@ -22,7 +22,12 @@ export interface Failure {
 }
 
 /** The kernel does not say which files it kept back, so a server's own complaints are checked against its view. */
-export function blockedIn({ text, hosts, during, input }: Failure, view: View, cwd: string, dataDir: string): Blocked[] {
+export function blockedIn(
+  { text, hosts, during, input }: Failure,
+  view: View,
+  cwd: string,
+  dataDir: string,
+): Blocked[] {
   const secret = hiddenPaths(dataDir, []);
   const found = new Map<string, Blocked>();
   const note = (kind: Blocked['kind'], target: string, isSafe: boolean): void =>

@@ -65,12 +65,19 @@ export function grantOf(options: GrantOptions): Grant {
   const namedFolders = survey.named.filter(({ isFolder }) => isFolder).map(({ path }) => path);
   const writable = [...namedFolders, ...allowed.write, ...linkFolders];
   const mayBePlanted = (path: string): boolean =>
-    linksOnTheWay(path).some(([link]) => writable.map(realPath).some((folder) => isInside(folder, dirname(link)) && !isInside(folder, realPath(path)) && !isInside(folder, home)));
+    linksOnTheWay(path).some(([link]) =>
+      writable
+        .map(realPath)
+        .some(
+          (folder) => isInside(folder, dirname(link)) && !isInside(folder, realPath(path)) && !isInside(folder, home),
+        ),
+    );
 
   function lend({ path, isFolder, isNew, use }: Named, isLinks: boolean): void {
     const real = realPath(path);
     const isSecret = isHidden(real, credentials) || real === realPath(paths.dataDir);
-    if (mayBePlanted(path) || isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real))) return;
+    if (mayBePlanted(path) || isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real)))
+      return;
     if (isFolder && (isSecret || isInside(real, home))) {
       // One allowance inside it is an answer too: the owner has chosen that part.
       const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
@@ -98,9 +105,15 @@ export function grantOf(options: GrantOptions): Grant {
     lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
   }
   const cwd = realPath(program.base);
-  const doubled = [home, cwd].flatMap((folder) => state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)));
+  const doubled = [home, cwd].flatMap((folder) =>
+    state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)),
+  );
   const credentialFiles = credentialPlaces();
-  for (const path of [...state.inHome(home), ...state.inWorkingFolder(cwd), ...doubled.filter((each) => statOf(each) && !credentialFiles.includes(each))]) {
+  for (const path of [
+    ...state.inHome(home),
+    ...state.inWorkingFolder(cwd),
+    ...doubled.filter((each) => statOf(each) && !credentialFiles.includes(each)),
+  ]) {
     const real = realPath(path);
     const isOwn = [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
     const isAnswered = decided.some((each) => isInside(each, real) || isInside(real, each));

@@ -43,7 +43,14 @@ export class Grants {
     const key = `${mayWriteFolders} ${scope?.key}`;
     const grant =
       this.#known.get(key) ??
-      grantOf({ ...this.options, linkFolders: linkFolders(), scope, mayWriteFolders, survey: this.survey, allowed: allowances.of(server) });
+      grantOf({
+        ...this.options,
+        linkFolders: linkFolders(),
+        scope,
+        mayWriteFolders,
+        survey: this.survey,
+        allowed: allowances.of(server),
+      });
     this.#known.set(key, grant);
     return grant;
   }

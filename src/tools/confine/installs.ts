@@ -10,7 +10,7 @@ const toolchainsInHome =
 const LARGEST_TEXT_BYTES = 4 * 1024 * 1024;
 const partsOfPrefix = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'conf', 'pyvenv.cfg'];
 
-export const toolchains = (): string[] => toolchainsInHome.map((path) => join(realHome(), path));
+export const toolchains = (home = realHome()): string[] => toolchainsInHome.map((path) => join(home, path));
 
 /** Whether a folder is a Python or conda environment. */
 export function isEnvironment(folder: string): boolean {
@@ -22,7 +22,7 @@ export function installationOf(path: string, cwd: string): string[] | undefined 
   const home = realHome();
   const above = foldersUpFrom(dirname(path));
   const packages = above.findLast((folder) => basename(folder) === 'node_modules');
-  const toolchain = toolchains().find((folder) => isInside(folder, path));
+  const toolchain = toolchains(home).find((folder) => isInside(folder, path));
   if (toolchain ?? packages) return [(toolchain ?? packages) as string];
   const userLibraries = join(home, '.local/lib');
   if (isInside(userLibraries, path)) return [userLibraries];

@@ -14,7 +14,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { headOf } from './installs.ts';
-import { statOf } from './paths.ts';
+import { realPath, statOf } from './paths.ts';
 
 /** A larger file that cannot be linked is mounted, since copying it after each call would take too long. */
 const LARGEST_COPY_BYTES = 16 * 1024 * 1024;
@@ -81,7 +81,11 @@ export class KeptFiles {
       const [outside, inside] = [lstatOf(real), lstatOf(twin)];
       const [hasRealMoved, hasTwinMoved] = [stampOf(outside) !== stamps[0], stampOf(inside) !== stamps[1]];
       if (!hasRealMoved && !hasTwinMoved) continue;
-      if (outside?.ino === inside?.ino && outside?.dev === inside?.dev)
+      if (outside?.isFile() === false || realPath(real) !== real) {
+        // A symlink has taken its place, or that of a folder above it, and what it leads to is not lent.
+        rmSync(twin, { force: true, recursive: true });
+        this.#pairs.delete(twin);
+      } else if (outside?.ino === inside?.ino && outside?.dev === inside?.dev)
         pair.stamps = [stampOf(outside), stampOf(inside)];
       else if (!hasRealMoved && (inside?.isFile() ?? mayDelete)) this.#follow(pair, twin, real);
       else {

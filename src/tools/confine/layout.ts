@@ -56,6 +56,8 @@ export class Layout {
   static async of(options: LayoutOptions): Promise<Layout> {
     const { survey, grant } = options;
     const { launch, program } = survey;
+    const swapped = grant.paths.find(({ real }) => realPath(real) !== real);
+    if (swapped) throw new Error(`${swapped.path} has just become a symlink.`);
     const layout = new Layout(options);
     const { view } = layout;
     const system = systemView();

@@ -1,4 +1,13 @@
-import { appendFileSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Mount } from '../../sandbox/policy.ts';
 import { textOf } from './installs.ts';
@@ -32,7 +41,8 @@ export function removeMountPoints(privateFolder: string): void {
   const list = join(privateFolder, LIST);
   for (const path of textOf(list).split('\0').filter(Boolean).sort().reverse()) {
     const isOurs = path.startsWith(`${privateFolder}/`) && realPath(dirname(path)) === dirname(path);
-    const found = isOurs && statOf(dirname(path))?.isDirectory() ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+    const found =
+      isOurs && statOf(dirname(path))?.isDirectory() ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
     if (found?.isDirectory() && entriesOf(path).length === 0) rmdirSync(path);
     else if (found?.isSymbolicLink() || (found?.isFile() && found.size === 0)) rmSync(path);
   }

@@ -110,13 +110,15 @@ export class Program {
   /** A server may call any program on its PATH. A script there may be personal, and is left out. */
   #addSearchPath(): void {
     for (const folder of new Set(this.#searchPath)) {
-      if (/^\/(usr\/)?s?bin$/.test(realPath(folder))) continue;
-      const [first] = entriesOf(folder);
-      if (first && installationOf(join(realPath(folder), first.name), this.#cwd)) this.paths.add(folder);
+      const real = realPath(folder);
+      if (/^\/(usr\/)?s?bin$/.test(real)) continue;
       for (const entry of entriesOf(folder)) {
+        // Only a symlink can lead out of what is shown already.
+        if (!entry.isSymbolicLink() && (real.startsWith('/usr/') || this.paths.has(folder))) continue;
         const path = join(folder, entry.name);
-        const isInstalled = isExecutable(path) && (installationOf(realPath(path), this.#cwd) || isBinary(path));
-        if (isInstalled) this.#addFile(path, false);
+        if (!isExecutable(path) || !(installationOf(realPath(path), this.#cwd) || isBinary(path))) continue;
+        this.#addFile(path, false);
+        if (!this.paths.has(folder) && installationOf(join(real, entry.name), this.#cwd)) this.paths.add(folder);
       }
     }
   }

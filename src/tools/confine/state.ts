@@ -51,7 +51,8 @@ export class State {
     command: string,
   ) {
     const { sources } = program;
-    const all = (key: 'names' | 'paths' | 'inHome' | 'inCwd'): Set<string> => new Set(sources.flatMap((each) => [...each[key]]));
+    const all = (key: 'names' | 'paths' | 'inHome' | 'inCwd'): Set<string> =>
+      new Set(sources.flatMap((each) => [...each[key]]));
     [this.#names, this.#paths, this.#inHome, this.#inCwd] = [all('names'), all('paths'), all('inHome'), all('inCwd')];
     this.#looksInHome = sources.some(({ looksInHome }) => looksInHome);
     // A compiled program has no code to read, and is taken to use its own name.
@@ -103,8 +104,13 @@ export class State {
 
   /** What it has made in a private folder under a name that its code has, whatever that name looks like. */
   madeIn(standIn: string): string[] {
-    const isMade = (path: string): boolean => (isFile(path) ? Boolean(statOf(path)?.size) : entriesOf(path).some((each) => each.isFile() && statOf(join(path, each.name))?.size));
-    const names = namesIn(standIn).filter((name) => this.#names.has(name) && !shared.includes(name) && !ofProject(name));
+    const isMade = (path: string): boolean =>
+      isFile(path)
+        ? Boolean(statOf(path)?.size)
+        : entriesOf(path).some((each) => each.isFile() && statOf(join(path, each.name))?.size);
+    const names = namesIn(standIn).filter(
+      (name) => this.#names.has(name) && !shared.includes(name) && !ofProject(name),
+    );
     return names.filter((name) => isMade(join(standIn, name)));
   }
 
@@ -113,7 +119,9 @@ export class State {
     const isOwn = (name: string): boolean =>
       this.#names.has(name) &&
       !ofProject(name) &&
-      (/^\.\w|.\.\w+$/.test(name) || this.#inCwd.has(name) || (this.#paths.has(name) && /^(data|db|state|storage)$|[-_](data|db)$/.test(name)));
+      (/^\.\w|.\.\w+$/.test(name) ||
+        this.#inCwd.has(name) ||
+        (this.#paths.has(name) && /^(data|db|state|storage)$|[-_](data|db)$/.test(name)));
     const credentials = credentialPlaces().map((path) => basename(path));
     return namesIn(folder)
       .filter((name) => isOwn(name) && !credentials.includes(name))
@@ -152,7 +160,8 @@ export async function moveOut(from: string, to: string): Promise<void> {
 
 /** What most projects have, and much code mentions. */
 function ofProject(name: string): boolean {
-  const usual = /^(README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\b|^(src|lib|dist|build|tests?|index\.html|setup\.cfg|Cargo\.toml|\.(python-version|editorconfig|next|tox|\w+_cache))$/;
+  const usual =
+    /^(README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|AGENTS|CLAUDE)\b|^(src|lib|dist|build|tests?|index\.html|setup\.cfg|Cargo\.toml|\.(python-version|editorconfig|next|tox|\w+_cache))$/;
   return [usual, codeFile, manifest, envFile].some((pattern) => pattern.test(name));
 }
 

@@ -68,7 +68,9 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const scripts = wrapper ? [{ path: wrapper.script, isFolder: false, use: 'settings' } as const] : [];
   return {
     ...{ launch, program, state },
-    missing: words.map(({ text }) => text).filter((text) => /^\/[^\0\n]+$/.test(text) && !statOf(text) && !inLaunch.some(({ path }) => path === text)),
+    missing: words
+      .map(({ text }) => text)
+      .filter((text) => /^\/[^\0\n]+$/.test(text) && !statOf(text) && !inLaunch.some(({ path }) => path === text)),
     caches: cachesOf(commandWords(read)),
     named: [...besideCode, ...besideScripts, ...inLaunch, ...loaded.flatMap(namedIn), ...envFiles, ...scripts],
     hosts: hostsIn([...words, ...loaded]),

@@ -54,7 +54,11 @@ export class View {
       if (outer?.kind !== 'write' || !outer.source) return true;
       // Without mounts, a symlink leads from the private folder to what is lent.
       const { path } = mount;
-      makeMountPoint(outer.source, relative(outer.path, path), canMount ? mount : { kind: 'symlink', path, target: path });
+      makeMountPoint(
+        outer.source,
+        relative(outer.path, path),
+        canMount ? mount : { kind: 'symlink', path, target: path },
+      );
       return mount.kind !== 'symlink';
     });
   }
