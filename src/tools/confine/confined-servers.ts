@@ -106,7 +106,6 @@ export class ConfinedServers {
 
   /** Whether all must start again before the process of this grant, or its spares, take a call. */
   async isOutdated(grant: Grant): Promise<boolean> {
-    if (this.hasPrivateLog()) return true;
     const key = this.#keyOf(grant);
     for (const [each, server] of this.#servers) if (each.startsWith(key) && (await server.isOutdated())) return true;
     return false;
@@ -117,13 +116,13 @@ export class ConfinedServers {
   }
 
   beforeCall(): void {
-    this.#keptFiles.sync();
+    this.#keptFiles.sync('before');
   }
 
   /** What a call has written is in the real files before its caller hears of it. */
   afterCall(server: ConfinedServer): void {
     server.removeRedirects();
-    this.#keptFiles.sync({ mayDelete: true });
+    this.#keptFiles.sync('after');
   }
 
   /** `gently` lets the calls in progress finish. */

@@ -72,12 +72,14 @@ export class KeptFiles {
   }
 
   /**
-   * Brings each pair in step. It runs before a call, and again before the call is answered.
+   * Brings each pair in step. Before a call only the owner's changes are looked for, and after it only the server's.
    * Only a call deletes a real file: a twin that goes missing at another time was not removed by its server.
    */
-  sync({ mayDelete = false } = {}): void {
+  sync(when?: 'before' | 'after'): void {
     for (const pair of this.#pairs.values()) {
       const { real, twin, stamps } = pair;
+      if (when === 'before' && stampOf(lstatOf(real)) === stamps[0]) continue;
+      if (when === 'after' && stampOf(lstatOf(twin)) === stamps[1]) continue;
       const [outside, inside] = [lstatOf(real), lstatOf(twin)];
       const [hasRealMoved, hasTwinMoved] = [stampOf(outside) !== stamps[0], stampOf(inside) !== stamps[1]];
       if (!hasRealMoved && !hasTwinMoved) continue;
@@ -87,7 +89,7 @@ export class KeptFiles {
         this.#pairs.delete(twin);
       } else if (outside?.ino === inside?.ino && outside?.dev === inside?.dev)
         pair.stamps = [stampOf(outside), stampOf(inside)];
-      else if (!hasRealMoved && (inside?.isFile() ?? mayDelete)) this.#follow(pair, twin, real);
+      else if (!hasRealMoved && (inside?.isFile() ?? when === 'after')) this.#follow(pair, twin, real);
       else {
         if (hasTwinMoved && inside?.isFile()) this.#setAside(twin, real);
         this.#follow(pair, real, twin);
