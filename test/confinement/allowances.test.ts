@@ -61,6 +61,12 @@ test('a failure that is told as an ordinary result is explained, and offered onl
   expect(await offered()).toEqual([[report, true]]);
 });
 
+test('a link that fixes a file of credentials is held', async () => {
+  const credentials = join(home, '.aws/credentials');
+  const link = await (await connect('--', ...obedient)).share('look', '--fix', `/in_path="${credentials}"`);
+  expect((await link.view()).confinementHold).toMatchObject({ reason: 'credentials', paths: [credentials] });
+});
+
 test("a trial's token is good on the local listener alone", async () => {
   const { trialUrl } = await stage.service.share('text/reading_time');
   const status = async (origin) =>

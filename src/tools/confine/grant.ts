@@ -48,9 +48,9 @@ const dependencies = /\/(node_modules|site-packages)(\/|$)|^\/(usr|etc|opt)$/;
 const systemFile = /^\/usr\/(?!.*\/(node_modules|\w+-packages)\/|local\/var\/)/;
 
 export function grantOf(options: GrantOptions): Grant {
-  const { server, survey, allowed, paths, scope, mayWriteFolders, linkFolders, privateFolder } = options;
-  const { program, state, launch } = survey;
-  const [home, dataDir] = [realHome(), realPath(paths.stateDir)];
+  const { server, survey, allowed, paths, scope, mayWriteFolders, linkFolders } = options;
+  const { program, launch } = survey;
+  const home = realHome();
   const credentials = hiddenPaths(paths.stateDir, []);
   const decided = [...allowed.read, ...allowed.write, ...allowed.hide].map(realPath);
   const lent = new Map<string, Lent>();
@@ -78,7 +78,8 @@ export function grantOf(options: GrantOptions): Grant {
     const isSecret = isHidden(real, credentials) || real === realPath(paths.dataDir);
     if (mayBePlanted(path) || isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real)))
       return;
-    if (isFolder && (isSecret || isInside(real, home))) {
+    // A server must read its own key file, but a link that names one needs the owner's word.
+    if (isSecret ? isFolder || isLinks : isFolder && isInside(real, home)) {
       // One allowance inside it is an answer too: the owner has chosen that part.
       const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
       if (!isDecided) undecided[isSecret ? 'credentials' : 'home'].add(real);
@@ -88,7 +89,7 @@ export function grantOf(options: GrantOptions): Grant {
     const isWritable = mayWrite && !isSecret && use !== 'settings' && use !== 'code';
     const outer = around(real);
     const hasSecrets = isSecret || use === 'settings' || use === 'credentials';
-    if (outer && !hasSecrets && (outer.isWritable || !isWritable || (isLinks && outer.isAllowed))) return;
+    if (outer && !hasSecrets && (outer.isWritable || !isWritable)) return;
     // A folder that has been moved away is not made again, as it would look empty.
     if (statOf(real) || (isWritable && (!isFolder || isNew)))
       lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: false, isLinks });
@@ -104,22 +105,10 @@ export function grantOf(options: GrantOptions): Grant {
     if (isNeedless || mayBePlanted(path) || isOwnData(real, paths) || !(statOf(real) || isWritable)) continue;
     lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
   }
-  const cwd = realPath(program.base);
-  const doubled = [home, cwd].flatMap((folder) =>
-    state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)),
-  );
-  const credentialFiles = credentialPlaces();
-  for (const path of [
-    ...state.inHome(home),
-    ...state.inWorkingFolder(cwd),
-    ...doubled.filter((each) => statOf(each) && !credentialFiles.includes(each)),
-  ]) {
+  const answered = [...decided, ...lent.keys()];
+  for (const path of stateOf(options)) {
     const real = realPath(path);
-    const isOwn = [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
-    const isAnswered = decided.some((each) => isInside(each, real) || isInside(real, each));
-    const isNamed = around(real) || [...lent.keys()].some((each) => isInside(real, each));
-    if (!isOwn && !isAnswered && !isNamed && !isInside(real, dataDir) && !isInside(real, cwd))
-      undecided.state.add(path);
+    if (!answered.some((each) => isInside(each, real) || isInside(real, each))) undecided.state.add(path);
   }
 
   const values = (scope?.values ?? []).map((text) => ({ text, label: '', mayBeBare: false }));
@@ -137,4 +126,20 @@ export function grantOf(options: GrantOptions): Grant {
     network: { isPublicOpen, hosts },
     hold: open && holdFor(server, { reason: reason as keyof typeof undecided, paths: [...open] }),
   };
+}
+
+/** What the server seems to keep among the owner's files, and would find empty in its private folders. */
+function stateOf({ survey: { program, state }, paths, privateFolder }: GrantOptions): string[] {
+  const [home, cwd] = [realHome(), realPath(program.base)];
+  const credentials = credentialPlaces();
+  const doubled = [home, cwd]
+    .flatMap((folder) => state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)))
+    .filter((path) => statOf(path) && !credentials.includes(path));
+  const isProgram = (path: string): boolean =>
+    [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
+  const holdsOurs = (path: string): boolean =>
+    [cwd, realPath(paths.stateDir)].some((each) => isInside(realPath(path), each));
+  return [...state.inHome(home), ...state.inWorkingFolder(cwd), ...doubled].filter(
+    (path) => !isProgram(path) && !holdsOurs(path),
+  );
 }
