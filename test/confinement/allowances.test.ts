@@ -67,6 +67,17 @@ test('a link that fixes a file of credentials is held', async () => {
   expect((await link.view()).confinementHold).toMatchObject({ reason: 'credentials', paths: [credentials] });
 });
 
+test('a relative path in a complaint is found in the working folder', async () => {
+  await write(join(stage.work, '.tasks/open.db'), 'x');
+  const server = await connect('--', ...obedient);
+  await (await server.share('act')).trial(
+    "Promise.reject(new Error('Could not find .tasks/open.db. Run init first.'))",
+  );
+  expect((await server.view()).blocked).toMatchObject([
+    { target: join(stage.work, '.tasks/open.db'), isOffered: true },
+  ]);
+});
+
 test("a trial's token is good on the local listener alone", async () => {
   const { trialUrl } = await stage.service.share('text/reading_time');
   const status = async (origin) =>

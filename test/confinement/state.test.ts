@@ -116,3 +116,28 @@ test('state that was not foreseen holds the link as soon as the server begins a 
   await link.wish("(fs.mkdirSync(place), fs.writeFileSync(place + '/2', 'second'))");
   await expect.poll(async () => (await link.view()).confinementHold?.paths).toEqual([join(work, 'tickets')]);
 });
+
+test("state at the top of the repository is found from a subfolder, and so is that top, without git's files", async () => {
+  const project = await stage.folder('git init -q .; mkdir sub .cards; printf old >.cards/a');
+  const script = join(home, 'rooted/server.mjs');
+  await write(script, `globalThis.marks = ['.git', '.cards'];\n${obedientSource}`);
+  const server = await connect('--cwd', join(project, 'sub'), '--', 'node', script);
+  const link = await server.share('act');
+  expect((await link.view()).confinementHold.paths).toEqual([join(project, '.cards')]);
+  await server.allow('--write', join(project, '.cards'));
+  expect(await link.wish("JSON.stringify([fs.readdirSync('../.git'), fs.readFileSync('../.cards/a', 'utf8')])")).toBe(
+    '[[],"old"]',
+  );
+});
+
+test("state that a server's companion package names is found, but not what any other dependency names", async () => {
+  const modules = join(home, 'installed/node_modules');
+  const project = await stage.folder('mkdir .plans .other');
+  const dependencies = { 'plans-core': '1', other: '1' };
+  await write(join(modules, 'plans-mcp/package.json'), JSON.stringify({ name: 'plans-mcp', dependencies }));
+  await write(join(modules, 'plans-mcp/index.mjs'), obedientSource);
+  await write(join(modules, 'plans-core/index.js'), "exports.place = '.plans';");
+  await write(join(modules, 'other/index.js'), "exports.place = '.other';");
+  const link = await (await connect('--cwd', project, '--', 'node', join(modules, 'plans-mcp/index.mjs'))).share('act');
+  expect((await link.view()).confinementHold.paths).toEqual([join(project, '.plans')]);
+});

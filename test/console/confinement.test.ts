@@ -200,7 +200,8 @@ test("what a guest's run was kept from is offered only after the owner's trial, 
   await sees(`Reading ${key} · in your trial`, rowOf('tried'));
   await checkScreen();
   await press(`Allow: ${note}`);
-  await rowOf('tried').getByText('Blocked by confinement').waitFor({ state: 'detached' });
+  await rowOf('tried').getByText(`Reading ${note}`).waitFor({ state: 'detached' });
+  await sees(`Reading ${key} · in your trial`, rowOf('tried'));
   expect(await readAsGuest(link, note)).toContain('Buy milk');
 });
 

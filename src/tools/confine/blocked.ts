@@ -9,7 +9,8 @@ import type { View } from './view.ts';
 const missing =
   /ENOENT|EACCES|no such file|no files? found|not found|(not|n't) exist|(cannot|can't|could not|unable to) (find|open|access|read|load)|permission denied|not permitted|NoSuchPath|accessible|not a (valid )?(file|directory)/i;
 const unwritable = /EROFS|EBUSY|EXDEV|read-?only (file system|database)|resource busy|cross-device/i;
-const pathInText = /(?<=["'`])[^"'`\n]{1,1000}(?=["'`])|(?<![\w:/.])~?\/[^\s"'`:,;()<>[\]]{1,1000}/g;
+const pathInText =
+  /(?<=["'`])[^"'`\n]{1,1000}(?=["'`])|(?<![\w:/.~-])(?:~?\/|[\w.-]+\/|\.(?=\w))[^\s"'`:,;()<>[\]]{1,1000}/g;
 const TEXT_CHARACTERS = 16_000;
 
 export interface Failure {

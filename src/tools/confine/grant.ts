@@ -129,17 +129,19 @@ export function grantOf(options: GrantOptions): Grant {
 }
 
 /** What the server seems to keep among the owner's files, and would find empty in its private folders. */
-function stateOf({ survey: { program, state }, paths, privateFolder }: GrantOptions): string[] {
-  const [home, cwd] = [realHome(), realPath(program.base)];
+function stateOf({ survey: { program, state, workingFolders }, paths, privateFolder }: GrantOptions): string[] {
+  const home = realHome();
   const credentials = credentialPlaces();
-  const doubled = [home, cwd]
+  const doubled = [home, ...workingFolders]
     .flatMap((folder) => state.madeIn(standInFor(privateFolder, folder)).map((name) => join(folder, name)))
     .filter((path) => statOf(path) && !credentials.includes(path));
   const isProgram = (path: string): boolean =>
     [...program.paths].some((each) => isInside(each, path) || isInside(path, each));
   const holdsOurs = (path: string): boolean =>
-    [cwd, realPath(paths.stateDir)].some((each) => isInside(realPath(path), each));
-  return [...state.inHome(home), ...state.inWorkingFolder(cwd), ...doubled].filter(
-    (path) => !isProgram(path) && !holdsOurs(path),
-  );
+    [...workingFolders, realPath(paths.stateDir)].some((each) => isInside(realPath(path), each));
+  return [
+    ...state.inHome(home),
+    ...workingFolders.flatMap((folder) => state.inWorkingFolder(folder)),
+    ...doubled,
+  ].filter((path) => !isProgram(path) && !holdsOurs(path));
 }

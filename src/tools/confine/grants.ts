@@ -5,7 +5,7 @@ import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
 import { type Grant, grantOf } from './grant.ts';
 import { standInFor } from './layout.ts';
-import { realHome, realPath } from './paths.ts';
+import { realHome } from './paths.ts';
 import { isMovable, moveOut } from './state.ts';
 import { type Survey, surveyOf } from './survey.ts';
 
@@ -62,9 +62,9 @@ export class Grants {
 
   /** State that the server has begun in a private folder, each with the place where it would have been. */
   newState(): [from: string, to: string][] {
-    const { state, program } = this.survey;
+    const { state, workingFolders } = this.survey;
     const { privateFolder, allowances, server } = this.options;
-    const places = [...new Set([realHome(), realPath(program.base)])].flatMap((real) => {
+    const places = [...new Set([realHome(), ...workingFolders])].flatMap((real) => {
       const standIn = standInFor(privateFolder, real);
       const found = [...(real === realHome() ? state.inHome(standIn) : []), ...state.inWorkingFolder(standIn)];
       return [...new Set(found)].map((from): [string, string] => [from, join(real, relative(standIn, from))]);

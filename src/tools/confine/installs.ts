@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
-import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, statOf, unlessAbsent } from './paths.ts';
+import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, realPath, statOf, unlessAbsent } from './paths.ts';
 
 /** Folders in the home that hold nothing but programs. */
 const toolchainsInHome =
@@ -71,4 +71,31 @@ export function headOf(file: string): string {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** The installed packages that belong with this one, as `notes-core` does with `notes-mcp`. Its state is often theirs. */
+export function companionsOf(folder: string): string[] {
+  const stemOf = (name: string): string | undefined =>
+    name
+      .toLowerCase()
+      .split(/[/_-]/)
+      .find((word) => !/^(mcp|server|@modelcontextprotocol)$/.test(word));
+  if (/(site|dist)-packages$/.test(dirname(folder))) {
+    const stem = stemOf(basename(folder));
+    const names = entriesOf(dirname(folder)).map(({ name }) => name);
+    return names
+      .filter((name) => /^\w+$/.test(name) && stem && stemOf(name) === stem)
+      .map((name) => join(dirname(folder), name))
+      .filter(isFolder);
+  }
+  const { name = '', dependencies = {} } = JSON.parse(textOf(join(folder, 'package.json')) || '{}');
+  return Object.keys(dependencies)
+    .filter((each) => stemOf(name) && stemOf(each) === stemOf(name))
+    .flatMap(
+      (each) =>
+        foldersUpFrom(folder)
+          .map((parent) => join(parent, 'node_modules', each))
+          .find(isFolder) ?? [],
+    )
+    .map(realPath);
 }

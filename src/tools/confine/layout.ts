@@ -11,7 +11,7 @@ import type { Grant, Lent } from './grant.ts';
 import { Guards } from './guards.ts';
 import { toolchains } from './installs.ts';
 import type { KeptFiles } from './kept-files.ts';
-import { entriesOf, envFile, realHome, realPath, statOf } from './paths.ts';
+import { entriesOf, envFile, isFolder, realHome, realPath, statOf } from './paths.ts';
 import type { Survey } from './survey.ts';
 import { canMount, View } from './view.ts';
 
@@ -62,13 +62,16 @@ export class Layout {
     const { view } = layout;
     const system = systemView();
     for (const mount of system) view.set(mount);
-    for (const folder of new Set([homedir(), launch.cwd, program.base].map(realPath))) {
+    for (const folder of new Set([homedir(), launch.cwd, ...survey.workingFolders].map(realPath))) {
       if (folder !== '/' && (folder === realHome() || !view.at(folder))) layout.standIn(folder);
     }
     layout.#showProgram();
-    for (const folder of grant.paths.filter(({ isFolder }) => isFolder)) await layout.#showFolder(folder);
+    for (const folder of grant.paths.filter((each) => each.isFolder)) await layout.#showFolder(folder);
     layout.#addGuards();
-    for (const file of grant.paths.filter(({ isFolder }) => !isFolder)) layout.#showFile(file);
+    // Programs find a project's top, and so their state, by this mark. What it holds stays out of sight.
+    const mark = survey.repositoryRoot && join(survey.repositoryRoot, '.git');
+    if (mark && canMount && !view.access(mark)) view.set({ kind: 'hidden', path: mark, isFolder: isFolder(mark) });
+    for (const file of grant.paths.filter((each) => !each.isFolder)) layout.#showFile(file);
     for (const path of [...layout.watched, ...grant.paths.map(({ real }) => real)]) {
       if (view.at(path)) view.pinFoldersAbove(path);
     }
@@ -170,7 +173,7 @@ export class Layout {
     let source = around?.kind === 'write' ? around.source : undefined;
     // The folder that all links share must not hold what only one of them is lent.
     const mustMount = isLinks && source === standInFor(privateFolder, folder);
-    const isInLentFolder = grant.paths.some(({ real, isFolder }) => isFolder && isInside(real, path));
+    const isInLentFolder = grant.paths.some((each) => each.isFolder && isInside(each.real, path));
     const siblings = view.access(folder) ? entriesOf(folder).map(({ name }) => join(folder, name)) : [];
     if (!source && !isInLentFolder && folder !== '/' && siblings.length <= MOST_SIBLINGS) {
       const ofLink = join(privateFolder, `link-${hashOf([folder, grant.paths]).slice(0, 12)}`);

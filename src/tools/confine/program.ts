@@ -1,7 +1,16 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import type { CommandLaunch } from '../launch.ts';
-import { editablesIn, headOf, installationOf, isBinary, isEnvironment, sitePackagesOf, textOf } from './installs.ts';
+import {
+  companionsOf,
+  editablesIn,
+  headOf,
+  installationOf,
+  isBinary,
+  isEnvironment,
+  sitePackagesOf,
+  textOf,
+} from './installs.ts';
 import { type Mentions, mentionsIn, sourceFilesIn } from './mentions.ts';
 import { commandWords, pathsIn, wordsOf } from './names.ts';
 import {
@@ -231,7 +240,10 @@ export class Program {
   }
 
   #addSources(folder: string): void {
+    if (this.#seen.has(folder)) return;
+    this.#seen.add(folder);
     this.paths.add(folder);
+    for (const companion of companionsOf(folder)) this.#addSources(companion);
     for (const file of sourceFilesIn(folder)) this.#sourceFiles.add(file);
   }
 

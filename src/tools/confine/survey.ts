@@ -30,6 +30,10 @@ export interface Survey {
   launch: Required<CommandLaunch>;
   program: Program;
   state: State;
+  /** The real folders that it takes for its own: the working folder, and the top of the repository around that. */
+  workingFolders: string[];
+  /** That top, if its code looks for it. */
+  repositoryRoot?: string;
   caches: string[];
   named: Named[];
   hosts: string[];
@@ -64,6 +68,11 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const loaded = wordsInEnvFiles([...inLaunch, ...envFiles], [...inLaunch, ...besideScripts]).filter(({ label }) =>
     program.sources.some(({ variables }) => variables.has(label.toUpperCase())),
   );
+  const base = realPath(program.base);
+  const looksForRoot = program.sources.some(({ names }) => names.has('.git'));
+  const repositoryRoot = foldersUpFrom(base).find(
+    (folder) => looksForRoot && folder !== '/' && statOf(join(folder, '.git')),
+  );
   // A wrapper may export a key.
   const scripts = wrapper ? [{ path: wrapper.script, isFolder: false, use: 'settings' } as const] : [];
   return {
@@ -71,6 +80,8 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
     missing: words
       .map(({ text }) => text)
       .filter((text) => /^\/[^\0\n]+$/.test(text) && !statOf(text) && !inLaunch.some(({ path }) => path === text)),
+    repositoryRoot,
+    workingFolders: [...new Set([base, repositoryRoot ?? base])],
     caches: cachesOf(commandWords(read)),
     named: [...besideCode, ...besideScripts, ...inLaunch, ...loaded.flatMap(namedIn), ...envFiles, ...scripts],
     hosts: hostsIn([...words, ...loaded]),

@@ -36,7 +36,7 @@ export function LinkAddress({ link }: { link: Link }): JSX.Element {
         </div>
         {!address && !isOpening && (
           <div class="stack tight">
-            <p class="muted">{t('address.meanwhile')}</p>
+            <p class="muted">{t(link.status === 'active' ? 'address.meanwhile' : 'address.local')}</p>
             <AddressBox address={link.localUrl} label={t('address.local')} />
           </div>
         )}

@@ -49,7 +49,7 @@ export async function withConsent<T>(
 
 /** Answers with the fingerprint of the very definition that it shows. */
 function ConfirmTool({ preview, answer }: { preview: LinkPreview; answer(fingerprint?: string): void }): JSX.Element {
-  const { tool, reach } = preview;
+  const { tool, reach, confinementHold: hold } = preview;
   const isInHermes = reach?.kind === 'hermes';
   return (
     <Dialog title={isInHermes ? confinementText('hermes.title') : t('confirm.title')} onClose={() => answer()}>
@@ -67,6 +67,11 @@ function ConfirmTool({ preview, answer }: { preview: LinkPreview; answer(fingerp
       </div>
       <p>{t('confirm.meaning')}</p>
       {!isInHermes && <ReachSentence reach={reach} />}
+      {hold && (
+        <div class="notice warn">
+          <HoldCause hold={hold} />
+        </div>
+      )}
       <div class="row actions">
         <button type="button" onClick={() => answer()}>
           {t('cancel')}
