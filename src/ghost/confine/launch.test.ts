@@ -1,0 +1,23 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { hiddenPaths } from '../../sandbox/hidden.ts';
+import { placesIn } from '../places.ts';
+import { clonePolicy } from './launch.ts';
+
+test("on macOS a dry run has /tmp and its own servers, and no app's data", () => {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'sharelet-')));
+  vi.stubEnv('HOME', home);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(home, { recursive: true });
+  });
+  const [root, data, apps] = ['project', 'data', 'Library/Application Support'].map((name) => join(home, name));
+  for (const folder of [root, data, apps]) mkdirSync(folder, { recursive: true });
+  const places = placesIn(join(data, 'dry-run'));
+  const { mounts, ownLoopback } = clonePolicy({ root, places, hidden: hiddenPaths(data, []) });
+  const pathsOf = (wanted) => mounts.filter(({ kind }) => kind === wanted).map(({ path }) => path);
+  expect(pathsOf('hidden')).toEqual(expect.arrayContaining([data, apps]));
+  expect([pathsOf('write'), ownLoopback]).toEqual([[places.copy, places.temp, '/private/tmp'], true]);
+});
