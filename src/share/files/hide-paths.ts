@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { anyOf } from '../any-of.ts';
 
 /**
  * Takes folders out of a text, so that a path within one reads as the guest gave it. Each is found as it is, and as
@@ -22,8 +23,5 @@ function spellingsOf(folders: string[]): string {
     `file://${folder}`,
     pathToFileURL(folder).href,
   ]);
-  return [...new Set(spellings)]
-    .sort((a, b) => b.length - a.length)
-    .map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
-    .join('|');
+  return anyOf(spellings);
 }

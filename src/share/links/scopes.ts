@@ -32,7 +32,7 @@ export function scopeOf({ risk }: Pick<Tool, 'risk'>, rules: InputRules): Scope 
 }
 
 export interface ScopeReporter {
-  /** Reports at once, if a link that was just made or edited brings a new scope. */
+  /** Reports at once, if a link that was just made brings a new scope. */
   add(tool: Tool, rules: InputRules): void;
   stop(): void;
 }

@@ -3,6 +3,7 @@ import { FileCheck } from '../../core/file-check/check.ts';
 import type { Masking, Secrets } from '../../core/secrets.ts';
 import { type ContentBlock, runFileScheme } from '../../protocol/runs.ts';
 import { UNNAMED_MARKER } from '../../protocol/secrets.ts';
+import { anyOf } from '../any-of.ts';
 import type { FixedSecrets } from '../inputs/fixed-secrets.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
 import { type Ending, endingWith } from './endings.ts';
@@ -67,11 +68,8 @@ function wordMasking(values: string[]): Masking {
     const url = new URLSearchParams({ '': value }).toString().slice(1);
     return [value, json, ascii, json.replaceAll('/', '\\/'), url, url.replaceAll('+', '%20')];
   });
-  const any = [...new Set(spellings)]
-    .sort((a, b) => b.length - a.length)
-    .map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const pattern = new RegExp(
-    String.raw`(?:(?<![\w.])|(?<=\\[nrt]|%[\dA-F]{2}))(?:${any.join('|')})(?![\w-]|\.\d)`,
+    String.raw`(?:(?<![\w.])|(?<=\\[nrt]|%[\dA-F]{2}))(?:${anyOf(spellings)})(?![\w-]|\.\d)`,
     'g',
   );
   const mask = (text: string): string => text.replace(pattern, UNNAMED_MARKER);
