@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
@@ -11,9 +13,17 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+const withHermes = readdirSync(join(import.meta.dirname, 'test'), { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.test.ts'))
+  .map((file) => `test/${file}`)
+  .filter((file) => /\bcreateHermes\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')));
+
 export default defineConfig({
   test: {
-    include: ['{src,packs,examples,test}/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'all', include: ['{src,packs,examples,test}/**/*.test.ts'] } },
+      { extends: true, test: { name: 'later-hermes', include: withHermes, env: { TEST_HERMES: 'later' } } },
+    ],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 90_000,
     hookTimeout: 90_000,

@@ -5,7 +5,7 @@ import { cache, fail, root, run, say } from './setup/run.js';
 import { installSystemPackages, TOOLCHAIN } from './setup/system.js';
 
 installSystemPackages(TOOLCHAIN);
-await setUpSideBySide(['system', 'checkout', 'python', 'hermes', 'jupyter', 'servers', 'node22']);
+await setUpSideBySide(['system', 'checkout', 'python', 'hermes', 'later-hermes', 'jupyter', 'servers', 'node22']);
 
 const pythonBin = join(cache, 'python/bin');
 const pythonSources = execFileSync(

@@ -208,7 +208,7 @@ import model_tools
 from gateway.session_context import set_session_vars
 set_session_vars(session_key='${key}')
 args = {'path': '${project.root}/${name}', 'content': 'x'}
-value = model_tools.handle_function_call('write_file', args, task_id='${name}', session_id='${name}')`);
+value = model_tools.handle_function_call('write_file', args, task_id='${name}', session_id='${name}', tool_call_id='${name}')`);
   await Promise.all([inChat(chat, 'mine'), inChat('another', 'theirs')]);
   await lasting.python(`
 from hermes_cli.plugins import invoke_hook

@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { approve, nextRequest } from '../support/agent.ts';
 import { createHermes } from '../support/hermes.ts';
+import { hermesBin, hermesTools } from '../support/hermes-version.ts';
 import { secretShapes } from '../support/sample-secrets.ts';
 import { digestOf, inTerminal, setSecret } from '../support/secrets.ts';
-import { root, startService, tempFolder } from '../support/service.ts';
+import { startService, tempFolder } from '../support/service.ts';
 import { filesHolding } from '../support/tally.ts';
 
 const service = await startService();
@@ -82,7 +83,7 @@ terminal._get_approval_callback = lambda: lambda command, *_, **__: terminal.ask
 
 test('a background command is masked before Hermes holds its output', async () => {
   const { session_id } = await run('echo "$DB_PASSWORD"; exit 3', { background: true, notify_on_complete: true });
-  expect(await call('process', { action: 'wait', session_id })).toMatchObject({ exit_code: 3 });
+  expect(await call(hermesTools.process, { action: 'wait', session_id })).toMatchObject({ exit_code: 3 });
   const held = await session.python(
     `from tools.process_registry import process_registry as r; value = r.get("${session_id}").output_buffer`,
   );
@@ -128,7 +129,7 @@ test('a short value is masked only for the command that held it', async () => {
   expect((await run('echo $PIN')).output).toBe('«secret:PIN»');
   expect((await run('echo 4711')).output).toBe('4711');
   const { session_id } = await run('echo pin $PIN', { background: true, pty: true });
-  expect((await call('process', { action: 'wait', session_id })).output).toContain('pin «secret:PIN»');
+  expect((await call(hermesTools.process, { action: 'wait', session_id })).output).toContain('pin «secret:PIN»');
 });
 
 test('an unknown name, a bound secret, a provider credential and a remote backend are refused', async () => {
@@ -169,13 +170,13 @@ value = invoke_hook("pre_gateway_dispatch", event=MessageEvent(text="/secret A t
 test("at a terminal, /secret asks unseen, and a provider's key goes to .env", async () => {
   const [key, provider] = [secretShapes['PEM key']('typed'), 'provider-key-5Hq8Zr2'];
   writeFileSync(join(hermes.home, '.env'), 'OTHER=1\n', { mode: 0o644 });
-  const terminal = inTerminal([join(root, '.cache/hermes/bin/hermes'), 'chat'], hermes.env);
-  await terminal.answer('❯', '/secret\r');
+  const terminal = inTerminal([join(hermesBin, 'hermes'), 'chat'], hermes.env);
+  await terminal.say('❯', '/secret');
   await terminal.answer('Name, such as', 'SIGNING_KEY\r');
   await terminal.answer('(not shown)', `\x1b[200~${key.replaceAll('\n', '\r')}\x1b[201~\r`);
-  await terminal.answer(/SIGNING_KEY is saved.*❯/s, '/secret OPENROUTER_API_KEY\r');
+  await terminal.say(/SIGNING_KEY is saved.*❯/s, '/secret OPENROUTER_API_KEY');
   await terminal.answer('Value of OPENROUTER_API_KEY', `${provider}\r`);
-  await terminal.answer(/saved in this profile's .env.*❯/s, '/secret --env SHOP_KEY\r');
+  await terminal.say(/saved in this profile's .env.*❯/s, '/secret --env SHOP_KEY');
   await terminal.answer('Value of SHOP_KEY', 'shop key 8Lm3\r');
   await terminal.answer('SHOP_KEY is saved', '');
   expect(terminal.shown()).not.toMatch(/5Hq8Zr2|8Lm3|PRIVATE KEY/);

@@ -6,11 +6,11 @@ import { createInterface } from 'node:readline';
 import { stringify } from 'yaml';
 import { pathsIn } from '../../src/core/paths.ts';
 import { apiClient } from '../../src/protocol/api-client.ts';
+import { hermesBin } from './hermes-version.ts';
 import { atFileEnd, cliPath, offlineEnv, root, runCli, tempFolder } from './service.ts';
 import { startModel } from './stand-ins/model.ts';
 
 const DASHBOARD_TOKEN = 'for-the-test';
-const bin = join(root, '.cache/hermes/bin');
 
 /**
  * A profile of real Hermes with the plugin enabled, and a scripted model. Given a service, the plugin uses that one;
@@ -27,6 +27,7 @@ export async function createHermes({ service = undefined, config = {}, env = {},
     HOME: userHome,
     HERMES_HOME: home,
     NO_COLOR: '1',
+    HERMES_DISABLE_LAZY_INSTALLS: '1',
     HERMES_DASHBOARD_SESSION_TOKEN: DASHBOARD_TOKEN,
     ...noOutside,
     ...env,
@@ -39,6 +40,9 @@ export async function createHermes({ service = undefined, config = {}, env = {},
       auxiliary: { title_generation: { enabled: false } },
       security: { tirith_enabled: false, allow_lazy_installs: false },
       model_catalog: { enabled: false },
+      updates: { check: false },
+      // Declined already, so that the later version does not ask.
+      telemetry: { shared_metrics: { enabled: false, send: false, offer_version: 2 } },
       tools: { tool_search: { enabled: 'off' } },
       mcp_discovery_timeout: 60,
       plugins: { enabled: ['sharelet'], entries: { sharelet: { settings: { port: 0, guest_port: 0 } } } },
@@ -51,7 +55,7 @@ export async function createHermes({ service = undefined, config = {}, env = {},
   }
 
   function start(program, args, cwd) {
-    const child = spawn(join(bin, program), args, { env: fullEnv, cwd });
+    const child = spawn(join(hermesBin, program), args, { env: fullEnv, cwd });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (output[name] += chunk));
     const ended = once(child, 'close').then(([code]) => ({ code, ...output }));

@@ -5,6 +5,9 @@ import os
 import sys
 import threading
 import traceback
+import uuid
+from importlib import import_module
+from importlib.util import find_spec
 
 answers = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
@@ -14,15 +17,16 @@ from hermes_cli import plugins
 from hermes_cli.config import load_config
 
 if load_config().get("mcp_servers"):
-    from tools.mcp_tool import discover_mcp_tools
-
-    discover_mcp_tools()
+    import_module(
+        "tools.mcp_tool_discovery" if find_spec("tools.mcp_tool_discovery") else "tools.mcp_tool"
+    ).discover_mcp_tools()
 
 writing = threading.Lock()
 
 
 def call(tool, args, ids):
-    return model_tools.handle_function_call(tool, args, **{"task_id": "default", "session_id": "driven", **ids})
+    usual = {"task_id": "default", "session_id": "driven", "tool_call_id": uuid.uuid4().hex}
+    return model_tools.handle_function_call(tool, args, **{**usual, **ids})
 
 
 def slash(line):

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'vitest';
 import { atFileEnd, tempFolder } from './service.ts';
@@ -43,6 +44,13 @@ export function inTerminal(command, env) {
       await expect.poll(() => stripVTControlCharacters(raw.slice(seen)), { timeout: 40_000 }).toMatch(prompt);
       seen = raw.length;
       child.stdin.write(keys);
+    },
+    /** Sends a line to a chat. Hermes 0.22 takes an Enter that follows within 50 ms for part of a paste. */
+    async say(prompt, line) {
+      await this.answer(prompt, line);
+      await expect.poll(() => stripVTControlCharacters(raw.slice(seen))).toContain(line.split(' ')[0]);
+      await sleep(500);
+      child.stdin.write('\r');
     },
   };
 }
