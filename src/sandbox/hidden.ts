@@ -22,7 +22,7 @@ const credentialsInHome = `
   .concat('Library/Application Support', 'Library/Group Containers');
 
 /** Of a Hermes home, only its programs, skills and workspace stay in view. */
-const openInHermes = ['hermes-agent', 'node', 'bin', 'skills', 'workspace'];
+const openInHermes = ['hermes-agent', 'node', 'bin', 'tools', 'installs', 'skills', 'workspace'];
 
 export interface Hidden {
   /** They exist, and have no symlink in them. */
