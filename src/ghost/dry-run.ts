@@ -37,15 +37,12 @@ export interface Surroundings {
   mask(text: string): string;
 }
 
-const renameAdvice = 'An overlay cannot rename a folder that was there before, so this dry run now becomes a copy.';
-
 /** All that can be done with one dry run. Who may do it is for the callers to decide. */
 export class OpenDryRun {
   readonly commands = new Map<string, RunningCommand>();
   readonly #workspace: Workspace;
   #saving: NodeJS.Timeout | undefined;
   #verifying = 0;
-  #needsCopy = false;
 
   constructor(
     readonly record: DryRunRecord,
@@ -115,19 +112,10 @@ export class OpenDryRun {
       this.around.core.pause.refuseIfOn();
       if (this.record.state === 'off')
         throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
-      if (this.#needsCopy && !workspace.isBusy)
-        await this.#becomeCopy({ reason: 'folder_rename', detail: renameAdvice });
       const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
       const command = observed(await workspace.run({ ...request, env }), {
-        root: this.record.root,
         hasTerminal: request.terminal !== undefined,
         onRefusal: (line) => this.noteBlocked('reported', line),
-        onFailedRename: () => {
-          this.#needsCopy = this.record.confinement === 'overlay';
-          return this.#needsCopy
-            ? `sharelet: ${renameAdvice} Run the command again once nothing else is running.\n`
-            : '';
-        },
       });
       this.commands.set(command.id, command);
       command.exited.then(() => this.commands.delete(command.id));
@@ -275,7 +263,6 @@ export class OpenDryRun {
   }
 
   async #becomeCopy(fallback: DryRun['fallback']): Promise<void> {
-    this.#needsCopy = false;
     if (this.record.confinement !== 'overlay') return;
     await this.#workspace.becomeCopy(() => {
       Object.assign(this.record, { confinement: 'copy', fallback });

@@ -1,7 +1,18 @@
+interface Processor extends Record<'arch' | 'socket' | 'socketpair' | 'seccomp' | 'renameat' | 'renameat2', number> {
+  keyrings: number[];
+  rename?: number;
+}
+
 /** The kernel's numbers for each processor, from `linux/audit.h` and its table of system calls. */
-const processors: Record<string, { arch: number; socket: number; socketpair: number; keyrings: number[] }> = {
-  x64: { arch: 0xc000003e, socket: 41, socketpair: 53, keyrings: [248, 249, 250] },
-  arm64: { arch: 0xc00000b7, socket: 198, socketpair: 199, keyrings: [217, 218, 219] },
+const processors: Record<string, Processor> = {
+  x64: {
+    ...{ arch: 0xc000003e, socket: 41, socketpair: 53, keyrings: [248, 249, 250] },
+    ...{ seccomp: 317, rename: 82, renameat: 264, renameat2: 316 },
+  },
+  arm64: {
+    ...{ arch: 0xc00000b7, socket: 198, socketpair: 199, keyrings: [217, 218, 219] },
+    ...{ seccomp: 277, renameat: 38, renameat2: 276 },
+  },
 };
 
 const IO_URING_SETUP = 425;
@@ -9,13 +20,14 @@ const FIRST_X32_CALL = 0x40000000;
 const [AF_UNIX, AF_VSOCK, SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 40, 1, 5, 0xf];
 const [EPERM, ENOSYS] = [1, 38];
 /** Offsets in `struct seccomp_data`. */
-const [CALL, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT] = [0, 4, 16, 24];
+const [CALL, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT, SIXTH_ARGUMENT] = [0, 4, 16, 24, 56];
 
 type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];
 
 const load = (offset: number): Instruction => [0x20, 0, 0, offset];
 const mask = (bits: number): Instruction => [0x54, 0, 0, bits];
 const allow: Instruction = [0x06, 0, 0, 0x7fff0000];
+const notify: Instruction = [0x06, 0, 0, 0x7fc00000];
 const fail = (errno: number): Instruction => [0x06, 0, 0, 0x50000 + errno];
 const ifIs = (value: number, ...then: Instruction[]): Instruction[] => [[0x15, 0, then.length, value], ...then];
 const unlessIs = (value: number, then: Instruction): Instruction[] => [[0x15, 1, 0, value], then];
@@ -28,7 +40,7 @@ export const hasSeccompFilter: boolean = process.arch in processors;
  * which makes sockets unseen. Without overlays the host's socket files are live, so Unix sockets go too.
  */
 export function seccompFilter({ unixSockets }: { unixSockets: boolean }): Buffer {
-  const { arch, socket, socketpair, keyrings } = processors[process.arch] as (typeof processors)[string];
+  const { arch, socket, socketpair, keyrings } = processors[process.arch] as Processor;
   const families = unixSockets ? [AF_VSOCK] : [AF_VSOCK, AF_UNIX];
   // One of a pair of datagram sockets can still send to any path.
   const pairs = [
@@ -47,6 +59,29 @@ export function seccompFilter({ unixSockets }: { unixSockets: boolean }): Buffer
     ...(unixSockets ? [] : ifIs(socketpair, ...pairs, fail(EPERM))),
     allow,
   ];
+  return assemble(program);
+}
+
+export interface RenameWatch extends Pick<Processor, 'seccomp' | 'renameat' | 'renameat2'> {
+  filter: Buffer;
+  /** A `renameat2` with this as its unused sixth argument is not held. */
+  pass: number;
+}
+
+/** A filter that holds each rename until its listener answers. It guards nothing, and lies on top of the one that does. */
+export function renameWatch(): RenameWatch {
+  const { seccomp, rename, renameat, renameat2 } = processors[process.arch] as Processor;
+  const pass = 0x5a17e1e7;
+  const filter = assemble([
+    load(CALL),
+    ...[rename ?? [], renameat].flat().flatMap((call) => ifIs(call, notify)),
+    ...ifIs(renameat2, load(SIXTH_ARGUMENT), ...unlessIs(pass, notify)),
+    allow,
+  ]);
+  return { filter, pass, seccomp, renameat, renameat2 };
+}
+
+function assemble(program: Instruction[]): Buffer {
   const bytes = Buffer.alloc(program.length * 8);
   program.forEach(([code, skipIfTrue, skipIfFalse, value], index) => {
     bytes.writeUInt16LE(code, index * 8);

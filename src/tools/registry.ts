@@ -7,10 +7,10 @@ import type { AllowanceChange, ServerConfinement } from '../protocol/confinement
 import { Refusal } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { ServerView } from '../protocol/servers.ts';
+import { codeFile } from '../sandbox/paths.ts';
 import type { Catalog } from './catalog.ts';
 import { AllowanceStore } from './confine/allowances.ts';
 import { placeOf } from './confine/holds.ts';
-import { codeFile } from './confine/paths.ts';
 import { SandboxCheck } from './confine/sandbox-check.ts';
 import { CredentialStore } from './credentials.ts';
 import { fingerprintsOf, type Listing } from './definition.ts';

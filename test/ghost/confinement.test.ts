@@ -133,17 +133,6 @@ test('a background process lasts until an apply ends it, and a reader that leave
   await expect.poll(async () => (await run.call('GET')).busy).toBe(false);
 });
 
-test('a failed folder rename turns the overlay into a copy that keeps the changes', async () => {
-  const run = await stage.dryRun('mkdir old gone; echo 1 > old/file; echo 2 > gone/file');
-  const rename = `node -e "fs.renameSync('old', 'new')"`;
-  expect((await run.run(`rm -r gone; echo 3 > added; ${rename}`)).stderr).toContain('now becomes a copy');
-  await run.owner('echo mine > gone/mine');
-  await run.shell(rename);
-  expect(await run.call('GET')).toMatchObject({ confinement: 'copy', fallback: { reason: 'folder_rename' } });
-  await run.apply();
-  expect(Object.keys(snapshot(run.root))).toEqual(['added', 'gone', 'gone/mine', 'new', 'new/file']);
-});
-
 test.skipIf(!otherGroup)(
   'a file of another group gets a copy, and keeps its group (needs a second group)',
   async () => {

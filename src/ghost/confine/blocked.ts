@@ -7,38 +7,31 @@ import type { RunningCommand } from './session.ts';
 
 const refusalLine =
   /Read-only file system|EROFS|Network is unreachable|ENETUNREACH|EAI_AGAIN|Could not resolve host|Temporary failure in name resolution/i;
-const renameLine = /Invalid cross-device link|EXDEV/;
 /** Tools write to these as a matter of course. */
 const caches =
   /^(\.cache|\.npm|\.cargo|\.rustup|\.gradle|\.m2|\.bun|\.yarn|\.pyenv|\.nvm|\.local\/(state|share\/(pnpm|uv))|go|\.config\/go)(\/|$)|__pycache__/;
 
 export interface Observer {
-  root: string;
   /** A terminal joins errors to the output. */
   hasTerminal: boolean;
   onRefusal(line: string): void;
-  /** A program failed on renaming a folder. Returns what to add to its errors. */
-  onFailedRename(): string;
 }
 
 /** The kernel does not say what it refused, so a command's own complaints are read on their way out. */
 export function observed(command: RunningCommand, observer: Observer): RunningCommand {
-  let hasFailedToRename = false;
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   command.stdout.pipe(stdout, { end: false });
   command.stderr.pipe(stderr, { end: false });
   (observer.hasTerminal ? command.stdout : command.stderr).on('data', (chunk: Buffer) => {
     const text = chunk.toString();
     for (const line of linesMatching(refusalLine, text)) observer.onRefusal(line.trim());
-    const isInside = (line: string): boolean => !/['"]\//.test(line.replaceAll(observer.root, '.'));
-    hasFailedToRename ||= linesMatching(renameLine, text).some(isInside);
   });
   const outputs = [command.stdout, command.stderr].map((output) =>
     finished(output, { writable: false }).catch(() => {}),
   );
   const exited = Promise.all([command.exited, ...outputs]).then(([code]) => {
     stdout.end();
-    stderr.end(hasFailedToRename && code !== 0 ? observer.onFailedRename() : '');
+    stderr.end();
     return code;
   });
   return { ...command, stdout, stderr, exited };

@@ -6,6 +6,7 @@ import type { Confinement } from '../../protocol/ghost.ts';
 import type { Mount, Policy } from '../../sandbox/policy.ts';
 import { startConfined } from '../../sandbox/start.ts';
 import type { Surroundings } from './environment.ts';
+import { initCommand, writeInit } from './init.ts';
 import { type View, type ViewOptions, viewOfSystem } from './view.ts';
 
 export interface LaunchOptions extends ViewOptions {
@@ -23,6 +24,7 @@ export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'm
 
 const OWN = '/run/sharelet';
 const NODE = `${OWN}/bin/keeper`;
+const INIT = `${OWN}/renames.pl`;
 const KEEPER = 'children/keeper.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
@@ -38,6 +40,7 @@ async function withMounts(options: LaunchOptions): Promise<Launched> {
     confinement === 'overlay'
       ? { kind: 'overlay', path: root, upper: places.upper, work: places.work }
       : { kind: 'write', path: root, source: places.copy },
+    { kind: 'read', path: INIT, source: writeInit(places.outside) },
     { kind: 'read', path: NODE, source: process.execPath },
     // Conda's and Homebrew's Node find their libraries relative to the program.
     { kind: 'symlink', path: `${OWN}/lib`, target: join(process.execPath, '../../lib') },
@@ -46,8 +49,7 @@ async function withMounts(options: LaunchOptions): Promise<Launched> {
   );
   const { child, signal } = await startConfined(
     { mounts, cwd: '/', env: keeperVariables(), unixSockets: hasOverlays, isInit: true },
-    // The shell stays as process 1, to reap orphans.
-    ['/bin/sh', '-c', '"$@"; exit', 'sh', NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
+    [...initCommand(INIT), NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
   );
   return { child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays, kill: () => signal('SIGKILL') };
 }

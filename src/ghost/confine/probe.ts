@@ -5,8 +5,10 @@ import { promisify } from 'node:util';
 import { removeTree } from '../../core/remove-tree.ts';
 import type { Confinement, DryRun } from '../../protocol/ghost.ts';
 import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
+import { isFolder } from '../../sandbox/paths.ts';
 import { bareSandbox, failureOf, sandboxObstacle, tryCommand } from '../../sandbox/probe.ts';
 import { opacityOf } from '../changes/opaque.ts';
+import { initCommand, writeInit } from './init.ts';
 
 export interface Choice extends Pick<DryRun, 'fallback'> {
   confinement: Confinement;
@@ -15,19 +17,28 @@ export interface Choice extends Pick<DryRun, 'fallback'> {
 }
 
 const run = promisify(execFile);
+const [REMADE, RENAMED] = ['.sharelet-probe', '.sharelet-probe-renamed'];
+const noRenames: DryRun['fallback'] = {
+  reason: 'folder_rename',
+  detail: 'Programs could not rename folders in an overlay here. That needs /usr/bin/perl and seccomp notifications.',
+};
 
 /** The best that works here, found by trying it. `scratch` is on the disk that will hold the changes. */
 export async function chooseConfinement(root: string, scratch: string, wantsCopy: boolean): Promise<Choice> {
   const noSandbox = sandboxObstacle({ network: false });
   if (process.platform === 'darwin')
     return unconfinedFor(await noSandbox) ?? { confinement: 'clone', hasOverlays: false };
-  const [unconfined, noOverlay, obstacle] = await Promise.all([
+  const trial = tryOverlay(root, scratch);
+  const [unconfined, noOverlay, inFolder] = await Promise.all([
     noSandbox.then(unconfinedFor),
-    failureOf(tryOverlay(root, scratch)).finally(() => removeTree(scratch)),
+    failureOf(trial).finally(() => removeTree(scratch)),
     wantsCopy ? ({ reason: 'asked', detail: 'A copy was asked for.' } as const) : obstacleIn(root),
   ]);
   if (unconfined) return unconfined;
-  if (!noOverlay) return { confinement: obstacle ? 'copy' : 'overlay', hasOverlays: true, fallback: obstacle };
+  if (!noOverlay) {
+    const obstacle = inFolder ?? ((await trial).renames ? undefined : noRenames);
+    return { confinement: obstacle ? 'copy' : 'overlay', hasOverlays: true, fallback: obstacle };
+  }
   const detail = `An overlay cannot be mounted here (${noOverlay}). It needs bubblewrap 0.11 and Linux 5.11.`;
   return { confinement: 'copy', hasOverlays: false, fallback: { reason: 'no_overlay', detail } };
 }
@@ -37,27 +48,22 @@ function unconfinedFor(detail: string | undefined): Choice | undefined {
 }
 
 /** Mounts the folder itself, and checks that a folder made anew can be told from one that was only changed. */
-async function tryOverlay(root: string, scratch: string): Promise<void> {
+async function tryOverlay(root: string, scratch: string): Promise<{ renames: boolean }> {
   const [lower, upper, work] = ['lower', 'upper', 'work'].map((name) => join(scratch, name)) as [
     string,
     string,
     string,
   ];
-  for (const folder of [join(lower, '.sharelet-probe'), upper, work]) mkdirSync(folder, { recursive: true });
+  for (const folder of [join(lower, REMADE), join(lower, RENAMED), upper, work]) mkdirSync(folder, { recursive: true });
   const sources = mountBelow(readMounts(), root) ? [lower] : [root, lower];
   const mount = [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', upper, work, root];
-  await tryCommand([
-    ...bareSandbox,
-    ...mount,
-    '--chdir',
-    root,
-    'sh',
-    '-c',
-    'rmdir "$0" && mkdir "$0"',
-    '.sharelet-probe',
-  ]);
-  const opacity = await opacityOf(upper, ['.sharelet-probe']);
-  if (!opacity.get('.sharelet-probe')) throw new Error('its marks cannot be read');
+  // Not `mv`, which would copy what it cannot rename.
+  const script = `rmdir "$0" && mkdir "$0" && { perl -e 'rename $ARGV[0], "$ARGV[0].new"' "$1" || true; }`;
+  const command = [...initCommand(writeInit(scratch)), 'sh', '-c', script, REMADE, RENAMED];
+  await tryCommand([...bareSandbox, ...mount, '--dev', '/dev', '--as-pid-1', '--chdir', root, ...command]);
+  const opacity = await opacityOf(upper, [REMADE]);
+  if (!opacity.get(REMADE)) throw new Error('its marks cannot be read');
+  return { renames: isFolder(join(upper, `${RENAMED}.new`)) };
 }
 
 async function obstacleIn(root: string): Promise<DryRun['fallback']> {
@@ -65,6 +71,10 @@ async function obstacleIn(root: string): Promise<DryRun['fallback']> {
   if (mount) return { reason: 'nested_mount', detail: `${mount} is a mount of its own.` };
   // Only one user and one group exist inside, and an overlay cannot change the files of any other.
   const foreign = ['(', '!', '-uid', `${process.getuid?.()}`, '-o', '!', '-gid', `${process.getgid?.()}`, ')'];
-  const { stdout } = await run('find', [root, ...foreign, '-print', '-quit']).catch((error) => error);
+  const { stdout } = await run('find', [root, ...foreign, '-print', '-quit']).catch((error) => {
+    // With 1, it says only that some folder is closed or has gone meanwhile.
+    if (error.code !== 1) throw error;
+    return error;
+  });
   if (stdout) return { reason: 'foreign_owner', detail: `${stdout.trim()} belongs to another user or group.` };
 }

@@ -7,8 +7,8 @@ import type { Setting } from '../../core/settings.ts';
 import { type AllowanceChange, type Allowances, allowanceLimits, allowanceLists } from '../../protocol/confinement.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { hostSchema } from '../../sandbox/host-schema.ts';
+import { isFolder, realPath, statOf } from '../../sandbox/paths.ts';
 import { typedPath } from '../requests.ts';
-import { isFolder, realPath, statOf } from './paths.ts';
 
 const NONE: Allowances = { read: [], write: [], hosts: [], hide: [], network: 'public', unconfined: false };
 const widths = { none: 0, listed: 1, public: 2 };

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { hashOf } from '../../core/keys.ts';
 import type { Paths } from '../../core/paths.ts';
 import type { ConfinementHold, GuestReach, ServerConfinement } from '../../protocol/confinement.ts';
+import { realPath, statOf } from '../../sandbox/paths.ts';
 import type { Launch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
 import type { Grant } from './grant.ts';
 import type { Grants } from './grants.ts';
 import { holdFor, type Place, placeOf } from './holds.ts';
-import { realPath, statOf } from './paths.ts';
 import type { SandboxCheck } from './sandbox-check.ts';
 
 /** Every server can read these, and they are not the owner's. */

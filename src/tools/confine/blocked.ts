@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import { allowanceLimits, type Blocked } from '../../protocol/confinement.ts';
 import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
-import { codeFile, envFile, isFolder, realHome, realPath, statOf } from './paths.ts';
+import { codeFile, envFile, isFolder, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import { namedAs } from './survey.ts';
 import type { View } from './view.ts';
 

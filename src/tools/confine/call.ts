@@ -1,12 +1,12 @@
 import { blockedSentence } from '../../protocol/confinement.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { JsonObject } from '../../protocol/json.ts';
+import { entriesOf } from '../../sandbox/paths.ts';
 import type { Listing } from '../definition.ts';
 import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
 import type { ConfinedServer } from './confined-server.ts';
 import type { ConfinedServers } from './confined-servers.ts';
 import type { Grant } from './grant.ts';
-import { entriesOf } from './paths.ts';
 
 /** Many tools report a failure as an ordinary result. */
 const soundsFailed = /^.{0,40}\b(error|failed|could not|unable to|cannot)\b/i;

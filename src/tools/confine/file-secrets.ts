@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { holdsCredential } from '../../core/credential-names.ts';
 import { hideNamed, keyLikeWordsIn } from '../../core/credential-text.ts';
-import { textOf } from './installs.ts';
-import { envFile, statOf } from './paths.ts';
+import { textOf } from '../../sandbox/installs.ts';
+import { envFile, statOf } from '../../sandbox/paths.ts';
 
 const LARGEST_BYTES = 256 * 1024;
 const assignment = /["']?([\w.-]{1,100})["']? *[=:] *(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'{[][^\s]*))/g;

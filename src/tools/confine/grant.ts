@@ -3,12 +3,12 @@ import { isInside } from '../../core/is-inside.ts';
 import type { Paths } from '../../core/paths.ts';
 import type { Allowances, ConfinementHold } from '../../protocol/confinement.ts';
 import { credentialPlaces, hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
+import { isOwnData, linksOnTheWay, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import type { NetworkRules } from '../../sandbox/policy.ts';
 import type { Scope } from '../toolbox.ts';
 import { holdFor } from './holds.ts';
 import { standInFor } from './layout.ts';
 import { hostsIn, pathsIn } from './names.ts';
-import { isOwnData, linksOnTheWay, realHome, realPath, statOf } from './paths.ts';
 import { type Named, namedAs, type Survey } from './survey.ts';
 
 /** One path that a process is lent. */

@@ -1,11 +1,11 @@
 import { join, relative } from 'node:path';
 import type { Paths } from '../../core/paths.ts';
+import { realHome } from '../../sandbox/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
 import { type Grant, grantOf } from './grant.ts';
 import { standInFor } from './layout.ts';
-import { realHome } from './paths.ts';
 import { isMovable, moveOut } from './state.ts';
 import { type Survey, surveyOf } from './survey.ts';
 

@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { textOf } from './installs.ts';
-import { isAbsence, statOf } from './paths.ts';
+import { textOf } from '../../sandbox/installs.ts';
+import { isAbsence, statOf } from '../../sandbox/paths.ts';
 
 const MOST_FOLDERS = 50_000;
 /** bubblewrap takes 9,000 arguments, and is slow long before that. */

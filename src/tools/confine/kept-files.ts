@@ -13,8 +13,8 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
-import { headOf } from './installs.ts';
-import { realPath, statOf } from './paths.ts';
+import { headOf } from '../../sandbox/installs.ts';
+import { realPath, statOf } from '../../sandbox/paths.ts';
 
 /** A larger file that cannot be linked is mounted, since copying it after each call would take too long. */
 const LARGEST_COPY_BYTES = 16 * 1024 * 1024;

@@ -6,12 +6,12 @@ import { isInside } from '../../core/is-inside.ts';
 import { hashOf } from '../../core/keys.ts';
 import { defaultDataDir, type Paths } from '../../core/paths.ts';
 import { credentialPlaces } from '../../sandbox/hidden.ts';
+import { toolchains } from '../../sandbox/installs.ts';
+import { entriesOf, envFile, isFolder, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import { systemView } from '../../sandbox/system.ts';
 import type { Grant, Lent } from './grant.ts';
 import { Guards } from './guards.ts';
-import { toolchains } from './installs.ts';
 import type { KeptFiles } from './kept-files.ts';
-import { entriesOf, envFile, isFolder, realHome, realPath, statOf } from './paths.ts';
 import type { Survey } from './survey.ts';
 import { canMount, View } from './view.ts';
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { entriesOf, manifest, statOf } from './paths.ts';
+import { entriesOf, manifest, statOf } from '../../sandbox/paths.ts';
 
 /** The names of files and folders that a piece of code spells out. It is read as text, in any language. */
 export interface Mentions {

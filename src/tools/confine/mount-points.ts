@@ -9,9 +9,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { textOf } from '../../sandbox/installs.ts';
+import { entriesOf, realPath, statOf } from '../../sandbox/paths.ts';
 import type { Mount } from '../../sandbox/policy.ts';
-import { textOf } from './installs.ts';
-import { entriesOf, realPath, statOf } from './paths.ts';
 
 /** It lies beside the private folders, out of the server's sight. */
 const LIST = 'mount-points';

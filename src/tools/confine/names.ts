@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { holdsCredential } from '../../core/credential-names.ts';
 import { isLoopback } from '../../sandbox/destinations.ts';
+import { isFolder, realPath, statOf } from '../../sandbox/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
-import { isFolder, realPath, statOf } from './paths.ts';
 
 /** A value in a launch or a rule, with the flag or variable that it is given for. */
 export interface Word {

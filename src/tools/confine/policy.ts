@@ -4,12 +4,12 @@ import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import { hashOf } from '../../core/keys.ts';
+import { textOf } from '../../sandbox/installs.ts';
+import { realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import type { Mount, Policy } from '../../sandbox/policy.ts';
 import { systemView } from '../../sandbox/system.ts';
 import type { Lent } from './grant.ts';
-import { textOf } from './installs.ts';
 import { Layout, type LayoutOptions, standInFor } from './layout.ts';
-import { realHome, realPath, statOf } from './paths.ts';
 import { canMount } from './view.ts';
 
 export interface PolicyOptions extends LayoutOptions {

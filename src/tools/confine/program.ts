@@ -1,6 +1,5 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
-import type { CommandLaunch } from '../launch.ts';
 import {
   companionsOf,
   editablesIn,
@@ -10,9 +9,7 @@ import {
   isEnvironment,
   sitePackagesOf,
   textOf,
-} from './installs.ts';
-import { type Mentions, mentionsIn, sourceFilesIn } from './mentions.ts';
-import { commandWords, pathsIn, wordsOf } from './names.ts';
+} from '../../sandbox/installs.ts';
 import {
   codeFile,
   entriesOf,
@@ -24,7 +21,10 @@ import {
   realHome,
   realPath,
   statOf,
-} from './paths.ts';
+} from '../../sandbox/paths.ts';
+import type { CommandLaunch } from '../launch.ts';
+import { type Mentions, mentionsIn, sourceFilesIn } from './mentions.ts';
+import { commandWords, pathsIn, wordsOf } from './names.ts';
 
 /** Names where code is, and no data. */
 const codeLabel =

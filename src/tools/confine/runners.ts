@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { foldersUpFrom, isFile, isFolder, unlessAbsent } from '../../sandbox/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
-import { foldersUpFrom, isFile, isFolder, unlessAbsent } from './paths.ts';
 
 const ASK_MILLISECONDS = 120_000;
 const npxSwitch = /^(-[yq]|--(yes|quiet|silent|no|no-install|offline|prefer-\w+|ignore-\w+))$/;

@@ -3,7 +3,7 @@ import { cp, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import { credentialPlaces } from '../../sandbox/hidden.ts';
-import { installationOf, toolchains } from './installs.ts';
+import { installationOf, toolchains } from '../../sandbox/installs.ts';
 import {
   codeFile,
   dataFile,
@@ -15,7 +15,7 @@ import {
   realHome,
   realPath,
   statOf,
-} from './paths.ts';
+} from '../../sandbox/paths.ts';
 import type { Program } from './program.ts';
 
 /** Folders that many programs share, in which each has an entry of its own. */

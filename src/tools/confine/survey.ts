@@ -3,11 +3,21 @@ import { basename, dirname, join } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { mentionsCredential } from '../../core/credential-names.ts';
 import { isInside } from '../../core/is-inside.ts';
+import { textOf } from '../../sandbox/installs.ts';
+import {
+  codeFile,
+  dataFile,
+  envFile,
+  foldersUpFrom,
+  isFile,
+  isFolder,
+  manifest,
+  realPath,
+  statOf,
+} from '../../sandbox/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
 import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
-import { textOf } from './installs.ts';
 import { commandWords, hostsIn, pathsIn, type Word, wordsOf } from './names.ts';
-import { codeFile, dataFile, envFile, foldersUpFrom, isFile, isFolder, manifest, realPath, statOf } from './paths.ts';
 import { Program } from './program.ts';
 import { cachesOf, withoutRunner } from './runners.ts';
 import { State } from './state.ts';

@@ -1,7 +1,7 @@
 import { dirname, relative } from 'node:path';
+import { foldersUpFrom, linksOnTheWay } from '../../sandbox/paths.ts';
 import type { Mount } from '../../sandbox/policy.ts';
 import { makeMountPoint } from './mount-points.ts';
-import { foldersUpFrom, linksOnTheWay } from './paths.ts';
 
 /** Elsewhere a path can only be opened or closed where it lies. */
 export const canMount = process.platform === 'linux';

@@ -1,7 +1,7 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { headOf, installationOf, textOf } from '../../sandbox/installs.ts';
+import { isFile, realPath } from '../../sandbox/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
-import { headOf, installationOf, textOf } from './installs.ts';
-import { isFile, realPath } from './paths.ts';
 
 const shell = /^(ba|z|da)?sh$/;
 const ownFolder = /\$\((?:cd +)?"?(?:\$\()?dirname +[^)]*\)"?(?: *&& *pwd[^)]*\))?|\$\{0%\/\*\}/g;

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isInside } from '../../core/is-inside.ts';
+import { isInside } from '../core/is-inside.ts';
 import { entriesOf, foldersUpFrom, isFile, isFolder, realHome, realPath, statOf, unlessAbsent } from './paths.ts';
 
 /** Folders in the home that hold nothing but programs. */

@@ -1,8 +1,8 @@
 import { type Dirent, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInside } from '../../core/is-inside.ts';
-import type { Paths } from '../../core/paths.ts';
+import { isInside } from '../core/is-inside.ts';
+import type { Paths } from '../core/paths.ts';
 
 /** Errors which say that a path is not there, or not for this user. Any other is thrown. */
 const absent = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE']);
