@@ -13,6 +13,14 @@ export interface Masking {
   maskDeep<T>(value: T): T;
 }
 
+/** Masks the secret values of the `.env` files that it has been shown. It forgets none, since old copies linger. */
+export interface EnvMasking extends Masking {
+  /** The variables that its markers name. */
+  names: ReadonlySet<string>;
+  /** Parts of a value are masked only if the reader could read the file anyway. */
+  learn(file: string, options: { isReadable: boolean }): void;
+}
+
 /** What other features may ask of the vault. Its own masking covers all of the owner's secrets. */
 export interface Secrets extends Masking {
   /** `id` starts with the feature's name. Agents can neither list nor use what a slot holds. */

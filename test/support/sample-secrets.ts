@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 
 const letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 
-function drawn(seed, length, alphabet = letters) {
+export function drawn(seed, length, alphabet = letters) {
   const characters = [...alphabet];
   const bytes = createHash('shake256', { outputLength: length }).update(seed).digest();
   return [...bytes].map((byte) => characters[byte % characters.length]).join('');

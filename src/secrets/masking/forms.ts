@@ -1,4 +1,5 @@
 import { isAscii } from 'node:buffer';
+import { integerOf } from './private-keys.ts';
 
 /** A value in an encoding that its skeleton does not survive. */
 export interface Encoded {
@@ -31,6 +32,8 @@ export function quotedForms(value: string): string[] {
     ]),
     value.replace(/[&<>"']/g, (mark) => entities[mark] as string),
     value.replaceAll('"', '\\"'),
+    // Python's `ascii` and Perl write these by their code point, and not as UTF-8.
+    value.replace(/[\x80-\xff]/g, (letter) => `\\x${letter.charCodeAt(0).toString(16)}`),
     value.replaceAll("'", "''"),
     value.replaceAll("'", "'\\''"),
     value.replace(/[ !"#$&'()*,;<>?[\\\]^`{|}]/g, '\\$&'),
@@ -94,4 +97,14 @@ export function encodedForms(value: string): Encoded[] {
     [...base64Forms(bytes), hexForm(bytes)].map((outer) => ({ ...outer, growth: outer.growth * growth })),
   );
   return [...once, ...aligned(bytes, 5, 5, base32), ...wordForms(bytes), ...characterDumpForms(bytes), ...twice];
+}
+
+/** How programs print a key's number. They differ in its leading zeros. */
+export function numberForms(bytes: Buffer): Encoded[] {
+  const integer = integerOf(bytes);
+  return [
+    ...base64Forms(bytes),
+    { text: integer.toString(16), growth: 2, hasFringe: false },
+    { text: integer.toString(), growth: 2.5, hasFringe: false },
+  ];
 }

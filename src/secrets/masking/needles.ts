@@ -10,6 +10,8 @@ export interface Needle {
   bytes: Uint8Array;
   /** Any run of this many of its bytes is a match. */
   least: number;
+  /** With this, only a run that it accepts. */
+  accepts?(run: Uint8Array): boolean;
 }
 
 export interface Match<N> {
@@ -88,6 +90,7 @@ export class Needles<N extends Needle> {
       while (before < offset && bytes[offset - before - 1] === text[at - before - 1]) before++;
       if (before + after < least) continue;
       const [start, end] = [at - before, at + after];
+      if (needle.accepts?.(text.subarray(start, end)) === false) continue;
       if (!longest) longest = { needle, start, end };
       else {
         const isLonger = end - start > longest.end - longest.start;

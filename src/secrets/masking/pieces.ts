@@ -14,6 +14,16 @@ function isPlainSetting(line: string): boolean {
   return !/[a-z][A-Z]/.test(line.slice(line.indexOf(name) + name.length));
 }
 
+/** The lines of a `.env` file that are no everyday setting, and so may be private under any name. */
+export function telltaleLines(file: string): string[] {
+  const isEveryday = (line: string): boolean =>
+    isPlainSetting(line) || /^#|=\s*["']?((\w+:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0)[\w:/]*)?["']?$/.test(line);
+  return file
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .filter((line) => isSpecific(line) && !boilerplate.test(line) && !isEveryday(line.replace(/\s+#.*/, '')));
+}
+
 /** The parts of a value that programs print by themselves: lines, members, a URL's password, random words. */
 export function piecesOf(value: string, held = false): string[] {
   const lines = value.split(/\r?\n/).map((line) => line.trim());
@@ -27,7 +37,7 @@ export function piecesOf(value: string, held = false): string[] {
     // The plain start of a webhook's path is everyone's.
     ...(value.replace(/\\[nr]|\.[a-z]+(\/[a-z]+)*\//g, '\n').match(/[\w+/-]{12,}/g) ?? []).filter(looksRandom),
   ];
-  return [...new Set([...pieces.filter(isSpecific), ...powerShellPieces(value)])].filter((piece) => piece !== value);
+  return [...new Set(pieces.filter(isSpecific))].filter((piece) => piece !== value);
 }
 
 function credentialPart([, name = '', part = '']: RegExpExecArray): string {
@@ -35,7 +45,7 @@ function credentialPart([, name = '', part = '']: RegExpExecArray): string {
 }
 
 /** PowerShell's errors cut a command at `&`. */
-function powerShellPieces(value: string): string[] {
+export function powerShellPieces(value: string): string[] {
   if (!value.includes('&') || /\s/.test(value)) return [];
   const cuts = [value.lastIndexOf('&') + 1, value.includes('&+') ? value.indexOf('&+') + 2 : 0].filter(Boolean);
   return cuts.flatMap((cut) => [value.slice(0, cut), value.slice(cut)]).filter(({ length }) => length >= 6);

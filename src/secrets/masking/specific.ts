@@ -21,3 +21,13 @@ export function isSpecific(value: string): boolean {
 export function looksRandom(word: string): boolean {
   return word.length >= 12 && turnsIn(word) + caseTurnsIn(word) >= Math.max(3, word.length / 10);
 }
+
+/** Roughly how many of a text's characters could not be guessed: words and separators count nothing, digits half. */
+export function surpriseOf(text: string): number {
+  let surprise = 0;
+  for (const [part] of text.matchAll(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^-_./: ]/g)) {
+    const isWord = part.length >= 3 && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part);
+    if (!isWord) surprise += /\d/.test(part) ? 0.5 : part.length;
+  }
+  return surprise;
+}
