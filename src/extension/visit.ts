@@ -128,7 +128,7 @@ export class Visit {
       await this.#settle();
     } catch (error) {
       if (error instanceof DialogOpen) this.notes.push(this.dialogNote());
-      else if (await this.#isOpen()) throw error;
+      else if (await this.isOpen()) throw error;
       else this.notes.push('The tab has closed.');
     } finally {
       catchChoosers(false);
@@ -140,6 +140,10 @@ export class Visit {
   /** In a busy page input overtakes other commands, and would open the browser's own file chooser. */
   async choosersCaught({ session }: Frame): Promise<void> {
     await this.tab.debuggee.send('Page.setInterceptFileChooserDialog', { enabled: true }, session);
+  }
+
+  isOpen(): Promise<boolean> {
+    return chrome.tabs.get(this.tab.id).then(Boolean, () => false);
   }
 
   dialogNote(): string {
@@ -170,10 +174,6 @@ export class Visit {
       this.notes.push(
         `The page asks for a file. Call file_upload with ${await worlds.chooserRef(asker, backendNodeId)}.`,
       );
-  }
-
-  #isOpen(): Promise<boolean> {
-    return chrome.tabs.get(this.tab.id).then(Boolean, () => false);
   }
 
   #show(top: Frame): void {

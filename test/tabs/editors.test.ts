@@ -63,7 +63,9 @@ function script({ request, response }) {
 }
 
 const { service, browser, agent } = await startLending();
-const { at } = await startSites(new Proxy(pages, { get: (own, path) => (/\.(js|css|ttf)$/.test(path) ? script : own[path]) }));
+const { at } = await startSites(
+  new Proxy(pages, { get: (own, path) => (/\.(js|css|ttf)$/.test(path) ? script : own[path]) }),
+);
 
 async function openEditor(path) {
   const tab = await openTab(agent, at('code.test', path));

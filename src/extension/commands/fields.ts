@@ -5,6 +5,7 @@ import { PageChanged } from '../tab/debuggee.ts';
 import { type Frame, originOf } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 import { hasMark, setMark } from './marks.ts';
+import { readBack } from './read-back.ts';
 import type { Recorder } from './recorder.ts';
 import { spotOf } from './spots.ts';
 
@@ -18,6 +19,7 @@ export function fieldCommands(
       needTypingIn(visit, frame, kind);
       await visit.perform(() => visit.call(frame, 'fill', ref, value));
       await recorder.capture(visit, 'fill');
+      await readBack(visit, () => visit.call(frame, 'mismatchOf', ref, value));
     }),
 
     secretSite: gate.visit(['act'], async (visit, { ref }) => originOf((await aimSecret(visit, ref)).url)),
@@ -28,6 +30,7 @@ export function fieldCommands(
       const frame = await aimSecret(visit, ref);
       if (originOf(frame.url) !== origin) throw new PageChanged();
       await visit.perform(() => visit.call(frame, 'fillSecret', ref, value));
+      await readBack(visit, () => visit.call(frame, 'mismatchOf', ref, value));
     }),
 
     upload: gate.action(['upload'], async (visit, { target, files }) => {

@@ -6,6 +6,7 @@ import type { Frame } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 import { needTypingIn } from './fields.ts';
 import { isPaste, type Stroke, strokeOf } from './keys.ts';
+import { readBack } from './read-back.ts';
 import type { Recorder } from './recorder.ts';
 
 /** Longer text goes in a line at a time, like dictation, and not key by key. */
@@ -17,15 +18,19 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
     label: string,
     ref: string | undefined,
     inputs: (Stroke | string)[],
+    text?: string,
   ): Promise<void> {
     if (ref) await visit.call((await visit.aim(async () => ({ frame: await visit.frameOf(ref) }))).frame, 'focus', ref);
-    let frame = await aimKeys(visit, inputs[0] as Stroke | string);
+    let { frame, isEditor } = await aimKeys(visit, inputs[0] as Stroke | string);
+    // A first Tab needs no leave to type, but here it is text.
+    if (text !== undefined && isEditor) needTypingIn(visit, frame, 'other');
     await visit.perform(async () => {
+      if (text !== undefined && isEditor) return visit.call(frame, 'typeInEditor', text);
       await visit.choosersCaught(frame);
       for (const [sent, input] of inputs.entries()) {
         try {
           // A Tab, an Enter or the page itself may have moved the focus since the last key.
-          if (sent > 0) frame = await aimKeys(visit, input);
+          if (sent > 0) ({ frame } = await aimKeys(visit, input));
           await send(visit, frame, input);
         } catch (error) {
           if (sent === inputs.length - 1 && !(error instanceof Refusal)) throw error;
@@ -38,6 +43,9 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
       }
     });
     await recorder.capture(visit, label);
+    // After a Tab or an Enter the text is not all in the field that has the focus.
+    if (text === undefined || (!isEditor && /[\t\n]/.test(text))) return;
+    await readBack(visit, () => visit.call(frame, 'typingMismatch', text));
   }
 
   return {
@@ -49,6 +57,7 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
         'type',
         ref,
         parts.map((part) => (/^[\t\n -~]$/.test(part) ? strokeOf(part) : part)),
+        plain,
       );
     }),
     press: gate.action(['act'], (visit, { keys, ref }) => enter(visit, 'key', ref, keys.map(strokeOf))),
@@ -56,20 +65,20 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
 }
 
 /** The frame that has the focus, once the rules allow this input there. */
-async function aimKeys(visit: Visit, input: Stroke | string): Promise<Frame> {
-  const { frame, kind } = await visit.aim(async () => {
+async function aimKeys(visit: Visit, input: Stroke | string): Promise<{ frame: Frame; isEditor: boolean }> {
+  const { frame, kind, isEditor } = await visit.aim(async () => {
     let frame = await visit.top();
     for (;;) {
-      const { kind, inner } = await visit.call(frame, 'focused');
-      if (!inner) return { frame, kind };
+      const { inner, ...field } = await visit.call(frame, 'focused');
+      if (!inner) return { frame, ...field };
       frame = visit.childOf(frame, inner.frameId);
     }
   });
   const key = typeof input === 'string' ? '' : input.key;
-  if (key === 'Tab' || key === 'Escape') return frame;
+  if (key === 'Tab' || key === 'Escape') return { frame, isEditor };
   needTypingIn(visit, frame, kind === 'secret' && key === 'Enter' ? 'other' : kind);
   if (typeof input !== 'string' && bringsPassword(input, kind)) visit.gate.need('passwords');
-  return frame;
+  return { frame, isEditor };
 }
 
 /** The owner's clipboard may hold a password, and the arrow keys pick a saved one. */

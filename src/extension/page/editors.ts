@@ -47,7 +47,8 @@ export function textOfEditor(input: HTMLElement, part: 'all' | 'before caret'): 
   if (part === 'all') press(input, 'a', command);
   else press(input, isMac ? 'ArrowUp' : 'Home', { ...command, shiftKey: true });
   // CodeMirror 5 keeps its selection in its textarea, and leaves the copying to the browser.
-  const text = exchange(input, 'copy') || (input.matches('.CodeMirror textarea') ? (input as HTMLTextAreaElement).value : '');
+  const text =
+    exchange(input, 'copy') || (input.matches('.CodeMirror textarea') ? (input as HTMLTextAreaElement).value : '');
   press(input, 'ArrowRight');
   return text;
 }

@@ -1,32 +1,39 @@
 import type { FieldValue, FileData, Target } from '../../protocol/tabs-commands.ts';
 import { frameIds, innermost, isFrame, isWithin, suspect, tidy } from './dom.ts';
+import { editorInputOf, insertInEditor, replaceInEditor } from './editors.ts';
 import { isPassword, isSignInField, sealed } from './passwords.ts';
 import { elementAt } from './pointer.ts';
 import { elementOf } from './refs.ts';
 
 export type FieldKind = 'secret' | 'password' | 'sign-in' | 'other';
 
+export const BOXES = 'input[type=checkbox],input[type=radio],[aria-checked]';
+
 function kindOf(element: Element | undefined): FieldKind {
   if (element && sealed.has(element)) return 'secret';
   return isPassword(element) ? 'password' : isSignInField(element) ? 'sign-in' : 'other';
 }
 
-function fieldOf(ref: string): HTMLElement {
+export function fieldOf(ref: string): HTMLElement {
   const element = elementOf(ref) as HTMLElement;
-  return (element instanceof HTMLLabelElement && element.control) || element;
+  return (element instanceof HTMLLabelElement && element.control) || editorInputOf(element) || element;
 }
 
 export function fieldKind(ref: string): FieldKind {
   return kindOf(fieldOf(ref));
 }
 
-const focusedElement = (): Element | undefined => innermost((root) => root.activeElement);
+export const focusedElement = (): Element | undefined => innermost((root) => root.activeElement);
 
 /** Where keys would go. */
-export function focused(): { kind: FieldKind; inner?: { frameId?: string } } {
+export function focused(): { kind: FieldKind; isEditor: boolean; inner?: { frameId?: string } } {
   const element = focusedElement();
   if (element) suspect(element);
-  return { kind: kindOf(element), inner: element && isFrame(element) ? { frameId: frameIds.get(element) } : undefined };
+  return {
+    kind: kindOf(element),
+    isEditor: editorInputOf(element) !== undefined,
+    inner: element && isFrame(element) ? { frameId: frameIds.get(element) } : undefined,
+  };
 }
 
 export function focus(ref: string): void {
@@ -41,13 +48,20 @@ export function fill(ref: string, value: FieldValue): void {
   if (field.matches('input[type=file]')) throw new Error(`${ref} takes files. Use file_upload.`);
   if (field instanceof HTMLSelectElement) choose(field, [value].flat().map(String));
   else if (Array.isArray(value)) throw new Error(`${ref} takes one value, not a list.`);
-  else if (field.matches('input[type=checkbox],input[type=radio],[aria-checked]')) check(field, String(value));
+  else if (editorInputOf(field)) replaceInEditor(field, String(value));
+  else if (field.matches(BOXES)) check(field, String(value));
   else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) write(field, String(value));
   else if (field.isContentEditable) rewrite(field, String(value));
   else throw new Error(`${ref} is not a form field. Click it instead.`);
 }
 
-/** Editors follow only the browser's own editing commands. */
+export function typeInEditor(text: string): void {
+  const input = editorInputOf(focusedElement());
+  if (!input) throw new Error('The editor lost the focus, and nothing was typed.');
+  insertInEditor(input, text);
+}
+
+/** Rich text editors follow only the browser's own editing commands. */
 function rewrite(field: HTMLElement, value: string): void {
   field.focus();
   getSelection()?.selectAllChildren(field);
@@ -103,18 +117,23 @@ function check(box: HTMLElement, wanted: string): void {
 function choose(select: HTMLSelectElement, wanted: string[]): void {
   if (!select.multiple && wanted.length !== 1) throw new Error('This list takes exactly one value.');
   const options = [...select.options].filter((option) => !option.matches(':disabled'));
-  const plain = (text: string): string => tidy(text).normalize().toLowerCase();
   const chosen = wanted.map((text) => {
-    // Labels come first, as they are what a read shows.
-    const option =
-      options.find(({ label }) => label === text) ??
-      options.find(({ value }) => value === text) ??
-      options.find(({ label }) => plain(label) === plain(text));
+    const option = optionNamed(options, text);
     if (!option) throw new Error(`The list has no option ${JSON.stringify(text)} that can be chosen.`);
     return option;
   });
   for (const option of select.options) option.selected = chosen.includes(option);
   announce(select);
+}
+
+/** Labels come first, as they are what a read shows. */
+export function optionNamed(options: HTMLOptionElement[], name: string): HTMLOptionElement | undefined {
+  const plain = (text: string): string => tidy(text).normalize().toLowerCase();
+  return (
+    options.find(({ label }) => label === name) ??
+    options.find(({ value }) => value === name) ??
+    options.find(({ label }) => plain(label) === plain(name))
+  );
 }
 
 function announce(field: Element): void {

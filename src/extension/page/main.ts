@@ -1,10 +1,11 @@
 // Runs in each frame that an agent reads, in a world of its own that the page's scripts cannot see or change.
 import { conceal, framesInView, reveal } from './conceal.ts';
 import { addClosedRoot, frameElements, frameIds, hasSuspects, takeSuspects } from './dom.ts';
-import { fieldKind, fill, fillSecret, focus, focused, giveFiles } from './fields.ts';
+import { fieldKind, fill, fillSecret, focus, focused, giveFiles, typeInEditor } from './fields.ts';
 import { outline } from './outline.ts';
 import { holdsPassword, notePasswords } from './passwords.ts';
 import { fromChild, hit, locate, scrollEnd, scrollTo } from './pointer.ts';
+import { mismatchOf, typingMismatch } from './read-back.ts';
 import { chooserRef, holds, keepChooser, refCount } from './refs.ts';
 import { text } from './text.ts';
 import { startWorker, stopWorker } from './worker.ts';
@@ -13,6 +14,7 @@ const calls = {
   ...{ outline, text, holds, chooserRef, conceal, reveal, framesInView },
   ...{ hit, locate, fromChild, scrollTo },
   ...{ focus, focused, fieldKind, fill, fillSecret, giveFiles },
+  ...{ typeInEditor, mismatchOf, typingMismatch },
   viewport: () => ({ width: innerWidth, height: innerHeight }),
   holdsPassword,
   title: () => document.title,

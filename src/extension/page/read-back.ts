@@ -21,6 +21,9 @@ const failure = (message: string): Mismatch => ({ message, isRemark: false });
 /** Editable text has paragraphs for line breaks, and no-break spaces for runs of spaces. */
 const wordsOf = (text: string): string => text.replace(/[\s\u200b\ufeff]+/g, ' ').trim();
 
+// biome-ignore lint/performance/useDomNodeTextContent: only this has the breaks between paragraphs
+const drawnText = (element: HTMLElement): string => element.innerText;
+
 function described(held: string, wanted: string): string {
   if (held.length <= QUOTED_CHARACTERS) return `It holds ${JSON.stringify(held)}.`;
   const lines = wanted.split('\n');
@@ -38,7 +41,8 @@ function textMismatch(held: string, wanted: string): Mismatch | undefined {
 
 /** Reads a field again once the page has had its turn. */
 export function mismatchOf(ref: string, value: FieldValue): Mismatch | undefined {
-  if (!isOnPage(ref)) return { message: 'The page replaced the field, so its value was not read back.', isRemark: true };
+  if (!isOnPage(ref))
+    return { message: 'The page replaced the field, so its value was not read back.', isRemark: true };
   const field = fieldOf(ref);
   const wanted = withNewlines(String(value));
   const editor = editorInputOf(field);
@@ -59,7 +63,7 @@ export function mismatchOf(ref: string, value: FieldValue): Mismatch | undefined
     return state === wanted ? undefined : failure(`The box did not change. It is still ${state}.`);
   }
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) {
-    return textMismatch(wordsOf(field.innerText), wordsOf(wanted));
+    return textMismatch(wordsOf(drawnText(field)), wordsOf(wanted));
   }
   if (sealed.has(field) || isPassword(field as Element)) {
     return field.value === wanted ? undefined : failure('The password field did not take the value as given.');
@@ -73,13 +77,19 @@ export function typingMismatch(typed: string): Mismatch | undefined {
   const editor = editorInputOf(field);
   if (editor) {
     const isThere = withNewlines(textOfEditor(editor, 'before caret')).endsWith(typed);
-    return isThere ? undefined : failure('The editor did not take the text as given. Read the page to see what it holds.');
+    return isThere
+      ? undefined
+      : failure('The editor did not take the text as given. Read the page to see what it holds.');
   }
   // Whether a password holds some text would test guesses.
   if (!(field instanceof HTMLElement) || isPassword(field as Element)) return undefined;
-  const isText = field instanceof HTMLInputElement ? TEXT_TYPES.test(field.type) : field.matches('textarea:not(.xterm *)');
-  const held = isText ? (field as HTMLInputElement).value : field.isContentEditable ? field.innerText : typed;
+  const isText =
+    field instanceof HTMLInputElement ? TEXT_TYPES.test(field.type) : field.matches('textarea:not(.xterm *)');
+  const held = isText ? (field as HTMLInputElement).value : field.isContentEditable ? drawnText(field) : typed;
   if (wordsOf(held).includes(wordsOf(typed))) return undefined;
   // The page may have moved the focus on, as between the boxes of a code, so this is no failure.
-  return { message: `The field with the focus does not hold the text as typed. ${described(held, typed)}`, isRemark: true };
+  return {
+    message: `The field with the focus does not hold the text as typed. ${described(held, typed)}`,
+    isRemark: true,
+  };
 }

@@ -31,6 +31,10 @@ export function chooserRef(): string | undefined {
   return chooser && refOf(chooser);
 }
 
+export function isOnPage(ref: string): boolean {
+  return elements.get(ref)?.deref()?.isConnected === true;
+}
+
 export function elementOf(ref: string): Element {
   const element = elements.get(ref)?.deref();
   if (element && (element.isConnected || element === chooser)) return element;
