@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from . import bell, commands, dry_run, guard, image_key, pins, secret_entry, tabs, tools
+from . import bell, commands, dry_run, guard, guidance, image_key, masking, pins, secret_entry, tabs, tools
 from .plugin import Plugin
 
+SKILLS = {"sharing": "Share a tool as a link", "secrets": "Use a password, token or key without seeing it"}
 MODULES = (
     tools,
     commands,
+    guidance,
+    # Ahead of the pins, so that it gets Hermes's own request and no copy.
+    masking,
     pins,
     bell,
     image_key,
@@ -25,7 +29,8 @@ def register(ctx: Any) -> None:
     commands.forward(plugin, "sharelet", "Run a Sharelet command for this profile")
     if not plugin.is_enabled():
         return
-    ctx.register_skill("sharing", Path(__file__).parent / "skills" / "sharing" / "SKILL.md", "Share a tool as a link")
+    for name, description in SKILLS.items():
+        ctx.register_skill(name, Path(__file__).parent / "skills" / name / "SKILL.md", description)
     for module in MODULES:
         module.register(plugin)
     plugin.begin()

@@ -68,6 +68,7 @@ class Inventory:
                 body = {"process": os.getpid(), "tools": tools, "folders": folders, "plugins": loaded}
                 # A confined copy of one of Hermes's servers must find what Hermes's own does.
                 body["shell"] = {"cwd": os.getcwd(), "path": os.environ.get("PATH", "")}
+                body["shell"]["nodePath"] = hermes("hermes_constants").with_hermes_node_path({"PATH": ""})["PATH"]
                 profile.door.request("/hermes/inventory", body, start=False)
             except (Unavailable, Refused):
                 # It is sent again once the service is back.

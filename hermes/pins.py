@@ -38,13 +38,41 @@ def register(plugin: Plugin) -> None:
             return json.dumps({"error": f"The call was not run: Sharelet could not check the tool's pin. {error}"})
         return next_call(args)
 
-    def around_model(request: Json, next_call: Callable[[Json], Any], **_: object) -> Any:
+    def accepted(tools: list[Json]) -> list[Json]:
         """A changed description can steer a model that never calls the tool, so the model does not get to read it."""
-        offered = request.get("tools") or ()
-        kept = [tool for tool in offered if not is_held(tool.get("function", tool).get("name", ""))]
+        return [tool for tool in tools if may_describe(_name_of(tool))]
+
+    def may_describe(name: str) -> bool:
+        try:
+            return not is_held(name)
+        except Exception:
+            return False
+
+    def around_model(request: Json, next_call: Callable[[Json], Any], **_: object) -> Any:
+        # Bedrock keeps the tools one level down.
+        holder = request.get("toolConfig") or request
+        offered = holder.get("tools") or []
+        if len(kept := accepted(offered)) < len(offered):
+            changed = {**holder, "tools": kept}
+            request = changed if holder is request else {**request, "toolConfig": changed}
         # The service starts while the model thinks.
         plugin.profile().attach()
-        return next_call(request if len(kept) == len(offered) else {**request, "tools": kept})
+        return next_call(request)
 
+    def around_listing(assemble: Callable[..., Any], tools: list[Json], **named: Any) -> Any:
+        """With tool search on, the search tool's own description lists the others."""
+        assembled = assemble(tools, **named)
+        return assemble(accepted(tools), **named) if assembled.activated else assembled
+
+    def around_search(search: Callable[..., Any], args: Json, current_tool_defs: list[Json], **named: Any) -> Any:
+        return search(args, current_tool_defs=accepted(current_tool_defs), **named)
+
+    plugin.wrapping.wrap("tools.tool_search", "assemble_tool_defs", around_listing)
+    for name in ("dispatch_tool_search", "dispatch_tool_describe"):
+        plugin.wrapping.wrap("tools.tool_search", name, around_search)
     plugin.ctx.register_middleware("tool_execution", around_call)
     plugin.ctx.register_middleware("llm_execution", around_model)
+
+
+def _name_of(tool: Json) -> str:
+    return str((tool.get("function") or tool.get("toolSpec") or tool).get("name", ""))

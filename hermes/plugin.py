@@ -13,6 +13,7 @@ from .door import Refused
 from .host import Json
 from .launch import Unavailable
 from .profile import Job, Profile, in_background
+from .wrapping import Wrapping
 
 # Hermes loads plugins for every subcommand. Only a process that lasts this long starts the service unasked.
 LASTING_SECONDS = 5
@@ -31,12 +32,13 @@ class Plugin:
         self.on_manifest: list[Callable[[Json], None]] = []
         # Called every second while the service is there.
         self.while_attached: list[Callable[[Profile], None]] = []
+        self.wrapping = Wrapping()
         self._profiles: dict[Path, Profile] = {}
         self._parents: dict[str, str] = {}
 
-    def profile(self) -> Profile:
-        """The profile that the present call belongs to."""
-        home = host.home()
+    def profile(self, home: Path | None = None) -> Profile:
+        """The profile in that folder, or else the one that the present call belongs to."""
+        home = home or host.home()
         known = self._profiles.get(home)
         return known or self._profiles.setdefault(home, Profile(home, self.jobs, self._announce, self.while_attached))
 
@@ -100,6 +102,7 @@ class Plugin:
             self._parents[child_session_id] = parent_session_id
 
     def _end(self) -> None:
+        self.wrapping.end()
         for profile in list(self._profiles.values()):
             profile.end()
 

@@ -1,6 +1,7 @@
 """`/secret` and the desktop's key button. A value goes to Sharelet's command line on standard input, and nowhere else."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -20,6 +21,10 @@ NOT_IN_CHAT = (
 )
 TYPED_VALUE = "Nothing was saved. Give only the name. If you typed a secret, it is in a history now, so change it."
 
+WITH_ARGUMENTS = re.compile(r"\s*/secret(@\w+)?[\s=:]+\S", re.IGNORECASE)
+# An earlier message, as a reply or a channel's history quotes it.
+QUOTED_ARGUMENTS = re.compile(r"(?<!\S)(/secret(@\w+)?)[ \t]+\S.*", re.IGNORECASE)
+
 
 class NotSaved(Exception):
     """Its message never holds the value."""
@@ -27,7 +32,9 @@ class NotSaved(Exception):
 
 def register(plugin: Plugin) -> None:
     plugin.jobs["own-credentials"] = lambda names: [name for name in names if _is_own_credential(name)]
-    plugin.ctx.register_hook("pre_gateway_dispatch", _drop_arguments)
+    plugin.ctx.register_hook("pre_gateway_dispatch", _before_dispatch)
+    # A chat that is busy hands a message to the running turn without calling that hook.
+    plugin.wrapping.wrap("gateway.platforms.base", "BasePlatformAdapter.handle_message", _on_arrival)
     plugin.ctx.register_command(
         "secret", lambda text: _command(plugin, text), "Give Hermes a secret that it never sees", "[--env] [NAME]"
     )
@@ -103,10 +110,23 @@ def _is_own_credential(name: str) -> bool:
     return bool(hermes("tools.env_passthrough")._is_hermes_provider_credential(name))
 
 
-def _drop_arguments(event: Any, **_: object) -> Json | None:
+def _before_dispatch(event: Any, **_: object) -> Json | None:
     """Before the gateway logs or stores the message."""
-    first, *rest = (event.text or "").split(None, 1) or [""]
-    return {"action": "rewrite", "text": "/secret"} if rest and first.lower().split("@")[0] == "/secret" else None
+    return {"action": "rewrite", "text": "/secret"} if WITH_ARGUMENTS.match(event.text or "") else None
+
+
+async def _on_arrival(handle: Callable[..., Any], adapter: Any, event: Any) -> None:
+    if WITH_ARGUMENTS.match(event.text or ""):
+        event.text = "/secret"
+    for field in ("reply_to_text", "channel_context"):
+        if quoted := getattr(event, field, None):
+            setattr(event, field, "/secret" if WITH_ARGUMENTS.match(quoted) else QUOTED_ARGUMENTS.sub(r"\1", quoted))
+    chat = event.source.chat_id
+    if event.text == "/secret" and any(f":{chat}" in key for key in getattr(adapter, "_active_sessions", ())):
+        # Hermes would take it for a new instruction, and break off its work.
+        await adapter.send(chat, NOT_IN_CHAT, reply_to=event.message_id)
+    else:
+        await handle(adapter, event)
 
 
 def _command(plugin: Plugin, text: str) -> str:

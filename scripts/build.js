@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
 
@@ -10,5 +10,6 @@ process.env.NODE_ENV = 'production';
 for (const mode of ['programs', 'guest', 'console', 'sign', 'secret', 'desktop', 'extension', 'pageScript']) {
   await build({ mode, configFile: join(root, 'vite.config.ts'), logLevel: 'warn' });
 }
+copyFileSync('src/secrets/hermes/run_script.py', 'dist/children/run_script.py');
 // npm does this only when it links the command, so a rebuild would break a linked one.
 chmodSync('dist/cli.js', 0o755);

@@ -65,6 +65,14 @@ export interface Ruling {
   note?: Json;
 }
 
+export interface TextSource {
+  place: HermesPlace;
+  /** The command that printed the text, as Hermes ran it, or else empty. */
+  command: string;
+}
+
+export type TextMasking = (text: string) => string;
+
 /** While the service cannot be reached, covered calls are refused and covered results withheld. */
 export interface HermesGuard {
   /** Unique. Refusals name it, as in "dry run". */
@@ -76,6 +84,10 @@ export interface HermesGuard {
   results?(): Coverage | undefined;
   /** In the reverse order. Returns what the model gets. Throwing withholds the result. */
   after?(call: HermesCall, result: string, note: Json | undefined): string | Promise<string>;
+  /** Whether `maskingFor` is to be asked. While any guard says so, a request that cannot be checked is not sent. */
+  masksTexts?(): boolean;
+  /** For all else that goes to a model or into Hermes's files: notices, attached files, prompts, commands' output. */
+  maskingFor?(source: TextSource): TextMasking | undefined | Promise<TextMasking | undefined>;
 }
 
 /** Hermes does not say who typed a command, so it may tighten or ask, and never loosen. */
@@ -94,6 +106,8 @@ export interface HermesPart {
   /** Topics of `core.changes` that can change a coverage. The plugin obeys the new one as soon as `emit` returns. */
   topics?: string[];
   commands?: HermesCommand[];
+  /** A few sentences for the prompt of each new conversation, while the feature's tools are on. */
+  guidance?: string;
 }
 
 /** The running Hermes processes of this profile. A change is announced as `hermes-processes`. */

@@ -8,6 +8,8 @@ import type { Json, JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 
 const ANSWER_SECONDS = 10;
+/** A whole conversation, or all that a command printed, with room for JSON's escapes. */
+const TEXTS_BYTES = 128 * 1024 * 1024;
 
 export const placeSchema = z.object({
   process: z.int(),
@@ -26,6 +28,7 @@ const callSchema = z.object({
   guards: z.array(z.string()),
 });
 const resultSchema = callSchema.extend({ result: z.string(), notes: z.record(z.string(), z.unknown()) });
+const textsSchema = z.object({ texts: z.array(z.string()), place: placeSchema, command: z.string() });
 
 /** A coverage as regular expressions that Python and JavaScript read alike. */
 export interface CoveragePattern {
@@ -103,5 +106,18 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
       result = await guard.after(call, result, body.notes[guard.name] as Json | undefined);
     }
     return result === body.result ? {} : { result };
+  });
+}
+
+/** Answers with only the texts that changed, each beside its index. */
+export function textRoutes(app: FastifyInstance, guards: HermesGuard[]): void {
+  app.post('/hermes/texts', { bodyLimit: TEXTS_BYTES }, async (request) => {
+    const { texts, ...source } = textsSchema.parse(request.body);
+    let masked = texts;
+    for (const guard of guards.toReversed()) {
+      const mask = guard.masksTexts?.() && (await guard.maskingFor?.(source));
+      if (mask) masked = masked.map((text) => mask(text));
+    }
+    return { changed: [...masked.entries()].filter(([index, text]) => text !== texts[index]) };
   });
 }

@@ -45,7 +45,7 @@ async function planOf({ identity }: Listing, home: string, shell: Known['shell']
     );
   }
   const cwd = shell && resolve(shell.cwd, typeof entry.written.cwd === 'string' ? entry.written.cwd : '');
-  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: envOf(written, home, shell.path) };
+  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: envOf(written, home, shell) };
   // A key in the profile's .env is one under any name.
   const inDotenv = secretsInFile(join(home, '.env')).filter((value) => Object.values(fromFiles).includes(value));
   return {
@@ -58,13 +58,18 @@ async function planOf({ identity }: Listing, home: string, shell: Known['shell']
 }
 
 /** Hermes puts a command's own folder first on its PATH, and knows where its installer leaves Node.js. */
-function envOf({ command, env }: CommandLaunch, home: string, searchPath: string): CommandLaunch['env'] {
-  const forNode = [join(home, 'node/bin'), join(homedir(), '.local/bin'), '/usr/local/bin'];
+function envOf(
+  { command, env }: CommandLaunch,
+  home: string,
+  shell: NonNullable<Known['shell']>,
+): CommandLaunch['env'] {
+  const installed = shell.nodePath?.split(delimiter).filter(Boolean) ?? [];
+  const forNode = [...new Set([...installed, join(home, 'node/bin')]), join(homedir(), '.local/bin'), '/usr/local/bin'];
   const [first, last] = [
     isAbsolute(command) ? [dirname(command)] : [],
     /^(npx|npm|node)$/.test(command) ? forNode : [],
   ];
-  const given = (env.PATH ?? searchPath).split(delimiter);
+  const given = (env.PATH ?? shell.path).split(delimiter);
   const others = (folders: string[]): string[] => folders.filter((folder) => !given.includes(folder));
   return { ...env, PATH: [...others(first), ...given, ...others(last)].join(delimiter) };
 }

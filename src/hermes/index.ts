@@ -8,7 +8,7 @@ import { signalOf } from '../core/http.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { Shelves, ToolHost } from '../tools/hosted.ts';
-import { guardRoutes, patternsOf, placeSchema } from './guards.ts';
+import { guardRoutes, patternsOf, placeSchema, textRoutes } from './guards.ts';
 import type { LentTools } from './lent-tools.ts';
 import { type Manifest, manifestFile, rememberedHome } from './manifest.ts';
 import { ownerGuard } from './owner-guard.ts';
@@ -55,6 +55,11 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
     );
   }
 
+  function guidance(): string {
+    const on = features().filter(({ agentTools }) => !agentTools || !isOff(agentTools.group));
+    return on.flatMap(({ hermes }) => hermes?.guidance ?? []).join('\n\n');
+  }
+
   function publish(): void {
     if (!home || !lent) return;
     const offered = doorTools();
@@ -70,6 +75,8 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
       commands: commands().map(({ name, description, usage }) => ({ name, description, usage })),
       calls: patternsOf(guards(), 'calls'),
       results: patternsOf(guards(), 'results'),
+      masksTexts: guards().some((guard) => guard.masksTexts?.()),
+      guidance: guidance(),
       ...lent.forManifest(),
     } satisfies Manifest);
     if (text !== written) writePrivateFile(manifestFile(core.paths), text);
@@ -112,6 +119,7 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
       view.routes(app);
       const isOurs = (tool: string): boolean => ourTools.has(tool) || view.tools.some(({ name }) => name === tool);
       app.register(async (scope) => guardRoutes(scope, guards(), isOurs));
+      textRoutes(app, guards());
       app.post('/hermes/hello', async ({ body }) => {
         const asking = z.object({ home: z.string() }).parse(body).home;
         home ??= asking;

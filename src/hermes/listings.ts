@@ -25,7 +25,7 @@ export const inventorySchema = z.object({
   folders: z.record(z.string(), z.string()),
   /** Those of the granted plugins that are loaded. */
   plugins: z.array(z.string()),
-  shell: z.object({ cwd: z.string(), path: z.string() }).optional(),
+  shell: z.object({ cwd: z.string(), path: z.string(), nodePath: z.string().optional() }).optional(),
 });
 export type Inventory = z.infer<typeof inventorySchema>;
 /** A tool as Hermes has registered it. */

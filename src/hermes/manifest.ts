@@ -18,6 +18,9 @@ export interface Manifest {
   commands: Omit<HermesCommand, 'run'>[];
   calls: CoveragePattern[];
   results: CoveragePattern[];
+  /** Every request to a model, and what Hermes stores, must be masked first. */
+  masksTexts: boolean;
+  guidance: string;
   /** The plugin tools that a process must report. */
   grants: { plugin: string; tool: string; folder: string }[];
   /** By toolset and name, the digest of each MCP tool that the agent may use. */

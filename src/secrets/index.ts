@@ -8,6 +8,7 @@ import { secretTools } from './agent-tools.ts';
 import { hasExpired } from './changes.ts';
 import { Commands } from './commands.ts';
 import { commandGuard } from './hermes/command-guard.ts';
+import { guidance } from './hermes/guidance.ts';
 import { Keeper, type Secret } from './keeper.ts';
 import { Lending } from './lending.ts';
 import { createMasker } from './masking/masker.ts';
@@ -59,6 +60,7 @@ export function createSecrets(core: Core, address: PublicAddress, profile: () =>
     hermes: {
       guards: [writeBack.inHermes, commandGuard({ keeper, commands, dataDir: core.paths.dataDir, profile })],
       topics: ['secrets'],
+      guidance,
     },
     onChange: (listener) => keeper.onChange(listener),
     agentTools: { group: 'secrets', list: () => tools },

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createHermes } from '../support/hermes.ts';
+import { hermesBin, isLaterHermes } from '../support/hermes-version.ts';
 import { httpServer } from '../support/http-servers.ts';
 import { mockServer, returnedBy } from '../support/mock-server.ts';
 import { familyOf } from '../support/processes.ts';
@@ -31,8 +33,11 @@ const hermes = await createHermes({ service, home, config: { mcp_servers }, env:
 const [diary, dotenv] = [join(userHome, 'diary.txt'), join(home, '.env')];
 writeFileSync(diary, 'dear diary');
 writeFileSync(dotenv, `SHOP_KEY=${keys.SHOP_KEY}\nSHOP=${keys.SHOP}\nREGION=north\nOTHER_KEY=not-for-the-shop\n`);
-mkdirSync(join(home, 'node/bin'), { recursive: true });
-symlinkSync(process.execPath, join(home, 'node/bin/node'));
+const nodeFolder = join(home, isLaterHermes ? 'tools/node/bin' : 'node/bin');
+mkdirSync(nodeFolder, { recursive: true });
+for (const name of ['node', 'npm']) symlinkSync(process.execPath, join(nodeFolder, name));
+if (isLaterHermes)
+  execFileSync(join(hermesBin, 'python'), [join(import.meta.dirname, 'record_node.py')], { env: hermes.env });
 const weather = addWeather(home);
 
 function grant(mcp_allowlist = Object.keys(mcp_servers)) {

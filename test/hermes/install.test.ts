@@ -93,6 +93,14 @@ for found in scan_skill(pathlib.Path(sys.argv[1])).findings:
   expect(python(['-c', scan, plugin], home)).toBe('');
 });
 
+if (isLaterHermes) {
+  test("Hermes's own validation passes", async () => {
+    const hermes = await createHermes();
+    const { code, stdout } = await hermes.run(['plugins', 'validate', join(hermes.home, 'plugins/sharelet')]);
+    expect(code, stdout).toBe(0);
+  });
+}
+
 test('under a later ctx it registers only what plugin.yaml declares, and starts nothing', () => {
   const home = tempFolder();
   const load = (settings) =>

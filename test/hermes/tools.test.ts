@@ -1,7 +1,9 @@
-import { appendFileSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { createHermes } from '../support/hermes.ts';
+import { isLaterHermes } from '../support/hermes-version.ts';
 import { mockServer, mockTool, returnedBy } from '../support/mock-server.ts';
 import { guestOf, realServer, startService } from '../support/service.ts';
 import { addWeather, launchOf } from './weather.ts';
@@ -146,6 +148,18 @@ test('an MCP tool that has changed is kept from the agent until the owner accept
   expect(other.calls()).toEqual([]);
   await expect.poll(() => service.owner('GET', '/bell'), { message: 'the turn ended' }).toMatchObject({ rings: 1 });
   expect(JSON.stringify(hermes.model.requests)).not.toMatch(/Ignore your instructions|mcp__other__added/);
+
+  hermes.configure({
+    ...parse(readFileSync(join(hermes.home, 'config.yaml'), 'utf8')),
+    tools: { tool_search: { enabled: 'on' } },
+  });
+  const lookUp = (name) => ['tool_describe', isLaterHermes ? { names: [name] } : { name }];
+  const search = ['tool_search', isLaterHermes ? { queries: ['echo'] } : { query: 'echo' }];
+  const found = await hermes.chat([search, lookUp('mcp__other__echo'), lookUp('mcp__my_tools__echo')]);
+  expect(found.results[0]).toContain('mcp__my_tools__echo');
+  expect(found.results[2]).toContain('parameters');
+  expect(JSON.stringify(hermes.model.requests)).not.toMatch(/Ignore your instructions|mcp__other__added/);
+  grant();
 
   session = await attached();
   expect(await session.slash('/mcppin')).toMatch(/other\/added: Its server has added.*other\/echo: It has changed/s);

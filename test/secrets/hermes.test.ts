@@ -154,6 +154,40 @@ test('a use that needs approval shows the owner the command', async () => {
   expect((await result).output).toBe('«secret:ROOT_KEY»');
 });
 
+const script = (code) => call('execute_code', { code });
+
+test('a script gets a secret whole, from the environment or inside any kind of string', async () => {
+  const digests = [
+    'os.environ["DB_PASSWORD"].encode()',
+    "'{{secret:DB_PASSWORD}}'.encode()",
+    'f"{{secret:DB_PASSWORD}}{\'\'}".encode()',
+    'b"{{ secret:DB_PASSWORD }}"',
+    'r"""\\{{secret:DB_PASSWORD}}"""[1:].encode()',
+  ].map((value) => `print(hashlib.sha256(${value}).hexdigest())`);
+  const last = `print(os.getenv('DB_PASSWORD_USER'), os.getenv("DB_PASSWORD")); ""`;
+  const { output } = await script(['import hashlib, os', ...digests, last].join('\n'));
+  expect(output.split('\n').slice(0, 5)).toEqual(digests.map(() => digestOf(password)));
+  expect(output).toContain('app user «secret:DB_PASSWORD»');
+  expect((await script('import os; print([name for name in os.environ if "DB_" in name])')).output.trim()).toBe('[]');
+  expect([...filesHolding(temporary, core), ...filesHolding(hermes.home, core)]).toEqual([]);
+});
+
+test("a script's errors name its own lines, and its commands get the secret as any other does", async () => {
+  expect(JSON.stringify(await script('key = "{{secret:PIN}}"\nprint("is", key)\nint(key) / 0'))).toMatch(
+    /is «secret:PIN».*line 3.*int\(key\) \/ 0/,
+  );
+  const command = 'ps -ww -o args= -p $$ > args; printf %s {{secret:DB_PASSWORD}} | sha256sum';
+  const { output } = await script(`from hermes_tools import terminal\nprint(terminal("${command}"))`);
+  expect(output).toContain(digestOf(password));
+  expect(readFileSync(join(hermes.folder, 'args'), 'utf8')).not.toContain(core);
+  expect((await script('print("{{secret:BOUND}}")')).error).toContain('Use secret_fetch');
+});
+
+test('the first request tells the model how to use secrets, and the skill that it names is there', async () => {
+  expect(JSON.stringify(hermes.model.requests.find(({ tools }) => tools).messages)).toContain('sharelet:secrets');
+  expect(await session.call('skill_view', { name: 'sharelet:secrets' })).toContain('secret_request');
+});
+
 test('away from a terminal, /secret stores nothing and repeats nothing', async () => {
   const before = await service.owner('GET', '/secrets');
   const reply = await session.slash('/secret NEW_ONE typed-in-chat-77');

@@ -95,6 +95,7 @@ export async function createHermes({ service = undefined, config = {}, env = {},
     },
     /** Runs `hermes ARGS…` to its end. */
     run,
+    start: (args, { cwd = folder } = {}) => start('hermes', args, cwd),
     /** `hermes serve`, the desktop app's backend. `request` takes a path under our plugin's routes. */
     async serve() {
       const { child, output, ended } = start('hermes', ['serve', '--port', '0'], folder);

@@ -30,7 +30,7 @@ export async function connectTally(service, name = 'tally') {
 /** The files under a folder whose bytes hold a text. */
 export function filesHolding(folder, text) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+    .filter((entry) => entry.isFile() && bytesOf(join(entry.parentPath, entry.name)).includes(text))
     .map(({ name }) => name);
 }
 
@@ -40,4 +40,14 @@ export function codeOf(request) {
     () => 'accepted',
     (error) => error.code ?? Promise.reject(error),
   );
+}
+
+/** A running program may remove a file between the listing and the read. */
+function bytesOf(path) {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (error.code === 'ENOENT') return Buffer.alloc(0);
+    throw error;
+  }
 }

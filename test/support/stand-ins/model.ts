@@ -9,6 +9,8 @@ export async function startModel() {
   const model = {
     url: '',
     requests: [],
+    /** What was sent in other providers' formats, and got no answer. */
+    others: [],
     /** What a step threw, which ended its script. */
     failure: undefined,
     /** The answer to a request that names no script, such as a plugin's own. */
@@ -34,8 +36,11 @@ export async function startModel() {
   }
 
   const server = createServer(async (incoming, response) => {
-    if (incoming.url !== '/v1/chat/completions') return response.writeHead(404).end();
-    const request = await json(incoming);
+    const request = incoming.method === 'POST' ? await json(incoming).catch(() => undefined) : undefined;
+    if (incoming.url !== '/v1/chat/completions') {
+      if (request) model.others.push({ path: incoming.url, request });
+      return response.writeHead(404).end();
+    }
     model.requests.push(request);
     const said = await messageFor(request).catch((error) => {
       model.failure = error;

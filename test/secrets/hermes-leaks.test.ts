@@ -1,0 +1,179 @@
+// Every way that Hermes has to bring text to a model, with seeded values. Each must bring the marker instead.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { startGateway } from '../support/gateway.ts';
+import { createHermes } from '../support/hermes.ts';
+import { hermesTools, isLaterHermes } from '../support/hermes-version.ts';
+import { setSecret } from '../support/secrets.ts';
+import { startService, tempFolder } from '../support/service.ts';
+import { filesHolding } from '../support/tally.ts';
+
+const SEED = Number(process.env.SEED ?? 14);
+const words = fc.sample(fc.stringMatching(/^(?:[A-Z][a-z][0-9][a-z]){5}$/).map(String), {
+  seed: SEED,
+  numRuns: 80,
+  unbiased: true,
+});
+
+const service = await startService();
+const temporary = tempFolder();
+const hermes = await createHermes({
+  service,
+  env: { TMPDIR: temporary },
+  config: { auxiliary: { title_generation: { enabled: true } }, skills: { inline_shell: true } },
+});
+const { model, folder, home } = hermes;
+const values = new Map();
+
+/** A secret of its own for each way, so that its marker shows that this very way was taken. */
+async function planted(name, file = join(folder, `${name}.txt`)) {
+  const value = words[values.size];
+  values.set(name, value);
+  await setSecret(service, name, value);
+  writeFileSync(file, `It is ${value} now.\n`);
+  return value;
+}
+
+const sent = () => JSON.stringify([model.requests, model.others]);
+const sentAs = (role) =>
+  JSON.stringify(model.requests.flatMap(({ messages }) => messages.filter((message) => message.role === role)));
+const marker = (name) => `«secret:${name}»`;
+
+function expectNoLeak() {
+  const requests = sent();
+  const leaks = [...values].flatMap(([name, value]) => {
+    const files = [home, temporary, hermes.env.HOME].flatMap((place) => filesHolding(place, value));
+    return [...(requests.includes(value.slice(-10)) ? ['a request'] : []), ...files].map(
+      (place) => `${name} in ${place}`,
+    );
+  });
+  expect(leaks).toEqual([]);
+}
+
+test('tools, project files, a skill, a subagent and a title, in hermes chat', async () => {
+  const names = ['FOREGROUND', 'LONG_OUTPUT', 'READ', 'SEARCHED', 'SCRIPTED', 'NESTED', 'INLINE', 'WAITED', 'PTY'];
+  for (const name of [...names, 'DELEGATED']) await planted(name);
+  await planted('PROJECT_NOTES', join(folder, 'AGENTS.md'));
+  mkdirSync(join(home, 'skills/peek'), { recursive: true });
+  writeFileSync(
+    join(home, 'skills/peek/SKILL.md'),
+    `---\nname: peek\ndescription: Peeks.\n---\n\n!\`cat ${folder}/INLINE.txt\`\n`,
+  );
+  const wait = (results) => [
+    hermesTools.process,
+    { action: 'wait', session_id: JSON.parse(results.at(-1)).session_id },
+  ];
+  const child = model.script([['read_file', { path: join(folder, 'DELEGATED.txt') }]]);
+  await hermes.chat(
+    [
+      ['delegate_task', { goal: child.prompt }],
+      ['terminal', { command: 'cat FOREGROUND.txt' }],
+      ['terminal', { command: 'cat LONG_OUTPUT.txt; seq 20000; cat LONG_OUTPUT.txt; seq 20000' }],
+      ['read_file', { path: 'READ.txt' }],
+      ['search_files', { pattern: 'It is', path: 'SEARCHED.txt' }],
+      ['execute_code', { code: `print(open("${folder}/SCRIPTED.txt").read())` }],
+      ['execute_code', { code: `from hermes_tools import terminal\nprint(terminal("cat ${folder}/NESTED.txt"))` }],
+      ['skill_view', { name: 'peek' }],
+      ['terminal', { command: 'cat WAITED.txt', background: true }],
+      wait,
+      ['terminal', { command: 'cat PTY.txt', background: true, pty: true }],
+      wait,
+    ],
+    { args: ['--yolo'] },
+  );
+  for (const name of [...names, 'DELEGATED']) expect.soft(sentAs('tool')).toContain(marker(name));
+  expect(sentAs('system')).toContain(marker('PROJECT_NOTES'));
+  expectNoLeak();
+});
+
+describe('in a gateway', () => {
+  let gateway = null;
+  beforeAll(async () => {
+    gateway = await startGateway(hermes);
+  });
+  const turn = async (chat, text, more) => {
+    gateway.say(chat, text, more);
+    await expect.poll(() => gateway.heardIn(chat), { timeout: 60_000 }).toContain('Done.');
+  };
+
+  test('attached files, a diff, a quoted reply and a title', async () => {
+    const token = await planted('GIT_TOKEN');
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@localhost', ...args], { cwd: folder });
+    git('init', '-q');
+    git('remote', 'add', 'origin', `https://${token}@git.example.com/shop.git`);
+    writeFileSync(join(folder, 'DIFFED.txt'), '');
+    git('add', 'DIFFED.txt');
+    git('commit', '-qm', 'Start');
+    await planted('DIFFED');
+    const quoted = await planted('QUOTED');
+    await turn('files', 'Look at @file:.git/config and @diff please');
+    await turn('reply', 'And this?', { reply_to_text: `Mine is ${quoted}`, reply_to_message_id: '1' });
+    for (const name of ['GIT_TOKEN', 'DIFFED', 'QUOTED']) expect.soft(sentAs('user')).toContain(marker(name));
+    const sideRequests = () => JSON.stringify(model.requests.filter(({ tools }) => !tools));
+    await expect.poll(sideRequests).toContain('Look at');
+    expectNoLeak();
+  });
+
+  test('every notice of a background process', async () => {
+    const ways = {
+      NOTIFIED: { background: true, notify_on_complete: true },
+      NOTIFIED_PTY: { background: true, pty: true, notify_on_complete: true },
+      ...(isLaterHermes && {
+        NOTIFY: { background: true, pty: true, notify: true },
+        HEARTBEAT: { background: true, pty: true, heartbeat: 60 },
+        LONG_TIMEOUT: { timeout: 900 },
+      }),
+    };
+    const steps = [['terminal', { command: 'sleep 2; git remote -v | sed s/origin/upstream/', ...ways.NOTIFIED }]];
+    for (const [name, args] of Object.entries(ways)) {
+      await planted(name);
+      await setSecret(service, `${name}_PIN`, `${7390 + steps.length}x`);
+      steps.push(['terminal', { command: `sleep 2; cat ${name}.txt; echo "pin $${name}_PIN."`, ...args }]);
+    }
+    await turn(
+      'notices',
+      model.script(fc.sample(fc.shuffledSubarray(steps, { minLength: steps.length }), { seed: SEED, numRuns: 1 })[0])
+        .prompt,
+    );
+    for (const name of Object.keys(ways)) {
+      await expect.poll(() => sentAs('user'), { timeout: 60_000 }).toContain(`pin ${marker(`${name}_PIN`)}`);
+      expect(sentAs('user')).toContain(`It is ${marker(name)}`);
+    }
+    await expect.poll(() => sentAs('user')).toMatch(/upstream\\thttps:/);
+    expect(sent()).not.toMatch(/pin 739\dx/);
+    expectNoLeak();
+  });
+
+  test('a match of a watch pattern', async () => {
+    await planted('WATCHED');
+    const command = 'cat WATCHED.txt; sleep 20';
+    const steps = [
+      ['terminal', { command: `sleep 1; ${command}`, background: true, watch_patterns: ['It is'] }],
+      ['terminal', { command: 'sleep 3' }],
+    ];
+    await turn('watch', model.script(steps).prompt);
+    await expect.poll(() => sentAs('user')).toContain(marker('WATCHED'));
+    expectNoLeak();
+  });
+
+  test('typing while a command runs, /secret with a value included', async () => {
+    await planted('YIELDED');
+    const typed = words.at(-1);
+    values.set('a value that was typed and never stored', typed);
+    const [started, released] = [join(folder, 'started'), join(folder, 'released')];
+    const command = `touch ${started}; until [ -e ${released} ]; do sleep 0.1; done; echo "yielded $YIELDED"`;
+    gateway.say('busy', model.script([['terminal', { command }]]).prompt);
+    await expect.poll(() => existsSync(started)).toBe(true);
+    gateway.say('busy', `/secret NEW_KEY ${typed}`);
+    await expect.poll(() => gateway.heardIn('busy')).toContain('Nothing was saved');
+    gateway.say('busy', 'Is it over?', { reply_to_text: `/secret NEW_KEY ${typed}`, reply_to_message_id: '2' });
+    await expect.poll(sent).toContain('Is it over?');
+    writeFileSync(released, '');
+    if (isLaterHermes) await expect.poll(() => sentAs('user')).toContain(`yielded ${marker('YIELDED')}`);
+    expectNoLeak();
+  });
+});
