@@ -9,7 +9,10 @@ from pathlib import Path
 
 from .host import Json, hermes
 
-NOT_INSTALLED = "Sharelet's program is not installed. Install it with: npm install --global sharelet"
+NOT_INSTALLED = (
+    "Sharelet's program is not installed. Install it from the repository that this plugin came from, "
+    "with its address for GIT_URL: npm install --global --install-links git+GIT_URL"
+)
 
 
 class Unavailable(Exception):

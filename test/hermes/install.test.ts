@@ -78,7 +78,7 @@ test('installed from git, the plugin says how to get the program, and then finds
   }
 
   const session = await hermes.open();
-  expect(await session.call('sharelet_status')).toContain('npm install --global sharelet');
+  expect(await session.call('sharelet_status')).toContain('npm install --global --install-links git+GIT_URL');
   symlinkSync(cliPath, join(bin, 'sharelet'));
   expect(JSON.parse(await session.call('sharelet_status')).running).toBe(true);
   expect(await session.call('sharelet_list_tools')).toContain('text/reading_time');
