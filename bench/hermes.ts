@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createHermes } from '../test/support/hermes.ts';
+import { secretShapes } from '../test/support/sample-secrets.ts';
+import { setSecret } from '../test/support/secrets.ts';
 import { atFileEnd, startService } from '../test/support/service.ts';
 import { type Benchmark, interleave } from './support/measure.ts';
 
 const CALLS = 1000;
-const timed = (setUp: string, work: string): string => `
+const timed = (setUp: string, work: string, calls = CALLS): string => `
 import statistics, time
 ${setUp}
 times = []
-for _ in range(${CALLS}):
+for _ in range(${calls}):
     start = time.perf_counter()
     ${work}
     times.append(time.perf_counter() - start)
@@ -22,6 +24,18 @@ const guardedCall = (command: string): string =>
     `assert run("terminal", {"command": "${command}"}, lambda args: "ran", session_id="s", task_id="t") == "ran"`,
   );
 
+/** The gate on a request to the model, whose text is that of real source files, and none of it a secret. */
+const gatedRequest = (kilobytes: number): string =>
+  timed(
+    `import pathlib, httpx, json
+from hermes_cli.middleware import run_llm_execution_middleware as run
+text = "".join(file.read_text() for file in sorted(pathlib.Path(json.__file__).parent.parent.glob("*.py")))
+messages = [{"role": "user", "content": text[at : at + 2000]} for at in range(0, ${kilobytes}_000, 2000)]
+client = httpx.Client()`,
+    'run({"messages": messages}, lambda request: client.build_request("POST", "http://127.0.0.1", json=request))',
+    50,
+  );
+
 const bareRoundTrip = (port: number): string =>
   timed(
     `import http.client, json\nconnection = http.client.HTTPConnection("127.0.0.1", ${port})`,
@@ -32,8 +46,9 @@ export default (async ({ quick }) => {
   const bare = createServer((request, response) => request.resume().on('end', () => response.end('{}')));
   await once(bare.listen(0, '127.0.0.1'), 'listening');
   atFileEnd(() => bare.close().closeAllConnections());
+  const service = await startService();
   const [ours, without] = [
-    await createHermes({ service: await startService() }),
+    await createHermes({ service }),
     await createHermes({ config: { plugins: { enabled: [] } } }),
   ];
   const session = await ours.open();
@@ -56,6 +71,13 @@ export default (async ({ quick }) => {
   };
   const starts = await interleave(quick ? 1 : 5, { ours: untilModelIsAsked(ours), peer: untilModelIsAsked(without) });
 
+  for (let index = 0; index < 10; index++) await setSecret(service, `KEY_${index}`, secretShapes.token(`${index}`));
+  const gated = await ours.open();
+  const gates = await interleave(quick ? 1 : 3, {
+    small: () => gated.python(gatedRequest(20)),
+    large: () => gated.python(gatedRequest(800)),
+  });
+
   return [
     {
       name: 'Guarded Hermes call, against a bare round trip',
@@ -65,6 +87,8 @@ export default (async ({ quick }) => {
       target: 0.5,
     },
     { name: 'Hermes call that no guard covers', ours: calls.uncovered, unit: 'µs' },
+    { name: 'Masking a request of 20 kB to a model', ours: gates.small / 1000, unit: 'ms' },
+    { name: 'Masking a request of 800 kB to a model', ours: gates.large / 1000, unit: 'ms' },
     { name: "Hermes's start, against no plugin", ...starts, unit: 'ms', target: 1 / 1.05 },
   ];
 }) satisfies Benchmark;

@@ -1,4 +1,4 @@
-"""Keeps secrets out of what Hermes stores: its conversations, its copies of commands' output, and its logs."""
+"""Keeps secrets out of what Hermes stores: its conversations, its copies of commands' and jobs' output, and its logs."""
 
 import logging
 import re
@@ -52,6 +52,7 @@ def register(plugin: Plugin) -> None:
     plugin.wrapping.wrap("hermes_state", "SessionDB._execute_write", around_write)
     # Notices, a finished process's record and the file that holds a long output all pass through this.
     plugin.wrapping.wrap("agent.redact", "redact_terminal_output", around_output)
+    plugin.wrapping.wrap("cron.scheduler", "save_job_output", lambda save, job, output: save(job, masked(output)))
 
 
 class MaskingConnection:

@@ -1,6 +1,6 @@
 // Every way that Hermes has to bring text to a model, with seeded values. Each must bring the marker instead.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -86,6 +86,25 @@ test('tools, project files, a skill, a subagent and a title, in hermes chat', as
   );
   for (const name of [...names, 'DELEGATED']) expect.soft(sentAs('tool')).toContain(marker(name));
   expect(sentAs('system')).toContain(marker('PROJECT_NOTES'));
+  expectNoLeak();
+});
+
+test("a scheduled job's script, the agent's memory and its persona", async () => {
+  for (const name of ['scripts', 'memories']) mkdirSync(join(home, name), { recursive: true });
+  const own = [join(home, 'SOUL.md'), join(home, 'memories/MEMORY.md')];
+  await planted('PERSONA', own[0]);
+  await planted('REMEMBERED', own[1]);
+  await planted('SCHEDULED');
+  writeFileSync(join(home, 'scripts/report.sh'), `cat ${folder}/SCHEDULED.txt\n`);
+  const session = await hermes.open();
+  await session.python(`
+from cron.jobs import create_job
+from tools.cronjob_tools import cronjob
+cronjob(action="run", job_id=create_job("Sum it up.", "every 999h", script="report.sh")["id"])`);
+  await session.stop();
+  await hermes.chat([]);
+  for (const name of ['PERSONA', 'REMEMBERED', 'SCHEDULED']) expect.soft(sent()).toContain(marker(name));
+  for (const file of own) rmSync(file);
   expectNoLeak();
 });
 
