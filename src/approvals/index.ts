@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { decisionSchema } from '../core/approvals/decision.ts';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
+import { signalOf } from '../core/http.ts';
 import { loosensNothing } from '../core/loosening.ts';
+import { limits } from '../protocol/limits.ts';
 
 type ById = { Params: { id: string } };
 
@@ -11,6 +13,8 @@ const pageSchema = z.object({
   before: z.string().optional(),
   limit: z.coerce.number().int().min(1).max(1000).default(50),
 });
+
+const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0) });
 
 /** The owner's side of the inbox. */
 export function createApprovals({ inbox, agents, changes, notices, log }: Core): Feature {
@@ -29,13 +33,21 @@ export function createApprovals({ inbox, agents, changes, notices, log }: Core):
   }
 
   return {
-    prepare: sweep,
+    async prepare() {
+      await inbox.failInterrupted();
+      await sweep();
+    },
     ownerRoutes(app) {
       app.get('/approvals', ({ query }) => {
         const { show, before, limit } = pageSchema.parse(query);
         return show === 'pending' ? inbox.pending() : inbox.settled(limit, before);
       });
-      app.get<ById>('/approvals/:id', ({ params }) => inbox.get(params.id));
+      app.get<ById>('/approvals/:id', async ({ params, query }, reply) => {
+        // Held while the request is being carried out.
+        const seconds = Math.min(waitSchema.parse(query).wait, limits.heldRequestSeconds);
+        if (seconds > 0) await inbox.outlast(params.id, 'running', seconds * 1000, signalOf(reply));
+        return inbox.get(params.id);
+      });
       app.post<ById>('/approvals/:id/approve', ({ params, body }) =>
         inbox.approve(params.id, decisionSchema.parse(body)),
       );

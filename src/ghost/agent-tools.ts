@@ -3,12 +3,14 @@ import { z } from 'zod';
 import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
 import type { Agent } from '../core/agents.ts';
 import type { Masking } from '../core/secrets.ts';
+import type { Approval } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { changesUnder, ghostLimits } from '../protocol/ghost.ts';
 import type { Asking } from './asking.ts';
 import { gatherOutput } from './confine/gather.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { loanScopeOf } from './loans.ts';
 import { askSchema, commandSchema } from './requests.ts';
 
 const OUTPUT_BYTES = 48 * 1024;
@@ -20,12 +22,10 @@ const folder = z.string().describe("The project folder's absolute path.");
  * so these reach only a dry run that the owner has lent to this agent.
  */
 export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { maskDeep }: Masking): AgentTool[] {
-  const scopeOf = ({ id }: Agent): string => `agent ${id}`;
-
   async function lentTo(agent: Agent, given: string): Promise<OpenDryRun | undefined> {
     const runs = await dryRuns();
     const root = runs.rootFor({ root: given });
-    return runs.all(agent).find(({ record }) => record.root === root && record.scope === scopeOf(agent));
+    return runs.all(agent).find(({ record }) => record.root === root && record.scope === loanScopeOf(agent.id));
   }
 
   async function begun(agent: Agent, root: string): Promise<OpenDryRun> {
@@ -44,13 +44,14 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
         command: z.string().min(1),
         cwd: z.string().default('.').describe('Relative to the folder.'),
         timeoutSeconds: z.int().min(1).max(ghostLimits.verifySeconds).default(50),
+        askAgain: z.boolean().default(false).describe('After a no, and only if the owner tells you to ask again.'),
       }),
       async run(input, { agent, signal }) {
         const lent = await lentTo(agent, input.folder);
         const run =
           lent?.record.state === 'on'
             ? lent
-            : await asking.start({ root: input.folder, scope: scopeOf(agent) }, agent, true);
+            : await asking.start({ root: input.folder, scope: loanScopeOf(agent.id) }, agent, input.askAgain);
         const request = commandSchema.parse({
           command: ['/bin/sh', '-c', input.command],
           cwd: resolve(run.record.root, input.cwd),
@@ -62,7 +63,7 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
     agentTool({
       name: 'dry_run_changes',
       description:
-        "Lists a dry run's changes with their risk, and what it blocked. With a file's path, gives that file's diff.",
+        "Lists a dry run's changes with their risk, what it blocked, and how your requests stand. With a file's path, gives that file's diff.",
       input: z.strictObject({ folder, path: z.string().optional().describe('Relative to the folder.') }),
       readOnly: true,
       async run({ folder: root, path }, { agent }) {
@@ -72,13 +73,16 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
         if (exact) return dataResult(maskDeep(await run.detail(exact.id)));
         const shown = changes.slice(0, CHANGES_SHOWN).map(({ id, before, after, ...change }) => change);
         const { confinement, blocked, verdict, failure } = run.view();
-        return dataResult(maskDeep({ confinement, count: changes.length, changes: shown, blocked, verdict, failure }));
+        const requests = asking.requestsOf(run, agent).map(statusOf);
+        return dataResult(
+          maskDeep({ confinement, count: changes.length, changes: shown, blocked, verdict, failure, requests }),
+        );
       },
     }),
     agentTool({
       name: 'dry_run_ask',
       description:
-        "Asks the owner to apply or discard a dry run's changes, run the project's tests in it, allow it hosts, or switch it off. It is carried out when they agree; dry_run_changes then shows the result.",
+        "Asks the owner to apply or discard a dry run's changes, run the project's tests in it, allow it hosts, or switch it off. It is carried out when they agree; dry_run_changes shows their answer and the result.",
       input: z.strictObject({
         folder,
         action: z.enum(['apply', 'discard', 'verify', 'allow', 'off']),
@@ -89,4 +93,8 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
         dataResult(await asking.ask(await begun(agent, root), askSchema.parse(request), agent)),
     }),
   ];
+}
+
+function statusOf({ id, kind, state, failure }: Approval): object {
+  return { approvalId: id, action: kind.replace('dry_run_', ''), status: state, failure };
 }

@@ -1,12 +1,14 @@
 import { relative, resolve } from 'node:path';
 import { type Desk, openDesk } from '../core/approvals/desk.ts';
 import type { Core } from '../core/core.ts';
-import type { Asker } from '../protocol/approvals.ts';
+import type { Approval, Asker } from '../protocol/approvals.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
-import { type AskOutcome, type AskRequest, changesUnder, type StartRequest } from '../protocol/ghost.ts';
+import { type AskOutcome, type AskRequest, type Change, changesUnder, type StartRequest } from '../protocol/ghost.ts';
 import type { JsonObject } from '../protocol/json.ts';
+import { limits } from '../protocol/limits.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { isLoan } from './loans.ts';
 import { allowedSchema } from './requests.ts';
 
 type About = { root: string; dryRun: string };
@@ -14,33 +16,34 @@ type About = { root: string; dryRun: string };
 /** How an agent asks for what only the owner may do. */
 export interface Asking {
   ask(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<AskOutcome>;
-  /** Starts a dry run for an agent. A copy with no confinement needs the owner's yes, and so does any with `mustAsk`. */
-  start(request: StartRequest, asker: Asker, mustAsk?: boolean): Promise<OpenDryRun>;
+  /**
+   * Starts a dry run for an agent. A copy with no confinement needs the owner's yes, and so does a loan.
+   * A no to a loan stands until the agent means to ask again.
+   */
+  start(request: StartRequest, asker: Asker, askAgain?: boolean): Promise<OpenDryRun>;
+  /** What this asker has lately asked about a dry run, the newest first. */
+  requestsOf(run: OpenDryRun, asker: Asker): Approval[];
 }
 
 const FILES_NAMED = 200;
+const REQUESTS_LISTED = 10;
 
 export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking {
-  /** The work takes longer than the write that approves it, so it follows that write, and a failure shows in the status. */
   function deskFor<Action extends JsonObject>(
     name: string,
     title: string,
     carryOut: (run: OpenDryRun, action: About & Action) => Promise<unknown>,
   ): Desk<About & Action> {
-    async function afterApproval(action: About & Action): Promise<void> {
-      await core.store.durable();
-      const run = (await dryRuns()).get(action.dryRun);
-      run.record.failure = await carryOut(run, action).then(() => undefined, messageOf);
-      await run.save();
-    }
     return openDesk<About & Action>(core, {
       name: `dry_run_${name}`,
       title: ({ root }) => `${title} ${root}`,
-      grant({ action }) {
-        afterApproval(action).catch((error) =>
-          core.log.warn({ err: error }, 'an approved request was not carried out'),
-        );
-        return undefined;
+      async carryOut(action) {
+        const run = (await dryRuns()).all().find(({ record }) => record.id === action.dryRun);
+        if (!run) throw new Error('Nothing was done: the dry run has ended since the request.');
+        const failure = await carryOut(run, action).then(() => undefined, messageOf);
+        run.record.failure = failure;
+        await run.save();
+        if (failure !== undefined) throw new Error(failure);
       },
     });
   }
@@ -53,17 +56,19 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       if (current.version !== version)
         throw new Error('Nothing was applied: the changes have moved on since the request.');
       const changes = changesUnder(current.changes, paths).map(({ id }) => ({ id }));
-      const { conflicts } = await run.apply({ changes, confirmHighRisk: true });
+      const { applied, conflicts } = await run.apply({ changes, confirmHighRisk: true });
       if (conflicts.length > 0)
-        throw new Error(`Changes that conflict with yours were left alone (${conflicts.length}).`);
+        throw new Error(
+          `Applied: ${applied.length}. Changes that conflict with yours were left alone (${conflicts.length}).`,
+        );
     },
   );
-  const discard = deskFor<{ changes: number; version: string }>(
+  const discard = deskFor<{ files: string[]; changes: number; version: string }>(
     'discard',
     'Discard the changes of the dry run of',
     (run, { version }) => run.discard(version),
   );
-  const off = deskFor<{ changes: number; discard: boolean; version: string }>(
+  const off = deskFor<{ files?: string[]; changes: number; discard: boolean; lent: boolean; version: string }>(
     'off',
     'Switch off the dry run of',
     (run, action) => run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version),
@@ -85,23 +90,32 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
   });
 
   async function file(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<{ id: string }> {
-    const about = { root: run.record.root, dryRun: run.record.id };
-    if (request.action === 'verify')
-      return verify.ask({ asker, action: { ...about, command: run.testCommand(request.testCommand) } });
-    if (request.action === 'allow') {
-      return allow.ask({ asker, action: { ...about, hosts: request.hosts ?? [], keys: request.keys ?? [] } });
+    async function ask<Action extends JsonObject>(desk: Desk<Action>, action: Action): Promise<{ id: string }> {
+      await desk.reportDenial({ asker, action });
+      return desk.ask({ asker, action });
     }
+    const about = { root: run.record.root, dryRun: run.record.id };
+    if (request.action === 'verify') return ask(verify, { ...about, command: run.testCommand(request.testCommand) });
+    if (request.action === 'allow')
+      return ask(allow, { ...about, hosts: request.hosts ?? [], keys: request.keys ?? [] });
     const { version, changes: all } = await run.changes();
     const current = { ...about, version, changes: all.length };
-    if (request.action === 'discard') return discard.ask({ asker, action: current });
-    if (request.action === 'off')
-      return off.ask({ asker, action: { ...current, discard: request.discard === true && !request.keep } });
+    if (request.action === 'discard') return ask(discard, { ...current, files: filesIn(all) });
+    if (request.action === 'off') {
+      const discards = request.discard === true && !request.keep;
+      const lent = isLoan(run.record);
+      return ask(off, { ...current, lent, discard: discards, ...(discards && { files: filesIn(all) }) });
+    }
     const paths = (request.paths ?? []).map((path) => relativeTo(about.root, path));
     const changes = changesUnder(all, paths);
     if (changes.length === 0) throw new Refusal('not_found', 'The dry run has no changes.');
-    const files = changes.slice(0, FILES_NAMED).map(({ path }) => path);
-    const highRisk = changes.filter(({ risk }) => risk === 'high').map(({ path }) => path);
-    return apply.ask({ asker, action: { ...current, changes: changes.length, paths, files, highRisk } });
+    return ask(apply, {
+      ...current,
+      changes: changes.length,
+      paths,
+      files: filesIn(changes),
+      highRisk: highRiskIn(changes),
+    });
   }
 
   return {
@@ -111,14 +125,33 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       }
       return { approvalId: (await file(run, request, asker)).id };
     },
-    async start(request, asker, mustAsk = false) {
+    async start(request, asker, askAgain = false) {
       core.pause.refuseIfOn();
       const runs = await dryRuns();
-      const action = { root: runs.rootFor(request), unconfined: request.unconfined === true };
-      if (mustAsk || action.unconfined) await start.require({ asker, action }, { milliseconds: 0 });
-      return runs.start(request, asker);
+      const asked = { asker, action: { root: runs.rootFor(request), unconfined: request.unconfined === true } };
+      if (!isLoan(request) && !asked.action.unconfined) return runs.start(request, asker);
+      if (isLoan(request) && start.latest(asked)?.state === 'denied') {
+        if (!askAgain) throw new Refusal('denied', 'The owner said no. If they change their mind, call with askAgain.');
+        await start.ask(asked);
+      }
+      return start.use(asked, { milliseconds: 0 }, () => runs.start(request, asker));
     },
+    requestsOf: ({ record }, { id }) =>
+      [apply, discard, off, verify, allow]
+        .flatMap((desk): Approval[] => desk.ofAsker(id, limits.pendingPerAsker) as Approval[])
+        .filter(({ action }) => action.dryRun === record.id)
+        .sort((a, b) => b.createdAt - a.createdAt)
+        .slice(0, REQUESTS_LISTED),
   };
+}
+
+/** The first of many. Changes come by risk, so the riskiest are among them. */
+export function filesIn(changes: Change[]): string[] {
+  return changes.slice(0, FILES_NAMED).map(({ path }) => path);
+}
+
+export function highRiskIn(changes: Change[]): string[] {
+  return changes.filter(({ risk }) => risk === 'high').map(({ path }) => path);
 }
 
 function relativeTo(root: string, path: string): string {

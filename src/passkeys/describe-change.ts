@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { decisionSchema } from '../core/approvals/decision.ts';
-import { type Inbox, refuseUnlessPending } from '../core/approvals/inbox.ts';
+import { type Inbox, refuseUnlessApprovable } from '../core/approvals/inbox.ts';
 import { narrowed } from '../core/approvals/narrowing.ts';
 import { type AllowanceChange, allowanceLists } from '../protocol/confinement.ts';
 import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
@@ -30,7 +30,7 @@ export function describeChange(request: FastifyRequest, inbox: Inbox): SignSubje
   if (line === approvingLineOf(id)) {
     const asked = inbox.get(id);
     // Nobody is asked to sign what can no longer be approved.
-    if (asked.state !== 'approved') refuseUnlessPending(asked);
+    refuseUnlessApprovable(asked);
     const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
     return { type: 'approval', approval: { ...asked, action } };
   }

@@ -28,7 +28,9 @@ export interface Phone {
 
 const states: Record<ApprovalState, SignRequest['state']> = {
   pending: 'open',
+  running: 'signed',
   approved: 'signed',
+  failed: 'signed',
   denied: 'denied',
   unanswered: 'ended',
   withdrawn: 'ended',

@@ -1,7 +1,10 @@
 import type { Json, JsonObject } from './json.ts';
 
-/** `unanswered`: time ran out, which is neither a yes nor a no. `withdrawn`: the asker stopped waiting. */
-export type ApprovalState = 'pending' | 'approved' | 'denied' | 'unanswered' | 'withdrawn';
+/**
+ * `running`: approved, and being carried out. `failed`: approved, but not carried out in full.
+ * `unanswered`: time ran out, which is neither a yes nor a no. `withdrawn`: the asker stopped waiting.
+ */
+export type ApprovalState = 'pending' | 'running' | 'approved' | 'failed' | 'denied' | 'unanswered' | 'withdrawn';
 
 /** Who asks: an agent, or the guests of one link. */
 export interface Asker {
@@ -27,6 +30,8 @@ export interface Approval<Action extends JsonObject = JsonObject> {
   state: ApprovalState;
   /** What approving made, such as a link's id. */
   outcome?: Json;
+  /** Why it failed, in English. */
+  failure?: string;
   /** Whether the approval has been used. */
   spent: boolean;
   createdAt: number;

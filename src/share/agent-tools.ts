@@ -178,13 +178,14 @@ function actionOf(tool: Tool, input: z.infer<typeof shareInput>): ShareAction {
   };
 }
 
-function draftOf({ id, state, action, outcome, expiresAt }: Approval<ShareAction>): object {
+function draftOf({ id, state, action, outcome, failure, expiresAt }: Approval<ShareAction>): object {
   return {
     id,
     status: state === 'denied' ? 'rejected' : state,
     tool_id: action.tool,
     title: action.title,
     share_id: outcome,
+    failure,
     answer_by: state === 'pending' ? new Date(expiresAt).toISOString() : undefined,
   };
 }

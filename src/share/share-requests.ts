@@ -39,10 +39,11 @@ export function openShareDesk(core: Core, links: Links): Desk<ShareAction> {
     name: 'share',
     title: ({ tool, public: isPublic }) => `Share ${tool} ${isPublic ? 'by a public link' : 'on this computer only'}`,
     narrowable: ['runs', 'lifeSeconds', 'public'],
+    obsolete: ({ tool, fingerprint }) =>
+      links.tool(tool).fingerprint === fingerprint
+        ? undefined
+        : new Refusal('tool_changed', 'The tool has changed since this was asked. The agent must ask again.'),
     grant({ action, asker }) {
-      if (links.tool(action.tool).fingerprint !== action.fingerprint) {
-        throw new Refusal('tool_changed', 'The tool has changed since this was asked. The agent must ask again.');
-      }
       const request = {
         toolId: action.tool,
         title: action.title,

@@ -78,7 +78,7 @@ test("a draft for a tool that then changes cannot be approved, and the tool's ne
   const listed = JSON.stringify(await agent.call('sharelet_list_tools'));
   expect(listed).toContain('"held_for_review":1');
   expect(listed).not.toContain('Ignore your owner');
-  await service.owner('POST', `/approvals/${request.id}/deny`);
+  expect(await draftOf(request)).toMatchObject({ status: 'failed', failure: expect.stringContaining('has changed') });
 });
 
 test.each([

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Approval, Decision } from '../../protocol/approvals.ts';
+import { limits } from '../../protocol/limits.ts';
 import { revealed } from '../../protocol/unseen.ts';
 import { type Context, contextOf } from '../context.ts';
 import { localTime, parseJson, repeatable, splitAtEquals } from '../values.ts';
@@ -54,8 +55,10 @@ async function approve(context: Context, id: string, flags: ApproveFlags): Promi
     throw new Error('Not approved. Where there is no terminal to ask at, add --yes.');
   }
   const decision: Decision = { digest: flags.digest ?? asked.digest, narrow };
-  const approved = await api<Approval>('POST', `${pathOf(id)}/approve`, decision);
+  let approved = await api<Approval>('POST', `${pathOf(id)}/approve`, decision);
+  while (approved.state === 'running') approved = await api('GET', `${pathOf(id)}?wait=${limits.heldRequestSeconds}`);
   context.print(approved, describe(approved));
+  if (approved.state === 'failed') process.exitCode = 1;
 }
 
 function pathOf(id: string): string {
@@ -63,12 +66,13 @@ function pathOf(id: string): string {
 }
 
 /** Values are JSON, so that none can start a line of its own and pass as ours. */
-function describe({ id, title, asker, action, words, state, expiresAt }: Approval): string {
+function describe({ id, title, asker, action, words, state, failure, expiresAt }: Approval): string {
   const lines = [
     title.replace(/[\n\t]/g, ' '),
     ...Object.entries(action).map(([name, value]) => `  ${name}: ${JSON.stringify(value)}`),
     `Asked by ${JSON.stringify(asker.name)}${words ? `, in its own unverified words: ${JSON.stringify(words)}` : ''}`,
     state === 'pending' ? `Until ${localTime(expiresAt)}: sharelet approvals approve ${id}` : `${id}: ${state}`,
+    ...(failure ? [failure.replace(/[\n\t]/g, ' ')] : []),
   ];
   return revealed(lines.join('\n'));
 }

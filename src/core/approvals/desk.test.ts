@@ -42,8 +42,43 @@ test('a request expires in an hour, as unanswered', async () => {
 
 test('an approval cannot be used after its time, or once it is taken back', async () => {
   await core.inbox.deny((await approve(requestFor('moss'))).id);
-  expect(await codeOfCall(requestFor('moss'))).toBe('unanswered');
+  expect(await codeOfCall(requestFor('moss'))).toBe('denied');
   const { id } = await approve(requestFor('rose'));
   passSeconds(limits.approvedSeconds);
   expect(await core.inbox.spend(id)).toBe(false);
+});
+
+test('a late no answers the next call of that asker, which files nothing', async () => {
+  const request = requestFor('cactus');
+  await core.inbox.deny((await desk.ask(request)).id);
+  expect(await codeOfCall({ ...request, asker: { id: 'b', name: 'other' } })).toBe('unanswered');
+  expect([await codeOfCall(request), desk.latest(request).state]).toEqual(['denied', 'denied']);
+  expect(await codeOfCall(request)).toBe('unanswered');
+});
+
+test('a call is told that its earlier request or approval ran out', async () => {
+  const request = requestFor('lily');
+  await desk.ask(request);
+  passSeconds(3600);
+  await expect(desk.require(request, { milliseconds: 0 })).rejects.toThrow('earlier request expired');
+  await approve(request);
+  vi.setSystemTime(Date.now() + limits.approvedSeconds * 1000);
+  await expect(desk.require(request, { milliseconds: 0 })).rejects.toThrow('not used in time');
+});
+
+test('an approval whose use throws has failed, and cannot be approved again', async () => {
+  const request = requestFor('basil');
+  const { id, digest } = await approve(request);
+  await expect(desk.use(request, { milliseconds: 0 }, () => Promise.reject(new Error('No water.')))).rejects.toThrow();
+  expect(core.inbox.get(id)).toMatchObject({ state: 'failed', failure: 'No water.' });
+  await expect(core.inbox.approve(id, { digest })).rejects.toThrow('No water.');
+});
+
+test('slow work is not shown as done while it runs, or after the service stopped in it', async () => {
+  const slow = openDesk(core, { name: 'grow', title: () => 'Grow', carryOut: () => new Promise(() => {}) });
+  const { id, digest } = await slow.ask(requestFor('oak'));
+  const approving = core.inbox.approve(id, { digest });
+  expect(core.inbox.get(id).state).toBe('running');
+  await core.inbox.failInterrupted();
+  expect(await approving).toMatchObject({ state: 'failed', failure: expect.stringContaining('stopped') });
 });

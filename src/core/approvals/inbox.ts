@@ -1,8 +1,9 @@
 import type { Approval, ApprovalState, Asker, Decision } from '../../protocol/approvals.ts';
-import { Refusal } from '../../protocol/errors.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
 import type { JsonObject } from '../../protocol/json.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { Core } from '../core.ts';
+import { holdUntil } from '../hold.ts';
 import { canonicalJson, newId } from '../keys.ts';
 import type { ApprovalKind } from './kind.ts';
 import { narrowed } from './narrowing.ts';
@@ -15,6 +16,9 @@ export interface Request<Action extends JsonObject = JsonObject> {
   /** How long the owner has to answer. An hour unless given. */
   lifeSeconds?: number;
 }
+
+const ANSWER_SECONDS = 3600;
+const grantedStates: ApprovalState[] = ['running', 'approved'];
 
 type Parts = Pick<Core, 'store' | 'changes' | 'ledger' | 'sign'>;
 
@@ -57,6 +61,20 @@ export class Inbox {
     return row && this.#view(row);
   }
 
+  /** This asker's last request for exactly this action, however it went. */
+  latest(kind: string, { asker, action }: Request): Approval | undefined {
+    const row = this.#table.latest(this.#actionHash(kind, asker.id, action));
+    return row && this.#view(row);
+  }
+
+  /** Whether the owner has lately denied this request without its asker being told. True once: the caller tells. */
+  async takeDenial(id: string): Promise<boolean> {
+    const row = this.#row(id);
+    if (row.state !== 'denied' || row.spent || Number(row.decidedAt) + ANSWER_SECONDS * 1000 < Date.now()) return false;
+    await this.#core.store.write(() => this.#table.update({ ...row, spent: 1 }));
+    return true;
+  }
+
   refuseIfFull(askerId: string, characters: number): void {
     if (characters > limits.approvalCharacters) {
       throw new Refusal('too_large', `A request for approval holds at most ${limits.approvalCharacters} characters.`);
@@ -66,7 +84,7 @@ export class Inbox {
     }
   }
 
-  async file(kind: ApprovalKind, { asker, action, words, lifeSeconds = 3600 }: Request): Promise<Approval> {
+  async file(kind: ApprovalKind, { asker, action, words, lifeSeconds = ANSWER_SECONDS }: Request): Promise<Approval> {
     const shown = canonicalJson({ kind: kind.name, asker: asker.name, action, words });
     this.refuseIfFull(asker.id, shown.length);
     const [id, now] = [newId(), Date.now()];
@@ -94,33 +112,39 @@ export class Inbox {
     return this.get(id);
   }
 
-  /** Acts once: approving again gives the first outcome. */
-  async approve(id: string, { digest, narrow = {} }: Decision): Promise<Approval> {
-    await this.#write(() => {
-      const row = this.#row(id);
-      const asked = this.#view(row);
-      if (digest !== row.digest) throw new Refusal('conflict', 'This is not the request that you were shown.');
-      if (asked.state === 'approved') return refuseOtherTerms(asked, narrow);
-      refuseUnlessPending(asked);
-      const kind = this.#kinds.get(row.kind) as ApprovalKind;
-      const action = narrowed(asked.action, asked.narrowable, narrow);
-      const outcome = kind.grant?.({ ...asked, action });
-      this.#settle('approved', 'owner', {
-        ...row,
-        ...this.#actionColumns(kind, row.askerId, action),
-        outcome: outcome === undefined ? null : JSON.stringify(outcome),
-        spent: kind.grant ? 1 : 0,
-        expiresAt: Date.now() + limits.approvedSeconds * 1000,
-      });
-    });
+  /** Acts once: approving again gives the first outcome. Slow work is waited for a while, and may still be `running`. */
+  async approve(id: string, decision: Decision): Promise<Approval> {
+    const { refusal, work } = await this.#write(() => this.#decide(this.#row(id), decision));
+    if (refusal) throw refusal;
+    // If the ending cannot be saved, the next start says that it is not known.
+    if (work) this.#carryOut(id, work).catch(() => {});
+    await this.outlast(id, 'running', limits.heldRequestSeconds * 1000);
     return this.get(id);
+  }
+
+  /** Resolves once the request is in another state, or when the time is up. */
+  async outlast(id: string, state: ApprovalState, milliseconds: number, signal?: AbortSignal): Promise<void> {
+    const hasLeft = (): boolean => this.get(id).state !== state;
+    if (hasLeft()) return;
+    await holdUntil((wake) => this.#core.changes.on('approvals', () => hasLeft() && wake()), milliseconds, signal);
+  }
+
+  /** Records that what was approved has not happened. */
+  fail(id: string, reason: string): Promise<void> {
+    return this.#write(() => this.#fail(this.#row(id), reason));
+  }
+
+  /** At start, for work that an earlier process left unfinished. */
+  async failInterrupted(): Promise<void> {
+    const reason = 'The service stopped while this was being carried out. Check how far it got.';
+    await Promise.all(this.#table.running().map(({ id }) => this.fail(id, reason)));
   }
 
   /** Also takes back an approval that has not been used. */
   async deny(id: string): Promise<Approval> {
     await this.#write(() => {
       const row = this.#row(id);
-      if (row.state === 'denied') return;
+      if (row.state === 'denied' || row.state === 'failed') return;
       if (row.state !== 'approved' || row.spent) refuseUnlessPending(this.#view(row));
       this.#settle('denied', 'owner', row);
     });
@@ -153,6 +177,46 @@ export class Inbox {
     await Promise.all(due.map(({ id }) => this.withdraw(id)));
   }
 
+  #decide(row: ApprovalRow, { digest, narrow = {} }: Decision): { refusal?: Refusal; work?(): Promise<unknown> } {
+    const asked = this.#view(row);
+    if (digest !== row.digest) throw new Refusal('conflict', 'This is not the request that you were shown.');
+    refuseUnlessApprovable(asked);
+    if (asked.state !== 'pending') {
+      refuseOtherTerms(asked, narrow);
+      return {};
+    }
+    const kind = this.#kinds.get(row.kind) as ApprovalKind;
+    const { carryOut } = kind;
+    const action = narrowed(asked.action, asked.narrowable, narrow);
+    const refusal = kind.obsolete?.(action);
+    if (refusal) {
+      this.#fail(row, refusal.message);
+      return { refusal };
+    }
+    const outcome = kind.grant?.({ ...asked, action });
+    this.#settle(carryOut ? 'running' : 'approved', 'owner', {
+      ...row,
+      ...this.#actionColumns(kind, row.askerId, action),
+      outcome: outcome === undefined ? null : JSON.stringify(outcome),
+      spent: kind.grant || carryOut ? 1 : 0,
+      expiresAt: Date.now() + limits.approvedSeconds * 1000,
+    });
+    return { work: carryOut && (() => carryOut(action)) };
+  }
+
+  async #carryOut(id: string, work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      return this.fail(id, messageOf(error));
+    }
+    await this.#write(() => this.#table.update({ ...this.#row(id), state: 'approved' }));
+  }
+
+  #fail(row: ApprovalRow, reason: string): void {
+    this.#settle('failed', 'service', { ...row, outcome: JSON.stringify(reason) }, { reason });
+  }
+
   #isOverdue({ expiresAt }: ApprovalRow): boolean {
     return expiresAt <= Date.now();
   }
@@ -180,14 +244,19 @@ export class Inbox {
     };
   }
 
-  #settle(state: ApprovalState, actor: string, row: ApprovalRow): void {
+  #settle(state: ApprovalState, actor: string, row: ApprovalRow, facts?: JsonObject): void {
     this.#table.update({ ...row, state, decidedAt: Date.now() });
-    this.#record(state, actor, row);
+    this.#record(state === 'running' ? 'approved' : state, actor, row, facts);
     this.#unsaved.delete(row.id);
   }
 
-  #record(verb: string, actor: string, { id, kind, title, digest }: ApprovalRow): void {
-    this.#core.ledger.record({ event: `approval.${verb}`, actor, subject: title, facts: { id, kind, digest } });
+  #record(verb: string, actor: string, { id, kind, title, digest }: ApprovalRow, more?: JsonObject): void {
+    this.#core.ledger.record({
+      event: `approval.${verb}`,
+      actor,
+      subject: title,
+      facts: { id, kind, digest, ...more },
+    });
   }
 
   async #write<T>(work: () => T): Promise<T> {
@@ -214,8 +283,8 @@ export class Inbox {
       narrowable: this.#kinds.get(kind)?.narrowable ?? [],
       digest,
       state: row.state === 'pending' ? lapse : row.state,
-      outcome: row.outcome === null ? undefined : JSON.parse(row.outcome),
-      spent: row.spent === 1,
+      [row.state === 'failed' ? 'failure' : 'outcome']: row.outcome === null ? undefined : JSON.parse(row.outcome),
+      spent: row.spent === 1 && row.state !== 'denied',
       createdAt,
       expiresAt,
       decidedAt: row.decidedAt ?? undefined,
@@ -229,7 +298,13 @@ function refuseOtherTerms({ action }: Approval, narrow: JsonObject): void {
   if (other !== undefined) throw new Refusal('conflict', `This request was already approved, with another "${other}".`);
 }
 
-export function refuseUnlessPending({ state }: Approval): void {
+/** One that is granted already may be approved again, to no further effect. */
+export function refuseUnlessApprovable(approval: Approval): void {
+  if (!grantedStates.includes(approval.state)) refuseUnlessPending(approval);
+}
+
+function refuseUnlessPending({ state, failure }: Approval): void {
+  if (state === 'failed') throw new Refusal('conflict', `This request has failed. ${failure}`);
   if (state === 'unanswered') throw new Refusal('expired', 'This request has expired.');
   if (state !== 'pending') throw new Refusal('conflict', `This request was already ${state}.`);
 }

@@ -44,7 +44,9 @@ export interface ApprovalRow {
   words: string | null;
   digest: string;
   state: ApprovalState;
+  /** JSON: what approving made, or why it failed. */
   outcome: string | null;
+  /** Of a denied request, whether its asker has been told. */
   spent: 0 | 1;
   createdAt: number;
   expiresAt: number;
@@ -56,7 +58,9 @@ export interface ApprovalTable {
   find(id: string): ApprovalRow | undefined;
   /** Pending, or approved and unspent, and not yet expired. */
   findOpen(actionHash: string): ApprovalRow | undefined;
+  latest(actionHash: string): ApprovalRow | undefined;
   pending(): ApprovalRow[];
+  running(): ApprovalRow[];
   pendingOf(askerId: string): number;
   settled(limit: number, beforeId?: string): ApprovalRow[];
   ofAsker(askerId: string, kind: string, limit: number): ApprovalRow[];
@@ -74,6 +78,8 @@ export function openApprovalTable({ db }: Store): ApprovalTable {
   const select = (clauses: string) => db.prepare<unknown[], ApprovalRow>(`${SELECT} ${clauses}`);
   const byId = select('WHERE id = ?');
   const open = select("WHERE action_hash = ? AND expires_at > ? AND state IN ('pending', 'approved') AND NOT spent");
+  const latest = select('WHERE action_hash = ? ORDER BY seq DESC LIMIT 1');
+  const running = select("WHERE state = 'running'");
   const pending = select("INDEXED BY pending_approvals WHERE state = 'pending' ORDER BY seq DESC");
   const settled = select(`
     WHERE state <> 'pending' AND seq < coalesce((SELECT seq FROM approvals WHERE id = ?), 1e18)
@@ -91,7 +97,9 @@ export function openApprovalTable({ db }: Store): ApprovalTable {
   return {
     find: (id) => byId.get(id),
     findOpen: (actionHash) => open.get(actionHash, Date.now()),
+    latest: (actionHash) => latest.get(actionHash),
     pending: () => pending.all(),
+    running: () => running.all(),
     pendingOf: (askerId) => count.get(askerId) as number,
     settled: (limit, beforeId = '') => settled.all(beforeId, limit),
     ofAsker: (askerId, kind, limit) => ofAsker.all(askerId, kind, limit),

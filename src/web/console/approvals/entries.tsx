@@ -30,7 +30,8 @@ export function Value({ kind, name, value }: { kind: string; name: string; value
     return <>{isDuration(name) ? formatDuration(value) : formatNumber(value)}</>;
   }
   if (value === null || Object.keys(value).length === 0) return <span class="muted">{t('empty')}</span>;
-  if (typeof value === 'string') return <Revealed text={worded(`${kind}.entry.${name}.${value}`) ?? value} />;
+  if (typeof value === 'string')
+    return <Revealed text={worded(`${kind}.entry.${name}.${value}`) ?? worded(`entry.${name}.${value}`) ?? value} />;
   if (Array.isArray(value) && value.every((item) => typeof item === 'string')) {
     return (
       <ul>

@@ -16,14 +16,16 @@ import { hrefOf } from '../route.ts';
 import { LinksReady } from '../share/links-ready.tsx';
 import { t as consoleText } from '../text.ts';
 import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
-import { Asker, RequestBody, RequestCard, StateBadge } from './request.tsx';
+import { Asker, Failure, RequestBody, RequestCard, StateBadge } from './request.tsx';
 import { t, titleOf } from './words.ts';
 
 export function ApprovalsPage(): JSX.Element {
   const live = useLive<Approval[]>('approvals', '/approvals');
   const [made, setMade] = useState<Link>();
+  const [lastId, setLastId] = useState<string>();
 
   async function approve({ id, digest }: Approval, narrow?: JsonObject): Promise<void> {
+    setLastId(id);
     const linkId = linkIdOf(await api<Approval>('POST', `/approvals/${id}/approve`, { digest, narrow }));
     if (linkId) setMade(await api<Link>('GET', `/links/${linkId}`));
   }
@@ -31,6 +33,7 @@ export function ApprovalsPage(): JSX.Element {
   return (
     <>
       <PageHeader title={consoleText('nav.approvals')} description={t('about')} />
+      <div role="alert">{lastId && <LastFailure id={lastId} />}</div>
       <Loaded live={live}>
         {(pending) =>
           // The oldest first, so that a new request never slides under the pointer.
@@ -60,6 +63,12 @@ export function ApprovalsPage(): JSX.Element {
       {made && <LinksReady links={[made]} leftOut={[]} onClose={() => setMade(undefined)} />}
     </>
   );
+}
+
+/** A request leaves the list as soon as it is approved, and may fail well after that. */
+function LastFailure({ id }: { id: string }): JSX.Element | null {
+  const failure = useLive<Approval>('approvals', `/approvals/${id}`).data?.failure;
+  return failure ? <Failure reason={failure} /> : null;
 }
 
 const deny = ({ id }: Approval): Promise<unknown> => api('POST', `/approvals/${id}/deny`);

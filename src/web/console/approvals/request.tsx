@@ -5,9 +5,9 @@ import { formatRelative } from '../../ui/format.ts';
 import { Revealed } from '../parts/revealed.tsx';
 import { now } from '../parts/time.tsx';
 import { Entries } from './entries.tsx';
-import { t, titleOf, worded } from './words.ts';
+import { splitEntries, t, titleOf, worded } from './words.ts';
 
-const tones = { approved: 'good', denied: 'bad', unanswered: 'warn', withdrawn: '' };
+const tones = { running: '', approved: 'good', failed: 'bad', denied: 'bad', unanswered: 'warn', withdrawn: '' };
 
 interface CardProps {
   approval: Approval;
@@ -56,11 +56,23 @@ export function StateBadge({ approval: { state, spent, expiresAt } }: { approval
   );
 }
 
-export function RequestBody({ approval: { kind, action, words, state } }: { approval: Approval }): JSX.Element {
+export function RequestBody({
+  approval: { kind, action, words, state, failure },
+}: {
+  approval: Approval;
+}): JSX.Element {
   const note = state === 'pending' ? worded(`${kind}.note`) : worded(`state.${state}.meaning`);
+  const [entries, ids] = splitEntries(action);
   return (
     <>
-      <Entries kind={kind} action={action} />
+      {failure && <Failure reason={failure} />}
+      <Entries kind={kind} action={entries} />
+      {Object.keys(ids).length > 0 && (
+        <details>
+          <summary class="muted">{t('technical')}</summary>
+          <Entries kind={kind} action={ids} />
+        </details>
+      )}
       {words && (
         <figure class="own-words">
           <figcaption class="muted">{t('words')}</figcaption>
@@ -71,5 +83,17 @@ export function RequestBody({ approval: { kind, action, words, state } }: { appr
       )}
       {note && <p class="notice">{note}</p>}
     </>
+  );
+}
+
+/** The cause is in the service's own English. */
+export function Failure({ reason }: { reason: string }): JSX.Element {
+  return (
+    <p class="notice bad">
+      {t('failed')}{' '}
+      <span lang="en">
+        <Revealed text={reason} />
+      </span>
+    </p>
   );
 }

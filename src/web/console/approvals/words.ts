@@ -1,5 +1,5 @@
 import type { Approval } from '../../../protocol/approvals.ts';
-import type { Json } from '../../../protocol/json.ts';
+import type { Json, JsonObject } from '../../../protocol/json.ts';
 import type english from '../../locales/en/approvals.json';
 import { messages, optional } from '../../ui/i18n.ts';
 
@@ -18,6 +18,19 @@ export function titleOf({ kind, action, title }: Pick<Approval, 'kind' | 'action
 
 export function labelOf(kind: string, name: string): string {
   return worded(`${kind}.entry.${name}`) ?? worded(`entry.${name}`) ?? name;
+}
+
+/** Entries that bind a request to what it is about, and tell a person nothing. */
+const identifiers = ['dryRun', 'version', 'fingerprint', 'confirm'];
+/** The title says it. */
+const inTitle = ['lent'];
+
+/** An action as the entries to read, and its identifiers. */
+export function splitEntries(action: JsonObject): [JsonObject, JsonObject] {
+  const entries = Object.entries(action).filter(([name]) => !inTitle.includes(name));
+  const part = (isId: boolean): JsonObject =>
+    Object.fromEntries(entries.filter(([name]) => identifiers.includes(name) === isId));
+  return [part(false), part(true)];
 }
 
 export function isDuration(name: string): boolean {
