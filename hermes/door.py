@@ -120,7 +120,7 @@ class Door:
             connection.connect()
             proof = _read(_send(connection, "none", f"/proof?challenge={challenge}", None))
             if proof == {"proof": base64.urlsafe_b64encode(digest).decode().rstrip("=")}:
-                key = _read(_send(connection, door_key, "/enrol", {"name": "Hermes"}))["key"]
+                key = _read(_send(connection, door_key, "/enrol", {"name": "Hermes", "pid": os.getpid()}))["key"]
                 # A copy of a profile holds the record of the original's service.
                 if _read(_send(connection, key, "/hermes/hello", {"home": str(self._launcher.home)}))["isYours"]:
                     self.has_connected = True

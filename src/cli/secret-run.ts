@@ -2,18 +2,19 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import crossSpawn from 'cross-spawn';
+import { lineageOf } from '../core/lineage.ts';
 import type { Paths } from '../core/paths.ts';
-import { type LentSecret, referencedNames, variablesOf } from '../protocol/secrets.ts';
+import { COMMAND_LINE_AGENT, type LentSecret, referencedNames, variablesOf } from '../protocol/secrets.ts';
 import { agentApi, findRecord, startInBackground } from './connection.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */
-export async function runWithSecrets(paths: Paths, names: string[], words: string[]): Promise<number> {
+export async function runWithSecrets(paths: Paths, names: string[], words: string[], agent?: string): Promise<number> {
   const [command = '', ...args] = words;
   if (words.flatMap(referencedNames).some((name) => names.includes(name))) {
     throw new Error(`Here a secret is only in the environment. To use it in an argument, write: sh -c '… "$NAME"'`);
   }
-  const secrets = await borrow(paths, names, words);
+  const secrets = await borrow(paths, names, words, agent);
   const masker = maskerFor(secrets);
   // Programs drop their colours when they write to a pipe.
   const colours = process.stdout.isTTY && !process.env.NO_COLOR && { FORCE_COLOR: '1', CLICOLOR_FORCE: '1' };
@@ -36,19 +37,21 @@ export async function runWithSecrets(paths: Paths, names: string[], words: strin
   }
 }
 
-/** Through the agent's door, so that the same rules hold. */
-async function borrow(paths: Paths, names: string[], words: string[]): Promise<LentSecret[]> {
+/** Through the agent's door, so that the same rules hold. The service works out from this process who is asking. */
+async function borrow(paths: Paths, names: string[], words: string[], agent?: string): Promise<LentSecret[]> {
   const api = await agentApi(
     (await findRecord(paths, 'agent')) ?? (await startInBackground(paths, 'agent')),
-    'sharelet secret run',
+    COMMAND_LINE_AGENT,
   );
   const command = words.map((word) => (/^[\w./:=@-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+  const [self] = await lineageOf(process.pid);
+  const runner = { pid: process.pid, started: self?.started, agent };
   const waiting = setTimeout(
     () => console.error('sharelet: waiting for approval, in the console or with "sharelet approvals".'),
     3000,
   );
   try {
-    return await api<LentSecret[]>('POST', '/secrets/commands', { names, command });
+    return await api<LentSecret[]>('POST', '/secrets/commands', { names, command, runner });
   } finally {
     clearTimeout(waiting);
   }

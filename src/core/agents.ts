@@ -73,6 +73,13 @@ export class Agents {
     return { id: row.id, name: unlessRevoked(row).name, localOnly };
   }
 
+  /** Throws unless there is such an agent, and it is not revoked. */
+  named(name: string): Asker {
+    const row = this.#all().find((each) => each.name === name);
+    if (!row) throw new Refusal('not_found', `There is no agent named "${name}". "sharelet agents" lists them.`);
+    return { id: unlessRevoked(row).id, name };
+  }
+
   isRevoked(id: string): boolean {
     return this.#all().some((row) => row.id === id && row.revokedAt !== null);
   }

@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
 import type { Notice } from '../protocol/bell.ts';
+import { AgentProcesses } from './agent-processes.ts';
 import { Agents, agentMigrations } from './agents.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { approvalMigrations } from './approvals/table.ts';
@@ -32,6 +33,7 @@ export interface Core {
   /** For the bell: something needs the owner, or has ended. */
   notices: EventEmitter<{ notice: [Notice] }>;
   agents: Agents;
+  agentProcesses: AgentProcesses;
   pause: Pause;
   /** Features ask through `openDesk`. Only the owner's routes decide. */
   inbox: Inbox;
@@ -51,6 +53,7 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
     const changes = new Changes();
     const base = { store, changes, sign: signHere, ledger: openLedger(store, changes, signHere) };
     const setting = settingsIn(store);
+    const agents = new Agents(base);
     let mask = (line: string): string => line;
     return {
       ...base,
@@ -61,7 +64,8 @@ export function openCore(dataDir: string, migrations: Migration[]): Core {
       notices: new EventEmitter(),
       setting,
       pause: openPause({ ...base, setting }),
-      agents: new Agents(base),
+      agents,
+      agentProcesses: new AgentProcesses({ setting, agents }),
       inbox: new Inbox(base),
       log: pino(
         { base: null, hooks: { streamWrite: (line) => mask(line) } },

@@ -88,6 +88,9 @@ export function referencedNames(text: string): string[] {
   return [...new Set(Array.from(text.matchAll(secretReference), ([, name = '']) => name))];
 }
 
+/** The name under which `sharelet secret run` enrols, and is recorded when no agent runs it. */
+export const COMMAND_LINE_AGENT = 'sharelet secret run';
+
 export const MARKER_START = '«secret:';
 export const UNNAMED_MARKER = '•••';
 

@@ -56,6 +56,7 @@ export async function startRelay({
     page.addHook('onRequest', async (_request, reply) => void reply.header('server-timing', mode));
     const mayCall = mode === 'directory' ? ['https://*.trycloudflare.com'] : [];
     servePage(page, { page: 'guest', route: base, mayCall });
+    servePage(page, { page: 'secret', route: `${base}/secret`, assets: '/secret/assets/', mayCall });
   });
   app.get(`${base}/presence`, (request, reply) =>
     reply

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
+import type { Agent } from '../core/agents.ts';
 import type { Changes } from '../core/changes.ts';
 import { holdUntil } from '../core/hold.ts';
+import { shellQuoted } from '../core/shell-quoted.ts';
 import { limits } from '../protocol/limits.ts';
 import { secretLimits } from '../protocol/secrets.ts';
 import { hasExpired, hostsSchema, nameSchema } from './changes.ts';
@@ -28,13 +30,24 @@ function described(secret: Secret): object {
   };
 }
 
-export function secretTools({ changes, keeper, lending, requests }: Parts): AgentTool[] {
+/** Each agent's tools, which tell it how to give its name in a shell. */
+export function secretTools(parts: Parts): (agent: Agent) => AgentTool[] {
+  const byName = new Map<string, AgentTool[]>();
+  return ({ name }) => {
+    const tools = byName.get(name) ?? toolsFor(name, parts);
+    byName.set(name, tools);
+    return tools;
+  };
+}
+
+function toolsFor(agentName: string, { changes, keeper, lending, requests }: Parts): AgentTool[] {
+  const flag = `--agent=${shellQuoted(agentName)} `;
   return [
     agentTool({
       name: 'secret_list',
       description:
         'Names the secrets that you may use without seeing them. A command gets one in its environment: in Hermes, write ' +
-        '$NAME or {{secret:NAME}} in it; elsewhere run `sharelet secret run NAME -- sh -c \'COMMAND "$NAME"\'`. Output shows «secret:NAME» ' +
+        `$NAME or {{secret:NAME}} in it; elsewhere run \`sharelet secret run ${flag}NAME -- sh -c 'COMMAND "$NAME"'\`. Output shows «secret:NAME» ` +
         'in its place. The owner may give you further names.',
       input: z.strictObject({
         waitFor: z
@@ -43,18 +56,23 @@ export function secretTools({ changes, keeper, lending, requests }: Parts): Agen
           .describe('A name that you have requested: waits a while for the owner to give it.'),
       }),
       readOnly: true,
-      async run({ waitFor = '' }, { signal }) {
-        if (requests.isOpen(waitFor)) {
-          const listen = (wake: () => void): (() => void) =>
-            changes.on('secrets', () => requests.isOpen(waitFor) || wake());
+      async run({ waitFor = '' }, { agent, signal }) {
+        const isOpen = (): boolean => requests.openOf(agent.id).includes(waitFor);
+        if (isOpen()) {
+          const listen = (wake: () => void): (() => void) => changes.on('secrets', () => isOpen() || wake());
           await holdUntil(listen, limits.agentWaitSeconds * 1000, signal);
         }
+        const listed = keeper.all().filter(({ listed, maskOnly }) => listed && !maskOnly);
+        const isListed = (name: string): boolean => listed.some((secret) => secret.name === name);
+        const ended = requests
+          .takeEndings(agent.id)
+          .filter(([name, ending]) => ending !== 'given' || (keeper.find(name) && !isListed(name)));
+        const isUnknown = waitFor && !isOpen() && !isListed(waitFor) && !ended.some(([name]) => name === waitFor);
         return dataResult({
-          secrets: keeper
-            .all()
-            .filter(({ listed, maskOnly }) => listed && !maskOnly)
-            .map(described),
-          stillRequested: requests.overview().open.map(({ name }) => name),
+          secrets: listed.map(described),
+          stillRequested: requests.openOf(agent.id),
+          ...(ended.length > 0 && { endedRequests: Object.fromEntries(ended) }),
+          ...(isUnknown && { note: 'You have no open request for that name. Requests end when Sharelet stops.' }),
         });
       },
     }),

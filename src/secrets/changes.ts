@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { limits } from '../protocol/limits.ts';
 import { faultMessages, nameFault, valueFault } from '../protocol/secret-values.ts';
 import { type SecretChange, secretLimits } from '../protocol/secrets.ts';
-import { normalHost } from './hosts.ts';
+import { covers, normalHost } from './hosts.ts';
 import type { Secret } from './keeper.ts';
 
 function faultless(faultOf: (text: string) => keyof typeof faultMessages | undefined): z.ZodString {
@@ -42,13 +42,9 @@ export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
   return expiresAt !== null && expiresAt <= Date.now();
 }
 
-/** A new value keeps the old rules. If the old one had expired, the new one lasts as long as that did. */
+/** A new value keeps the old rules, its end among them. */
 export function withValue(name: string, value: string, earlier: Secret | undefined): Secret {
-  const setAt = Math.max(Date.now(), (earlier?.setAt ?? 0) + 1);
-  const secret: Secret = { ...defaults, ...earlier, name, value, setAt };
-  return earlier && hasExpired(earlier)
-    ? { ...secret, expiresAt: setAt + Number(earlier.expiresAt) - earlier.setAt }
-    : secret;
+  return { ...defaults, ...earlier, name, value, setAt: Math.max(Date.now(), (earlier?.setAt ?? 0) + 1) };
 }
 
 export function withRules(secret: Secret, { lifeSeconds, ...rules }: Omit<SecretChange, 'value'>): Secret {
@@ -56,10 +52,16 @@ export function withRules(secret: Secret, { lifeSeconds, ...rules }: Omit<Secret
   return { ...secret, ...rules, expiresAt: lifeSeconds && Date.now() + lifeSeconds * 1000 };
 }
 
+/** Who gets the value, as an entry for the owner to read. The pages have words for the two fixed answers. */
+export function reachOf({ hosts, maskOnly }: Pick<Secret, 'hosts' | 'maskOnly'>): string | string[] {
+  return maskOnly ? 'nothing' : hosts.length > 0 ? hosts : 'every command';
+}
+
 export function loosens(before: Secret, after: Secret): boolean {
-  const isWider = after.hosts.length === 0 || after.hosts.some((host) => !before.hosts.includes(host));
   return (
-    (before.hosts.length > 0 && isWider) ||
+    (before.hosts.length > 0 && after.hosts.length === 0) ||
+    // A first host counts too: an agent that has no shell can then send the value there.
+    after.hosts.some((host) => !covers(before.hosts, host)) ||
     (after.expiresAt ?? Infinity) > (before.expiresAt ?? Infinity) ||
     (before.askEachUse && !after.askEachUse) ||
     (before.maskOnly && !after.maskOnly) ||

@@ -1,15 +1,23 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { AgentCall } from '../core/agent-tool.ts';
+import type { Core } from '../core/core.ts';
 import { signalOf } from '../core/http.ts';
 import { newKey } from '../core/keys.ts';
 import { Refusal } from '../protocol/errors.ts';
-import { type LentSecret, secretLimits } from '../protocol/secrets.ts';
+import { COMMAND_LINE_AGENT, type LentSecret, secretLimits } from '../protocol/secrets.ts';
 import { nameSchema } from './changes.ts';
 import type { Secret } from './keeper.ts';
 import type { Lending } from './lending.ts';
 
-const commandSchema = z.strictObject({ names: z.array(nameSchema).min(1), command: z.string() });
+const commandSchema = z.strictObject({
+  names: z.array(nameSchema).min(1),
+  command: z.string(),
+  runner: z
+    .strictObject({ pid: z.int().min(1), started: z.number(), agent: z.string() })
+    .partial()
+    .default({}),
+});
 
 const lent = ({ name, value, username }: Secret): LentSecret => ({ name, value, username });
 
@@ -17,7 +25,10 @@ const lent = ({ name, value, username }: Secret): LentSecret => ({ name, value, 
 export class Commands {
   readonly #tickets = new Map<string, { agentId: string; names: string[] }>();
 
-  constructor(private readonly lending: Lending) {}
+  constructor(
+    private readonly lending: Lending,
+    private readonly core: Pick<Core, 'agents' | 'agentProcesses'>,
+  ) {}
 
   async issueTicket(names: string[], command: string, call: AgentCall): Promise<string> {
     await this.lending.toCommand(names, command, call);
@@ -33,8 +44,17 @@ export class Commands {
 
   routes(app: FastifyInstance): void {
     app.post('/secrets/commands', async ({ body, agent }, reply) => {
-      const { names, command } = commandSchema.parse(body);
-      return (await this.lending.toCommand([...new Set(names)], command, { agent, signal: signalOf(reply) })).map(lent);
+      const { names, command, runner } = commandSchema.parse(body);
+      const signal = signalOf(reply);
+      const { above, mayBe } =
+        agent.name === COMMAND_LINE_AGENT
+          ? await this.core.agentProcesses.behind(runner)
+          : { above: [agent.name], mayBe: [] };
+      // Each of them must be allowed, so that a revoked agent cannot go through another.
+      const [asker = agent] = [runner.agent ?? [], above]
+        .flat()
+        .map((name) => ({ ...agent, ...this.core.agents.named(name) }));
+      return (await this.lending.toCommand([...new Set(names)], command, { agent: asker, signal }, mayBe)).map(lent);
     });
     app.post('/secrets/redeem', ({ body, agent }) => {
       const { ticket } = z.strictObject({ ticket: z.string() }).parse(body);

@@ -13,5 +13,10 @@ export function isBoundTo(hosts: string[], address: string): boolean {
   if (!URL.canParse(address)) return false;
   const { protocol, host } = new URL(address);
   if (protocol !== 'https:' && !(protocol === 'http:' && isLoopbackHost(host))) return false;
+  return covers(hosts, host);
+}
+
+/** `host` may have a wildcard itself. */
+export function covers(hosts: string[], host: string): boolean {
   return hosts.some((bound) => (bound.startsWith('*.') ? host.endsWith(bound.slice(1)) : host === bound));
 }

@@ -18,12 +18,17 @@ import { Vault } from './vault.ts';
 import { writeBackGuards } from './write-back.ts';
 
 /** Secrets that an agent may use and never sees. */
-export function createSecrets(core: Core, address: PublicAddress, profile: () => HermesProfile): Feature & Secrets {
+export function createSecrets(
+  core: Core,
+  address: PublicAddress,
+  profile: () => HermesProfile,
+  needsSignature: () => boolean,
+): Feature & Secrets {
   const vault = new Vault(core.paths.stateDir);
   const keeper = new Keeper(core, vault.slot('secrets'));
   const lending = new Lending(core, keeper);
-  const commands = new Commands(lending);
-  const requests = new Requests(core, keeper, address);
+  const commands = new Commands(lending, core);
+  const requests = new Requests(core, keeper, address, needsSignature);
   const writeBack = writeBackGuards(keeper, profile);
   const tools = secretTools({ changes: core.changes, keeper, lending, requests });
 
@@ -63,7 +68,7 @@ export function createSecrets(core: Core, address: PublicAddress, profile: () =>
       guidance,
     },
     onChange: (listener) => keeper.onChange(listener),
-    agentTools: { group: 'secrets', list: () => tools },
+    agentTools: { group: 'secrets', list: tools },
     ownerRoutes: (app) => ownerRoutes(app, keeper, requests),
     agentRoutes: (app) => commands.routes(app),
     guestRoutes: (app, door) => requests.routes(app, door),

@@ -1,5 +1,6 @@
 import type { Core } from '../core/core.ts';
 import type { Masking, VaultSlot } from '../core/secrets.ts';
+import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { markerFor, type SecretView } from '../protocol/secrets.ts';
 import { hasExpired } from './changes.ts';
@@ -16,13 +17,15 @@ export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
 /** The owner's named secrets. A change is announced under the topic `secrets`. */
 export class Keeper {
   readonly #listeners: ((name: string) => void)[] = [];
+  readonly #removed: Setting<string[]>;
   #masker: Masker | undefined;
   #expiry: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly core: Pick<Core, 'store' | 'ledger' | 'changes'>,
+    private readonly core: Pick<Core, 'store' | 'ledger' | 'changes' | 'setting'>,
     private readonly slot: VaultSlot<Secret[]>,
   ) {
+    this.#removed = core.setting<string[]>('removed-secrets', []);
     this.#watchExpiry();
   }
 
@@ -45,6 +48,11 @@ export class Keeper {
     return secret;
   }
 
+  /** Whether a secret has had this name. Servers and scripts may still use it, so a value for it is a replacement. */
+  wasRemoved(name: string): boolean {
+    return this.#removed.get().includes(name) && !this.find(name);
+  }
+
   async save(secret: Secret, actor: string): Promise<void> {
     const { name, value, username, setAt, ...rules } = secret;
     const earlier = this.find(name);
@@ -55,7 +63,10 @@ export class Keeper {
   }
 
   async remove(name: string): Promise<void> {
-    this.#replace(this.get(name).name, []);
+    this.get(name);
+    // Noted first, so that no crash leaves the name free.
+    await this.#removed.set([...new Set([...this.#removed.get(), name])]);
+    this.#replace(name, []);
     const { store, ledger } = this.core;
     await store.write(() => ledger.record({ event: 'secret.removed', actor: 'owner', subject: name }));
   }

@@ -8,7 +8,7 @@ import { isBoundTo } from './hosts.ts';
 import type { Keeper, Secret } from './keeper.ts';
 
 /** What the owner is shown. `detail` is the command, or the whole request. */
-type Use = { secrets: string[]; where: string; detail: string };
+type Use = { secrets: string[]; where: string; detail: string; mayBe?: string[] };
 
 /** The one way from a name to a value: check the rules, ask if need be, check again, record. */
 export class Lending {
@@ -25,8 +25,10 @@ export class Lending {
     });
   }
 
-  toCommand(names: string[], command: string, call: AgentCall): Promise<Secret[]> {
-    return this.#lend({ secrets: names, where: 'a command', detail: command }, call, () => this.fitForCommand(names));
+  /** With `mayBe`, the revoked agents that could be running the command, the owner is asked whatever the rules. */
+  toCommand(names: string[], command: string, call: AgentCall, mayBe: string[] = []): Promise<Secret[]> {
+    const use = { secrets: names, where: 'a command', detail: command, ...(mayBe.length > 0 && { mayBe }) };
+    return this.#lend(use, call, () => this.fitForCommand(names));
   }
 
   /** The rules alone, for a use that is already approved and recorded. */
@@ -61,11 +63,13 @@ export class Lending {
   }
 
   async #lend(use: Use, { agent, signal }: AgentCall, permitted: () => Secret[]): Promise<Secret[]> {
-    if (permitted().some(({ askEachUse }) => askEachUse)) {
-      await this.#desk.require({ asker: agent, action: use }, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+    const recheck = (): Secret[] => {
       if (this.core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
-    }
-    const secrets = permitted();
+      return permitted();
+    };
+    const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
+    const mustAsk = permitted().some(({ askEachUse }) => askEachUse) || use.mayBe !== undefined;
+    const secrets = mustAsk ? await this.#desk.use({ asker: agent, action: use }, patience, recheck) : recheck();
     await this.#record(use.secrets, agent.name, use.where);
     return secrets;
   }
@@ -73,8 +77,7 @@ export class Lending {
   #current(name: string): Secret {
     const secret = this.keeper.get(name);
     if (secret.maskOnly) throw new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
-    if (hasExpired(secret))
-      throw new Refusal('expired', `${name} has expired. The owner can extend it, or set it again.`);
+    if (hasExpired(secret)) throw new Refusal('expired', `${name} has expired. The owner can lend it again.`);
     return secret;
   }
 

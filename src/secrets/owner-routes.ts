@@ -24,7 +24,7 @@ export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requ
   // Whoever adds a secret has its value already. Replacing one redirects all that uses it.
   app.put(
     '/secrets/:name',
-    loosensIf((request) => keeper.find(nameIn(request)) !== undefined),
+    loosensIf((request) => keeper.find(nameIn(request)) !== undefined || keeper.wasRemoved(nameIn(request))),
     (request) => {
       const name = nameIn(request);
       const { value, seen, ...rules } = editSchema.extend({ value: valueSchema }).parse(request.body);
@@ -38,7 +38,9 @@ export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requ
     loosensIf((request) => loosens(keeper.get(nameIn(request)), patched(request))),
     (request) => saved(patched(request)),
   );
-  app.delete('/secrets/:name', loosensNothing, async (request) => {
+  // Deleting ends a loan. One that is only masked has none, and would just come into view.
+  const unmasks = loosensIf((request) => keeper.get(nameIn(request)).maskOnly);
+  app.delete('/secrets/:name', unmasks, async (request) => {
     await keeper.remove(nameIn(request));
     return { name: nameIn(request) };
   });
@@ -52,8 +54,8 @@ export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requ
       return requests.overview();
     },
   );
-  app.delete('/secret-requests/:name', loosensNothing, (request) => {
-    requests.end(nameIn(request));
+  app.delete('/secret-requests/:name', loosensNothing, async (request) => {
+    await requests.decline(nameIn(request), z.object({ agent: z.string().optional() }).parse(request.query).agent);
     return requests.overview();
   });
 }

@@ -7,13 +7,14 @@ import type { GuestDoor } from '../core/feature.ts';
 import { bearerOf } from '../core/http.ts';
 import { newKey, sameKey } from '../core/keys.ts';
 import { servePage } from '../core/pages.ts';
+import { hostPaths } from '../core/relay-wire.ts';
 import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ReachStatus } from '../protocol/reach.ts';
 import { newRecipient, type Recipient } from '../protocol/sealing.ts';
 import { type SecretRequest, type SecretRequests, secretLimits } from '../protocol/secrets.ts';
-import { valueSchema, withValue } from './changes.ts';
+import { hasExpired, reachOf, valueSchema, withRules, withValue } from './changes.ts';
 import type { Keeper, Secret } from './keeper.ts';
 
 export interface PublicAddress {
@@ -30,27 +31,49 @@ interface Open {
   recipient: Recipient;
   /** When the value was set that the owner agreed to replace. */
   replacing?: number;
+  /** The new term that the owner agreed to, for a secret that had expired. */
+  lifeSeconds?: number;
+}
+
+type Replacement = { name: string; why: string; reach: string | string[]; lifeSeconds?: number };
+
+/** How a request ended. `given`: its name got a value, by its own link or in any other way. */
+export type Ending = 'given' | 'declined' | 'expired';
+
+interface Link {
+  url: string;
+  expiresAt: number;
+  isLocal: boolean;
 }
 
 const PAGE = '/secret';
+/** Among a link's routes, which is all that a relay carries and lets its page call. */
+const API = `${hostPaths.guestApi}secret-request`;
+const RENEWAL_SECONDS = 24 * 60 * 60;
 const sealedSchema = z.strictObject({ publicKey: z.base64(), iv: z.base64(), data: z.base64() });
 
 /** Agents' requests for a secret, each with a link that works once. They end with the service, as their keys do. */
 export class Requests {
   #open: Open[] = [];
+  /** The latest of each agent's, by its id and then by name. */
+  readonly #endings = new Map<string, Map<string, { ending: Ending; isTold?: boolean }>>();
   #localOrigin = '';
   readonly #fromAnywhere: Setting<boolean>;
-  readonly #replacements: Desk<{ name: string; why: string }>;
+  readonly #replacements: Desk<Replacement>;
 
   constructor(
     private readonly core: Core,
     private readonly keeper: Keeper,
     private readonly address: PublicAddress,
+    private readonly needsSignature: () => boolean,
   ) {
+    // At once, so that deleting the secret again cannot revive a link.
+    keeper.onChange(() => this.#live());
     this.#fromAnywhere = core.setting('secret-requests-from-anywhere', false);
-    this.#replacements = openDesk(core, {
+    this.#replacements = openDesk<Replacement>(core, {
       name: 'secret-replace',
       title: ({ name }) => `Ask for a new value of ${name}`,
+      narrowable: ['lifeSeconds'],
     });
   }
 
@@ -75,19 +98,48 @@ export class Requests {
     return { fromAnywhere: this.#fromAnywhere.get(), open };
   }
 
-  isOpen(name: string): boolean {
-    return this.#live().some(({ shown }) => shown.name === name);
+  /** The names that this agent is waiting for. */
+  openOf(agentId: string): string[] {
+    return this.#live().flatMap((open) => (open.agentId === agentId ? open.shown.name : []));
   }
 
-  async ask(
-    { name, why, hosts }: Wish,
-    { agent, signal }: AgentCall,
-  ): Promise<{ url: string; expiresAt: number; isLocal: boolean }> {
-    const earlier = this.keeper.find(name);
-    if (earlier) {
-      const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
-      await this.#replacements.require({ asker: agent, action: { name, why } }, patience);
+  /** How this agent's latest requests ended, by name. The caller tells the agent. */
+  takeEndings(agentId: string): [name: string, Ending][] {
+    this.#live();
+    const endings = [...(this.#endings.get(agentId) ?? [])];
+    for (const [, ended] of endings) ended.isTold = true;
+    return endings.map(([name, { ending }]) => [name, ending]);
+  }
+
+  async ask(wish: Wish, call: AgentCall): Promise<Link> {
+    const { name, why, hosts } = wish;
+    const ended = this.#endings.get(call.agent.id)?.get(name);
+    if (ended?.ending === 'declined' && !ended.isTold) {
+      ended.isTold = true;
+      throw new Refusal('denied', `The owner has declined your request for ${name}.`);
     }
+    const earlier = this.keeper.find(name);
+    // The link's holder sets the value unsigned, so the approval carries the signature.
+    if (!earlier && !(this.keeper.wasRemoved(name) && this.needsSignature())) return this.#file(wish, call);
+    const reach = reachOf(earlier ?? { hosts, maskOnly: false });
+    const action = { name, why, reach, ...(earlier && hasExpired(earlier) && { lifeSeconds: RENEWAL_SECONDS }) };
+    const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal: call.signal };
+    return this.#replacements.use({ asker: call.agent, action }, patience, ({ lifeSeconds }) =>
+      this.#file(wish, call, earlier, lifeSeconds),
+    );
+  }
+
+  /** Ends one agent's request. Its name may be left out where no other asks for the same secret. */
+  async decline(name: string, agentName: string | undefined): Promise<void> {
+    const [open, ...others] = this.#live().filter(
+      ({ shown }) => shown.name === name && shown.agent === (agentName ?? shown.agent),
+    );
+    if (!open) throw new Refusal('not_found', 'That request is no longer open.');
+    if (others.length > 0) throw new Refusal('conflict', `Several agents ask for ${name}. Name one with ?agent=NAME.`);
+    await this.#end(open, 'declined');
+  }
+
+  async #file({ name, why, hosts }: Wish, { agent }: AgentCall, earlier?: Secret, lifeSeconds?: number): Promise<Link> {
     const recipient = await newRecipient();
     const isOwn = ({ agentId }: Open): boolean => agentId === agent.id;
     const others = this.#live().filter((open) => !isOwn(open) || open.shown.name !== name);
@@ -106,19 +158,17 @@ export class Requests {
       publicKey,
     };
     const token = newKey();
-    this.#open = [...others, { shown, token, recipient, agentId: agent.id, replacing: earlier?.setAt }];
+    this.#open = [...others, { shown, token, recipient, agentId: agent.id, replacing: earlier?.setAt, lifeSeconds }];
+    this.#endings.get(agent.id)?.delete(name);
+    // Expiry is recorded even if nobody looks. A timer can be a moment early.
+    setTimeout(() => this.#live(), (secretLimits.requestSeconds + 1) * 1000).unref();
 
     const { store, ledger, changes, notices } = this.core;
     await store.write(() => ledger.record({ event: 'secret.requested', actor: agent.name, subject: name }));
     changes.emit('secrets');
     notices.emit('notice', { kind: 'agent_waiting', text: `${agent.name} asks for the secret ${name}` });
-    const publicOrigin = agent.localOnly ? undefined : this.#publicOrigin();
-    return { url: `${publicOrigin ?? this.#localOrigin}${PAGE}#${token}`, expiresAt, isLocal: !publicOrigin };
-  }
-
-  end(name: string): void {
-    this.#open = this.#open.filter(({ shown }) => shown.name !== name);
-    this.core.changes.emit('secrets');
+    const publicBase = agent.localOnly ? undefined : this.#publicBase();
+    return { url: `${publicBase ?? this.#localOrigin}${PAGE}#${token}`, expiresAt, isLocal: !publicBase };
   }
 
   routes(app: FastifyInstance, door: GuestDoor): void {
@@ -128,8 +178,8 @@ export class Requests {
           throw new Refusal('not_found', 'There is nothing at this address.');
       });
       servePage(scope, { page: 'secret', route: PAGE, assets: `${PAGE}/assets/` });
-      scope.get(`${PAGE}/request`, (request) => this.#of(request).shown);
-      scope.post(`${PAGE}/request`, { bodyLimit: 2 * secretLimits.valueBytes }, (request) => this.#answer(request));
+      scope.get(API, (request) => this.#of(request).shown);
+      scope.post(API, { bodyLimit: 2 * secretLimits.valueBytes }, (request) => this.#answer(request));
     });
   }
 
@@ -140,11 +190,11 @@ export class Requests {
         throw new Refusal('invalid_request', 'The value could not be decrypted. Reload the page and try again.');
       });
     // Asked again, since another answer may have spent the link meanwhile.
-    const { name, hosts, agent } = this.#of(request).shown;
+    const { shown, lifeSeconds } = this.#of(request);
+    const { name, hosts, agent } = shown;
     const earlier = this.keeper.find(name);
-    const secret: Secret = withValue(name, valueSchema.parse(text), earlier);
+    const secret = withRules(withValue(name, valueSchema.parse(text), earlier), { lifeSeconds });
     await this.keeper.save(earlier ? secret : { ...secret, hosts, listed: true }, `link of ${agent}`);
-    this.end(name);
     return { name };
   }
 
@@ -156,21 +206,38 @@ export class Requests {
     return open;
   }
 
-  /** A request also ends when its name gets a value, by its own link or in any other way. */
   #live(): Open[] {
-    this.#open = this.#open.filter(
-      ({ shown, agentId, replacing }) =>
-        shown.expiresAt > Date.now() &&
-        this.keeper.find(shown.name)?.setAt === replacing &&
-        !this.core.agents.isRevoked(agentId),
-    );
+    for (const open of this.#open) {
+      const ending = this.#endingOf(open);
+      if (ending) this.#end(open, ending).catch((err) => this.core.log.warn({ err }, 'an ending was not recorded'));
+    }
+    this.#open = this.#open.filter(({ agentId }) => !this.core.agents.isRevoked(agentId));
     return this.#open;
   }
 
-  /** A relay passes on nothing but links. */
-  #publicOrigin(): string | undefined {
+  #endingOf({ shown, replacing }: Open): Ending | undefined {
+    const setAt = this.keeper.find(shown.name)?.setAt;
+    // Deleting a secret takes back the yes to its replacement.
+    if (setAt !== replacing) return setAt === undefined ? 'declined' : 'given';
+    return shown.expiresAt <= Date.now() ? 'expired' : undefined;
+  }
+
+  async #end(open: Open, ending: Ending): Promise<void> {
+    const { name, agent } = open.shown;
+    this.#open = this.#open.filter((each) => each !== open);
+    const earlier = [...(this.#endings.get(open.agentId) ?? [])].slice(1 - secretLimits.openRequestsPerAgent);
+    this.#endings.set(open.agentId, new Map([...earlier, [name, { ending }]]));
+    if (ending === 'given') return;
+    const { store, ledger, changes } = this.core;
+    const [event, actor] = ending === 'declined' ? ['secret.declined', 'owner'] : ['secret.unanswered', 'service'];
+    await store.write(() => ledger.record({ event, actor, subject: name, facts: { agent } }));
+    changes.emit('secrets');
+  }
+
+  /** What the page's path follows: a relay's address for this host, or else an origin. */
+  #publicBase(): string | undefined {
     const { via, state, linkBase } = this.address.status();
-    const isUsable = this.#fromAnywhere.get() && state === 'reachable' && !via.startsWith('relay');
-    return isUsable && linkBase ? new URL(linkBase).origin : undefined;
+    if (!this.#fromAnywhere.get() || state !== 'reachable' || !linkBase) return undefined;
+    return via.startsWith('relay') ? linkBase : new URL(linkBase).origin;
   }
 }

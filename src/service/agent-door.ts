@@ -23,6 +23,8 @@ const enrolmentSchema = z.strictObject({
       'That name would pass for the owner or the service. Choose another with --agent.',
     ),
   localOnly: z.boolean().default(false),
+  /** The process of the agent's program. */
+  pid: z.int().min(0).optional(),
 });
 
 export interface AgentDoorOptions {
@@ -40,7 +42,9 @@ export function agentDoor(app: FastifyInstance, { core, features, record, tools 
   });
   app.post('/enrol', async (request) => {
     if (!sameKey(bearerOf(request), record.key)) throw new Refusal('unauthorized', 'Enrolling takes the door key.');
-    const { name, localOnly } = enrolmentSchema.parse(request.body);
+    const { name, localOnly, pid } = enrolmentSchema.parse(request.body);
+    // Noted first: a revoked agent that starts again is refused below, and its shell must be known too.
+    if (pid) await core.agentProcesses.note(name, pid);
     return { key: await core.agents.enrol(name, localOnly) };
   });
 

@@ -35,7 +35,12 @@ export interface Assembly {
 export function createFeatures(core: Core, options: ServiceOptions, entryFile: string): Assembly {
   const reach = createReach(core, options, () => passkeys.needsSignature());
   const newAddressUser = shareAddress(reach);
-  const secrets = createSecrets(core, newAddressUser(), () => hermes);
+  const secrets = createSecrets(
+    core,
+    newAddressUser(),
+    () => hermes,
+    () => passkeys.needsSignature(),
+  );
   const images = createImages(core, secrets.slot('images/key'), () => hermes.processes);
   const tools = createTools(core, secrets, [textPack, pdfPack, images.pack], () => hermes);
   const passkeys = createPasskeys(core, newAddressUser(), (approval) => requestedReach(tools.toolbox, approval));

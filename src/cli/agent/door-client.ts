@@ -46,7 +46,11 @@ export class DoorClient {
     if (!record)
       throw new Refusal('service_unavailable', 'Sharelet is not running. Its owner can run "sharelet start".');
     const enrolment = apiClient(`${record.origins.console}/agent`, record.key);
-    const { key } = await enrolment<{ key: string }>('POST', '/enrol', { name: this.#name, localOnly });
+    const { key } = await enrolment<{ key: string }>('POST', '/enrol', {
+      name: this.#name,
+      localOnly,
+      pid: process.ppid,
+    });
     const hosts = process.env.HERMES_TABS_OWN_HOSTS;
     if (hosts) await apiClient(`${record.origins.console}/agent`, key)('POST', '/tabs/own-hosts', { hosts });
     const socket = new WebSocket(record.origins.console + agentSocketPath, {

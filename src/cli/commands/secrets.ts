@@ -58,12 +58,18 @@ export function addSecretCommands(program: Command): void {
     .description('run a command with secrets in its environment, and mask its output')
     .usage('NAME... -- COMMAND...')
     .argument('<words...>')
-    .action(async (words: string[], _flags, command: Command) => {
+    .option('--agent <name>', 'the agent that runs this, where its process does not show it')
+    .action(async (words: string[], { agent }: { agent?: string }, command: Command) => {
       // The parser drops the "--", so the command is counted from the end.
       const length = process.argv.length - process.argv.indexOf('--') - 1;
       if (length < 1 || length >= words.length) throw new Error('Write: sharelet secret run NAME... -- COMMAND...');
       const { runWithSecrets } = await import('../secret-run.ts');
-      process.exitCode = await runWithSecrets(contextOf(command).paths, words.slice(0, -length), words.slice(-length));
+      process.exitCode = await runWithSecrets(
+        contextOf(command).paths,
+        words.slice(0, -length),
+        words.slice(-length),
+        agent,
+      );
     });
   secret
     .command('phones')
@@ -120,7 +126,14 @@ async function save(command: Command, method: string, path: string, change: Secr
     ? ''
     : '\nIt is short or common, so it is masked only in the output of commands that use it.';
   const spaces = /^[ \t]|[ \t]$/.test(change.value ?? '') ? '\nIt begins or ends with a space, which is kept.' : '';
-  context.print(view, `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}${spaces}`);
+  const hasExpired = view.expiresAt !== null && view.expiresAt <= Date.now();
+  const renewal = hasExpired
+    ? `\nIt is not lent. "sharelet secret edit ${view.name} --expires 7d" lends it again.`
+    : '';
+  context.print(
+    view,
+    `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}${spaces}${renewal}`,
+  );
 }
 
 function termsOf({ hosts, expiresAt, askEachUse, listed, maskOnly }: SecretView): string[] {

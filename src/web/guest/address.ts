@@ -1,4 +1,5 @@
-import { type AddressReply, carryingMark, hostOffline } from '../../protocol/relay.ts';
+import { carryingMark, hostOffline } from '../../protocol/relay.ts';
+import { relayedBase } from './relayed-base.ts';
 
 const pageBase = location.origin + location.pathname.replace(/\/$/, '');
 let found: Promise<string> | undefined;
@@ -27,16 +28,5 @@ async function findBase(): Promise<string> {
   const hostId = /^\/h\/(\w+)/.exec(location.pathname)?.[1];
   const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const isCarried = !hasFailed && navigation?.serverTiming?.some(({ name }) => name === carryingMark);
-  if (!hostId || isCarried) return pageBase;
-
-  const [response, { addressStatement, isSignedBy }] = await Promise.all([
-    fetch(`${pageBase}/address`, { signal: AbortSignal.timeout(15_000) }),
-    import('../../protocol/host-key.ts'),
-  ]);
-  if (!response.ok) throw hostOffline();
-  const reply: AddressReply = await response.json();
-  if ('carried' in reply) return pageBase;
-  // The token goes only where the host's own key has said.
-  if (!(await isSignedBy(hostId, addressStatement(location.origin, reply.origin), reply))) throw hostOffline();
-  return `${reply.origin}/s`;
+  return !hostId || isCarried ? pageBase : relayedBase(hostId);
 }

@@ -16,7 +16,7 @@ const endingOf = (error: unknown): Ending =>
 
 export function SecretPage({ api }: { api: ApiClient }): JSX.Element {
   const [state, setState] = useState<SecretRequest | Ending>();
-  useEffect(() => void api<SecretRequest>('GET', '/request').catch(endingOf).then(setState), [api]);
+  useEffect(() => void api<SecretRequest>('GET', '/secret-request').catch(endingOf).then(setState), [api]);
   return (
     <main class="secret-page">
       {typeof state === 'object' && <RequestForm request={state} api={api} onEnd={setState} />}
@@ -47,7 +47,7 @@ function RequestForm({
   async function send(): Promise<void> {
     setSending('busy');
     try {
-      await api('POST', '/request', await seal(value.value, publicKey));
+      await api('POST', '/secret-request', await seal(value.value, publicKey));
       onEnd('saved');
     } catch (error) {
       if (endingOf(error) === 'gone') onEnd('gone');

@@ -26,9 +26,10 @@ interface Props {
 export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Element {
   const value = useSignal('');
   const expires = useSignal(Boolean(secret?.expiresAt));
+  const renews = useSignal(false);
   const askEachUse = useSignal(secret?.askEachUse ?? false);
   const listed = useSignal(secret?.listed ?? true);
-  const { name, username, hosts, life, startingLife, startingEnd } = useMemo(() => {
+  const { name, username, hosts, life, startingLife, startingEnd, hadExpired } = useMemo(() => {
     const startingLife = secondsLeft(secret);
     return {
       name: typed(secret?.name ?? '', (text) => readName(text, taken)),
@@ -41,9 +42,11 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
       life: typedDuration(startingLife ?? 7 * unitSeconds.days, limits.maxLifeSeconds),
       startingLife,
       startingEnd: secret?.expiresAt,
+      hadExpired: Boolean(secret?.expiresAt) && startingLife === undefined,
     };
   }, []);
 
+  const staysExpired = hadExpired && !renews.value;
   const edit = useEdit({ saved: { ...secret }, describe: describePart });
 
   async function save(): Promise<void> {
@@ -56,7 +59,8 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
     };
     if (secret) {
       // What is shown is rounded, so saving it untouched would move the expiry.
-      const end = lifeSeconds === startingLife ? startingEnd : lifeSeconds && Date.now() + lifeSeconds * 1000;
+      const end =
+        staysExpired || lifeSeconds === startingLife ? startingEnd : lifeSeconds && Date.now() + lifeSeconds * 1000;
       await edit({ ...rules, expiresAt: end }, ({ expiresAt, ...changed }, seen) =>
         api('PATCH', secretPath(secret.name), { ...changed, ...(expiresAt !== undefined && { lifeSeconds }), seen }),
       );
@@ -77,8 +81,9 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
       <TypedField label={t('username')} value={username} kind="code" />
       <Switch value={listed}>{t('listed')}</Switch>
       <Switch value={askEachUse}>{t('ask')}</Switch>
-      <Switch value={expires}>{t('ends')}</Switch>
-      {expires.value && <DurationField label={t('life')} value={life} />}
+      {hadExpired && <Switch value={renews}>{t('renew')}</Switch>}
+      {!staysExpired && <Switch value={expires}>{t('ends')}</Switch>}
+      {!staysExpired && expires.value && <DurationField label={t('life')} value={life} />}
     </FormDialog>
   );
 }
@@ -93,7 +98,7 @@ async function add(name: string, secret: Parts): Promise<void> {
 }
 
 export function RotateDialog({
-  secret: { name, setAt },
+  secret: { name, setAt, expiresAt },
   onClose,
 }: {
   secret: SecretView;
@@ -109,6 +114,7 @@ export function RotateDialog({
   return (
     <FormDialog title={`${t('rotate')}: ${name}`} submitLabel={t('save')} action={save} onClose={onClose}>
       <SecretField value={value} autofocus />
+      {expiresAt !== null && expiresAt <= Date.now() && <p class="notice warn">{t('stays_expired')}</p>}
     </FormDialog>
   );
 }
@@ -132,7 +138,7 @@ function readName(text: string, taken: string[]): Reading<string> {
   return fault ? { fault: t(`name.${fault}`) } : { value: text };
 }
 
-/** Rounded up to its largest unit. An expired secret shows a new term, which saving then starts. */
+/** Rounded up to its largest unit. Nothing for one that has expired, or never does. */
 function secondsLeft(secret: SecretView | undefined): number | undefined {
   const seconds = ((secret?.expiresAt ?? 0) - Date.now()) / 1000;
   const unit = [unitSeconds.days, unitSeconds.hours].find((size) => seconds > size) ?? unitSeconds.minutes;

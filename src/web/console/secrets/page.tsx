@@ -116,7 +116,10 @@ function Requests({ open, fromAnywhere }: SecretRequests): JSX.Element {
               <a class="button primary small" href={url} target="_blank" rel="noreferrer">
                 {t('answer')}
               </a>
-              <ActionButton class="small" action={() => api('DELETE', `/secret-requests/${name}`)}>
+              <ActionButton
+                class="small"
+                action={() => api('DELETE', `/secret-requests/${name}?${new URLSearchParams({ agent })}`)}
+              >
                 {t('decline')}
               </ActionButton>
             </div>
