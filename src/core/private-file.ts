@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
+import { exists } from './exists.ts';
 
 /** Replaces a file whole, readable by its owner alone. */
 export function writePrivateFile(file: string, text: string): void {
@@ -7,6 +8,6 @@ export function writePrivateFile(file: string, text: string): void {
 }
 
 export function readOrCreatePrivateFile(file: string, create: () => string): string {
-  if (!existsSync(file)) writePrivateFile(file, create());
+  if (!exists(file)) writePrivateFile(file, create());
   return readFileSync(file, 'utf8');
 }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Document, parseDocument } from 'yaml';
 import { z } from 'zod';
+import { exists } from '../core/exists.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { followFiles } from './follow-files.ts';
 
@@ -68,7 +69,7 @@ export function parseYaml(source: string, file: string): Document.Parsed {
 }
 
 export function readConfigText(file: string): string {
-  if (!existsSync(file)) return '';
+  if (!exists(file)) return '';
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
   } catch (error) {

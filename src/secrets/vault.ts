@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { exists, isMissing } from '../core/exists.ts';
 import { newKey } from '../core/keys.ts';
 import { readOrCreatePrivateFile, writePrivateFile } from '../core/private-file.ts';
 import type { VaultSlot } from '../core/secrets.ts';
@@ -16,7 +17,7 @@ export class Vault {
   constructor(folder: string) {
     this.#file = join(folder, 'vault.sealed');
     this.#keyFile = join(folder, 'vault.key');
-    this.#entries = existsSync(this.#file) ? this.#unseal() : new Map();
+    this.#entries = exists(this.#file) ? this.#unseal() : new Map();
   }
 
   slot<T>(id: string): VaultSlot<T> {
@@ -38,7 +39,9 @@ export class Vault {
       const decipher = createDecipheriv(CIPHER, key, Buffer.from(iv, 'base64'), { authTagLength: 16 });
       decipher.setAuthTag(Buffer.from(tag, 'base64'));
       return new Map(JSON.parse(Buffer.concat([decipher.update(data, 'base64'), decipher.final()]).toString()));
-    } catch {
+    } catch (error) {
+      // A read that failed says nothing against the files, so it must not advise deleting them.
+      if ((error as NodeJS.ErrnoException).syscall && !isMissing(error)) throw error;
       throw new Error(
         `The vault cannot be opened. Restore ${this.#file} and its key, ${this.#keyFile}, from one backup. ` +
           'Or delete both, and give the secrets again.',

@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type { Core } from '../core/core.ts';
+import { isMissing } from '../core/exists.ts';
 import { isInside } from '../core/is-inside.ts';
 import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -57,9 +58,10 @@ export class UploadFolders {
   }
 
   async #allowed(path: string): Promise<string> {
-    const real = await realpath(path).catch(() => path);
+    // A path that cannot be resolved may still open, and lead anywhere.
+    const real = await realpath(path).catch((error) => (isMissing(error) ? path : ''));
     const isOurs = isInside(await realpath(this.#core.paths.dataDir), real);
-    if (isAbsolute(path) && !isOurs && this.list().some((folder) => isInside(folder, real))) return real;
+    if (real && isAbsolute(path) && !isOurs && this.list().some((folder) => isInside(folder, real))) return real;
     const named = this.list().join(', ') || 'none yet';
     throw new Refusal(
       'forbidden',

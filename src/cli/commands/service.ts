@@ -56,6 +56,8 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
     import('../../service/service.ts'),
     import('../../core/lock.ts'),
   ]);
+  // A write past a file size limit must fail like one to a full disk. Node ignores this signal, but a library resets it.
+  process.on('SIGXFSZ', () => {});
   const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
   const home = options.forHermes ?? rememberedHome(context.paths);
   const settings = home ? (await import('../../hermes/config.ts')).startFlagsOf(home) : {};
