@@ -1,6 +1,7 @@
+import { renameSync } from 'node:fs';
 import type { Core } from '../core/core.ts';
 import { removeTree } from '../core/remove-tree.ts';
-import { Refusal } from '../protocol/errors.ts';
+import { messageOf, Refusal } from '../protocol/errors.ts';
 import type {
   Allowed,
   ApplyOutcome,
@@ -70,14 +71,19 @@ export class OpenDryRun {
   view(): DryRun {
     const { hasOverlays, testCommand, ignore, hide, ...shown } = this.record;
     const command = testCommandOf(shown.root, testCommand);
-    const applied = this.#workspace.journal.latest();
+    const { journal } = this.#workspace;
+    const applied = journal.latest();
     const approved = command !== undefined && this.around.testApprovals.has(shown.root, command);
     return {
       ...shown,
       keptAt: shown.confinement === 'overlay' ? this.places.upper : this.places.copy,
       busy: this.#workspace.isBusy,
       verify: command ? { command, approved, running: this.#verifying > 0 } : undefined,
-      undoable: applied && { at: applied.at, changes: applied.changes.length },
+      undoable: applied && {
+        at: applied.at,
+        changes: applied.changes.length,
+        partial: journal.isPartial() || undefined,
+      },
     };
   }
 
@@ -89,8 +95,8 @@ export class OpenDryRun {
     return this.#inTurn((workspace) => workspace.prepare());
   }
 
-  async recover(): Promise<void> {
-    if (this.#workspace.journal.isOpen()) await this.prepare();
+  recover(): Promise<void> {
+    return this.#inTurn((workspace) => workspace.recover());
   }
 
   async changes(): Promise<ChangeList> {
@@ -162,7 +168,7 @@ export class OpenDryRun {
     return this.#inTurn(async (workspace) => {
       const listing = await this.#stopIf((current) => chosenItems(current, request));
       const outcome = await applyChanges(workspace.layer, workspace.journal, listing, request);
-      await this.save({
+      await this.#saveDone('The apply', {
         event: 'applied',
         facts: { changes: outcome.applied.length, conflicts: outcome.conflicts.length },
       });
@@ -170,12 +176,18 @@ export class OpenDryRun {
     });
   }
 
-  undo(): Promise<UndoOutcome> {
+  /** With `at`, only if the latest apply is still that one. */
+  undo(at?: number): Promise<UndoOutcome> {
     return this.#inTurn(async (workspace) => {
-      if (!workspace.journal.latest()) throw new Refusal('not_found', 'There is no apply to undo.');
+      await workspace.prepare();
+      const latest = workspace.journal.latest();
+      if (!latest) throw new Refusal('not_found', 'There is no apply to undo.');
+      if (at !== undefined && at !== latest.at)
+        throw new Refusal('conflict', 'The latest apply is no longer the one that you were shown.');
       await this.#stopIf(() => {});
       const outcome = await undoApply(workspace.layer, workspace.journal);
-      await this.save({ event: 'undone', facts: { changes: outcome.restored.length } });
+      this.record.ended = undefined;
+      await this.#saveDone('The undo', { event: 'undone', facts: { changes: outcome.restored.length } });
       return outcome;
     });
   }
@@ -190,9 +202,10 @@ export class OpenDryRun {
     });
   }
 
-  off({ keep, discard }: OffRequest, version?: string): Promise<{ kept: boolean }> {
+  /** `version` and `undoAt` are as in `Shown`. */
+  off({ keep, discard }: OffRequest, version?: string, undoAt?: number): Promise<{ kept: boolean }> {
     return this.#inTurn(async (workspace) => {
-      const { record, around } = this;
+      const { record } = this;
       if (keep) {
         await workspace.stop();
         record.state = 'off';
@@ -201,13 +214,23 @@ export class OpenDryRun {
       }
       if (!discard) await this.#stopIf(refuseIfChanged);
       else if (version) await this.#stopIf((listing) => refuseUnlessCurrent(listing, version));
-      // The journal goes with the folder, so a half-done apply is taken back first.
-      if (workspace.journal.isOpen()) await workspace.prepare();
-      await workspace.close();
-      around.records.all.splice(around.records.all.indexOf(record), 1);
-      await this.save({ event: 'ended' });
-      await removeTree(this.places.folder);
+      const undoable = workspace.journal.latest();
+      if (undoable && !(discard && (!version || undoAt === undoable.at))) {
+        if (discard) await workspace.discard();
+        Object.assign(record, { state: 'off', ended: true, blocked: [], verdict: undefined });
+        await this.save({ event: 'ended' });
+        return { kept: true };
+      }
+      await this.#remove({ event: 'ended' });
       return { kept: false };
+    });
+  }
+
+  /** Removes one that has ended. The next dry run of its folder, if given, takes over its undo. */
+  remove(next?: Places): Promise<void> {
+    return this.#inTurn(async (workspace) => {
+      if (next && workspace.journal.latest()) renameSync(this.places.journal, next.journal);
+      await this.#remove();
     });
   }
 
@@ -240,6 +263,21 @@ export class OpenDryRun {
   async close(): Promise<void> {
     await this.#inTurn((workspace) => workspace.close());
     if (this.#saving) await this.#saveBlocked();
+  }
+
+  async #remove(occasion?: Occasion): Promise<void> {
+    const { all } = this.around.records;
+    await this.#workspace.close();
+    all.splice(all.indexOf(this.record), 1);
+    await this.save(occasion);
+    await removeTree(this.places.folder);
+  }
+
+  /** The real folder has changed by now, so a failure here must not read as if it had not. */
+  #saveDone(deed: string, occasion: Occasion): Promise<void> {
+    return this.save(occasion).catch((error) => {
+      throw new Refusal('conflict', `${deed} was carried out, but the ledger could not record it. ${messageOf(error)}`);
+    });
   }
 
   #saveBlocked(): Promise<void> {

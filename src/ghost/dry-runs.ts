@@ -10,7 +10,7 @@ import { ghostLimits, type StartRequest } from '../protocol/ghost.ts';
 import { hiddenPaths, isHidden, isWithin, resolved } from '../sandbox/hidden.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
-import { type Places, placesIn } from './places.ts';
+import { type Places, placesOf } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 import { openTestApprovals } from './verify.ts';
 
@@ -41,8 +41,11 @@ export class DryRuns {
   start(request: StartRequest, agent?: Asker): Promise<OpenDryRun> {
     return this.#starts(async () => {
       const root = this.rootFor(request);
-      const found = this.all(agent).find(({ record }) => record.root === root && record.scope === request.scope);
+      const earlier = this.all(agent).find(({ record }) => record.root === root && record.scope === request.scope);
+      // One that has ended passes on its undo, and nothing that it was allowed.
+      const found = earlier?.record.ended ? undefined : earlier;
       const run = found ?? (await this.#create({ ...request, root }, agent));
+      if (!found && earlier && this.all().includes(earlier)) await earlier.remove(this.#placesOf(run.record.id));
       const { record } = run;
       const wasOn = found?.record.state === 'on';
       record.state = 'on';
@@ -102,11 +105,13 @@ export class DryRuns {
 
   async #create({ root, scope, copy = false, unconfined }: StartRequest, agent?: Asker): Promise<OpenDryRun> {
     const { all } = this.#around.records;
+    const oldestEnded = all.find(({ ended }) => ended);
+    if (oldestEnded && all.length >= ghostLimits.dryRuns) await this.#opened(oldestEnded).remove();
     if (all.length >= ghostLimits.dryRuns) {
       throw new Refusal('busy', `There are ${ghostLimits.dryRuns} dry runs already. Switch one off first.`);
     }
     const id = newId();
-    const { folder, temp } = this.#placesOf(id);
+    const { folder } = this.#placesOf(id);
     try {
       const choice = await chooseConfinement(root, join(folder, 'probe'), copy);
       if (choice.confinement === 'unconfined' && !unconfined) {
@@ -115,7 +120,7 @@ export class DryRuns {
           data: { unconfined: true },
         });
       }
-      mkdirSync(temp, { recursive: true });
+      mkdirSync(folder, { recursive: true });
       const record: DryRunRecord = {
         ...{ id, root, scope, ...choice, state: 'on', createdAt: Date.now() },
         ...{
@@ -143,6 +148,6 @@ export class DryRuns {
   }
 
   #placesOf(id: string): Places {
-    return placesIn(join(realpathSync.native(this.#around.core.paths.stateDir), 'dry-runs', id));
+    return placesOf(this.#around.core.paths, id);
   }
 }

@@ -1,4 +1,6 @@
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Paths } from '../core/paths.ts';
 
 /** What one dry run keeps on disk. */
 export interface Places {
@@ -11,12 +13,19 @@ export interface Places {
   original: string;
   stamps: string;
   bases: string;
+  /** The names that the real folder has held since the dry run began, and what applies and undos wrote there. */
+  names: string;
+  written: string;
   /** There while a discard is under way. */
   discarded: string;
   journal: string;
   temp: string;
   /** Where writes to the home folder end up. */
   outside: string;
+}
+
+export function placesOf({ stateDir }: Paths, id: string): Places {
+  return placesIn(join(realpathSync.native(stateDir), 'dry-runs', id));
 }
 
 export function placesIn(folder: string): Places {
@@ -29,6 +38,8 @@ export function placesIn(folder: string): Places {
     original: at('original'),
     stamps: at('stamps.json'),
     bases: at('bases.sqlite'),
+    names: at('names.json'),
+    written: at('written.json'),
     discarded: at('discarded'),
     journal: at('journal'),
     temp: at('tmp'),

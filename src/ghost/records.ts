@@ -23,8 +23,10 @@ export interface Records {
   save(record: DryRunRecord, occasion?: Occasion): Promise<void>;
 }
 
+export const RECORDS_SETTING = 'dry-runs';
+
 export function openRecords({ setting, store, ledger, changes }: Core): Records {
-  const saved = setting<DryRunRecord[]>('dry-runs', []);
+  const saved = setting<DryRunRecord[]>(RECORDS_SETTING, []);
   const all = saved.get();
   return {
     all,

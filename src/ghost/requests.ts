@@ -36,7 +36,15 @@ export const startSchema = z.strictObject({
 });
 
 export const applySchema = z.strictObject({
-  changes: z.array(z.strictObject({ id: z.string(), hunks: z.array(z.int().min(0)).min(1).optional() })).min(1),
+  changes: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        hunks: z.array(z.int().min(0)).min(1).optional(),
+        reviewed: z.boolean().optional(),
+      }),
+    )
+    .min(1),
   confirmHighRisk: z.boolean().optional(),
 });
 
@@ -47,6 +55,10 @@ export const verifySchema = z.strictObject({
 });
 
 export const offSchema = z.strictObject({ keep: z.boolean().optional(), discard: z.boolean().optional() });
+
+export const shownOffSchema = offSchema.extend({ version: z.string().optional(), undoAt: z.number().optional() });
+
+export const undoSchema = z.strictObject({ at: z.number().optional() });
 
 export const commandSchema = z.strictObject({
   command: z.array(text).min(1),

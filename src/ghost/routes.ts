@@ -19,8 +19,9 @@ import {
   askSchema,
   commandSchema,
   inputSchema,
-  offSchema,
+  shownOffSchema,
   startSchema,
+  undoSchema,
   verifySchema,
 } from './requests.ts';
 
@@ -75,13 +76,16 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request, { raw }) =>
     withPulse(raw, (await run(request)).apply(applySchema.parse(request.body))),
   );
-  app.post('/ghost/:id/undo', async (request) => (await run(request)).undo());
+  app.post('/ghost/:id/undo', async (request) => (await run(request)).undo(undoSchema.parse(request.body ?? {}).at));
   app.post('/ghost/:id/discard', async (request) => {
     const found = await run(request);
     await found.discard(z.strictObject({ version: z.string().optional() }).parse(request.body ?? {}).version);
     return found.view();
   });
-  app.post('/ghost/:id/off', async (request) => (await run(request)).off(offSchema.parse(request.body ?? {})));
+  app.post('/ghost/:id/off', async (request) => {
+    const { version, undoAt, ...choice } = shownOffSchema.parse(request.body ?? {});
+    return (await run(request)).off(choice, version, undoAt);
+  });
 }
 
 export function agentRoutes(

@@ -1,24 +1,27 @@
-import { existsSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
+import { codeOf, exists } from '../core/exists.ts';
 import { writePrivateFile } from '../core/private-file.ts';
 import { removeTree } from '../core/remove-tree.ts';
-import { Refusal } from '../protocol/errors.ts';
+import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { CommandRequest } from '../protocol/ghost.ts';
-import { hiddenPaths, resolved } from '../sandbox/hidden.ts';
-import { finishTakingBack } from './apply/apply.ts';
+import { hiddenPaths } from '../sandbox/hidden.ts';
+import { leaveHalfDone, recoverFromCrash } from './apply/apply.ts';
 import { Journal } from './apply/journal.ts';
 import { Bases } from './changes/bases.ts';
 import { CopyLayer, carryOver, makeCopy } from './changes/copy-layer.ts';
 import type { Layer } from './changes/layer.ts';
 import { type Item, type Listing, listChanges } from './changes/listing.ts';
 import { OverlayLayer } from './changes/overlay-layer.ts';
+import { OwnerEdits } from './changes/owner-edits.ts';
 import { Tree } from './changes/tree.ts';
 import { writesOutside } from './confine/blocked.ts';
 import { launchKeeper } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
+import { missingFiles, missingRoot } from './damage.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 
@@ -42,6 +45,7 @@ export class Workspace {
   readonly #options: WorkspaceOptions;
   readonly #turns = pLimit(1);
   #layer: Layer | undefined;
+  #knownEdits: OwnerEdits | undefined;
   #session: Session | undefined;
   #listing: Listing | undefined;
   #isCaptured = false;
@@ -59,29 +63,44 @@ export class Workspace {
   get layer(): Layer {
     const { record, places } = this.#options;
     const Kind = record.confinement === 'overlay' ? OverlayLayer : CopyLayer;
-    this.#layer ??= new Kind(record.root, places, new Bases(places.bases));
-    return this.#layer;
+    if (this.#layer) return this.#layer;
+    const [ownerEdits, bases] = [this.#ownerEdits, new Bases(places.bases)];
+    try {
+      this.#layer = new Kind(record.root, places, bases, ownerEdits);
+      return this.#layer;
+    } catch (error) {
+      bases.close();
+      throw error;
+    }
+  }
+
+  get #ownerEdits(): OwnerEdits {
+    const { record, places } = this.#options;
+    this.#knownEdits ??= new OwnerEdits(record.root, places, record.createdAt);
+    return this.#knownEdits;
   }
 
   inTurn<T>(job: () => Promise<T>): Promise<T> {
     return this.#turns(() => {
       if (this.#isClosed) throw new Refusal('not_found', 'That dry run has ended.');
       return job();
+    }).catch((error) => {
+      if (!error?.syscall && !codeOf(error).startsWith('SQLITE_')) throw error;
+      throw new Refusal('conflict', `The dry run's files could not be read or written. ${messageOf(error)}`);
     });
   }
 
-  /** Makes the copy, if one is needed, and ends whatever a crash cut short. */
+  /** Makes what the dry run needs, or says why it cannot work. It never writes to the real folder. */
   async prepare(): Promise<void> {
-    const { record, places } = this.#options;
-    if (resolved([record.root])[0] !== record.root) {
-      throw new Refusal(
-        'conflict',
-        `${record.root} is no longer there. Put it back, or use "sharelet ghost off --discard".`,
-      );
-    }
-    if (existsSync(places.discarded)) await this.discard();
-    if (record.confinement !== 'overlay' && !existsSync(places.stamps)) await makeCopy(record.root, places);
-    if (this.journal.isOpen()) await finishTakingBack(this.layer, this.journal);
+    await this.#makeFiles();
+    if (this.journal.isOpen()) await leaveHalfDone(this.layer, this.journal);
+  }
+
+  /** For the start of the service only. */
+  async recover(): Promise<void> {
+    if (!this.journal.isOpen()) return;
+    await this.#makeFiles();
+    await recoverFromCrash(this.layer, this.journal);
   }
 
   async list(): Promise<Listing> {
@@ -129,8 +148,9 @@ export class Workspace {
     await this.stop();
     await this.prepare();
     await this.#capture();
+    this.#isCaptured = false;
     await this.layer.beforeMount();
-    await makeCopy(record.root, places);
+    await makeCopy(record.root, places, this.#ownerEdits);
     await carryOver(this.layer, places);
     await commit();
     this.#forgetLayer();
@@ -142,6 +162,7 @@ export class Workspace {
     await this.stop();
     this.#forgetLayer();
     // Bases left without their files would read as deletions, so a discard that was cut short must be finished.
+    mkdirSync(places.folder, { recursive: true });
     writePrivateFile(places.discarded, '');
     const { stamps, bases, upper, work, copy, original, outside } = places;
     await removeTree(stamps, bases, `${bases}-wal`, upper, work, copy, original, outside, places.discarded);
@@ -151,8 +172,21 @@ export class Workspace {
     await this.stop();
     if (this.#session && this.#options.record.confinement === 'overlay' && this.#layer)
       await this.#capture().catch(() => {});
+    await this.#knownEdits?.close();
     this.#forgetLayer();
     this.#isClosed = true;
+  }
+
+  async #makeFiles(): Promise<void> {
+    const { record, places } = this.#options;
+    const damage = missingRoot(record) ?? missingFiles(record, places);
+    if (damage) throw new Refusal('conflict', `${damage.problem} ${damage.remedy}`);
+    if (exists(places.discarded)) await this.discard();
+    const isOverlay = record.confinement === 'overlay';
+    for (const folder of [places.temp, ...(isOverlay ? [places.upper, places.work] : [])])
+      mkdirSync(folder, { recursive: true });
+    if (!isOverlay && !exists(places.stamps)) await makeCopy(record.root, places, this.#ownerEdits);
+    if (!exists(places.names)) this.#ownerEdits.surveySoon();
   }
 
   #forgetLayer(): void {
@@ -165,8 +199,7 @@ export class Workspace {
   async #capture(): Promise<void> {
     if (this.#isCaptured) return;
     const wasStill = !this.isBusy;
-    await this.layer.capture();
-    this.#isCaptured = wasStill;
+    this.#isCaptured = (await this.layer.capture()) && wasStill;
   }
 
   async #mount(): Promise<Session> {
@@ -174,7 +207,9 @@ export class Workspace {
     await this.stop();
     await this.prepare();
     if (record.confinement === 'overlay') await this.#capture();
+    this.#isCaptured = false;
     await this.layer.beforeMount();
+    if (record.confinement === 'overlay') this.#ownerEdits.surveySoon();
     const session = new Session(
       record.root,
       await launchKeeper({ ...record, places, hidden: hiddenPaths(dataDir, record.hide) }),

@@ -11,9 +11,9 @@
  *   GET    /ghost/:id/changes/:change/:side    → Preview (side: before or after)
  *   POST   /ghost/:id/verify     VerifyRequest → Verdict (held until the command ends)
  *   POST   /ghost/:id/apply      ApplyRequest  → ApplyOutcome
- *   POST   /ghost/:id/undo                     → UndoOutcome
+ *   POST   /ghost/:id/undo       {at?}         → UndoOutcome (409 if `at` is not that of `DryRun.undoable`)
  *   POST   /ghost/:id/discard    {version?}    → DryRun (drops every change; 409 if `version` is not current)
- *   POST   /ghost/:id/off        OffRequest    → {kept: boolean}
+ *   POST   /ghost/:id/off        OffRequest & Shown → {kept: boolean}
  *   POST   /ghost/:id/commands   CommandRequest → CommandEvent, one a line
  *   POST   /ghost/:id/commands/:command  CommandInput → {}
  *
@@ -62,6 +62,8 @@ export interface DryRun {
   agent?: { id: string; name: string };
   /** `off`: it takes no commands, and its changes are kept. */
   state: 'on' | 'off';
+  /** It is off with no changes, and stays only so that its last apply can be undone. */
+  ended?: boolean;
   confinement: Confinement;
   /** Why it is no overlay. `detail` is an English sentence. */
   fallback?: { reason: FallbackReason; detail: string };
@@ -74,8 +76,8 @@ export interface DryRun {
   /** Absent while no command is set. */
   verify?: { command: string; approved: boolean; running: boolean };
   verdict?: Verdict;
-  /** The latest apply that can be undone. */
-  undoable?: { at: number; changes: number };
+  /** The latest apply that can be undone. `partial`: it, or its undo, was cut short and is half done. */
+  undoable?: { at: number; changes: number; partial?: boolean };
   /** Why the latest request that the owner approved in the inbox could not be carried out. */
   failure?: string;
   createdAt: number;
@@ -112,6 +114,7 @@ export const riskOfReason = {
   secret_file: 'high',
   secret_content: 'high',
   migration: 'high',
+  database: 'high',
   mass_delete: 'high',
   executable: 'high',
   open_permissions: 'high',
@@ -133,6 +136,9 @@ export type ConflictReason =
   | 'both_changed'
   /** The owner changed it while a command ran, so what the agent began from is not certain. */
   | 'base_unknown'
+  /** The owner changed it after the dry run began and before the agent did. It is applied only as `reviewed`. */
+  | 'edited_first'
+  | 'database_in_use'
   /** A folder above it is now a file or a symlink. */
   | 'folder_replaced'
   | 'refs_moved'
@@ -205,7 +211,12 @@ export interface Preview {
 
 export interface ApplyRequest {
   /** `hunks` are indexes into `ChangeDetail.hunks`. An id that is not current refuses all, with `conflict`. */
-  changes: { id: string; hunks?: number[] }[];
+  changes: {
+    id: string;
+    hunks?: number[];
+    /** The owner has looked at this `edited_first` change, and wants it all the same. */
+    reviewed?: boolean;
+  }[];
   /** Without it, a high risk refuses all, with `confirmation_required`. */
   confirmHighRisk?: boolean;
 }
@@ -225,6 +236,15 @@ export interface UndoOutcome {
 export interface OffRequest {
   keep?: boolean;
   discard?: boolean;
+}
+
+/**
+ * What the owner was shown before `off`. With `version`, `discard` drops only those changes, and the undo only if
+ * `undoAt` names it. An undo that is not dropped outlasts `off`.
+ */
+export interface Shown {
+  version?: string;
+  undoAt?: number;
 }
 
 export interface VerifyRequest {

@@ -13,13 +13,14 @@ const work =
   'rm -r gone swapped file; mkdir -p file new/deep; echo 1 | tee -a kept swapped file/in new/deep/x; ln -sfn new link';
 
 /** Whether the service was killed at its nth change to the disk, or got through. */
-async function isKilledIn(run, nth, path, body) {
+async function isKilledIn(run, nth, path, body, meanwhile = '') {
   await stage.shell(`echo ${nth} > fuse`);
   const isKilled = await run.call('POST', path, body).then(
     () => false,
     (error) => error instanceof TypeError || Promise.reject(error),
   );
   const between = snapshot(run.root);
+  await run.owner(meanwhile);
   await stage.restart('SIGKILL');
   return { isKilled, between };
 }
@@ -51,6 +52,21 @@ test('kill -9 at any point of an apply or an undo leaves all or nothing', async 
   expect([nothing, all]).not.toContainEqual(between);
   expect(snapshot(run.root)).toEqual(nothing);
   expect(await everything(run)).toEqual(request);
+});
+
+test('what a crash cut short stays as it is if the owner has edited on, until the owner decides', async () => {
+  const run = await stage.dryRun('for name in a b c d; do echo old > $name; done');
+  await run.shell('for name in a b c d; do echo new > $name; done');
+  await run.apply();
+  const { between } = await isKilledIn(run, '3 renameSync', '/undo', undefined, 'echo mine >> d');
+  expect([between.a, between.c]).toEqual(['file 644 old\n', 'file 644 new\n']);
+  await stage.restart();
+  expect((await run.call('GET')).undoable).toMatchObject({ partial: true });
+  expect(Object.keys(await run.byPath())).toEqual(['a', 'b']);
+  expect(await run.owner('cat *; ls -A')).toBe('old\nold\nnew\nnew\nmine\na\nb\nc\nd\n');
+  await run.owner('echo new > d');
+  await run.call('POST', '/undo');
+  expect(await run.owner('cat *')).toBe('old\n'.repeat(4));
 });
 
 test('a dry run outlasts kill -9 in mid-command, with its bases and settings', async () => {

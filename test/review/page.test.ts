@@ -204,6 +204,46 @@ test('turning off asks about the changes, and discarding leaves the folder as it
   expect(has('a')).toBe(false);
 });
 
+test('a change over an earlier edit is ticked only below its diff', async () => {
+  const { write, read, run, id } = await review({ 'a.txt': 'start\n' }, 'echo 1 > b.txt');
+  write('a.txt', 'start\nmine\n');
+  await run('echo theirs > a.txt');
+  await open('dry-runs');
+  await open('dry-runs', id);
+  await sees('this may take that back', shown);
+  for (const _ of [1, 2]) await box('Select all but high risks').click();
+  await sees('1 of 2 selected');
+  expect(await box('a.txt').isDisabled()).toBe(true);
+  await box('I have looked. Apply this over my version.').check();
+  await checkScreen();
+  await press('Apply');
+  await sees('Applied 2 changes.');
+  expect(read('a.txt')).toBe('theirs\n');
+});
+
+test('turning off asks about the undo, and drops no change that it did not count', async () => {
+  const { run, has } = await review({}, 'echo 1 > a');
+  await press('Turn off');
+  await sees('1 change is not applied', dialog);
+  await run('echo 2 > late');
+  await press('Discard them');
+  await sees('no longer the ones that you were shown', dialog);
+  await page.keyboard.press('Escape');
+  await sees('1 of 2 selected');
+  await box('late').check();
+  await press('Apply');
+  await sees('Applied 2 changes.');
+  await sees('No changes to review');
+  await press('Turn off');
+  await checkScreen();
+  await press('Keep the undo');
+  await sees('Ended, undo kept');
+  await press('Undo');
+  await press('Undo', dialog);
+  await sees('Restored 2 paths.');
+  expect(has('a')).toBe(false);
+});
+
 test('draws only the rows in view, and reaches the last by scrolling or filtering', async () => {
   const { id } = await review({}, 'for n in $(seq 1000 1400); do echo $n > f$n; done; seq 2000 > long');
   await sees('402 of 402 selected');

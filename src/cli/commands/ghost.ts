@@ -70,6 +70,7 @@ export function addGhostCommands(program: Command): void {
     .description('write changes to the real folder')
     .argument('[paths...]', 'files or folders (default: every change)')
     .option('--yes', 'do not ask, even for a high risk')
+    .option('--reviewed <id>', 'also apply this change to a file that you edited first, as "diff" names it', repeatable)
     .action(async (paths: string[], flags, command: Command) => apply(await find(command), paths, flags));
   ghost
     .command('undo')

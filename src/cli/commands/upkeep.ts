@@ -23,10 +23,10 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (folder: string, _flags, command: Command) => {
       const context = contextOf(command);
       const { backUp } = await import('../upkeep/backup.ts');
-      const { dataDir } = await backUp(context.paths, folder);
+      const { dataDir, leftOut } = await backUp(context.paths, folder);
       context.print(
-        { folder: dataDir },
-        `Saved to ${dataDir}. It holds your keys and secrets, so keep it private.\nIt opens as a data folder, with every loan paused.`,
+        { folder: dataDir, ...(leftOut.length > 0 && { leftOut }) },
+        `Saved to ${dataDir}. It holds your keys and secrets, so keep it private.\nIt opens as a data folder, with every loan paused.${leftOut.map((line) => `\n${line}`).join('')}`,
       );
     });
 

@@ -27,9 +27,9 @@ export async function locate(command: Command): Promise<Located> {
   const folder = realFolder(root);
   const api = await context.service();
   const all = await api<DryRun[]>('GET', '/ghost');
-  const above = all
-    .filter((run) => (id ? run.id === id : isInside(run.root, folder)))
-    .sort((a, b) => b.root.length - a.root.length);
+  const around = all.filter((run) => (id ? run.id === id : isInside(run.root, folder)));
+  const lasting = around.filter(({ ended }) => !ended);
+  const above = (lasting.length > 0 ? lasting : around).sort((a, b) => b.root.length - a.root.length);
   const nearest = above.filter((run) => run.root === above[0]?.root);
   const run = nearest.length === 1 ? nearest[0] : nearest.find(({ scope }) => !scope);
   if (!run && nearest.length > 0) {
@@ -58,7 +58,9 @@ function realFolder(given: string): string {
 /** The current folder, unless one above it has a dry run, which a second one inside it would shadow. */
 export async function rootToSwitchOn(api: ApiClient): Promise<string> {
   const here = process.cwd();
-  const above = (await api<DryRun[]>('GET', '/ghost')).filter(({ root, scope }) => !scope && isInside(root, here));
+  const above = (await api<DryRun[]>('GET', '/ghost')).filter(
+    ({ root, scope, ended }) => !scope && !ended && isInside(root, here),
+  );
   return above.sort((a, b) => b.root.length - a.root.length)[0]?.root ?? here;
 }
 

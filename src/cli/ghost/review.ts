@@ -1,17 +1,24 @@
-import { Refusal } from '../../protocol/errors.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
 import {
   type ApplyOutcome,
+  type Change,
   type ChangeDetail,
   type ChangeList,
   changesUnder,
+  type DryRun,
+  type Shown,
   type Verdict,
 } from '../../protocol/ghost.ts';
 import type { Context } from '../context.ts';
 import { type Found, pathsInRoot } from './find.ts';
-import { counted, describeChanges, describeOutcome, describePatch } from './words.ts';
+import { counted, describeChanges, describeOutcome, describePatch, describeReview, shortId } from './words.ts';
 
 export interface Yes {
   yes?: boolean;
+}
+
+interface ApplyFlags extends Yes {
+  reviewed?: string[];
 }
 
 async function confirm(context: Context, { yes }: Yes, question: string, otherwise: string): Promise<void> {
@@ -28,23 +35,54 @@ export async function diff(
   context.print(changes, describeChanges(changes) || 'No changes.');
   if (context.json || stat) return;
   // Folded files and a repository's insides are shown when asked for by name, or when their risk is high.
-  const isShown = ({ folded, change, risk }: (typeof changes)[number]): boolean =>
-    typed.length > 0 || risk === 'high' || !(folded || change === 'repository');
-  for (const { id } of changes.filter(isShown)) {
-    const patch = describePatch(await call<ChangeDetail>('GET', `/changes/${id}`));
+  const isShown = ({ folded, change, risk, conflict }: Change): boolean =>
+    typed.length > 0 || risk === 'high' || conflict === 'edited_first' || !(folded || change === 'repository');
+  for (const change of changes.filter(isShown)) {
+    const patch = describePatch(await call<ChangeDetail>('GET', `/changes/${change.id}`));
     if (patch) context.print(undefined, `\n${patch}`);
+    if (change.conflict === 'edited_first') context.print(undefined, describeReview(change));
   }
 }
 
-export async function apply({ context, run, call }: Found, typed: string[], flags: Yes): Promise<void> {
+/** The changes to files that the owner edited first, which the owner has looked at and wants. `--yes` is no look. */
+async function reviewedAmong(
+  { context, call }: Found,
+  changes: Change[],
+  { yes, reviewed = [] }: ApplyFlags,
+): Promise<Set<Change>> {
+  const isNamed = (change: Change, given: string): boolean => [change.id, shortId(change)].includes(given);
+  const unknown = reviewed.find((given) => !changes.some((change) => isNamed(change, given)));
+  if (unknown !== undefined) {
+    throw new Refusal(
+      'conflict',
+      `Nothing was applied: ${unknown} is none of these changes as they are now. Look at them again.`,
+    );
+  }
+  const wanted = new Set<Change>();
+  for (const change of changes.filter(({ conflict }) => conflict === 'edited_first')) {
+    if (reviewed.some((given) => isNamed(change, given))) wanted.add(change);
+    else if (!yes && process.stdin.isTTY) {
+      const patch =
+        describePatch(await call<ChangeDetail>('GET', `/changes/${change.id}`)) || describeChanges([change]);
+      const question = `${patch}\nYou changed ${change.path} after the dry run began, and this may take that back. Include it?`;
+      if (await context.confirm(question)) wanted.add(change);
+    }
+  }
+  return wanted;
+}
+
+export async function apply(found: Found, typed: string[], flags: ApplyFlags): Promise<void> {
+  const { context, run, call } = found;
   const list = await call<ChangeList>('GET', '/changes');
   const changes = changesUnder(list.changes, pathsInRoot(run.root, typed));
   if (changes.length === 0) return context.print({ applied: [], merged: [], conflicts: [] }, 'No changes.');
+  const reviewed = await reviewedAmong(found, changes, flags);
+  for (const change of reviewed) change.conflict = undefined;
   const high = changes.filter(({ risk }) => risk === 'high').length;
   const question = `${describeChanges(changes)}\nApply ${counted(changes.length)}${high > 0 ? `, ${high} of HIGH RISK,` : ''} to ${run.root}?`;
   await confirm(context, flags, question, 'Nothing was applied.');
   const outcome = await call<ApplyOutcome>('POST', '/apply', {
-    changes: changes.map(({ id }) => ({ id })),
+    changes: changes.map((change) => ({ id: change.id, reviewed: reviewed.has(change) || undefined })),
     confirmHighRisk: true,
   });
   context.print(outcome, describeOutcome(outcome));
@@ -71,17 +109,24 @@ export async function verify({ context, run, call }: Found, flags: Yes & { once?
 }
 
 export async function discard({ context, call }: Found, flags: Yes): Promise<void> {
-  const { version, changes } = await call<ChangeList>('GET', '/changes');
+  const list = await call<ChangeList>('GET', '/changes').catch(async (error) => {
+    // This is the way out for a dry run that has lost its files.
+    const unlisted = `The changes cannot be listed. ${messageOf(error)}`;
+    await confirm(context, flags, `${unlisted}\nDiscard them all for good?`, `Nothing was discarded. ${unlisted}`);
+  });
+  if (!list) return context.print(await call('POST', '/discard', {}), 'Discarded every change.');
+  const { version, changes } = list;
   if (changes.length > 0)
     await confirm(context, flags, `Discard ${counted(changes.length)} for good?`, 'Nothing was discarded.');
   context.print(await call('POST', '/discard', { version }), `Discarded ${counted(changes.length)}.`);
 }
 
 export async function off(
-  { context, call }: Found,
+  { context, run, call }: Found,
   { keep, discard }: { keep?: boolean; discard?: boolean },
 ): Promise<void> {
-  const outcome = await call<{ kept: boolean }>('POST', '/off', { keep, discard }).catch((error) => {
+  const shown = discard && run.undoable && process.stdin.isTTY ? await askAboutUndo(context, run.undoable, call) : {};
+  const outcome = await call<{ kept: boolean }>('POST', '/off', { keep, discard, ...shown }).catch((error) => {
     if (!(error instanceof Refusal) || error.code !== 'confirmation_required') throw error;
     const count = counted(Number(error.details.data?.changes));
     throw new Refusal(
@@ -90,5 +135,20 @@ export async function off(
       error.details,
     );
   });
-  context.print(outcome, outcome.kept ? 'The dry run is off. Its changes are kept.' : 'The dry run has ended.');
+  const undo = outcome.kept ? ' "sharelet ghost undo" can still take back its last apply.' : '';
+  context.print(outcome, keep ? 'The dry run is off. Its changes are kept.' : `The dry run has ended.${undo}`);
+}
+
+async function askAboutUndo(
+  context: Context,
+  { at, changes }: NonNullable<DryRun['undoable']>,
+  call: Found['call'],
+): Promise<Shown> {
+  const list = await call<ChangeList>('GET', '/changes').catch(() => undefined);
+  const isGivenUp = await context.confirm(`Also give up the undo of the last apply (${counted(changes)})?`);
+  if (list || isGivenUp) return { version: list?.version, undoAt: isGivenUp ? at : undefined };
+  throw new Refusal(
+    'conflict',
+    'Nothing was discarded, as the changes cannot be listed. To keep the undo, use "sharelet ghost discard".',
+  );
 }

@@ -20,6 +20,8 @@ const confinements: Record<Confinement, string> = {
 const conflicts: Record<ConflictReason, string> = {
   both_changed: 'you changed it too',
   base_unknown: 'you changed it while a command ran',
+  edited_first: 'you changed it after the dry run began, and this may take that back',
+  database_in_use: 'a program has this database open',
   folder_replaced: 'a file and a folder need the same place',
   refs_moved: 'your branches have moved',
   special_file: 'it is a socket, pipe or device',
@@ -30,7 +32,16 @@ export function describeRun(run: DryRun, changes?: number): string {
   const { verdict, allowed } = run;
   const rows = [
     ['Dry run of', run.root],
-    ['State', run.state === 'off' ? 'off, with its changes kept' : run.busy ? 'on, and running commands' : 'on'],
+    [
+      'State',
+      run.ended
+        ? 'ended, with its undo kept'
+        : run.state === 'off'
+          ? 'off, with its changes kept'
+          : run.busy
+            ? 'on, and running commands'
+            : 'on',
+    ],
     ['In force', confinements[run.confinement]],
     ['Because', run.fallback?.detail],
     ['Changes', changes?.toString()],
@@ -39,6 +50,7 @@ export function describeRun(run: DryRun, changes?: number): string {
     ['Keys', allowed.keys.join(', ')],
     ['Tests', verdict && `${verdict.outcome.replace('_', ' ')}: ${verdict.command}`],
     ['Can undo', run.undoable && `the apply of ${counted(run.undoable.changes)}`],
+    ['Half done', run.undoable?.partial && 'that apply or its undo was cut short: apply the rest, or undo'],
     ['Failed', run.failure],
     ...run.blocked.map(({ kind, target, count }) => [
       'Blocked',
@@ -94,6 +106,15 @@ export function describePatch({ path, hunks, members }: ChangeDetail): string {
     .join('\n');
 }
 
+/** Enough of a change's id to type. It names the very bytes that were shown. */
+export function shortId({ id }: Change): string {
+  return id.replace(/^-+/, '').slice(0, 10);
+}
+
+export function describeReview(change: Change): string {
+  return `You changed ${change.path} after the dry run began. If this loses nothing of yours, apply it with --reviewed ${shortId(change)}`;
+}
+
 export function describeOutcome({ applied, merged, conflicts: left }: ApplyOutcome): string {
   return [
     applied.length > 0
@@ -101,5 +122,8 @@ export function describeOutcome({ applied, merged, conflicts: left }: ApplyOutco
       : 'Nothing was applied.',
     ...merged.map((path) => `Merged with your edits: ${path}`),
     ...left.map(({ path, conflict }) => `Left alone: ${path} (${conflicts[conflict]})`),
+    ...(left.some(({ conflict }) => conflict === 'edited_first')
+      ? ['"sharelet ghost diff" shows how to apply such a change after a look.']
+      : []),
   ].join('\n');
 }

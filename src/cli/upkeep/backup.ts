@@ -1,16 +1,19 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { openCore } from '../../core/core.ts';
+import { exists } from '../../core/exists.ts';
 import { type Paths, pathsIn } from '../../core/paths.ts';
+import { removeTree } from '../../core/remove-tree.ts';
 import { readableFormat } from '../../core/store.ts';
 import { migrations } from '../../service/features.ts';
 import { copyHomes } from './copy-homes.ts';
+import { copyDryRuns } from './dry-runs.ts';
 
-/** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys and servers' state. */
-export async function backUp(source: Paths, folder: string): Promise<Paths> {
+/** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys, servers' state and dry runs. */
+export async function backUp(source: Paths, folder: string): Promise<{ dataDir: string; leftOut: string[] }> {
   const target = pathsIn(folder);
-  if (!existsSync(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
+  if (!exists(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
   mkdirSync(target.dataDir, { recursive: true, mode: 0o700 });
   if (readdirSync(target.dataDir).length > 0) throw new Error(`${target.dataDir} is not empty. Name a new folder.`);
 
@@ -25,13 +28,14 @@ export async function backUp(source: Paths, folder: string): Promise<Paths> {
         copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
       }
     }
-    if (existsSync(source.homes)) await copyHomes(source.homes, draft.homes);
+    if (exists(source.homes)) await copyHomes(source.homes, draft.homes);
     await pauseAll(draft);
+    const leftOut = await copyDryRuns(source, draft);
     renameSync(draft.stateDir, target.stateDir);
+    return { dataDir: target.dataDir, leftOut };
   } finally {
-    rmSync(draft.dataDir, { recursive: true, force: true });
+    await removeTree(draft.dataDir);
   }
-  return target;
 }
 
 function copyStore(from: string, to: string): void {

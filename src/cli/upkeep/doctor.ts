@@ -15,9 +15,12 @@ const LOW_DISK_MEGABYTES = 100;
 
 export async function examine(paths: Paths): Promise<{ running: boolean; findings: Finding[] }> {
   const api = await findService(paths);
+  const ofStore = await storeFindings(paths);
+  const hasStore = ofStore.length === 0 && existsSync(paths.database);
   const findings = [
     ...folderFindings(paths),
-    ...(await storeFindings(paths)),
+    ...ofStore,
+    ...(hasStore ? await (await import('./dry-runs.ts')).dryRunFindings(paths) : []),
     ...vaultFindings(paths),
     ...autostartFindings(paths),
     ...(api ? await serviceFindings(api) : []),

@@ -1,117 +1,144 @@
 import {
   closeSync,
-  existsSync,
   fstatSync,
   fsyncSync,
   mkdirSync,
   openSync,
   readFileSync,
   renameSync,
-  rmSync,
   statSync,
+  unlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { exists } from '../../core/exists.ts';
 import { writePrivateFile } from '../../core/private-file.ts';
-import { isFolder, isSame, stampOf } from '../changes/entry.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { type Entry, isFolder, isSame, stampOf } from '../changes/entry.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
 import { chunksOf, type Tree } from '../changes/tree.ts';
-import { copyChecked, removeStaged, type Source, type Step, syncEach, takeSteps } from './writer.ts';
+import { copyChecked, HalfDone, type Hooks, type Source, type Step, syncEach, takeSteps } from './writer.ts';
+
+export interface JournalStep extends Step {
+  /** Where a replaced file's bytes begin among those saved. */
+  offset?: number;
+  /** What it replaced held an edit that the owner made since the dry run began. */
+  wasEdited?: boolean;
+}
 
 export interface JournalRecord {
   at: number;
   changes: string[];
-  /** `offset` is where a replaced file's bytes begin among those saved. */
-  steps: (Step & { offset?: number })[];
+  steps: JournalStep[];
+  /** By path, what the files of its databases held that it did not write. */
+  beside?: Record<string, Entry | undefined>;
   /** By `.git`, where its refs pointed after the apply. */
   refs?: Record<string, string>;
 }
 
-/**
- * An apply's steps and all that they replace, saved before the first is taken. A record named `open`
- * is to be taken back, whether an apply was cut short or an undo was. One rename opens or settles it.
- */
+/** The states of a record, which are the names of its file. One rename takes it from one to another. */
+type State =
+  /** Its apply or its undo is under way, or a crash cut that short. */
+  | 'open'
+  /** Its apply is whole. */
+  | 'settled'
+  /** Some of its steps are taken, and stay so until the owner applies the rest or undoes them. */
+  | 'partial';
+
+/** An apply's steps and all that they replace, saved before the first is taken. */
 export class Journal {
-  readonly #open: string;
-  readonly #settled: string;
   #latest: { stamp: string; record?: JournalRecord } = { stamp: '' };
 
   constructor(
     private readonly folder: string,
     private readonly real: Tree,
-  ) {
-    this.#open = join(folder, 'open.json');
-    this.#settled = join(folder, 'settled.json');
-  }
+  ) {}
 
   isOpen(): boolean {
-    return existsSync(this.#open);
+    return exists(this.#file('open'));
   }
 
+  isPartial(): boolean {
+    return exists(this.#file('partial'));
+  }
+
+  open(): JournalRecord | undefined {
+    return read(this.#file('open'));
+  }
+
+  /** The one that an undo would take back. */
   latest(): JournalRecord | undefined {
-    const stamp = stampOf(statSync(this.#settled, { throwIfNoEntry: false }));
-    if (this.#latest.stamp !== stamp) this.#latest = { stamp, record: read(this.#settled) };
+    const file = this.#file(this.#latestState());
+    const stamp = stampOf(statSync(file, { throwIfNoEntry: false }));
+    if (this.#latest.stamp !== stamp) this.#latest = { stamp, record: read(file) };
     return this.#latest.record;
   }
 
-  /** All of the steps, or none. */
+  /** All of the steps, or none. `refsNow` is asked once they are taken. */
   async apply(
-    steps: Step[],
-    changes: string[],
+    record: JournalRecord,
     source: Source,
+    { check, commit }: Hooks,
     refsNow: () => Promise<Record<string, string>>,
   ): Promise<void> {
-    const record: JournalRecord = { at: Date.now(), changes, steps };
-    const earlier = this.latest();
-    mkdirSync(this.folder, { recursive: true });
-    const saved = openSync(this.#savedBytes(record), 'w', 0o600);
+    const earlier = [read(this.#file('settled')), read(this.#file('partial'))];
     try {
-      for (const step of record.steps) {
-        if (step.from?.kind !== 'file') continue;
-        step.offset = fstatSync(saved).size;
-        await copyChecked(this.real, saved, this.real.chunks(step.path), step.path, step.from);
-      }
-      fsyncSync(saved);
-      writePrivateFile(this.#open, JSON.stringify(record));
+      await this.#saveReplaced(record);
+      writePrivateFile(this.#file('open'), JSON.stringify(record));
       await this.#sync();
-      await takeSteps(this.real, steps, source);
-      writePrivateFile(this.#open, JSON.stringify({ ...record, refs: await refsNow() }));
-      renameSync(this.#open, this.#settled);
+      await takeSteps(this.real, record.steps, source, {
+        check,
+        commit: async () => {
+          writePrivateFile(this.#file('open'), JSON.stringify({ ...record, refs: await refsNow() }));
+          await commit?.();
+        },
+      });
     } catch (error) {
-      await this.takeBack();
-      rmSync(this.#savedBytes(record), { force: true });
+      if (!(error instanceof HalfDone)) this.#remove(this.#file('open'), this.#savedBytes(record));
       throw error;
-    } finally {
-      closeSync(saved);
     }
-    await this.#sync();
-    if (earlier) rmSync(this.#savedBytes(earlier), { force: true });
+    await this.#finish(async () => {
+      this.#remove(this.#file('partial'));
+      renameSync(this.#file('open'), this.#file('settled'));
+      await this.#sync();
+      for (const each of earlier) if (each) this.#remove(this.#savedBytes(each));
+    });
   }
 
-  /** Marks the latest apply to be taken back. */
-  async reopen(): Promise<void> {
-    renameSync(this.#settled, this.#open);
-    await this.#sync();
+  /** Takes these steps back from the latest record, or none. After a failure it is the latest again. */
+  async undo(steps: Step[], hooks: Hooks): Promise<void> {
+    const file = this.#file(this.#latestState());
+    renameSync(file, this.#file('open'));
+    try {
+      await this.#sync();
+      await this.takeBack(steps, hooks);
+    } catch (error) {
+      if (!(error instanceof HalfDone)) renameSync(this.#file('open'), file);
+      throw error;
+    }
   }
 
-  /** Restores what an open record replaced, then calls `afterwards`. It can be cut short and repeated. */
-  async takeBack(afterwards?: (record: JournalRecord) => Promise<void>): Promise<void> {
-    const record = read(this.#open);
-    if (!record) return;
-    removeStaged(this.real, record.steps);
+  /** Takes these steps back from the open record, or none. It can be cut short and repeated. */
+  async takeBack(steps: Step[], hooks: Hooks): Promise<void> {
+    const record = this.open() as JournalRecord;
     const offsets = new Map(record.steps.map(({ path, offset }) => [path, offset as number]));
     const saved = openSync(this.#savedBytes(record), 'r');
     try {
-      const { steps } = await this.stepsBack(record);
-      await takeSteps(this.real, steps, ({ path, to }) =>
-        chunksOf(saved, offsets.get(path) as number, to?.bytes as number),
-      );
+      const source: Source = ({ path, to }) => chunksOf(saved, offsets.get(path) as number, to?.bytes as number);
+      await takeSteps(this.real, steps, source, hooks);
     } finally {
       closeSync(saved);
     }
-    await afterwards?.(record);
-    rmSync(this.#open);
+    await this.#finish(async () => {
+      this.#remove(this.#file('open'));
+      await this.#sync();
+      this.#remove(this.#savedBytes(record));
+    });
+  }
+
+  /** Gives up on the open record, so that nothing but the owner's word takes another step of it. */
+  async leavePartial(): Promise<void> {
+    renameSync(this.#file('open'), this.#file('partial'));
     await this.#sync();
-    rmSync(this.#savedBytes(record));
   }
 
   /** The way back, which leaves alone what the owner has `edited` since. */
@@ -140,6 +167,40 @@ export class Journal {
     return { steps: [...steps.values()].sort(byPath), edited };
   }
 
+  async #saveReplaced(record: JournalRecord): Promise<void> {
+    mkdirSync(this.folder, { recursive: true });
+    const saved = openSync(this.#savedBytes(record), 'w', 0o600);
+    try {
+      for (const step of record.steps) {
+        if (step.from?.kind !== 'file') continue;
+        step.offset = fstatSync(saved).size;
+        await copyChecked(this.real, saved, this.real.chunks(step.path), step.path, step.from);
+      }
+      fsyncSync(saved);
+    } finally {
+      closeSync(saved);
+    }
+  }
+
+  /** The steps are taken by now, so a failure matters only if it leaves the record open. */
+  async #finish(work: () => Promise<void>): Promise<void> {
+    await work().catch((error) => {
+      if (this.isOpen()) throw new HalfDone(messageOf(error));
+    });
+  }
+
+  #remove(...files: string[]): void {
+    for (const file of files) if (exists(file)) unlinkSync(file);
+  }
+
+  #latestState(): State {
+    return this.isPartial() ? 'partial' : 'settled';
+  }
+
+  #file(state: State): string {
+    return join(this.folder, `${state}.json`);
+  }
+
   #savedBytes({ at }: JournalRecord): string {
     return join(this.folder, `${at}.bytes`);
   }
@@ -150,5 +211,5 @@ export class Journal {
 }
 
 function read(file: string): JournalRecord | undefined {
-  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+  return exists(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
 }

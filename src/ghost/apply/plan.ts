@@ -1,19 +1,22 @@
 import { Refusal } from '../../protocol/errors.ts';
 import type { ApplyOutcome, ApplyRequest } from '../../protocol/ghost.ts';
 import { bytesOfSide, hunksOf } from '../changes/contents.ts';
+import { dataFilesOf } from '../changes/databases.ts';
 import { type Content, type Difference, merge } from '../changes/differences.ts';
 import { type Entry, fileEntry, isFolder } from '../changes/entry.ts';
 import type { Layer } from '../changes/layer.ts';
 import type { Item, Listing } from '../changes/listing.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
 import { withHunks } from '../changes/text.ts';
-import type { Step } from './writer.ts';
+import type { JournalStep } from './journal.ts';
 
 export interface Plan {
   /** Each folder before what it holds. */
-  steps: Step[];
+  steps: JournalStep[];
   /** By path, where the bytes to write are not those of the dry run's file. */
   bytes: Map<string, Buffer>;
+  /** By path, what the files of its databases hold that no step writes. */
+  beside: Record<string, Entry | undefined>;
   outcome: ApplyOutcome;
 }
 
@@ -21,8 +24,10 @@ type Chosen = Item & { hunks?: number[] };
 
 /** Throws unless each chosen change is current, and each high risk is confirmed. */
 export function chosenItems(listing: Listing, { changes, confirmHighRisk }: ApplyRequest): Chosen[] {
-  const chosen = [...new Map(changes.map((each) => [each.id, each])).values()].map(({ id, hunks }) => {
+  const chosen = [...new Map(changes.map((each) => [each.id, each])).values()].map(({ id, hunks, reviewed }) => {
     const item = listing.items.get(id);
+    if (reviewed && item?.change.conflict === 'edited_first')
+      return { ...item, hunks, change: { ...item.change, conflict: undefined } };
     if (item) return { ...item, hunks };
     throw new Refusal('conflict', 'The changes are no longer the ones that you were shown. Look at them again.');
   });
@@ -73,7 +78,11 @@ export async function planApply(layer: Layer, listing: Listing, request: ApplyRe
     }
   }
 
-  const steps: Step[] = [...targets].map(([path, to]) => ({ path, from: listing.differences.get(path)?.real, to }));
+  const steps: JournalStep[] = [...targets].map(([path, to]) => {
+    const { real: from, merged } = listing.differences.get(path) as Difference;
+    const wasEdited = Boolean(merged || layer.bases.get(path)?.isEdited);
+    return { path, from, to, ...(wasEdited && { wasEdited }) };
+  });
   const needed = new Set(steps.flatMap(({ path, to }) => (to ? ancestorsOf(path) : [])));
   for (const path of new Set([...targets.keys()].flatMap(ancestorsOf))) {
     if (targets.has(path)) continue;
@@ -81,17 +90,24 @@ export async function planApply(layer: Layer, listing: Listing, request: ApplyRe
     else if (leaves(path)) steps.push({ path, from: await real.entry(path) });
   }
   const applied = chosen.filter((item) => !conflicts.has(item)).map(({ change }) => change);
+  const beside: Plan['beside'] = {};
+  for (const { change } of chosen.filter((item) => item.isDatabase && !conflicts.has(item))) {
+    for (const path of dataFilesOf(change.path)) if (!targets.has(path)) beside[path] = await real.entry(path);
+  }
   const outcome = {
     applied: applied.map(({ path }) => path),
     merged: applied.filter(({ merges }) => merges).map(({ path }) => path),
     conflicts: [...conflicts].map(([{ change }, conflict]) => ({ path: change.path, conflict })),
   };
-  return { steps: steps.sort(byPath), bytes, outcome };
+  return { steps: steps.sort(byPath), bytes, beside, outcome };
 }
 
-function contentWithHunks(layer: Layer, { change, parts, hunks: indexes = [] }: Chosen): Content | undefined {
+function contentWithHunks(
+  layer: Layer,
+  { change, parts, isDatabase, hunks: indexes = [] }: Chosen,
+): Content | undefined {
   const part = parts[0] as Difference;
-  const all = (change.change === 'modified' && hunksOf(layer, part)) || [];
+  const all = (change.change === 'modified' && !isDatabase && hunksOf(layer, part)) || [];
   if (indexes.some((index) => index >= all.length)) {
     throw new Refusal('invalid_request', `${change.path} has no such hunk to choose.`);
   }

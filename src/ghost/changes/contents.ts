@@ -46,8 +46,8 @@ export function imageTypeOf({ path, before, after }: Difference): string | undef
   return type?.startsWith('image/') && (isComparable(before) || isComparable(after)) ? type : undefined;
 }
 
-export function detailOf(layer: Layer, { change, parts }: Item): ChangeDetail {
-  if (change.change === 'renamed') return { ...change, hunks: [] };
+export function detailOf(layer: Layer, { change, parts, isDatabase }: Item): ChangeDetail {
+  if (change.change === 'renamed' || isDatabase) return { ...change, hunks: [] };
   if (change.change !== 'repository') return { ...change, hunks: hunksOf(layer, parts[0] as Difference) ?? [] };
   const files = parts.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
   const members = files

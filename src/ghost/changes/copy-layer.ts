@@ -1,14 +1,24 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { promisify } from 'node:util';
 import { writePrivateFile } from '../../core/private-file.ts';
 import { removeTree } from '../../core/remove-tree.ts';
-import { Refusal } from '../../protocol/errors.ts';
+import { messageOf, Refusal } from '../../protocol/errors.ts';
 import type { Places } from '../places.ts';
 import type { Bases } from './bases.ts';
-import { stampOf } from './entry.ts';
+import { isSame, stampOf } from './entry.ts';
 import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
+import type { OwnerEdits } from './owner-edits.ts';
 import { ancestorsOf, groupBy } from './paths.ts';
 import { Tree } from './tree.ts';
 
@@ -16,6 +26,7 @@ import { Tree } from './tree.ts';
 export class CopyLayer implements Layer {
   readonly real: Tree;
   readonly changed: Tree;
+  readonly isWholeCopy = true;
   readonly #original: Tree;
   readonly #stamps: Map<string, string>;
 
@@ -23,6 +34,7 @@ export class CopyLayer implements Layer {
     root: string,
     places: Places,
     readonly bases: Bases,
+    readonly ownerEdits: OwnerEdits,
   ) {
     this.real = new Tree(root);
     this.changed = new Tree(places.copy);
@@ -30,25 +42,32 @@ export class CopyLayer implements Layer {
     this.#stamps = new Map(JSON.parse(readFileSync(places.stamps, 'utf8')));
   }
 
-  async capture(): Promise<void> {
-    const { bases } = this;
-    const now = await stampsOf(this.changed);
+  async capture(): Promise<boolean> {
+    const { bases, changed, ownerEdits } = this;
+    const original = this.#original;
+    original.lookAgain();
+    chmodSync(changed.root, statSync(changed.root).mode | 0o700);
+    const now = await stampsOf(changed);
     await bases.together(async () => {
       for (const path of new Set([...now.keys(), ...this.#stamps.keys()])) {
-        if (!bases.get(path) && now.get(path) !== this.#stamps.get(path)) await bases.take(path, this.#original);
+        if (!bases.lacks(path) || now.get(path) === this.#stamps.get(path)) continue;
+        // In a restored backup every stamp is new, and saving every file as a base would make a third copy.
+        if (!bases.get(path) && isSame(await original.entry(path), await changed.entry(path))) continue;
+        await bases.take(path, original, (entry) => ({ isEdited: ownerEdits.isEditedInCopy(path, entry) }));
       }
       for (const gitFolder of groupBy(bases.paths(), gitFolderOf).keys()) {
         if (bases.note(refsNote(gitFolder))) continue;
-        bases.setNote(refsNote(gitFolder), (await refsOf(this.#original, gitFolder)).hash);
+        bases.setNote(refsNote(gitFolder), (await refsOf(original, gitFolder)).hash);
       }
     });
+    return original.isWhole && changed.isWhole;
   }
 
   async beforeMount(): Promise<void> {}
 }
 
 /** Blocks are shared where the disk can do that. Hard links never are, as a write would reach through one. */
-export async function makeCopy(root: string, places: Places): Promise<void> {
+export async function makeCopy(root: string, places: Places, ownerEdits: OwnerEdits): Promise<void> {
   await removeTree(places.stamps, places.original, places.copy);
   const flags = process.platform === 'darwin' ? ['-RPpc'] : ['-RP', '--preserve=mode,timestamps', '--reflink=auto'];
   try {
@@ -56,10 +75,12 @@ export async function makeCopy(root: string, places: Places): Promise<void> {
     await promisify(execFile)('cp', [...flags, places.original, places.copy]);
   } catch (error) {
     await removeTree(places.original, places.copy);
-    const cause = (error as { stderr?: string }).stderr?.split('\n')[0];
+    const cause = (error as { stderr?: string }).stderr?.split('\n')[0] || messageOf(error);
     throw new Refusal('conflict', `The folder cannot be copied whole: ${cause}`);
   }
-  writePrivateFile(places.stamps, JSON.stringify([...(await stampsOf(new Tree(places.copy)))]));
+  const stamps = await stampsOf(new Tree(places.copy));
+  await ownerEdits.noteCopy(stamps.keys());
+  writePrivateFile(places.stamps, JSON.stringify([...stamps]));
 }
 
 /** Repeats an overlay's changes in a fresh copy, under the same bases. Nothing may be running. */
@@ -88,6 +109,7 @@ export async function carryOver({ changed, bases }: Layer, places: Places): Prom
       utimesSync(target, stats.atime, stats.mtime);
     }
   }
+  if (!changed.isWhole) throw new Refusal('conflict', 'A closed folder of the dry run cannot be carried into a copy.');
   for (const [folder, mode] of folderModes.reverse()) chmodSync(folder, mode);
 }
 

@@ -1,6 +1,6 @@
 import type { ConflictReason } from '../../protocol/ghost.ts';
 import type { Base } from './bases.ts';
-import { type Entry, fileEntry, isFolder, isSame } from './entry.ts';
+import { type Entry, fileEntry, fingerprintOf, isFolder, isSame } from './entry.ts';
 import { gitFolderOf } from './git.ts';
 import type { Layer } from './layer.ts';
 import { ancestorsOf } from './paths.ts';
@@ -14,6 +14,8 @@ export interface Difference {
   /** In the real folder now. */
   real?: Entry;
   conflict?: ConflictReason;
+  /** The owner changed it before the dry run did, so `after` may have been written from an older reading. */
+  mayRevert?: boolean;
   /** The file with the owner's edits kept too. */
   merged?: Content;
 }
@@ -30,7 +32,7 @@ export async function findDifferences(layer: Layer): Promise<Map<string, Differe
   changed.lookAgain();
   const found = new Map<string, Difference>();
   for (const path of bases.paths()) {
-    const { entry: before, isUncertain } = bases.get(path) as Base;
+    const { entry: before, isUncertain, isEdited, keptIn } = bases.get(path) as Base;
     const after = await changed.entry(path);
     if (isSame(before, after)) continue;
     const difference: Difference = { path, before, after, real: await real.entry(path) };
@@ -47,6 +49,9 @@ export async function findDifferences(layer: Layer): Promise<Map<string, Differe
       if (!difference.merged) difference.conflict = 'both_changed';
       else if (isSame(difference.merged.entry, difference.real)) continue;
     }
+    // Git reads its files afresh, and `refs_moved` guards them.
+    const isExempt = gitFolderOf(path) || isFolder(before ?? after) || keptIn === fingerprintOf(after);
+    if (isEdited && !isExempt) difference.mayRevert = true;
     found.set(path, difference);
   }
   dropHeldFolders(layer, found);

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore from 'ignore';
+import { codeOf, isMissing } from '../../core/exists.ts';
 import { ancestorsOf } from './paths.ts';
 
 const generatedFolders = new Set(
@@ -18,8 +19,10 @@ export interface Fold {
 export function readSettingsFile(root: string, name: string): string {
   try {
     return new TextDecoder().decode(readFileSync(join(root, name)));
-  } catch {
-    return '';
+  } catch (error) {
+    // Without its patterns nothing is folded, and without its command no test runs.
+    if (isMissing(error) || ['EACCES', 'EISDIR', 'ELOOP'].includes(codeOf(error))) return '';
+    throw error;
   }
 }
 

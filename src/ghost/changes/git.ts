@@ -13,7 +13,8 @@ export async function refsOf(tree: Tree, gitFolder: string): Promise<{ hash: str
   const found = [...files, ...(await tree.walk(`${gitFolder}/refs`)), ...(await tree.walk(`${gitFolder}/reftable`))];
   const refs: string[][] = [];
   let changedAt = 0;
-  for (const { path } of found.filter(({ isFolder }) => !isFolder).sort(byPath)) {
+  // No ref's name begins with a dot, and those of an apply's spare files do.
+  for (const { path } of found.filter(({ path, isFolder }) => !isFolder && !/\/\.[^/]*$/.test(path)).sort(byPath)) {
     const entry = await tree.entry(path);
     if (entry) refs.push([path, entry.hash ?? entry.target ?? '']);
     changedAt = Math.max(changedAt, tree.stat(path)?.ctimeMs ?? 0);

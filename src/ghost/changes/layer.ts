@@ -1,4 +1,5 @@
 import type { Bases } from './bases.ts';
+import type { OwnerEdits } from './owner-edits.ts';
 import type { Tree } from './tree.ts';
 
 /** Where commands' changes land. For each path that has a base, `changed` holds what the dry run has there. */
@@ -6,8 +7,11 @@ export interface Layer {
   readonly real: Tree;
   readonly changed: Tree;
   readonly bases: Bases;
-  /** Gives a base to each newly touched path. */
-  capture(): Promise<void>;
+  readonly ownerEdits: OwnerEdits;
+  /** Whether `changed` holds the paths that have no base too. */
+  readonly isWholeCopy: boolean;
+  /** Gives a base to each newly touched path. Says whether it could read all, so that there is no need to look again. */
+  capture(): Promise<boolean>;
   /** Called while nothing is mounted, just before something is. */
   beforeMount(): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { hashOf } from '../../core/keys.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import { type Change, type ChangeList, riskOfReason } from '../../protocol/ghost.ts';
 import { hunksOf, imageTypeOf, kindOfChange } from './contents.ts';
+import { conflictOfDatabase, databaseOf } from './databases.ts';
 import { type Difference, findDifferences } from './differences.ts';
 import { isFolder, sideOf } from './entry.ts';
 import { foldingIn } from './folding.ts';
@@ -14,6 +15,8 @@ import { looksSecret, riskJudge, type TextFacts } from './risk.ts';
 export interface Item {
   change: Change;
   parts: Difference[];
+  /** Whether the parts are a database's files. */
+  isDatabase: boolean;
 }
 
 export interface Listing extends ChangeList {
@@ -30,7 +33,11 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
   const { real, changed, bases } = layer;
   const differences = await findDifferences(layer);
   const [judge, foldOf] = [riskJudge(), foldingIn(real.root, ignored)];
-  const groups = groupsOf(differences);
+  const databases = new Map<Difference, string | undefined>();
+  for (const each of differences.values()) {
+    databases.set(each, await databaseOf(each.path, [each.before, each.after], [real, changed]));
+  }
+  const groups = groupsOf(differences, databases);
   const deletions = groups.filter(
     ([part, more]) => !more && !part.after && !foldOf(part.path, false)?.isGenerated,
   ).length;
@@ -40,13 +47,15 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
   const items: Item[] = [];
   for (const parts of groups) {
     await changed.pause();
-    const [first, last] = [parts[0], parts.at(-1) as Difference];
+    const database = databases.get(parts[0]);
+    const [first, last] = [parts[0], database ? parts[0] : (parts.at(-1) as Difference)];
     const gitFolder = gitFolderOf(first.path);
-    const path = gitFolder ?? last.path;
+    const path = gitFolder ?? database ?? last.path;
+    const isRename = !gitFolder && first !== last;
     const id = hashOf(parts.map((part) => JSON.stringify([part.path, part.before, part.after])).join()).slice(0, 27);
     const fold = foldOf(path, isFolder(last.after ?? last.before));
     const isGenerated = fold?.isGenerated === true && (parts.length === 1 || !!foldOf(first.path, false)?.isGenerated);
-    if (!gitFolder && parts.length === 1 && !isGenerated) {
+    if (!gitFolder && !database && parts.length === 1 && !isGenerated) {
       try {
         texts.set(id, earlier?.texts.has(id) ? earlier.texts.get(id) : textFactsOf(layer, first));
       } catch (error) {
@@ -54,23 +63,24 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
         if (!(error instanceof Refusal)) throw error;
       }
     }
-    const reason = judge(parts, { text: texts.get(id), isGenerated, deletions, isSymlink });
+    const replacesDatabase = database !== undefined && real.stat(database) !== undefined;
+    const reason = judge(parts, { text: texts.get(id), isGenerated, isRename, replacesDatabase, deletions, isSymlink });
     const risk = riskOfReason[reason];
     const change: Change = {
       id,
       path,
-      change: gitFolder ? 'repository' : parts.length > 1 ? 'renamed' : kindOfChange(first),
+      change: gitFolder ? 'repository' : isRename ? 'renamed' : path === first.path ? kindOfChange(first) : 'modified',
       risk,
       reason,
       conflict: parts.find(({ conflict }) => conflict)?.conflict,
-      folded: risk === 'high' || (parts.length > 1 && !isGenerated) ? undefined : fold?.under,
+      folded: risk === 'high' || (first !== last && !isGenerated) ? undefined : fold?.under,
       repository: repositoryOf(path),
     };
     if (gitFolder) {
       if ((await refsOf(real, gitFolder)).hash !== bases.note(refsNote(gitFolder))) change.conflict = 'refs_moved';
-    } else {
+    } else if (path === last.path) {
       Object.assign(change, {
-        from: parts.length > 1 ? first.path : undefined,
+        from: isRename ? first.path : undefined,
         before: sideOf(first.before),
         after: sideOf(last.after),
         lines: texts.get(id)?.lines,
@@ -78,7 +88,9 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
         merges: last.merged ? true : undefined,
       });
     }
-    items.push({ change, parts });
+    if (database) change.conflict = (await conflictOfDatabase(layer, database, parts)) ?? change.conflict;
+    if (parts.some(({ mayRevert }) => mayRevert)) change.conflict ??= 'edited_first';
+    items.push({ change, parts, isDatabase: database !== undefined });
   }
   const changes = items
     .map(({ change }) => change)
@@ -94,11 +106,11 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
 
 type Group = [Difference, ...Difference[]];
 
-function groupsOf(differences: Map<string, Difference>): Group[] {
+function groupsOf(differences: Map<string, Difference>, databases: Map<Difference, string | undefined>): Group[] {
   const all = [...differences.values()];
   const parents = new Set(all.map(({ path }) => parentOf(path)));
   const isImplied = ({ path, before, after }: Difference): boolean => (!before || !after) && parents.has(path);
-  const plain = all.filter((each) => !gitFolderOf(each.path) && !isImplied(each));
+  const plain = all.filter((each) => !gitFolderOf(each.path) && !databases.get(each) && !isImplied(each));
   // A file that left one path and turned up at another with the same bytes was renamed.
   const gone = groupBy(plain, ({ before, after }) => (!after && before?.bytes ? before.hash : undefined));
   const sources = new Map<Difference, Difference>();
@@ -108,7 +120,7 @@ function groupsOf(differences: Map<string, Difference>): Group[] {
   }
   const moved = new Set(sources.values());
   return [
-    ...(groupBy(all, ({ path }) => gitFolderOf(path)).values() as Iterable<Group>),
+    ...(groupBy(all, (each) => gitFolderOf(each.path) ?? databases.get(each)).values() as Iterable<Group>),
     ...plain
       .filter((each) => !moved.has(each))
       .map((each): Group => (sources.has(each) ? [sources.get(each) as Difference, each] : [each])),

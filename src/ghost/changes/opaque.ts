@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
+import { Refusal } from '../../protocol/errors.ts';
 
 const BLOCK = 512;
 const FOLDER = '5';
 const ATTRIBUTE = 'user.overlay.opaque';
+const CHANGED_MEANWHILE = /(No such file or directory|Not a directory|we read it|padding with zeros)$/;
 
 /**
  * Whether each of an upper layer's folders was made anew, and so hides the real folder's entries. One that has
@@ -28,10 +30,12 @@ function archiveOf(upper: string, folders: string[]): Promise<Buffer> {
   const args = ['-cf', '-', '-C', upper, '--xattrs', `--xattrs-include=${ATTRIBUTE}`, ...names];
   const options = { encoding: 'buffer', maxBuffer: 2 ** 30, env: { PATH: process.env.PATH } } as const;
   return new Promise((resolve, reject) => {
-    // With 1, tar says only that a folder changed meanwhile.
-    const tar = execFile('tar', args, options, (error, output) =>
-      error && error.code !== 1 ? reject(error) : resolve(output),
-    );
+    const tar = execFile('tar', args, options, (error, output, errors) => {
+      // tar goes on after most failures, and with 1 says only that a folder changed meanwhile.
+      const complaint = `${errors}`.split('\n').find((line) => line && !CHANGED_MEANWHILE.test(line));
+      if (!complaint && (!error || (error.code === 1 && output.length > 0))) return resolve(output);
+      reject(new Refusal('conflict', `tar could not read the dry run's folders: ${complaint ?? error?.message}`));
+    });
     tar.stdin?.on('error', () => {}).end(folders.map((folder) => `./${folder}\0`).join(''));
   });
 }

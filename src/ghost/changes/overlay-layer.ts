@@ -1,11 +1,13 @@
-import { chmodSync, constants, mkdirSync, statSync } from 'node:fs';
+import { chmodSync, constants, statSync } from 'node:fs';
 import { removeTree } from '../../core/remove-tree.ts';
 import type { Places } from '../places.ts';
 import type { Base, Bases } from './bases.ts';
-import { type Entry, isFolder, isSame, stampOf } from './entry.ts';
+import { dataFilesOf, mainFileOf } from './databases.ts';
+import { type Entry, isFolder, isSame, stampOf, timeInStamp } from './entry.ts';
 import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
 import { opacityOf } from './opaque.ts';
+import type { OwnerEdits } from './owner-edits.ts';
 import { ancestorsOf, groupBy, parentOf } from './paths.ts';
 import { type Listed, Tree } from './tree.ts';
 
@@ -15,6 +17,7 @@ const MOUNTED_AT = 'mounted at';
 export class OverlayLayer implements Layer {
   readonly real: Tree;
   readonly changed: Tree;
+  readonly isWholeCopy = false;
   /** Folders that are known not to be opaque, which one can only become by being replaced. */
   readonly #merged = new Set<string>();
 
@@ -22,14 +25,14 @@ export class OverlayLayer implements Layer {
     root: string,
     places: Places,
     readonly bases: Bases,
+    readonly ownerEdits: OwnerEdits,
   ) {
     this.real = new Tree(root);
     this.changed = new Tree(places.upper);
-    for (const folder of [places.upper, places.work]) mkdirSync(folder, { recursive: true });
   }
 
-  async capture(): Promise<void> {
-    const { real, changed, bases } = this;
+  async capture(): Promise<boolean> {
+    const { real, changed, bases, ownerEdits } = this;
     real.lookAgain();
     changed.lookAgain();
     chmodSync(changed.root, statSync(changed.root).mode | 0o700);
@@ -37,25 +40,38 @@ export class OverlayLayer implements Layer {
     const covered = new Set<string>();
     const mountedAt = Number(bases.note(MOUNTED_AT));
     const take = (path: string): Promise<void> =>
-      bases.take(path, real, (entry) => this.#isNewer(path, entry, mountedAt));
+      bases.take(path, real, async (entry) => ({
+        isUncertain: entry && this.#isNewer(path, entry, mountedAt),
+        isEdited: await ownerEdits.isEdited(real, path, entry),
+      }));
+    const takeHidden = async (path: string): Promise<void> =>
+      bases.takeAsAbsent(path, !real.stat(path) && (await ownerEdits.isEdited(real, path, undefined)));
     await bases.together(async () => {
+      for (const path of bases.paths()) {
+        const { entry, stamp, isEdited } = bases.get(path) as Base;
+        if (bases.lacks(path)) await take(path);
+        // Format 1 saved bases without this mark.
+        else if (isEdited === undefined)
+          bases.mark(path, { isEdited: !isFolder(entry) && timeInStamp(stamp) > ownerEdits.since });
+      }
       const opaque = await this.#opaqueAmong(found);
       for (const { path, isFolder: isStillFolder } of found) {
         const isHidden = covered.has(parentOf(path));
-        if (!bases.get(path)) await (isHidden ? bases.takeAsAbsent(path) : take(path));
+        if (!bases.get(path)) await (isHidden ? takeHidden(path) : take(path));
         const base = bases.get(path) as Base;
         if (isHidden || base.covers) covered.add(path);
         else if (isStillFolder ? opaque.has(path) : this.#mayHide(path)) {
           // Only now: whatever appears below it later is the owner's, and was never deleted.
           const below = isFolder(base.entry) ? await real.walk(path) : [];
           for (const each of below) if (!bases.get(each.path)) await take(each.path);
-          bases.markCovering(path);
+          bases.mark(path, { covers: true });
           covered.add(path);
         }
       }
       const present = new Set(found.map(({ path }) => path));
       for (const path of bases.paths()) {
-        if (!present.has(path) && !bases.get(path)?.entry && !this.#coverOf(path)) bases.drop(path);
+        if (present.has(path) || (!changed.isWhole && (await changed.entry(path)))) continue;
+        if (!bases.get(path)?.entry && !this.#coverOf(path)) bases.drop(path);
       }
       for (const gitFolder of groupBy(present, gitFolderOf).keys()) {
         if (bases.note(refsNote(gitFolder))) continue;
@@ -63,6 +79,7 @@ export class OverlayLayer implements Layer {
         bases.setNote(refsNote(gitFolder), changedAt > mountedAt ? 'unknown' : hash);
       }
     });
+    return real.isWhole && changed.isWhole;
   }
 
   /** What was touched but not changed, or has been applied, must not go on hiding the owner's later edits. */
@@ -73,15 +90,19 @@ export class OverlayLayer implements Layer {
     const outdated = new Set<string>();
     await bases.together(async () => {
       const paths = bases.paths();
+      const dropped: string[][] = [];
       for (const [top, members] of [...groupBy(paths, (path) => this.#coverOf(path) ?? path)].reverse()) {
         if (!(await this.#hidesNews(top, members)) || !(await this.#areUnchanged(members))) continue;
         if (!bases.get(top)?.covers && changed.list(top).some(({ path }) => !outdated.has(path))) continue;
-        for (const path of members) bases.drop(path);
+        // The owner's newer pages must not show beside a log of the dry run's, nor the other way round.
+        if (!(await this.#areUnchanged(dataFilesOf(mainFileOf(top))))) continue;
+        dropped.push(members);
         outdated.add(top);
       }
       for (const [gitFolder, members] of groupBy(paths, gitFolderOf)) {
         if (await this.#areUnchanged(members)) bases.setNote(refsNote(gitFolder), undefined);
       }
+      for (const path of dropped.flat()) bases.drop(path);
     });
     // After the commit: a crash must not leave a base with no file, which would read as a deletion.
     for (const path of outdated) await this.#remove(path);
@@ -99,7 +120,11 @@ export class OverlayLayer implements Layer {
       if (stampOf(real.stat(path)) === bases.get(path)?.stamp) continue;
       const [now, after] = [await real.entry(path), await changed.entry(path)];
       if (!isSame(now, after)) hidesNews = true;
-      else await bases.take(path, real);
+      else
+        await bases.take(path, real, async (entry) => ({
+          isEdited: await this.ownerEdits.isEdited(real, path, entry),
+          keptIn: undefined,
+        }));
       if (covers && real.list(path).some((each) => !bases.get(each.path))) hidesNews = true;
     }
     return hidesNews;
@@ -109,7 +134,7 @@ export class OverlayLayer implements Layer {
     for (const path of paths) {
       const base = this.bases.get(path);
       const after = base && (await this.changed.entry(path));
-      if (after?.kind === 'unreadable' || !isSame(base?.entry, after)) return false;
+      if (!isSame(base?.entry, after)) return false;
     }
     return true;
   }

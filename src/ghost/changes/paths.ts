@@ -3,6 +3,10 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
 }
 
+export function childOf(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
+
 /** The outermost first, without the root. */
 export function ancestorsOf(path: string): string[] {
   const ancestors: string[] = [];

@@ -60,6 +60,8 @@ export interface Circumstances {
   text?: TextFacts;
   /** Names and modes say little in a generated folder, where packages bring their own keys and programs. */
   isGenerated: boolean;
+  isRename: boolean;
+  replacesDatabase: boolean;
   deletions: number;
   /** Whether this path is a symlink, in the dry run or else in the real folder. */
   isSymlink(path: string): boolean;
@@ -82,6 +84,7 @@ export function riskJudge(): (parts: Difference[], circumstances: Circumstances)
     if (gained & (after?.kind === 'file' ? 0o6002 : 0o002)) yield 'open_permissions';
     if (isGenerated) return;
     for (const { reason, matcher } of matchers) if (matcher.ignores(path)) yield reason;
+    if (circumstances.replacesDatabase) yield 'database';
     if (isRename) return;
     if (text?.addsSecret) yield 'secret_content';
     if (after?.kind === 'file' && gained & 0o111 && !(before?.kind === 'file' && (before.mode ?? 0) & 0o111))
@@ -93,7 +96,7 @@ export function riskJudge(): (parts: Difference[], circumstances: Circumstances)
 
   const ranking = Object.keys(riskOfReason) as RiskReason[];
   return (parts, circumstances) => {
-    const isRename = parts.length === 2 && parts[0]?.before?.mode === parts[1]?.after?.mode;
+    const isRename = circumstances.isRename && parts[0]?.before?.mode === parts[1]?.after?.mode;
     const reasons = new Set(parts.flatMap((part) => [...reasonsFor(part, circumstances, isRename)]));
     return ranking.find((reason) => reasons.has(reason)) ?? 'ordinary';
   };

@@ -12,10 +12,11 @@ import {
   type Stats,
 } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { codeOf, isMissing } from '../../core/exists.ts';
 import { ghostLimits } from '../../protocol/ghost.ts';
 import { type Entry, fileEntry, stampOf } from './entry.ts';
 import { isGitIndex, meaningOfIndex } from './git-index.ts';
-import { parentOf } from './paths.ts';
+import { childOf, parentOf } from './paths.ts';
 
 export interface Listed {
   path: string;
@@ -29,11 +30,20 @@ const TICK_MILLISECONDS = 20;
 const unreadable: Entry = { kind: 'unreadable' };
 const isLinux = process.platform === 'linux';
 
-/** Reads a folder that others may be changing, and never through a symlink. */
+const SQLITE_HEADER = 'SQLite format 3\0';
+/** The path has become a symlink, or something else than it was a moment ago. */
+const replaced = ['ELOOP', 'EINVAL', 'EISDIR', 'ENXIO', 'ESPIPE'];
+const closed = ['EACCES', 'EPERM', 'ENAMETOOLONG'];
+
+/**
+ * Reads a folder that others may be changing, and never through a symlink. What has gone is absent, and what is
+ * closed to this user is `unreadable`. Any other failure is thrown, since it says nothing of what is there.
+ */
 export class Tree {
   readonly #known = new Map<string, { stamp: string; entry: Entry }>();
   #folders = new Map<string, boolean>();
   #pausedAt = 0;
+  #isWhole = true;
 
   /** `root` has no symlink in it. */
   constructor(readonly root: string) {}
@@ -42,9 +52,15 @@ export class Tree {
     return path ? `${this.root}/${path}` : this.root;
   }
 
+  /** Whether this pass could read all that it looked at. If not, what it found must not be kept. */
+  get isWhole(): boolean {
+    return this.#isWhole;
+  }
+
   /** Starts a pass. Within one, each folder is checked once. */
   lookAgain(): void {
     this.#folders = new Map();
+    this.#isWhole = true;
   }
 
   forget(path: string): void {
@@ -68,7 +84,8 @@ export class Tree {
     try {
       const stats = this.isFolder(parentOf(path)) ? lstatSync(this.at(path), { throwIfNoEntry: false }) : undefined;
       return stats?.isCharacterDevice() && stats.rdev === 0 ? undefined : stats;
-    } catch {
+    } catch (error) {
+      this.#excuse(error, path);
       return undefined;
     }
   }
@@ -90,7 +107,9 @@ export class Tree {
       const entry = await this.#hash(path, stats.mode & 0o7777);
       if (isSettled) this.#known.set(path, { stamp, entry });
       return entry;
-    } catch {
+    } catch (error) {
+      this.#excuse(error, path);
+      this.#isWhole = false;
       return unreadable;
     }
   }
@@ -101,8 +120,8 @@ export class Tree {
     try {
       const bytes = Buffer.concat([...this.chunks(path, (entry.bytes as number) + 1)]);
       if (fileEntry(bytes, entry.mode).hash === entry.hash) return bytes;
-    } catch {
-      // It has gone.
+    } catch (error) {
+      this.#excuse(error, path);
     }
     this.forget(path);
   }
@@ -116,16 +135,17 @@ export class Tree {
     }
   }
 
-  /** Empty if it is no folder that can be read. */
+  /** Empty if it is no folder, or a closed one. */
   list(folder: string): Listed[] {
     let fd: number | undefined;
     try {
       fd = this.#open(folder, O_DIRECTORY);
       return readdirSync(isLinux ? `/proc/self/fd/${fd}` : this.at(folder), { withFileTypes: true }).map((each) => ({
-        path: folder ? `${folder}/${each.name}` : each.name,
+        path: childOf(folder, each.name),
         isFolder: each.isDirectory(),
       }));
-    } catch {
+    } catch (error) {
+      this.#excuse(error, folder);
       return [];
     } finally {
       if (fd !== undefined) closeSync(fd);
@@ -143,12 +163,23 @@ export class Tree {
     return found;
   }
 
+  /** Throws the error, unless it says that a path below the root has gone or is closed. */
+  #excuse(error: unknown, path: string): void {
+    if (path === '') throw error;
+    if (closed.includes(codeOf(error))) this.#isWhole = false;
+    else if (!isMissing(error) && !replaced.includes(codeOf(error))) throw error;
+  }
+
   /** A running command can swap a folder for a symlink at any moment, so what was opened is checked afterwards. */
   #open(path: string, flags: number): number {
     const fd = openSync(this.at(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | flags);
-    if (!isLinux || readlinkSync(`/proc/self/fd/${fd}`) === this.at(path)) return fd;
-    closeSync(fd);
-    throw new Error(`${path} has moved.`);
+    try {
+      if (!isLinux || readlinkSync(`/proc/self/fd/${fd}`) === this.at(path)) return fd;
+      throw notAsNamed(`${this.at(path)} has moved.`);
+    } catch (error) {
+      closeSync(fd);
+      throw error;
+    }
   }
 
   /** Throws if a file may be there all the same: behind a closed folder, or under a name that is not UTF-8. */
@@ -157,23 +188,29 @@ export class Tree {
     if (!this.isFolder(parent)) return this.stat(parent) ? undefined : this.#confirmAbsent(parent);
     const isThere = lstatSync(this.at(path), { throwIfNoEntry: false });
     if (!isThere && path.includes('\uFFFD') && this.list(parent).some((each) => each.path === path)) {
-      throw new Error(`${path} cannot be named.`);
+      throw notAsNamed(`${path} cannot be named.`);
     }
   }
 
   async #hash(path: string, mode: number): Promise<Entry> {
     const hash = createHash('sha256');
     const index: Buffer[] | undefined = isGitIndex(path) ? [] : undefined;
-    let bytes = 0;
+    let [bytes, isDatabase] = [0, false];
     for (const chunk of this.chunks(path)) {
+      if (bytes === 0) isDatabase = chunk.toString('latin1', 0, SQLITE_HEADER.length) === SQLITE_HEADER;
       hash.update(chunk);
       bytes += chunk.length;
       if (bytes < 64 * CHUNK_BYTES) index?.push(chunk);
       if (chunk.length === CHUNK_BYTES) await this.pause();
     }
     const meaning = index && meaningOfIndex(Buffer.concat(index));
-    return { kind: 'file', mode, bytes, hash: hash.digest('base64url'), ...(meaning && { meaning }) };
+    const more = { ...(meaning && { meaning }), ...(isDatabase && { isDatabase }) };
+    return { kind: 'file', mode, bytes, hash: hash.digest('base64url'), ...more };
   }
+}
+
+function notAsNamed(message: string): Error {
+  return Object.assign(new Error(message), { code: 'EINVAL', syscall: 'open' });
 }
 
 export function* chunksOf(fd: number, start: number, length: number): Generator<Buffer> {

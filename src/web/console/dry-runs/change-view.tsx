@@ -8,7 +8,7 @@ import { Loaded } from '../parts/states.tsx';
 import { RiskBadge } from './file-tree.tsx';
 import { Hunks } from './hunks.tsx';
 import { Path, PathList } from './path.tsx';
-import { hasHunk, type Selection, withHunkToggled } from './selection.ts';
+import { canApply, hasHunk, needsLook, type Selection, withChangeToggled, withHunkToggled } from './selection.ts';
 import { t } from './text.ts';
 
 interface Props {
@@ -76,6 +76,18 @@ export function ChangeView({ dryRunId, change, selection, note }: Props): JSX.El
       <Loaded live={detail}>
         {(loaded) => (loaded.members ? <Repository {...loaded} /> : <Text detail={loaded} selection={selection} />)}
       </Loaded>
+      {needsLook(change) && detail.data && (
+        <label class="row">
+          <input
+            type="checkbox"
+            checked={selection.value.get(id) === 'whole'}
+            onChange={() => {
+              selection.value = withChangeToggled(selection.value, change);
+            }}
+          />
+          {t('reviewed')}
+        </label>
+      )}
     </section>
   );
 }
@@ -108,7 +120,7 @@ function Image({ address, label }: { address: string; label: string }): JSX.Elem
 }
 
 function Text({ detail, selection }: { detail: ChangeDetail; selection: Signal<Selection> }): JSX.Element {
-  const { id, path, hunks, change, conflict, lines, image, after } = detail;
+  const { id, path, hunks, change, lines, image, after } = detail;
   if (!lines && hunks.length === 0 && !image && after?.kind === 'file' && change !== 'mode' && change !== 'renamed') {
     return <p class="muted">{t('not_text')}</p>;
   }
@@ -124,7 +136,7 @@ function Text({ detail, selection }: { detail: ChangeDetail; selection: Signal<S
       {t('hunk', { index: index + 1, count: hunks.length })}
     </label>
   );
-  const isDivisible = change === 'modified' && hunks.length > 1 && !conflict;
+  const isDivisible = change === 'modified' && hunks.length > 1 && canApply(detail);
   return <Hunks path={path} hunks={hunks} choice={isDivisible ? choice : undefined} />;
 }
 

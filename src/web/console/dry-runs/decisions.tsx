@@ -1,13 +1,22 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ApplyOutcome, Change, ChangeList, DryRun, OffRequest, UndoOutcome } from '../../../protocol/ghost.ts';
+import type {
+  ApplyOutcome,
+  Change,
+  ChangeList,
+  DryRun,
+  OffRequest,
+  Shown,
+  UndoOutcome,
+} from '../../../protocol/ghost.ts';
 import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import { ConfirmDialog, Dialog } from '../parts/dialog.tsx';
 import { usePrompt } from '../parts/prompt.tsx';
+import { hrefOf } from '../route.ts';
 import { PathList } from './path.tsx';
-import { requestFor, type Selection } from './selection.ts';
+import { canApply, requestFor, type Selection } from './selection.ts';
 import { t } from './text.ts';
 
 interface Props {
@@ -20,7 +29,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
   const { ask, prompt } = usePrompt();
   const [outcome, setOutcome] = useState<ApplyOutcome | UndoOutcome>();
   const { id, busy, undoable } = dryRun;
-  const chosen = list.changes.filter((change) => selection.value.has(change.id) && !change.conflict);
+  const chosen = list.changes.filter((change) => selection.value.has(change.id) && canApply(change));
   const endsCommands = busy && <p class="notice warn">{t('ends_commands')}</p>;
 
   /** The same bytes can come back, and must not come back ticked. */
@@ -53,7 +62,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
       <ConfirmDialog
         title={t('undo.title')}
         confirmLabel={t('undo')}
-        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`))}
+        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`, { at: undoable?.at }))}
         onClose={close}
       >
         <p>{t('undo.about', { count: undoable?.changes ?? 0 })}</p>
@@ -122,15 +131,22 @@ function Outcome({ outcome }: { outcome: ApplyOutcome | UndoOutcome }): JSX.Elem
 }
 
 /** Turning off asks what becomes of the changes. */
-export function Power({ dryRun: { id, root, scope, state, confinement, busy }, list }: Props): JSX.Element {
+export function Power({ dryRun: { id, root, scope, state, confinement, busy, undoable }, list }: Props): JSX.Element {
   const { ask, prompt } = usePrompt();
   const count = list.changes.length;
-  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, request);
-  const turnOn = () => api('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
+  // A dialog keeps the list and the undo that it opened with, and drops no others.
+  const shown: Shown = { version: list.version, undoAt: undoable?.at };
+  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, { ...request, ...shown });
+
+  /** One that has ended gives way to a new one. */
+  async function turnOn(): Promise<void> {
+    const started = await api<DryRun>('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
+    location.hash = hrefOf('dry-runs', started.id);
+  }
 
   function turnOff(): Promise<unknown> {
-    if (count === 0 && !busy) return off({});
-    if (count === 0) {
+    if (count === 0 && !undoable) {
+      if (!busy) return off({});
       return ask((close) => (
         <ConfirmDialog title={t('turn_off')} confirmLabel={t('turn_off')} action={() => off({})} onClose={close}>
           <p>{t('ends_commands')}</p>
@@ -138,15 +154,16 @@ export function Power({ dryRun: { id, root, scope, state, confinement, busy }, l
       ));
     }
     return ask((close) => (
-      <Dialog title={t('off.title')} onClose={close}>
-        <p>{t('off.about', { count })}</p>
+      <Dialog title={t(count > 0 ? 'off.title' : 'off.undo.title')} onClose={close}>
+        {count > 0 && <p>{t('off.about', { count })}</p>}
+        {undoable && <p>{t(count > 0 ? 'off.undo.too' : 'off.undo.about')}</p>}
         {busy && <p class="notice warn">{t('ends_commands')}</p>}
         <div class="row actions">
           <ActionButton class="danger" action={() => off({ discard: true }).then(() => close())}>
-            {t('off.discard')}
+            {t(count > 0 ? 'off.discard' : 'off.undo.discard')}
           </ActionButton>
-          <ActionButton class="primary" action={() => off({ keep: true }).then(() => close())}>
-            {t('off.keep')}
+          <ActionButton class="primary" action={() => off({ keep: count > 0 }).then(() => close())}>
+            {t(count > 0 ? 'off.keep' : 'off.undo.keep')}
           </ActionButton>
         </div>
       </Dialog>

@@ -39,6 +39,7 @@ export function Review({ dryRun }: { dryRun: DryRun }): JSX.Element {
           {t('failure')} <bdi>{failure}</bdi>
         </p>
       )}
+      {dryRun.undoable?.partial && <p class="notice bad">{t('partial')}</p>}
       <Blocked dryRun={dryRun} />
       <Loaded live={live}>{(list) => <Changes dryRun={dryRun} list={list} />}</Loaded>
       <Confinement dryRun={dryRun} />

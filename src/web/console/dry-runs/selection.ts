@@ -5,6 +5,15 @@ export type Selection = ReadonlyMap<string, 'whole' | number[]>;
 
 export type Tick = 'all' | 'some' | 'none';
 
+/** A change that may take back an edit of the owner's is the one conflict that a look can settle. */
+export function needsLook({ conflict }: Change): boolean {
+  return conflict === 'edited_first';
+}
+
+export function canApply(change: Change): boolean {
+  return !change.conflict || needsLook(change);
+}
+
 /** A high risk is only ever ticked by itself. */
 function ticksInBulk({ risk, conflict }: Change): boolean {
   return risk !== 'high' && !conflict;
@@ -21,7 +30,9 @@ export function suggested(changes: Change[]): Selection {
 
 export function tickOf(selection: Selection, changes: Change[]): Tick {
   if (!changes.some(({ id }) => selection.has(id))) return 'none';
-  return changes.every(({ id, conflict }) => conflict || selection.get(id) === 'whole') ? 'all' : 'some';
+  return changes.every(({ id, conflict }) => selection.get(id) === 'whole' || (conflict && !selection.has(id)))
+    ? 'all'
+    : 'some';
 }
 
 export function withChangeToggled(selection: Selection, { id }: Change): Selection {
@@ -55,8 +66,8 @@ export function withHunkToggled(selection: Selection, id: string, hunk: number, 
 }
 
 export function requestFor(selection: Selection, chosen: Change[]): ApplyRequest['changes'] {
-  return chosen.map(({ id }) => {
-    const hunks = selection.get(id);
-    return hunks === 'whole' ? { id } : { id, hunks };
+  return chosen.map((change) => {
+    const hunks = selection.get(change.id);
+    return { id: change.id, hunks: hunks === 'whole' ? undefined : hunks, reviewed: needsLook(change) || undefined };
   });
 }

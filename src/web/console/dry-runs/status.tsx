@@ -10,10 +10,10 @@ import { usePrompt } from '../parts/prompt.tsx';
 import { Path } from './path.tsx';
 import { t } from './text.ts';
 
-export function StateBadges({ dryRun: { state, confinement, busy } }: { dryRun: DryRun }): JSX.Element {
+export function StateBadges({ dryRun: { state, ended, confinement, busy } }: { dryRun: DryRun }): JSX.Element {
   return (
     <>
-      <span class={state === 'on' ? 'badge good' : 'badge'}>{t(`state.${state}`)}</span>
+      <span class={state === 'on' ? 'badge good' : 'badge'}>{t(`state.${ended ? 'ended' : state}`)}</span>
       <span class={confinement === 'unconfined' ? 'badge bad' : 'badge'}>{t(`confinement.${confinement}`)}</span>
       {busy && <span class="badge warn">{t('busy')}</span>}
     </>
