@@ -15,7 +15,9 @@ class Unchecked(Exception):
 
 def is_on(profile: Profile) -> bool:
     try:
-        return bool(profile.manifest().get("masksTexts"))
+        manifest = profile.manifest()
+        # A manifest of format 1 shows a stored secret only by masking results.
+        return bool(manifest.get("masksTexts", manifest.get("results")))
     except (OSError, ValueError):
         return True
 
