@@ -30,6 +30,9 @@ export interface Secrets extends Masking {
    * echo cannot test guesses. For the owner their parts are masked too, and so are short values.
    */
   maskingOf(values: string[], reader: 'guest' | 'owner'): Masking;
+  /** `openText` is what its reader knows anyway, such as the project's path. A password that is a word of it stays there. */
+  envMasking(openText: string): EnvMasking;
+  has(name: string): boolean;
   /**
    * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
    * needs approval, and records the use. Throws a `Refusal` otherwise.

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type AgentTool, agentTool, dataResult } from '../core/agent-tool.ts';
 import type { Agent } from '../core/agents.ts';
-import type { Masking } from '../core/secrets.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { changesUnder, ghostLimits } from '../protocol/ghost.ts';
@@ -21,7 +21,7 @@ const folder = z.string().describe("The project folder's absolute path.");
  * For an agent that has no shell of its own. A command can read much of the disk,
  * so these reach only a dry run that the owner has lent to this agent.
  */
-export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { maskDeep }: Masking): AgentTool[] {
+export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): AgentTool[] {
   async function lentTo(agent: Agent, given: string): Promise<OpenDryRun | undefined> {
     const runs = await dryRuns();
     const root = runs.rootFor({ root: given });
@@ -57,7 +57,8 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
           cwd: resolve(run.record.root, input.cwd),
         });
         const limits = { bytes: OUTPUT_BYTES, seconds: input.timeoutSeconds, signal };
-        return dataResult(maskDeep(await gatherOutput(await run.run(request), limits)));
+        (await run.masking()).refuseMarkers(input.command);
+        return maskedData(run, await gatherOutput(await run.run(request), limits));
       },
     }),
     agentTool({
@@ -70,13 +71,19 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
         const run = await begun(agent, root);
         const changes = changesUnder((await run.changes()).changes, path ? [path] : []);
         const exact = changes.find((change) => change.path === path);
-        if (exact) return dataResult(maskDeep(await run.detail(exact.id)));
+        if (exact) return maskedData(run, await run.detail(exact.id));
         const shown = changes.slice(0, CHANGES_SHOWN).map(({ id, before, after, ...change }) => change);
         const { confinement, blocked, verdict, failure } = run.view();
         const requests = asking.requestsOf(run, agent).map(statusOf);
-        return dataResult(
-          maskDeep({ confinement, count: changes.length, changes: shown, blocked, verdict, failure, requests }),
-        );
+        return maskedData(run, {
+          confinement,
+          count: changes.length,
+          changes: shown,
+          blocked,
+          verdict,
+          failure,
+          requests,
+        });
       },
     }),
     agentTool({
@@ -89,10 +96,16 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking, { m
         paths: z.array(z.string()).optional().describe('For apply. All changes by default.'),
         hosts: z.array(z.string()).optional().describe('For allow, such as a package registry.'),
       }),
-      run: async ({ folder: root, ...request }, { agent }) =>
-        dataResult(await asking.ask(await begun(agent, root), askSchema.parse(request), agent)),
+      async run({ folder: root, ...request }, { agent }) {
+        const run = await begun(agent, root);
+        return maskedData(run, await asking.ask(run, askSchema.parse(request), agent));
+      },
     }),
   ];
+}
+
+async function maskedData(run: OpenDryRun, data: object): Promise<CallToolResult> {
+  return dataResult((await run.masking()).maskDeep(data));
 }
 
 function statusOf({ id, kind, state, failure }: Approval): object {

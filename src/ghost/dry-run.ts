@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import type { Core } from '../core/core.ts';
 import { removeTree } from '../core/remove-tree.ts';
+import type { Secrets } from '../core/secrets.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type {
   Allowed,
@@ -26,6 +27,8 @@ import type { Listing } from './changes/listing.ts';
 import { observed } from './confine/blocked.ts';
 import { withoutKeys } from './confine/environment.ts';
 import type { RunningCommand } from './confine/session.ts';
+import { EnvFiles } from './env-files.ts';
+import { type DryRunMasking, dryRunMasking } from './masking.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord, Occasion, Records } from './records.ts';
 import { judgeTest, type TestApprovals, testCommandOf } from './verify.ts';
@@ -35,13 +38,14 @@ export interface Surroundings {
   core: Core;
   records: Records;
   testApprovals: TestApprovals;
-  mask(text: string): string;
+  secrets: Secrets;
 }
 
 /** All that can be done with one dry run. Who may do it is for the callers to decide. */
 export class OpenDryRun {
   readonly commands = new Map<string, RunningCommand>();
   readonly #workspace: Workspace;
+  readonly #envFiles: EnvFiles;
   #saving: NodeJS.Timeout | undefined;
   #verifying = 0;
 
@@ -51,6 +55,7 @@ export class OpenDryRun {
     private readonly around: Surroundings,
   ) {
     const { paths, log, changes } = around.core;
+    this.#envFiles = new EnvFiles(around.secrets.envMasking(record.root), record);
     this.#workspace = new Workspace({
       record,
       places,
@@ -76,7 +81,7 @@ export class OpenDryRun {
     const approved = command !== undefined && this.around.testApprovals.has(shown.root, command);
     return {
       ...shown,
-      keptAt: shown.confinement === 'overlay' ? this.places.upper : this.places.copy,
+      keptAt: this.#keptAt,
       busy: this.#workspace.isBusy,
       verify: command ? { command, approved, running: this.#verifying > 0 } : undefined,
       undoable: applied && {
@@ -85,6 +90,12 @@ export class OpenDryRun {
         partial: journal.isPartial() || undefined,
       },
     };
+  }
+
+  /** Take it afresh for each reply, after the text is there, since the project's `.env` files may have changed. */
+  async masking(): Promise<DryRunMasking> {
+    await this.#envFiles.lookAgain(this.#keptAt);
+    return dryRunMasking(this.around.secrets, this.#envFiles.masking);
   }
 
   save(occasion?: Occasion): Promise<void> {
@@ -104,8 +115,10 @@ export class OpenDryRun {
     return { version, changes };
   }
 
-  detail(id: string): Promise<ChangeDetail> {
-    return this.#inTurn(async (workspace) => detailOf(workspace.layer, await workspace.item(id)));
+  async detail(id: string): Promise<ChangeDetail> {
+    const detail = await this.#inTurn(async (workspace) => detailOf(workspace.layer, await workspace.item(id)));
+    this.#envFiles.noteRemoved(detail);
+    return detail;
   }
 
   preview(id: string, side: 'before' | 'after'): Promise<Preview> {
@@ -141,7 +154,12 @@ export class OpenDryRun {
     this.#verifying++;
     try {
       const { log, ...result } = await judgeTest(await this.run({ command: ['/bin/sh', '-c', command] }));
-      record.verdict = { ...result, log: around.mask(log), command, version: (await this.changes()).version };
+      record.verdict = {
+        ...result,
+        log: (await this.masking()).mask(log),
+        command,
+        version: (await this.changes()).version,
+      };
       return record.verdict;
     } finally {
       this.#verifying--;
@@ -247,7 +265,7 @@ export class OpenDryRun {
 
   noteBlocked(kind: BlockedAttempt['kind'], given: string): void {
     const { blocked } = this.record;
-    const target = this.around.mask(given).slice(0, 300);
+    const target = this.#envFiles.masking.mask(this.around.secrets.mask(given)).slice(0, 300);
     const earlier = blocked.find((each) => each.kind === kind && each.target === target);
     // Files outside are found by looking, so seeing one again is no new attempt.
     if (earlier ? kind === 'write' : blocked.length >= ghostLimits.blockedAttempts) return;
@@ -278,6 +296,10 @@ export class OpenDryRun {
     return this.save(occasion).catch((error) => {
       throw new Refusal('conflict', `${deed} was carried out, but the ledger could not record it. ${messageOf(error)}`);
     });
+  }
+
+  get #keptAt(): string {
+    return this.record.confinement === 'overlay' ? this.places.upper : this.places.copy;
   }
 
   #saveBlocked(): Promise<void> {

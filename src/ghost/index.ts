@@ -20,11 +20,11 @@ export function createGhost(
   const records = openRecords(core);
   let loaded: Promise<DryRuns> | undefined;
   const dryRuns = (): Promise<DryRuns> => {
-    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, mask: secrets.mask }));
+    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, secrets }));
     return loaded;
   };
   const asking = openAsking(core, dryRuns);
-  const tools = dryRunTools(dryRuns, asking, secrets);
+  const tools = dryRunTools(dryRuns, asking);
   const hidden = (): string[] => [hermes.home() ?? []].flat();
   const inHermes = dryRunsInHermes(core, records, { dryRuns, asking, hidden, mask: secrets.mask });
   return {
@@ -36,7 +36,7 @@ export function createGhost(
       noteRoutes(app, core, dryRuns, { secrets, hermes: hermes.processes });
     },
     agentRoutes(app) {
-      agentRoutes(app, dryRuns, records, asking, secrets);
+      agentRoutes(app, dryRuns, records, asking);
       inHermes.routes(app);
     },
     hermes: inHermes.part,

@@ -3,9 +3,8 @@ import { finished } from 'node:stream/promises';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { loosensIf, loosensNothing } from '../core/loosening.ts';
-import type { Masking } from '../core/secrets.ts';
 import { Refusal } from '../protocol/errors.ts';
-import type { Allowed, CommandEvent, StartRequest } from '../protocol/ghost.ts';
+import type { Allowed, CommandEvent, DryRun, StartRequest } from '../protocol/ghost.ts';
 import type { Asking } from './asking.ts';
 import type { RunningCommand } from './confine/session.ts';
 import type { OpenDryRun } from './dry-run.ts';
@@ -36,6 +35,18 @@ async function runOf(dryRuns: Load, request: FastifyRequest): Promise<OpenDryRun
   return (await dryRuns()).get(paramsOf(request).id, request.agent);
 }
 
+/** An agent gets it masked, and the owner as it is. */
+async function shownTo<T>({ agent }: FastifyRequest, run: OpenDryRun, value: T): Promise<T> {
+  return agent ? (await run.masking()).maskDeep(value) : value;
+}
+
+/** Only these parts hold what commands wrote. The paths must stay usable. */
+async function viewFor(request: FastifyRequest, run: OpenDryRun): Promise<DryRun> {
+  const { blocked, verdict, ...rest } = run.view();
+  const written = { blocked, verdict };
+  return { ...rest, ...(blocked.length > 0 || verdict ? await shownTo(request, run, written) : written) };
+}
+
 export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
   const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
@@ -44,7 +55,7 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   const setsMore = loosensIf((request) =>
     allowsMore(allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed),
   );
-  sharedRoutes(app, dryRuns, records, (value) => value);
+  sharedRoutes(app, dryRuns, records);
   app.post(
     '/ghost',
     loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)),
@@ -88,15 +99,11 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   });
 }
 
-export function agentRoutes(
-  app: FastifyInstance,
-  dryRuns: Load,
-  records: Records,
-  asking: Asking,
-  masking: Masking,
-): void {
-  sharedRoutes(app, dryRuns, records, masking.maskDeep);
-  app.post('/ghost', async ({ body, agent }) => (await asking.start(startSchema.parse(body), agent)).view());
+export function agentRoutes(app: FastifyInstance, dryRuns: Load, records: Records, asking: Asking): void {
+  sharedRoutes(app, dryRuns, records);
+  app.post('/ghost', async (request) =>
+    viewFor(request, await asking.start(startSchema.parse(request.body), request.agent)),
+  );
   app.post('/ghost/:id/blocked', async (request) => {
     (await runOf(dryRuns, request)).noteBlocked('tool', z.object({ target: z.string() }).parse(request.body).target);
     return {};
@@ -106,16 +113,22 @@ export function agentRoutes(
   );
 }
 
-function sharedRoutes(app: FastifyInstance, dryRuns: Load, records: Records, shown: Masking['maskDeep']): void {
+function sharedRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
-  app.get('/ghost', async ({ agent }) =>
-    records.all.length > 0 ? (await dryRuns()).all(agent).map((each) => each.view()) : [],
+  app.get('/ghost', async (request) =>
+    records.all.length > 0
+      ? Promise.all((await dryRuns()).all(request.agent).map((each) => viewFor(request, each)))
+      : [],
   );
-  app.get('/ghost/:id', async (request) => (await run(request)).view());
-  app.get('/ghost/:id/changes', async (request) => (await run(request)).changes());
-  app.get('/ghost/:id/changes/:change', async (request) =>
-    shown(await (await run(request)).detail(paramsOf(request).change)),
-  );
+  app.get('/ghost/:id', async (request) => viewFor(request, await run(request)));
+  app.get('/ghost/:id/changes', async (request) => {
+    const found = await run(request);
+    return shownTo(request, found, await found.changes());
+  });
+  app.get('/ghost/:id/changes/:change', async (request) => {
+    const found = await run(request);
+    return shownTo(request, found, await found.detail(paramsOf(request).change));
+  });
   app.post('/ghost/:id/commands', loosensNothing, async (request, reply) =>
     sendEvents(reply, await (await run(request)).run(commandSchema.parse(request.body))),
   );

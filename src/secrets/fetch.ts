@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { AgentCall } from '../core/agent-tool.ts';
+import { inTurn } from '../core/masking.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import { markerFor, referencedNames, secretLimits, secretReference } from '../protocol/secrets.ts';
 import type { Keeper, Secret } from './keeper.ts';
 import type { Lending } from './lending.ts';
-import { createMasker, inTurn } from './masking/masker.ts';
+import { createMasker } from './masking/masker.ts';
 
 /** These would send the request elsewhere, or bring an echo back in pieces or in a form that cannot be masked. */
 const ownHeaders =

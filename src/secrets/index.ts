@@ -11,6 +11,7 @@ import { commandGuard } from './hermes/command-guard.ts';
 import { guidance } from './hermes/guidance.ts';
 import { Keeper, type Secret } from './keeper.ts';
 import { Lending } from './lending.ts';
+import { createEnvMasker } from './masking/env-masker.ts';
 import { createMasker } from './masking/masker.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { type PublicAddress, Requests } from './requests.ts';
@@ -57,6 +58,8 @@ export function createSecrets(
           held: value.length >= (reader === 'owner' ? 4 : 8),
         })),
       ),
+    envMasking: createEnvMasker,
+    has: (name) => keeper.find(name) !== undefined,
     lendToSite: async (name, url, call) => ((await lending.toSite([name], url, url, call))[0] as Secret).value,
     lendToService: async (name, user) => (await lending.toService(name, user)).value,
     lendToServer: async (name, server, url) => (await lending.toServer(name, server, url)).value,

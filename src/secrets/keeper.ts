@@ -1,10 +1,11 @@
 import type { Core } from '../core/core.ts';
+import { inTurn } from '../core/masking.ts';
 import type { Masking, VaultSlot } from '../core/secrets.ts';
 import type { Setting } from '../core/settings.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { markerFor, type SecretView } from '../protocol/secrets.ts';
 import { hasExpired } from './changes.ts';
-import { createMasker, inTurn, type Masker, type Target } from './masking/masker.ts';
+import { createMasker, type Masker, type Target } from './masking/masker.ts';
 import { isSpecific } from './masking/specific.ts';
 
 /** Timers cannot wait for months. */

@@ -1,8 +1,9 @@
 import type { GuardedCall } from '../core/agent-tool.ts';
 import type { HermesGuard, HermesProfile } from '../core/hermes.ts';
+import { markedNamesIn, markerStarts } from '../core/masking.ts';
 import { Refusal } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
-import { MARKER_START, markerFor } from '../protocol/secrets.ts';
+import { markerFor } from '../protocol/secrets.ts';
 import type { Keeper } from './keeper.ts';
 
 const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
@@ -14,9 +15,9 @@ export function writeBackGuards(
 ): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
   function refuseMarkers(args: JsonObject): undefined {
     if (keeper.all().length === 0) return;
-    const text = JSON.stringify(args);
-    if (!text.includes(MARKER_START)) return;
-    const name = [...keeper.all(), ...profile().credentials()].find(({ name }) => text.includes(markerFor(name)))?.name;
+    const marked = markedNamesIn(args);
+    if (marked.length === 0) return;
+    const name = [...keeper.all(), ...profile().credentials()].find(({ name }) => marked.includes(name))?.name;
     if (!name) return;
     throw new Refusal(
       'invalid_request',
@@ -28,7 +29,7 @@ export function writeBackGuards(
     guardCall: ({ tool, args }) => (tool.id === undefined ? undefined : refuseMarkers(args)),
     inHermes: {
       name: 'secret markers',
-      calls: () => (keeper.all().length > 0 ? { tools: writingTools, mentioning: [MARKER_START] } : undefined),
+      calls: () => (keeper.all().length > 0 ? { tools: writingTools, mentioning: markerStarts } : undefined),
       before: ({ asked }) => refuseMarkers(asked),
     },
   };

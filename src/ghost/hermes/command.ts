@@ -40,7 +40,7 @@ export async function answer(text: string, from: From, means: Means): Promise<st
 
   const run = (await means.dryRuns()).get(holding.record.id);
   if (request === 'status') return statusOf(run, holding.by);
-  if (request === 'diff') return diffOf(run, means);
+  if (request === 'diff') return diffOf(run);
   const asked = means.asking.ask(run, request, from.agent);
   const outcome = await Promise.race([asked, sleep(VERDICT_MILLISECONDS, undefined, { ref: false })]);
   if (!outcome) return 'That is still running. /ghost status will show how it went.';
@@ -116,17 +116,17 @@ function verdictOf({ outcome, command, exitCode }: Verdict): string {
   return `Verify ${{ passed: 'passed', failed: `failed (exit code ${exitCode})`, timed_out: 'timed out' }[outcome]}: ${command}`;
 }
 
-async function diffOf(run: OpenDryRun, { mask }: Means): Promise<string> {
+async function diffOf(run: OpenDryRun): Promise<string> {
   const { changes } = await run.changes();
   if (changes.length === 0) return 'The dry run has no changes.';
   const listed = changes.filter(({ folded }) => !folded).slice(0, CHANGES_LISTED);
   const lines = listed.map(lineOf);
   if (changes.length > listed.length) lines.push(`and ${changes.length - listed.length} more`);
   for (const change of listed.filter(mayBeQuoted).slice(0, DIFFS_SHOWN)) {
-    const { path, diff } = await excerptOf(run, change, DIFF_CHARACTERS, mask);
+    const { path, diff } = await excerptOf(run, change, DIFF_CHARACTERS);
     lines.push('', `=== ${JSON.stringify(path)}`, diff.trimEnd());
   }
-  return `${fenced(lines.join('\n'))}\n${REVIEW}`;
+  return `${fenced((await run.masking()).mask(lines.join('\n')))}\n${REVIEW}`;
 }
 
 function lineOf({ risk, change, path, reason, conflict }: Change): string {

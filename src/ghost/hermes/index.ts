@@ -7,6 +7,7 @@ import type { Asking } from '../asking.ts';
 import type { DryRuns } from '../dry-runs.ts';
 import type { Records } from '../records.ts';
 import { type Holder, type Holders, type Holding, openHolders } from './holders.ts';
+import { maskingGuard } from './masking-guard.ts';
 import { CONFINED_TOOLS, DELEGATING_TOOL, HARMLESS_TOOLS, PROCESS_READS, PROCESS_TOOLS } from './tools.ts';
 
 export interface Means {
@@ -66,6 +67,7 @@ export function dryRunsInHermes(
           calls: () => (holders.exist() ? { tools: ['*'], except: HARMLESS_TOOLS } : undefined),
           before,
         },
+        maskingGuard(holders, means.dryRuns),
       ],
       commands: [
         {

@@ -18,14 +18,11 @@ export function mayBeQuoted({ path, from = path, reason, lines, folded }: Change
 }
 
 /** The start of a change's diff. It is masked before it is cut, since half a secret would not be recognised. */
-export async function excerptOf(
-  run: OpenDryRun,
-  change: Change,
-  characters: number,
-  mask: (text: string) => string,
-): Promise<Excerpt> {
+export async function excerptOf(run: OpenDryRun, change: Change, characters: number): Promise<Excerpt> {
+  const { hunks } = await run.detail(change.id);
+  const { mask } = await run.masking();
   let diff = '';
-  for (const hunk of (await run.detail(change.id)).hunks) {
+  for (const hunk of hunks) {
     if (diff.length < characters) diff += `@@ line ${hunk.newStart} @@\n${masked(hunk, mask)}\n`;
   }
   return { change, path: mask(change.path), diff: diff.length > characters ? `${diff.slice(0, characters)}…\n` : diff };

@@ -8,7 +8,7 @@ import type { OpenDryRun } from '../dry-run.ts';
 import { type Excerpt, excerptOf, mayBeQuoted } from './excerpts.ts';
 
 export interface ModelAccess {
-  secrets: Pick<Secrets, 'mask' | 'lendToService'>;
+  secrets: Pick<Secrets, 'lendToService'>;
   hermes: HermesProcesses;
 }
 
@@ -27,8 +27,7 @@ export async function writeNotes(run: OpenDryRun, changes: Change[], access: Mod
   const excerpts: Excerpt[] = [];
   for (const change of changes) {
     if (excerpts.length === noteLimits.files) break;
-    if (mayBeQuoted(change))
-      excerpts.push(await excerptOf(run, change, noteLimits.diffCharacters, access.secrets.mask));
+    if (mayBeQuoted(change)) excerpts.push(await excerptOf(run, change, noteLimits.diffCharacters));
   }
   if (excerpts.length === 0) throw new Refusal('not_found', 'No change is left that a model may be shown.');
   const files = excerpts.map(({ change, path, diff }, number) => ({ number, path, change: change.change, diff }));

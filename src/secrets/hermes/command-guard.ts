@@ -1,14 +1,12 @@
 import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../core/hermes.ts';
 import { builtPath } from '../../core/install.ts';
-import type { Masking } from '../../core/secrets.ts';
+import { inTurn, maskedResult } from '../../core/masking.ts';
 import { shellQuoted } from '../../core/shell-quoted.ts';
 import { Refusal } from '../../protocol/errors.ts';
-import { parseExact, stringifyExact } from '../../protocol/exact-numbers.ts';
 import { limits } from '../../protocol/limits.ts';
 import { referencedNames, variablesOf } from '../../protocol/secrets.ts';
 import type { Commands } from '../commands.ts';
 import type { Keeper, Secret } from '../keeper.ts';
-import { inTurn } from '../masking/masker.ts';
 import { Holders } from './holders.ts';
 import { ownMasking } from './own-masking.ts';
 import { variablesReadBy, withVariables } from './script.ts';
@@ -139,17 +137,4 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
       return (text) => mask(text, holding);
     },
   };
-}
-
-/** Most results are JSON, which must stay JSON. */
-function maskedResult(result: string, masking: Masking): string {
-  if (!/^\s*[{[]/.test(result)) return masking.mask(result);
-  let data: unknown;
-  try {
-    data = parseExact(result);
-  } catch {
-    return masking.mask(result);
-  }
-  const masked = masking.maskDeep(data);
-  return masked === data ? result : stringifyExact(masked);
 }

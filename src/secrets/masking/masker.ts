@@ -49,10 +49,3 @@ export function createMasker(targets: Target[]): Masker {
 
   return { mask, maskDeep: (value) => (finder.isEmpty ? value : maskDeep(value)), stream };
 }
-
-export function inTurn(first: Masking, second: Masking): Masking {
-  return {
-    mask: (text) => second.mask(first.mask(text)),
-    maskDeep: (value) => second.maskDeep(first.maskDeep(value)),
-  };
-}

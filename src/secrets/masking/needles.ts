@@ -3,6 +3,7 @@ export const GRAM = 8;
 /** The filter is asked at every fourth byte, about five bytes. Every piece holds one such sample, wherever it starts. */
 const STRIDE = 4;
 const FILTER_WORDS = 1 << 16;
+const PIECE_WORDS = FILTER_WORDS >> 2;
 /** A repetitive needle would otherwise make each look-up as long as itself. */
 const MOST_REPEATS = 32;
 
@@ -37,6 +38,8 @@ const wordOf = (hash: number): number => hash >>> 14;
 /** Finds any number of needles in one pass: a bit filter, a look-up of the pieces that pass, and a comparison outwards. */
 export class Needles<N extends Needle> {
   readonly #filter = new Int32Array(FILTER_WORDS);
+  /** A bit for each piece, which spares most look-ups in the map. */
+  readonly #pieceBits = new Int32Array(PIECE_WORDS);
   readonly #places = new Map<number, { needle: N; offset: number }[]>();
 
   add(needle: N): void {
@@ -65,6 +68,7 @@ export class Needles<N extends Needle> {
       (this.#filter[wordOf(sample)] as number) |= bitsOf(sample);
     }
     const hash = hashAt(view, offset);
+    (this.#pieceBits[wordOf(hash) >> 2] as number) |= 1 << hash;
     const places = this.#places.get(hash);
     if (!places) this.#places.set(hash, [{ needle, offset }]);
     else if (places.at(-MOST_REPEATS)?.needle !== needle) places.push({ needle, offset });
@@ -72,11 +76,15 @@ export class Needles<N extends Needle> {
 
   #nextHit(view: DataView, from: number, last: number): number {
     const filter = this.#filter;
+    const pieceBits = this.#pieceBits;
     for (let first = from; first <= last; first += STRIDE) {
       const sample = sampleAt(view, first + STRIDE - 1);
       const bits = bitsOf(sample);
       if (((filter[wordOf(sample)] as number) & bits) !== bits) continue;
-      for (let at = first; at < first + STRIDE && at <= last; at++) if (this.#places.has(hashAt(view, at))) return at;
+      for (let at = first; at < first + STRIDE && at <= last; at++) {
+        const hash = hashAt(view, at);
+        if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash) && this.#places.has(hash)) return at;
+      }
     }
     return last + 1;
   }

@@ -1,0 +1,116 @@
+import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { EnvMasking } from '../core/secrets.ts';
+import type { ChangeDetail } from '../protocol/ghost.ts';
+import { Tree } from './changes/tree.ts';
+
+const envName = /^\.env([._-].*)?$|\.env$|^\.(envrc|flaskenv|dev\.vars(\..+)?)$/i;
+/** Such a file is published, and holds placeholders. */
+const exampleName = /(^|[._-])(example|sample|template|tmpl|dist)([._-]|$)/i;
+/** Large, and filled by tools. */
+const passedOver = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages', '__pycache__', '.tox', '.cache']);
+const LARGEST_FILE = 1024 * 1024;
+/** What an agent's own files may add, since each value costs the service time and memory. */
+const AGENT_CHARACTERS = 256 * 1024;
+/** File times advance in ticks, so a second write this soon after the first may leave the time as it was. */
+const TICK_MILLISECONDS = 20;
+
+const isEnvName = (name: string): boolean => envName.test(name) && !exampleName.test(name);
+const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+
+/** Nothing for what has gone, or what a command could not read either. Any other failure withholds the agent's text. */
+function unlessOutOfReach<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG'].includes(code)) return undefined;
+    throw error;
+  }
+}
+
+/** Keeps a masking up with the `.env` files of a project, in the real folder and in the dry run. */
+export class EnvFiles {
+  readonly #known = new Map<string, { stamp: string; entries: Dirent[] }>();
+  readonly #texts = new Set<string>();
+  #agentCharacters = 0;
+
+  constructor(
+    readonly masking: EnvMasking,
+    private readonly project: { root: string; hide: string[] },
+  ) {}
+
+  /** `keptAt` is the folder that holds what the dry run has changed. */
+  async lookAgain(keptAt: string): Promise<void> {
+    const { root, hide } = this.project;
+    for (const file of await this.#filesIn(root)) {
+      const target = unlessOutOfReach(() => realpathSync.native(file));
+      // Masking what no command can read would let an agent test guesses at it.
+      if (target && !hide.some((hidden) => isWithin(target, hidden)))
+        this.#read(target, (text) => this.#learn(text, isWithin(target, root)));
+    }
+    for (const file of await this.#filesIn(keptAt)) {
+      const isHidden = hide.some((hidden) => isWithin(root + file.slice(keptAt.length), hidden));
+      if (!isHidden) this.#read(file, (text) => this.#learnFromAgent(text));
+    }
+  }
+
+  /** A diff also shows what a file held when the dry run first changed it, which neither side need have now. */
+  noteRemoved({ path, hunks }: ChangeDetail): void {
+    if (!isEnvName(basename(path))) return;
+    const before = hunks.flatMap(({ lines }) => lines).filter((line) => !line.startsWith('+'));
+    this.#learn(before.map((line) => line.slice(1)).join('\n'), true);
+  }
+
+  #learn(text: string, isReadable: boolean): void {
+    if (this.#texts.has(text)) return;
+    this.masking.learn(text, { isReadable });
+    if (isReadable) this.#texts.add(text);
+  }
+
+  #learnFromAgent(text: string): void {
+    if (this.#texts.has(text) || this.#agentCharacters + text.length > AGENT_CHARACTERS) return;
+    this.#agentCharacters += text.length;
+    this.#learn(text, true);
+  }
+
+  /** Follows no symlink, since the agent's could lead to any file. */
+  #read(file: string, take: (text: string) => void): void {
+    this.#whenChanged(file, () => {
+      if (!statSync(file).isFile()) return [];
+      const bytes = Buffer.concat([...new Tree(dirname(file)).chunks(basename(file), LARGEST_FILE)]);
+      // Without these, the UTF-16 that PowerShell saves reads like any other file.
+      take(String(bytes).replace(/^\uFFFD+|\0/g, ''));
+      return [];
+    });
+  }
+
+  async #filesIn(top: string): Promise<string[]> {
+    const [folders, files, tree] = [[top], [] as string[], new Tree(top)];
+    const matters = (entry: Dirent): boolean =>
+      entry.isDirectory() ? !passedOver.has(entry.name) : isEnvName(entry.name);
+    for (const folder of folders) {
+      await tree.pause();
+      for (const entry of this.#whenChanged(folder, () =>
+        readdirSync(folder, { withFileTypes: true }).filter(matters),
+      )) {
+        (entry.isDirectory() ? folders : files).push(join(folder, entry.name));
+      }
+    }
+    return files;
+  }
+
+  #whenChanged(path: string, read: () => Dirent[]): Dirent[] {
+    const entries = unlessOutOfReach(() => {
+      const stats = lstatSync(path);
+      const [stamp, known] = [`${stats.ino} ${stats.ctimeMs} ${stats.size}`, this.#known.get(path)];
+      if (stats.isSymbolicLink()) return [];
+      if (known?.stamp === stamp) return known.entries;
+      const isSettled = Date.now() - stats.ctimeMs > TICK_MILLISECONDS;
+      const found = read();
+      if (isSettled) this.#known.set(path, { stamp, entries: found });
+      return found;
+    });
+    return entries ?? [];
+  }
+}
