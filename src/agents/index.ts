@@ -1,7 +1,7 @@
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { builtPath } from '../core/install.ts';
-import { loosensNothing } from '../core/loosening.ts';
+import { describedBy, loosensNothing } from '../core/loosening.ts';
 import { openNameList } from '../core/name-list.ts';
 import type { AgentSetup } from '../protocol/agents.ts';
 import { Refusal } from '../protocol/errors.ts';
@@ -37,7 +37,8 @@ export function createAgents(core: Core, groups: () => string[]): Feature & { is
         await agents.revoke(params.id);
         return agents.list();
       });
-      app.post<ById>('/agents/:id/restore', async ({ params }) => {
+      const theAgent = describedBy(({ params }) => ({ agent: agents.nameOf((params as ById['Params']).id) }));
+      app.post<ById>('/agents/:id/restore', theAgent, async ({ params }) => {
         await agents.restore(params.id);
         return agents.list();
       });

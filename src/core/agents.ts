@@ -80,6 +80,10 @@ export class Agents {
     return { id: unlessRevoked(row).id, name };
   }
 
+  nameOf(id: string): string {
+    return this.#get(id).name;
+  }
+
   isRevoked(id: string): boolean {
     return this.#all().some((row) => row.id === id && row.revokedAt !== null);
   }

@@ -33,7 +33,7 @@ export interface Feature {
   /** Under `/api` on the console's listener. The owner's key is already checked. */
   ownerRoutes?(app: FastifyInstance): void;
   /** Asked before each request of the owner's that loosens. Throwing refuses it. */
-  guardLoosening?(request: FastifyRequest): void;
+  guardLoosening?(request: FastifyRequest): Promise<void>;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
   /** By path, on the console's listener. Only Host is checked: each proves its caller by itself. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { environmentOf, imagesPack } from '../../packs/images/pack.ts';
 import type { Pack } from '../../packs/pack.ts';
@@ -76,9 +75,12 @@ export function createImages(
     },
     ownerRoutes(app) {
       app.get('/images', shown);
-      const unlessTurningOff = loosensIf(
-        ({ body }) => ![{ key: null }, { hermesKey: false }].some((off) => isDeepStrictEqual(body, off)),
-      );
+      const unlessTurningOff = loosensIf(({ body }) => {
+        const { seen: _seen, key, hermesKey, ...provider } = changeSchema.parse(body);
+        // Without the profile's key, a saved one comes into use.
+        const fallsBack = hermesKey === false && key === undefined && usesHermes.get() && shown().hasKey;
+        return Boolean(key || hermesKey) || fallsBack || Object.keys(provider).length > 0;
+      });
       app.patch('/images', unlessTurningOff, ({ body }) => inTurn(change, body));
     },
   };

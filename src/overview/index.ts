@@ -22,7 +22,10 @@ export function createOverview({ pause }: Core, features: () => Feature[]): Feat
       app.get('/pause', () => ({ paused: pause.isOn() }));
       app.put(
         '/pause',
-        loosensIf(({ body }) => !pauseSchema.parse(body).paused),
+        loosensIf(
+          ({ body }) => !pauseSchema.parse(body).paused,
+          () => ({}),
+        ),
         async ({ body }) => {
           await pause.set(pauseSchema.parse(body).paused);
           return { paused: pause.isOn() };

@@ -24,7 +24,7 @@ export function approvingLineOf(approvalId: string): string {
 }
 
 /** What the signing page shows. Its address is printed in terminals and logs, so it holds no credential. */
-export function describeChange(request: FastifyRequest, inbox: Inbox): SignSubject {
+export async function describeChange(request: FastifyRequest, inbox: Inbox): Promise<SignSubject> {
   const line = requestLineOf(request);
   const { id = '' } = request.params as { id?: string };
   if (line === approvingLineOf(id)) {
@@ -34,11 +34,19 @@ export function describeChange(request: FastifyRequest, inbox: Inbox): SignSubje
     const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
     return { type: 'approval', approval: { ...asked, action } };
   }
-  const body = (request.body ?? {}) as Json;
-  const entries = concealCredentials(isJsonObject(body) ? body : { body });
+  const entries = concealCredentials(await entriesOf(request));
+  const params = { ...(request.params as Record<string, string>) };
   const { search } = new URL(request.url, 'http://localhost');
   const route = `${request.method} ${request.routeOptions.url}`;
-  return { type: 'change', route, request: line + search, ...withAllowancesApart(route, entries) };
+  return { type: 'change', route, request: line + search, params, ...withAllowancesApart(route, entries) };
+}
+
+/** The route's own description of a request, or else all that was sent. */
+async function entriesOf(request: FastifyRequest): Promise<JsonObject> {
+  const { describe } = request.routeOptions.config;
+  if (describe) return JSON.parse(JSON.stringify(await describe(request)));
+  const body = (request.body ?? {}) as Json;
+  return isJsonObject(body) ? body : { body };
 }
 
 /** The page words a change of allowances. One that is malformed stays among the entries, so that none of it is hidden. */

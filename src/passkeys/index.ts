@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import type { EntryCheck } from '../core/ledger.ts';
-import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { describedBy, loosensIf, loosensNothing } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
-import { type PasskeyStatus, passkeyLimits } from '../protocol/passkeys.ts';
+import { grouped, type PasskeyStatus, passkeyLimits } from '../protocol/passkeys.ts';
 import { openInvitations } from './invitations.ts';
 import { Keyring } from './keyring.ts';
 import { openPhone, type PhoneAddress } from './phone.ts';
@@ -50,14 +50,27 @@ export function createPasskeys(core: Core, address: PhoneAddress, reachOf: Reach
       if (!origin) throw new Refusal('conflict', 'Turn on phone approvals first.');
       return { url: invitations.invite(name, origin) };
     });
-    app.put<ById>('/passkeys/keys/:id', ({ params }) => invitations.accept(params.id));
-    app.delete<ById>('/passkeys/keys/:id', ({ params }) => keyring.remove(params.id).then(afterRemoval));
+    const newKey = describedBy(({ params }) => {
+      const { id } = params as ById['Params'];
+      const { name, origin } = invitations.offerOf(id);
+      return { name, origin, keyCode: grouped(id) };
+    });
+    const enrolledKey = describedBy(({ params }) => {
+      const key = keyring.list().find(({ id }) => id === (params as ById['Params']).id);
+      if (!key) throw new Refusal('not_found', 'There is no such passkey.');
+      return { name: key.name, host: key.host, lastKey: keyring.list().length === 1 || undefined };
+    });
+    app.put<ById>('/passkeys/keys/:id', newKey, ({ params }) => invitations.accept(params.id));
+    app.delete<ById>('/passkeys/keys/:id', enrolledKey, ({ params }) => keyring.remove(params.id).then(afterRemoval));
     app.post('/passkeys/recovery-code', async () => ({ recoveryCode: await keyring.renewRecoveryCode() }));
     // The code stands in for the signature that a lost key cannot give.
     app.post('/passkeys/recover', loosensNothing, ({ body }) =>
       keyring.recover(z.strictObject({ code: z.string().max(1000) }).parse(body).code).then(afterRemoval),
     );
-    const turnsOn = loosensIf(({ body }) => phoneSchema.parse(body).on);
+    const turnsOn = loosensIf(
+      ({ body }) => phoneSchema.parse(body).on,
+      () => ({ origin: phone.status().origin }),
+    );
     app.put('/passkeys/phone', turnsOn, ({ body }) => phone.turn(phoneSchema.parse(body).on).then(status));
     app.get<ById>('/approvals/:id/phone-link', ({ params }) => ({
       url: phone.addressOf(core.inbox.get(params.id).id),

@@ -18,6 +18,8 @@ export interface Invitations {
   /** Returns the address at which a device can offer one key. */
   invite(name: string, origin: string): string;
   linkOf(token: string, origin?: string): SignLink | undefined;
+  /** What an offered key would be enrolled as. */
+  offerOf(keyId: string): { name: string; origin: string };
   accept(keyId: string): Promise<AddedKey>;
 }
 
@@ -25,7 +27,13 @@ export interface Invitations {
 export function openInvitations(keyring: Keyring): Invitations {
   const waiting = new Waiting<Invitation>();
   const idOf = ({ offered }: Invitation): string | undefined => offered && keyIdOf(offered);
+  function offering(keyId: string): Invitation & Required<Pick<Invitation, 'offered'>> {
+    const invitation = waiting.values().find((each) => idOf(each) === keyId && !each.isDenied);
+    if (!invitation?.offered) throw new Refusal('not_found', 'No device has lately offered that passkey.');
+    return { ...invitation, offered: invitation.offered };
+  }
   return {
+    offerOf: offering,
     invite(name, origin) {
       const token = newKey();
       waiting.set(token, { token, name, origin });
@@ -56,8 +64,7 @@ export function openInvitations(keyring: Keyring): Invitations {
       };
     },
     async accept(keyId) {
-      const invitation = waiting.values().find((each) => idOf(each) === keyId && !each.isDenied);
-      if (!invitation?.offered) throw new Refusal('not_found', 'No device has lately offered that passkey.');
+      const invitation = offering(keyId);
       const added = await keyring.add(invitation.name, invitation.offered);
       waiting.take(invitation.token);
       return added;

@@ -9,7 +9,7 @@ import type { Approval } from '../protocol/approvals.ts';
 import type { GuestReach } from '../protocol/confinement.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { limits } from '../protocol/limits.ts';
-import type { SignRequest } from '../protocol/passkeys.ts';
+import { awaitsOutcome, type SignRequest } from '../protocol/passkeys.ts';
 import { Waiting } from './waiting.ts';
 import { type CeremonyOptions, refuse } from './webauthn.ts';
 
@@ -29,6 +29,7 @@ export function signUrlOf(origin: string, token: string): string {
 export type ReachOf = (approval: Approval) => Promise<GuestReach | undefined>;
 
 const ANSWER_BYTES = 64 * 1024;
+const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0), for: z.literal('outcome').optional() });
 
 /** The signing page and its API. The link's token is the only key, and `find` knows it or does not. */
 export function signRoutes(
@@ -54,11 +55,13 @@ export function signRoutes(
 
   servePage(app, { page: 'sign', route: '/sign', assets: '/sign/assets/' });
   app.get('/sign/api/request', async (request, reply) => {
-    const { wait } = z.object({ wait: z.coerce.number().min(0).default(0) }).parse(request.query);
+    const { wait, for: wanted } = waitSchema.parse(request.query);
     const link = linkOf(request);
-    if (wait > 0 && link.read().state === 'open') {
+    const before = link.read();
+    if (wait > 0 && (before.state === 'open' || (wanted === 'outcome' && awaitsOutcome(before)))) {
       const milliseconds = Math.min(wait, limits.heldRequestSeconds) * 1000;
-      await holdUntil((wake) => changes.on('sign-links', wake), milliseconds, signalOf(reply));
+      const topic = before.state === 'open' ? 'sign-links' : 'approvals';
+      await holdUntil((wake) => changes.on(topic, wake), milliseconds, signalOf(reply));
     }
     const { state, subject } = link.read();
     const isJudged = state === 'open' && subject.type === 'approval';

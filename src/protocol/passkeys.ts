@@ -40,7 +40,14 @@ export interface AddedKey extends Passkey {
 
 /** What a link to the signing page is about. */
 export type SignSubject =
-  | { type: 'change'; route: string; request: string; entries: JsonObject; allowances?: AllowanceChange }
+  | {
+      type: 'change';
+      route: string;
+      request: string;
+      params: Record<string, string>;
+      entries: JsonObject;
+      allowances?: AllowanceChange;
+    }
   | { type: 'approval'; approval: Approval; reach?: GuestReach }
   | { type: 'enrolment'; name: string; keyId?: string };
 
@@ -48,6 +55,11 @@ export type SignSubject =
 export interface SignRequest {
   state: 'open' | 'signed' | 'denied' | 'ended';
   subject: SignSubject;
+}
+
+/** Whether an approval is signed, and has yet to be given or carried out. */
+export function awaitsOutcome({ state, subject }: SignRequest): boolean {
+  return state === 'signed' && subject.type === 'approval' && ['pending', 'running'].includes(subject.approval.state);
 }
 
 export function tokenOf(signUrl: string): string {

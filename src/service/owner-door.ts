@@ -53,7 +53,7 @@ export function ownerApi(api: FastifyInstance, options: OwnerDoorOptions): void 
     }
   });
   api.addHook('preHandler', async (request) => {
-    if (isLoosening(request)) for (const feature of features) feature.guardLoosening?.(request);
+    if (isLoosening(request)) for (const feature of features) await feature.guardLoosening?.(request);
   });
   serviceRoutes(api, options);
   for (const feature of features) feature.ownerRoutes?.(api);

@@ -1,15 +1,16 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { describedBy, type Entries, loosensIf, loosensNothing } from '../core/loosening.ts';
 import { seenField } from '../core/seen.ts';
 import { refuseIfMoved } from '../protocol/edits.ts';
-import type { ToolPage } from '../protocol/links.ts';
+import type { LinkRequest, ToolPage } from '../protocol/links.ts';
 import type { Toolbox } from '../tools/index.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
 import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';
 import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './links/requests.ts';
+import { termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
 import type { Activity } from './runs/activity.ts';
 import { searchTools } from './tool-search.ts';
@@ -47,6 +48,16 @@ export function ownerRoutes(
   app: FastifyInstance,
   { links, table, views, activity, ceilings, toolbox }: OwnerRoutesOptions,
 ): void {
+  function describeNew(request: LinkRequest & { holders?: string[] }): Entries {
+    const { toolId, localOnly, ...asked } = request;
+    const tool = links.tool(toolId);
+    return { tool: tool.id, public: !localOnly, risk: tool.risk, ...termsFor(tool, request), ...asked };
+  }
+  function describeLink({ params }: { params: unknown }): Entries {
+    const { title, holder, toolId, localOnly } = links.get((params as ById['Params']).id);
+    return { link: title, holders: holder ?? undefined, tool: toolId, public: !localOnly };
+  }
+
   app.get('/tools', () => toolbox.list().map(views.listed));
   app.get('/tools/page', (request): ToolPage => {
     const { query, limit } = toolPageSchema.parse(request.query);
@@ -61,11 +72,13 @@ export function ownerRoutes(
     await toolbox.survey(links.tool(request.toolId));
     return views.preview(links.tool(request.toolId), request);
   });
-  app.post('/links', async ({ body }) => {
+  const newLink = describedBy(({ body }) => describeNew(linkRequestSchema.parse(body)));
+  const newLinks = describedBy(({ body }) => describeNew(namedLinksSchema.parse(body)));
+  app.post('/links', newLink, async ({ body }) => {
     const [link] = await links.create(linkRequestSchema.parse(body));
     return views.forOwner(link as LinkRow);
   });
-  app.post('/links/named', async ({ body }) => {
+  app.post('/links/named', newLinks, async ({ body }) => {
     const { holders, ...request } = namedLinksSchema.parse(body);
     return (await links.create(request, holders)).map(views.forOwner);
   });
@@ -74,17 +87,20 @@ export function ownerRoutes(
     return table.page({ ...page, before: before ? links.get(before).seq : undefined }).map(views.forOwner);
   });
   app.get<ById>('/links/:id', ({ params }) => views.forOwner(links.get(params.id)));
-  const mayLoosenLink = loosensIf(({ params, body }) => {
-    const link = links.get((params as ById['Params']).id);
-    return editLoosens(linkEditSchema.parse(body), link, table.rulesOf(link));
-  });
+  const mayLoosenLink = loosensIf(
+    ({ params, body }) => {
+      const link = links.get((params as ById['Params']).id);
+      return editLoosens(linkEditSchema.parse(body), link, table.rulesOf(link));
+    },
+    (request) => ({ ...describeLink(request), ...linkEditSchema.parse(request.body) }),
+  );
   app.patch<ById>('/links/:id', mayLoosenLink, async ({ params, body }) =>
     views.forOwner(await links.edit(params.id, linkEditSchema.parse(body))),
   );
   for (const action of linkActions) {
     app.post<ById>(
       `/links/:id/${action}`,
-      loosensIf(() => action === 'resume'),
+      loosensIf(() => action === 'resume', describeLink),
       async ({ params }) => views.forOwner(await links.act(params.id, action)),
     );
   }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Core } from '../core/core.ts';
 import type { Feature } from '../core/feature.ts';
 import { builtPath } from '../core/install.ts';
-import { loosensNothing } from '../core/loosening.ts';
+import { describedBy, loosensNothing } from '../core/loosening.ts';
 import { extensionOrigin, type Pairing, type TabsStatus } from '../protocol/tabs.ts';
 import { socketPath } from '../protocol/tabs-wire.ts';
 import { Browsers } from './browsers.ts';
@@ -83,7 +83,10 @@ export function createTabs(core: Core, needs: TabsNeeds): Feature {
         await switchOn();
         return { address, ...browsers.startPairing() };
       });
-      app.post('/tabs/browsers/:id/choose', ({ params }) => browsers.choose(idSchema.parse(params).id).then(status));
+      const theBrowser = describedBy(({ params }) => ({ name: browsers.get(idSchema.parse(params).id).name }));
+      app.post('/tabs/browsers/:id/choose', theBrowser, ({ params }) =>
+        browsers.choose(idSchema.parse(params).id).then(status),
+      );
       app.delete('/tabs/browsers/:id', loosensNothing, async ({ params }) => {
         const { id } = idSchema.parse(params);
         await browsers.remove(id);

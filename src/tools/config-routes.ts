@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { hashOf } from '../core/keys.ts';
-import { loosensNothing } from '../core/loosening.ts';
+import { describedBy, loosensNothing } from '../core/loosening.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { ConfigFile, ConfigServer } from '../protocol/servers.ts';
@@ -74,7 +74,13 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
     return (await Promise.all(found)).filter(({ servers, problem }) => problem || servers.length > 0);
   });
   app.post('/configs/read', loosensNothing, ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
-  app.post('/configs/connect', async ({ body }) => {
+  const thePicks = describedBy(async ({ body }) => {
+    const { servers, ...rest } = picksSchema.parse(body);
+    const config = await read(rest.file);
+    const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
+    return { ...rest, servers: records.map(({ name, identity }) => `${name}: ${targetOf(identity)}`) };
+  });
+  app.post('/configs/connect', thePicks, async ({ body }) => {
     const { file, servers, replace, allow, ...settings } = picksSchema.parse(body);
     const config = await read(file);
     const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));

@@ -1,11 +1,11 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { type Describe, describedBy, loosensIf, loosensNothing } from '../core/loosening.ts';
 import { limits } from '../protocol/limits.ts';
 import type { ServerView } from '../protocol/servers.ts';
 import type { Catalog } from './catalog.ts';
 import { allowanceChangeSchema } from './confine/allowances.ts';
-import { hider, identityOf } from './identity.ts';
+import { hider, identityOf, shownIdentity } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';
 
@@ -20,9 +20,9 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
   }
 
   /** A route that acts on one server, and answers with how it stands afterwards. */
-  function action(path: string, act: (name: string, body: unknown) => Promise<void> | void): void {
+  function action(path: string, act: (name: string, body: unknown) => Promise<void> | void, describe?: Describe): void {
     // Reconnecting starts only what was approved, as a restart of the service would.
-    const effect = loosensIf(() => path !== 'reconnect');
+    const effect = loosensIf(() => path !== 'reconnect', describe);
     app.post(`/servers/:name/${path}`, effect, async (request): Promise<ServerView> => {
       await act(nameIn(request), request.body ?? {});
       return viewOf(nameIn(request));
@@ -65,8 +65,17 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     return { removed: nameIn(request) };
   });
   action('reconnect', (name, body) => registry.reconnect(name, z.object({ startSeconds }).parse(body).startSeconds));
-  action('approve', (name, body) =>
-    registry.approve(name, z.object({ fingerprint: z.string() }).parse(body).fingerprint),
+  action(
+    'approve',
+    (name, body) => registry.approve(name, z.object({ fingerprint: z.string() }).parse(body).fingerprint),
+    async (request) => {
+      const { record } = registry.get(nameIn(request));
+      const identity = record && (await registry.planner.presentIdentity(record));
+      return {
+        file: record?.config?.file,
+        launch: identity && shownIdentity(identity, hider(registry.planner.digest)),
+      };
+    },
   );
   action('values', (name, body) => {
     const { values, save } = z
@@ -78,8 +87,10 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
 
 export function heldToolRoutes(app: FastifyInstance, catalog: Catalog): void {
   app.get('/held-tools', () => catalog.held());
-  app.post('/held-tools/accept', async ({ body }) => {
-    const { tools } = z.object({ tools: z.array(z.object({ id: z.string(), fingerprint: z.string() })) }).parse(body);
+  const acceptSchema = z.object({ tools: z.array(z.object({ id: z.string(), fingerprint: z.string() })) });
+  const theTools = describedBy(({ body }) => ({ tools: acceptSchema.parse(body).tools.map(({ id }) => id) }));
+  app.post('/held-tools/accept', theTools, async ({ body }) => {
+    const { tools } = acceptSchema.parse(body);
     await catalog.accept(tools);
     return { accepted: tools.map(({ id }) => id) };
   });

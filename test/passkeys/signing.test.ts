@@ -51,7 +51,7 @@ test('an agent asks, the CLI waits for a signature despite --yes, and a guest ru
   const cli = startCli(service, ['approvals', 'approve', id, '--yes', '--narrow', 'runs=2']);
   await laptop.visit(await cli.nextAddress());
   await laptop.sees('Share tally/echo on this computer only');
-  expect(await laptop.page.locator('.entries').innerText()).toMatch(/Runs\s+2\n/);
+  expect(await laptop.page.locator('.entries').first().innerText()).toMatch(/Runs\s+2\n/);
   expect(await accessibilityFaults(laptop.page)).toEqual([]);
   expect((await agent.call('sharelet_list_shares')).shares).toEqual([]);
 
@@ -250,7 +250,9 @@ describe('on every registered route', async () => {
     const unmarked = writes(routes.owner).filter(({ config }) => !config?.loosens);
     expect(unmarked.map(({ url }) => url)).toEqual(expect.arrayContaining(['/api/links', '/api/passkeys/keys/:id']));
     for (const route of unmarked.filter(({ url }) => url !== '/api/approvals/:id/approve')) {
-      expect([route.url, (await call(route, service.ownerKey)).code]).toEqual([route.url, 'signature_required']);
+      // Nobody is asked to sign what cannot be described.
+      const codes = ['signature_required', ...(route.config?.describe ? ['not_found', 'invalid_request'] : [])];
+      expect(codes, route.url).toContain((await call(route, service.ownerKey)).code);
       clock.pass(passkeyLimits.waitSeconds);
     }
   });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Core } from '../../core/core.ts';
 import type { Feature } from '../../core/feature.ts';
-import { loosensNothing } from '../../core/loosening.ts';
+import { describedBy, loosensNothing } from '../../core/loosening.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { RulesChange, RulesReport, RulesStatus } from '../../protocol/tab-rules.ts';
 import { typedHostRule } from '../../protocol/tab-sites.ts';
@@ -97,7 +97,10 @@ export function createRules(core: Core, { browsers, relay, toolNames, publicAddr
       app.post('/tabs/browsers/:id/rules', loosensNothing, ({ params, body }) =>
         change(params, body, 'owner').then(() => status()),
       );
-      app.delete('/tabs/own-hosts', ({ query }) => ownHosts.remove(hostSchema.parse(query).host).then(() => status()));
+      const theHost = describedBy(({ query }) => hostSchema.parse(query));
+      app.delete('/tabs/own-hosts', theHost, ({ query }) =>
+        ownHosts.remove(hostSchema.parse(query).host).then(() => status()),
+      );
     },
     // For Hermes Desktop, which holds no more than the agent's key.
     agentRoutes(app) {

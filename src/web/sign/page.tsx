@@ -2,24 +2,29 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ApiClient } from '../../protocol/api-client.ts';
 import { Refusal } from '../../protocol/errors.ts';
-import { grouped, type SignRequest, type SignSubject } from '../../protocol/passkeys.ts';
-import { Entries } from '../console/approvals/entries.tsx';
+import { limits } from '../../protocol/limits.ts';
+import { awaitsOutcome, grouped, type SignRequest, type SignSubject } from '../../protocol/passkeys.ts';
 import { RequestCard } from '../console/approvals/request.tsx';
 import { t as approvalText } from '../console/approvals/words.ts';
-import { AllowanceEntries } from '../console/confinement/change-entries.tsx';
 import { ReachSentence } from '../console/confinement/guest-reach.tsx';
 import { ActionError, useAction } from '../console/parts/action.tsx';
 import { Revealed } from '../console/parts/revealed.tsx';
 import { ErrorState, Loading } from '../console/parts/states.tsx';
 import { answerWithPasskey } from '../console/passkeys/ceremony.ts';
-import { t, worded } from '../console/passkeys/words.ts';
+import { t } from '../console/passkeys/words.ts';
 import { LanguagePicker } from '../ui/language-picker.tsx';
+import { ChangeCard } from './change.tsx';
 
 /** One request, and the two answers to it. */
 export function SignPage({ link }: { link: ApiClient }): JSX.Element {
   const [request, setRequest] = useState<SignRequest>();
   const read = useAction(async () => setRequest(await link<SignRequest>('GET', '/request')));
   useEffect(() => void read.run(), []);
+  useEffect(() => {
+    if (!request || !awaitsOutcome(request)) return;
+    // The link ends after a while, and the page then stays as it is.
+    link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}&for=outcome`).then(setRequest, () => {});
+  }, [request]);
   const isGone = read.error instanceof Refusal && read.error.status === 404;
   return (
     <main class="sign stack">
@@ -40,6 +45,8 @@ export function SignPage({ link }: { link: ApiClient }): JSX.Element {
 
 function headingOf(request: SignRequest | undefined): string {
   const { state = 'open', subject } = request ?? {};
+  if (subject?.type === 'approval' && subject.approval.state === 'failed') return approvalText('state.failed');
+  if (subject?.type === 'approval' && subject.approval.state === 'running') return approvalText('state.running');
   if (subject?.type === 'enrolment' && state === 'open') return t('add');
   return t(subject?.type === 'enrolment' && state === 'signed' ? 'page.made' : `page.${state}`);
 }
@@ -70,18 +77,7 @@ function Subject({ subject, children }: { subject: SignSubject; children: Compon
       </div>
     );
   }
-  return (
-    <div class="card stack">
-      <h2>{worded(subject.route) ?? t('page.change')}</h2>
-      <code class="command" dir="ltr">
-        <Revealed text={subject.request} />
-      </code>
-      {Object.keys(subject.entries).length > 0 && <Entries kind="change" action={subject.entries} />}
-      {subject.allowances && <AllowanceEntries change={subject.allowances} />}
-      {children && <p class="notice">{t('page.caution')}</p>}
-      {children}
-    </div>
-  );
+  return <ChangeCard change={subject}>{children}</ChangeCard>;
 }
 
 interface AnswersProps {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Json, JsonObject } from '../../../protocol/json.ts';
-import { formatDuration, formatNumber } from '../../ui/format.ts';
+import { formatDateTime, formatDuration, formatNumber } from '../../ui/format.ts';
 import { Revealed } from '../parts/revealed.tsx';
 import { isDuration, labelOf, t, worded } from './words.ts';
 import './approvals.css';
@@ -27,6 +27,7 @@ export function Value({ kind, name, value }: { kind: string; name: string; value
   if (typeof value === 'boolean') return <>{t(value ? 'yes' : 'no')}</>;
   if (typeof value === 'number') {
     if (!Number.isSafeInteger(value)) return <bdi>{String(value)}</bdi>;
+    if (kind === 'change' && name === 'expiresAt') return <>{formatDateTime(value)}</>;
     return <>{isDuration(name) ? formatDuration(value) : formatNumber(value)}</>;
   }
   if (value === null || Object.keys(value).length === 0) return <span class="muted">{t('empty')}</span>;

@@ -8,15 +8,37 @@ export const t = messages<typeof english>('approvals');
 /** A kind's wording is optional, so that whatever is asked can still be shown. */
 export const worded = optional(t);
 
-/** `<kind>.title`, which takes the action's entries as its values. A list stands for its length. */
+/** `<kind>.title`, which takes the action's entries as its values. */
 export function titleOf({ kind, action, title }: Pick<Approval, 'kind' | 'action' | 'title'>): string {
-  const plain = (value: Json): string | number =>
-    Array.isArray(value) ? value.length : typeof value === 'number' ? value : String(value);
-  const values = Object.entries(action).map(([name, value]) => [name, plain(value)]);
-  return worded(`${kind}.title`, Object.fromEntries(values)) ?? title;
+  return worded(`${kind}.title`, valuesOf(action)) ?? title;
 }
 
-export function labelOf(kind: string, name: string): string {
+/** Entries as a message's values. A list stands for its length. */
+export function valuesOf(action: JsonObject): Record<string, string | number> {
+  const plain = (value: Json): string | number =>
+    Array.isArray(value) ? value.length : typeof value === 'number' ? value : String(value);
+  return Object.fromEntries(Object.entries(action).map(([name, value]) => [name, plain(value)]));
+}
+
+/** Entries of an owner's request that go by another's label. */
+const synonyms = new Map(
+  Object.entries({
+    runsLimit: 'runs',
+    ruleChanges: 'inputs',
+    commandLine: 'command',
+    testCommand: 'command',
+    cwd: 'root',
+    folder: 'root',
+    origin: 'url',
+    address: 'url',
+    webhook: 'url',
+    values: 'value',
+    confirm: 'fingerprint',
+  }),
+);
+
+export function labelOf(kind: string, given: string): string {
+  const name = (kind === 'change' && synonyms.get(given)) || given;
   return worded(`${kind}.entry.${name}`) ?? worded(`entry.${name}`) ?? name;
 }
 
