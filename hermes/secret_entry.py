@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from getpass import getpass
@@ -154,6 +155,8 @@ def _command(plugin: Plugin, text: str) -> str:
         return f"{saved['name']} is saved in this profile's .env, and masked."
     if saved["maskOnly"]:
         return f"{saved['name']} is saved, and is still only masked. To lend it, change that in Sharelet's console."
+    if saved["expiresAt"] and saved["expiresAt"] <= time.time() * 1000:
+        return f"{saved['name']} is saved, but has expired. To lend it again, edit it in Sharelet's console."
     return f"{saved['name']} is saved. Tell Hermes to use ${saved['name']} when you want it to."
 
 

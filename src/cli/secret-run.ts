@@ -44,7 +44,8 @@ async function borrow(paths: Paths, names: string[], words: string[], agent?: st
     COMMAND_LINE_AGENT,
   );
   const command = words.map((word) => (/^[\w./:=@-]+$/.test(word) ? word : JSON.stringify(word))).join(' ');
-  const [self] = await lineageOf(process.pid);
+  // A sandbox may not let it look. The service then treats it as a process that it cannot place.
+  const [self] = await lineageOf(process.pid).catch(() => []);
   const runner = { pid: process.pid, started: self?.started, agent };
   const waiting = setTimeout(
     () => console.error('sharelet: waiting for approval, in the console or with "sharelet approvals".'),

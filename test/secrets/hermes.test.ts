@@ -7,7 +7,7 @@ import { createHermes } from '../support/hermes.ts';
 import { hermesBin, hermesTools } from '../support/hermes-version.ts';
 import { secretShapes } from '../support/sample-secrets.ts';
 import { digestOf, inTerminal, setSecret } from '../support/secrets.ts';
-import { startService, tempFolder } from '../support/service.ts';
+import { cliPath, startService, tempFolder } from '../support/service.ts';
 import { filesHolding } from '../support/tally.ts';
 
 const service = await startService();
@@ -224,6 +224,19 @@ test("at a terminal, /secret asks unseen, and a provider's key goes to .env", as
   });
   expect((await run('echo {{secret:OPENROUTER_API_KEY}}')).error).toContain("Hermes's own credentials");
   expect((await run(`echo ${provider}`)).output).toBe('«secret:OPENROUTER_API_KEY»');
+});
+
+test("`secret run` in Hermes's terminal counts as Hermes, and stops once Hermes is revoked", async () => {
+  const sharelet = `${process.execPath} ${cliPath} --data-dir ${service.dataDir}`;
+  // In a script, which no guard on a command's text sees.
+  writeFileSync(join(hermes.folder, 'use.sh'), `${sharelet} secret run DEPLOY_TOKEN -- echo ran >> uses 2>&1`);
+  await run('sh use.sh');
+  expect((await service.owner('GET', '/ledger')).find(({ event }) => event === 'secret.used').actor).toBe('Hermes');
+  await service.cli('agents', 'revoke', 'Hermes');
+  await session.python(`import subprocess; subprocess.run(['sh', 'use.sh'], cwd=${JSON.stringify(hermes.folder)})`);
+  await service.cli('agents', 'restore', 'Hermes');
+  expect(readFileSync(join(hermes.folder, 'uses'), 'utf8')).toMatch(/^ran\n.*revoked the agent "Hermes"\.\n$/);
+  expect((await run('echo back')).output).toBe('back');
 });
 
 test('a service that has crashed is started again, and one that cannot start has results withheld', async () => {

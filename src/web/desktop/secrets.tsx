@@ -115,8 +115,9 @@ function SecretForm({ onClose }: { onClose(): void }): ReactNode {
         method: 'POST',
         body: { ...entry, name: entry.name.trim() },
       });
-      let outcome: 'saved' | 'untold' | 'unlent' = 'saved';
+      let outcome: 'saved' | 'untold' | 'unlent' | 'expired' = 'saved';
       if (saved.maskOnly && !saved.inEnv) outcome = 'unlent';
+      else if (saved.expiresAt && saved.expiresAt <= Date.now() && !saved.inEnv) outcome = 'expired';
       else if (entry.tell && !(await tellHermes(saved))) outcome = 'untold';
       host.notify({
         kind: outcome === 'saved' ? 'success' : 'warning',
