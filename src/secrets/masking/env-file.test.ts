@@ -15,6 +15,8 @@ DB_USER=shopapp
 ADMIN_PASS=shopapp
 PG_PASSWORD=postgres
 USE_AUTH=true
+SSL_KEY=./certs/server.key
+PASSWORD_HASHER=argon2id
 SESSION_COOKIE_NAME=shop_session
 MODEL=claude-3-5-sonnet-20241022
 DATABASE_URL=postgres://app:p%40ss-w0rd@db.internal:5432/shop
@@ -46,7 +48,7 @@ describe.each([
 
   test('ordinary text is left alone', () => {
     const text = `PORT=4000\nPORT=30001\nAPI_URL=http://localhost:4000/api\nDB_PASS=\nSMTP_PASS=changeme
-      postgres runs shopapp in production: true. shop_session, claude-3-5-sonnet-20241022, db.internal:5432`;
+      postgres runs shopapp in production: true. shop_session, ./certs/server.key, argon2id, claude-3-5-sonnet-20241022, db.internal:5432`;
     expect(mask(text)).toBe(text);
   });
 
@@ -67,11 +69,22 @@ describe.each([
     ['a line commented out', 'A=1\n# DB_PASS=tigerlily\nB=2', 'tigerlily'],
     ['several lines', 'A=1\nDB_PASS="first line 1\nsecond line 2"\n', 'second line 2'],
     ['lower case', 'a=1\ndb.password=tigerlily\n', 'tigerlily'],
+    ['no name, in a comment', 'A=1\nB=2\n# was aB3dE5fG7hJ9 once\n', 'aB3dE5fG7hJ9'],
+    [
+      'a name that says nothing',
+      'A=1\nLICENCE=3f2a9c1e-77b4-4d0a-9e21-5c8b6a1f0d34\n',
+      '3f2a9c1e-77b4-4d0a-9e21-5c8b6a1f0d34',
+    ],
+    ['punctuation and a name that says nothing', 'A=1\nDB=Xk9!mP2$vL7q\n', 'Xk9!mP2$vL7q'],
     ['one line', 'DB_PASS=tigerlily', 'tigerlily'],
     ['a connection string', 'A=1\nDB="Server=db;Password=tigerlily;"\n', 'tigerlily'],
   ])('a value is found with %s', (_how, text, value) => {
     expect(maskOf(text)(`<${value}>`)).toBe(`<${marker}>`);
   });
+});
+
+test('a stored file that is printed whole is one marker', () => {
+  expect(stored(file)(file)).toBe(`${marker}\n`);
 });
 
 test("a bound file's values are not masked alone, which would test guesses", () => {

@@ -25,10 +25,13 @@ const noValue =
 const passwordName = /(pass(word|wd|phrase|code)?|pwd?|pin)(?![a-z])|(secret|auth|token|key|salt)_?\d*$/i;
 /** Such an ending makes the name a setting about a credential. */
 const settingName =
-  /(name|user|email|issuer|audience|driver|strategy|guard|broker|realm|region|version|site|[_.](in|age|days|hours|minutes|seconds|rounds))$/i;
+  /(name|user|email|issuer|audience|driver|strategy|guard|broker|realm|region|version|site|template|policy|hasher|[_.](min|max|in|age|days|hours|minutes|seconds|rounds))$/i;
+const filePath = /^(\.{0,2}|~)(\/[a-z_.-]+\d?)+(\.\w+)?$/;
 /** Defaults, placeholders and everyday words. */
 const common =
   /^(postgres(ql)?|mysql|mariadb|redis|mongo(db)?|rabbitmq|elastic|minio(admin)?|docker|password|secret|admin(istrator)?|change_?-?(me|it)|example|default|test(ing)?|development|production|staging|local(host)?|session|cookie|bearer|google|github|database|public|private|your[-_ ].*|<.*>|x+|\*+|\d{1,5})$/i;
+/** For a key that stands in a comment or on a line of its own. */
+const UNNAMED = 'ENV';
 const SHORTEST_WORD = 6;
 
 function readingsOf(written: string): string[] {
@@ -67,7 +70,7 @@ export function isEnvFile(value: string): boolean {
 
 function isSecret(name: string, value: string): boolean {
   if (value.includes('PRIVATE KEY-----')) return true;
-  if (noValue.test(value) || settingName.test(name)) return false;
+  if (noValue.test(value) || settingName.test(name) || filePath.test(value)) return false;
   if (!holdsCredential(name) && !/(?<![a-z])salt$/i.test(name)) return false;
   return passwordName.test(name) || surpriseOf(value) >= 5;
 }
@@ -86,9 +89,10 @@ function percentDecoded(text: string): string {
 }
 
 /** Words that are keys by their look, under any name. A host, a model's name or a path is not one. */
-function keysIn(value: string): string[] {
-  const words = value.replace(/\/\/[\w.-]+(?![^/\s]*@)(\/[a-z]+(?=\/))*\/?|\\[nr]/g, ' ').match(/[\w+/-]{16,}/g) ?? [];
-  return words.filter((word) => looksRandom(word) && word.split(/[-_/]/).some((part) => surpriseOf(part) >= 8));
+function keysIn(text: string): string[] {
+  const plain = text.replace(/\/\/[\w.-]+(?![^/\s]*@)(\/[a-z]+(?=\/))*\/?|\\[nr]/g, ' ');
+  const words = [...(plain.match(/[\w+/-]{12,}/g) ?? []), ...(/^\S{12,}$/.test(plain) ? [plain] : [])];
+  return words.filter((word) => looksRandom(word) && surpriseOf(word) >= Math.max(8, word.length / 2));
 }
 
 /**
@@ -113,6 +117,9 @@ export function envSecretsIn(file: string, openText = ''): EnvSecret[] {
       }
       found.push(...passwords.map(([lead, password]) => ({ name, value: password, lead })));
     }
+  }
+  for (const line of file.split(/[\r\n]+/).filter((each) => !/=\s*[^\s=]/.test(each))) {
+    found.push(...keysIn(line).map((value) => ({ name: UNNAMED, value, lead: '' })));
   }
   const openWords = new Set(open.flatMap((text) => text.toLowerCase().split(/[^\w-]+/)));
   const isOrdinary = (value: string): boolean =>

@@ -46,6 +46,7 @@ const RANDOM_PART = 12;
 const ANY_PART = 48;
 /** Of a value up to this length, even a needle's worth of characters is a good share. */
 const SHORT_VALUE = 64;
+const LONG_LINE = 200;
 const FEW_PIECES = 32;
 
 /** Says where in a text the secrets are. */
@@ -73,7 +74,7 @@ export class Finder {
   }
 
   get isEmpty(): boolean {
-    return this.exactForms.length === 0;
+    return this.exactForms.length === 0 && this.skeletonForms.length === 0;
   }
 
   /** In order, and merged where they overlap. */
@@ -124,9 +125,14 @@ export class Finder {
 
   /** Other files share its names and settings, so a run that crosses its lines is no sign of a secret. */
   #addEnvFile({ value: file, marker, held }: Target): void {
-    for (const whole of new Set([file, file.trim()])) this.#addWord(whole, marker);
+    // A stream need not wait for the whole, since its lines are masked anyway.
+    const bytes = Buffer.from(file.trim());
+    if (bytes.length >= GRAM) this.#exact.add({ bytes, marker, least: bytes.length, isWord: true });
     this.#addEncoded(file, marker, true);
-    for (const line of telltaleLines(file)) this.#addWord(line, marker);
+    for (const line of telltaleLines(file)) {
+      if (line.length > LONG_LINE) this.#addText(line, marker, true);
+      else this.#addWord(line, marker);
+    }
     for (const { value, onlyAfter } of envSecretsIn(file)) {
       if (onlyAfter !== undefined && !held) this.#addAssignment(onlyAfter, value, marker);
       else this.#addValue({ value, marker, inParts: true, held: true });

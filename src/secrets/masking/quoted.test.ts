@@ -12,6 +12,8 @@ const passwords = Array.from({ length: 120 }, (_, index) => {
   const at = index % (rest.length + 1);
   return rest.slice(0, at) + `'"\\`[index % 3] + rest.slice(at);
 });
+// With so few letters, only its first character can be searched for.
+passwords.push('&"`\\)*2r;');
 const maskers = passwords.map((value) => createMasker([{ value, marker }]));
 
 const lines =

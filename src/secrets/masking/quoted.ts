@@ -122,8 +122,8 @@ function anchorOf<N extends Needle>(needle: N): Anchor<N> {
 function openingsOf(first: number): (number | string)[] {
   const [character, hex] = [String.fromCharCode(first), first.toString(16)];
   if (!punctuation.has(first)) return [first];
-  const entities = /["'<>]/.test(character) ? ['&#', '&quot', '&apos', '&lt', '&gt', `\\u00${hex}`] : [];
-  return [first, `%${hex.toUpperCase()}`, ...entities];
+  const entities = /["'<>]/.test(character) ? ['&#', '&quot', '&apos', '&lt', '&gt'] : [];
+  return [first, `%${hex.toUpperCase()}`, `\\u00${hex}`, ...entities];
 }
 
 /** A backslash may be the value's own, a mark or the start of an escape, so each reading is tried, once. 0 if none fits. */

@@ -11,6 +11,7 @@ const LONGEST_GAP = 16;
 const LONGEST_END = 11;
 const TELLING_END = 4;
 const TELLING_PART = 5;
+const TELLING_RANDOM_PART = 3.5;
 const MOST = 0.7;
 
 /** The ends of a value that are too short to be found alone, with the ellipsis that a program puts beside them. */
@@ -33,7 +34,9 @@ export function shortenedForms(value: string): string[] {
 /** Whether a part is too odd to be chance, or is most of the value and more than one of its words. */
 export function isTellingPart(part: string, value: string): boolean {
   const surprise = surpriseOf(part);
-  if (surprise >= TELLING_PART) return true;
+  // What reads like a word in a random value is there by chance.
+  const isRandom = surpriseOf(value) >= value.length / 2;
+  if (surprise >= (isRandom ? TELLING_RANDOM_PART : TELLING_PART)) return true;
   return part.length >= value.length * MOST && isSpecific(part) && (surprise >= 1 || part.length > LONGEST_END);
 }
 
