@@ -11,6 +11,7 @@ from ..door import Refused
 from ..host import Json, hermes
 from ..launch import Unavailable
 from ..plugin import Plugin
+from . import side_routes
 
 NOTES_SECONDS = 60
 
@@ -42,6 +43,7 @@ def register(plugin: Plugin) -> None:
             return {"key": hermes("agent.secret_scope").get_secret("OPENROUTER_API_KEY")}
         return {"text": llm.complete(messages, timeout=NOTES_SECONDS, purpose="dry-run notes").text}
 
+    side_routes.register(plugin)
     plugin.runners["dry-run"] = run
     plugin.jobs["dry-run-notes"] = write_notes
     commands.forward(plugin, "ghost", "Dry runs: work in a throwaway copy of a folder", "ghost", then=cover_profile)

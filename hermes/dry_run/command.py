@@ -5,6 +5,7 @@ import os
 import subprocess
 import threading
 from contextlib import suppress
+from functools import partial
 
 from ..door import Door, Refused
 from ..host import Json
@@ -16,16 +17,19 @@ INPUT_BYTES = 256 * 1024
 
 
 class Command:
-    """Has what Hermes needs of a `subprocess.Popen`. Both of the command's outputs go to `output`, which it closes."""
+    """Has what Hermes needs of a `subprocess.Popen`. It closes the descriptors that the command's outputs go to."""
 
-    def __init__(self, door: Door, dry_run: str, request: Json, output: int) -> None:
+    def __init__(self, door: Door, dry_run: str, request: Json, output: int, errors: int) -> None:
         self.returncode: int | None = None
+        # Why the service did not run it to its end.
+        self.failure = ""
         self._door = door
         self._path = f"/ghost/{dry_run}/commands"
         self._id = ""
         self._started = threading.Event()
         self._ended = threading.Event()
-        threading.Thread(target=self._follow, args=(request, output), name="sharelet-command", daemon=True).start()
+        follow = partial(self._follow, request, output, errors)
+        threading.Thread(target=follow, name="sharelet-command", daemon=True).start()
 
     def send(self, event: Json) -> None:
         """A `CommandInput`. A command that has ended needs none."""
@@ -58,31 +62,37 @@ class Command:
     def kill(self) -> None:
         self.send({"signal": "SIGKILL"})
 
-    def _follow(self, request: Json, output: int) -> None:
+    def _follow(self, request: Json, output: int, errors: int) -> None:
         code = NOT_RUN
-        with suppress(OSError), open(output, "wb") as sink:
+        with suppress(OSError), open(output, "wb") as stdout, open(errors, "wb") as stderr:
             try:
-                for event in self._door.stream(self._path, request, start=True):
+                for event in self._door.stream(self._path, request, start=False):
                     if "started" in event:
                         self._id = event["started"]
                         self._started.set()
                     elif "exit" in event:
                         code = event["exit"]
                     else:
+                        sink = stdout if "stdout" in event else stderr
                         sink.write(base64.b64decode(event.get("stdout") or event.get("stderr", "")))
                         sink.flush()
             except (Refused, Unavailable) as error:
-                sink.write(f"Dry run: {error}\n".encode())
+                self.failure = str(error)
+                stderr.write(f"Dry run: {error}\n".encode())
         self.returncode = code
         self._ended.set()
         self._started.set()
 
 
 class PipedCommand(Command):
+    """Both outputs come through `stdout`."""
+
+    stdin = stderr = None
+
     def __init__(self, door: Door, dry_run: str, request: Json, stdin: str | None) -> None:
         reading, writing = os.pipe()
         self.stdout = os.fdopen(reading, encoding="utf-8", errors="replace")
-        super().__init__(door, dry_run, {**request, "input": stdin is not None}, writing)
+        super().__init__(door, dry_run, {**request, "input": stdin is not None}, writing, os.dup(writing))
         if stdin is not None:
             threading.Thread(target=self._feed, args=(stdin,), name="sharelet-input", daemon=True).start()
 
@@ -92,3 +102,16 @@ class PipedCommand(Command):
         except UnicodeEncodeError:
             self.kill()
         self.send({"end": True})
+
+
+def output_of(door: Door, dry_run: str, request: Json) -> bytes:
+    """Runs a short command to its end. Raises with its complaint if it fails."""
+    outputs = {"stdout": bytearray(), "stderr": bytearray()}
+    code = NOT_RUN
+    for event in door.stream(f"/ghost/{dry_run}/commands", request, start=False):
+        code = event.get("exit", code)
+        for name in outputs.keys() & event.keys():
+            outputs[name] += base64.b64decode(event[name])
+    if code != 0:
+        raise OSError(outputs["stderr"].decode(errors="replace").strip() or f"It ended with code {code}.")
+    return bytes(outputs["stdout"])

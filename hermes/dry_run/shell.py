@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..door import Door
 from ..host import Json, hermes
 from .command import PipedCommand
+from .confinement import Confinement, current
 
 if TYPE_CHECKING:
     Backend = Any
@@ -20,11 +22,23 @@ terminal = hermes("tools.terminal_tool")
 files = hermes("tools.file_tools")
 
 
-class DryRunShell(Backend):  # type: ignore[misc]
-    """`root` is the real folder, and `view` is where commands see it: the same path, except in a clone or plain copy."""
+@dataclass
+class Seen:
+    """How much the agent knows of the version of a file that has this checksum."""
 
-    def __init__(self, door: Door, task: str, dry_run: str, root: str, view: str) -> None:
-        self._door, self._task, self._dry_run, self.root, self._view = door, task, dry_run, root, view
+    checksum: str
+    is_whole: bool = False
+    lines: int = 0
+
+
+class DryRunShell(Backend):  # type: ignore[misc]
+    """One task's shell. It is made, and used, under a confinement to its dry run."""
+
+    def __init__(self, door: Door, task: str, dry_run: str, root: str) -> None:
+        self._door, self.task, self._dry_run = door, task, dry_run
+        # A process that serves several profiles keeps the tasks of all but its own under longer names.
+        self._key: str = getattr(terminal, "_qualify_task_key", str)(task)
+        self.seen: dict[str, Seen] = {}
         self._seating = threading.Lock()
         self._calls = 0
         self._overrides: Json | None = None
@@ -36,14 +50,12 @@ class DryRunShell(Backend):  # type: ignore[misc]
         """Meanwhile this is the task's backend. Raises, before any tool has run, if Hermes does not take it."""
         with self._seating:
             if self._calls == 0:
-                self._overrides = terminal._task_env_overrides.get(self._task)
+                self._overrides = terminal._task_env_overrides.get(self._key)
             self._calls += 1
         try:
             self._seat()
-            if (
-                files._get_file_ops(self._task).env is not self
-                or terminal._resolve_container_task_id(self._task) != self._task
-            ):
+            is_found = terminal._resolve_container_task_id(self.task) == self._key
+            if not is_found or files._get_file_ops(self.task).env is not self:
                 raise RuntimeError("This version of Hermes does not let its tools be confined.")
             yield
         finally:
@@ -60,18 +72,18 @@ class DryRunShell(Backend):  # type: ignore[misc]
         with self._seating, terminal._env_lock:
             if self._calls > 0:
                 # An `env_type` makes Hermes look under the task's own id, and not use the backend that all share.
-                terminal._task_env_overrides[self._task] = {**(self._overrides or {}), "env_type": "local"}
-                terminal._active_environments[self._task] = self
-                terminal._last_activity.pop(self._task, None)
-        files.clear_file_ops_cache(self._task)
+                terminal._task_env_overrides[self._key] = {**(self._overrides or {}), "env_type": "local"}
+                terminal._active_environments[self._key] = self
+                terminal._last_activity.pop(self._key, None)
+        files.clear_file_ops_cache(self._key)
 
     def _leave(self) -> None:
         with terminal._env_lock:
-            terminal._active_environments.pop(self._task, None)
-            terminal._task_env_overrides.pop(self._task, None)
+            terminal._active_environments.pop(self._key, None)
+            terminal._task_env_overrides.pop(self._key, None)
             if self._overrides is not None:
-                terminal._task_env_overrides[self._task] = self._overrides
-        files.clear_file_ops_cache(self._task)
+                terminal._task_env_overrides[self._key] = self._overrides
+        files.clear_file_ops_cache(self._key)
 
     def __del__(self) -> None:
         """Nothing to end: the dry run belongs to the service."""
@@ -79,12 +91,11 @@ class DryRunShell(Backend):  # type: ignore[misc]
     def _run_bash(
         self, script: str, *, login: bool = False, stdin_data: str | None = None, **_: object
     ) -> PipedCommand:
-        request = {
-            "command": ["bash", "-lc" if login else "-c", script],
-            "env": hermes("tools.environments.local").hermes_subprocess_env(inherit_credentials=False),
-            "keepWarm": True,
-        }
-        return PipedCommand(self._door, self._dry_run, request, stdin_data)
+        confinement = _confinement()
+        request = {"command": ["bash", "-lc" if login else "-c", script], "env": confinement.environment}
+        command = PipedCommand(self._door, self._dry_run, {**request, "keepWarm": True}, stdin_data)
+        confinement.commands.append(command)
+        return command
 
     def _prepare_command(self, command: str) -> tuple[str, None]:
         """The owner's password for running as root never enters a dry run."""
@@ -92,7 +103,12 @@ class DryRunShell(Backend):  # type: ignore[misc]
 
     def _update_cwd(self, result: Json) -> None:
         super()._update_cwd(result)
-        self.cwd: str = self.real(self.cwd)
+        self.cwd: str = _confinement().real(self.cwd)
+        if "cwd" in result:
+            result["cwd"] = self.cwd
 
-    def real(self, path: str) -> str:
-        return self.root + path.removeprefix(self._view) if f"{path}/".startswith(f"{self._view}/") else path
+
+def _confinement() -> Confinement:
+    if confinement := current():
+        return confinement
+    raise RuntimeError("The dry run's shell was used outside its call.")

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { launchChromium } from '../support/browser.ts';
 import { openDesktop } from '../support/desktop.ts';
 import { createHermes } from '../support/hermes.ts';
+import { hermesTools } from '../support/hermes-version.ts';
 import { atFileEnd, startService, tempFolder } from '../support/service.ts';
 import { projectOf, startCounter } from './project.ts';
 
@@ -80,6 +81,7 @@ test('every tool sees the same files', async () => {
   expect((await call('read_file', { path: 'old.txt' })).content).toContain('old');
   await shell('echo newer > old.txt; mkdir sub; cd sub; export KEPT=yes; echo one > real; ln -s real link');
   expect((await call('read_file', { path: '../old.txt' })).content).toContain('newer');
+  await call('read_file', { path: 'link' });
   await call('write_file', { path: 'link', content: 'through the link\n' });
   expect((await shell('echo $KEPT; cat real; readlink link')).output).toBe('yes\nthrough the link\nreal');
 
@@ -128,7 +130,7 @@ test('a secret is masked and never lent, and a pause stops the tools', async () 
 
 test('a background process runs inside, takes input, and ends when killed', async () => {
   const started = await call('terminal', { command: 'read name; echo $name > typed.txt', background: true, pty: true });
-  const process = (action, more) => call('process', { action, session_id: started.session_id, ...more });
+  const process = (action, more) => call(hermesTools.process, { action, session_id: started.session_id, ...more });
   await process('submit', { data: 'hello' });
   expect(await process('wait', { timeout: 30 })).toMatchObject({
     exit_code: 0,
@@ -137,10 +139,12 @@ test('a background process runs inside, takes input, and ends when killed', asyn
   expect((await shell('cat typed.txt')).output).toBe('hello');
 
   const { session_id } = await call('terminal', { command: 'echo up; sleep 600', background: true });
-  await expect.poll(async () => (await call('process', { action: 'log', session_id })).output).toMatch(/^up$/m);
-  await call('process', { action: 'kill', session_id });
+  await expect
+    .poll(async () => (await call(hermesTools.process, { action: 'log', session_id })).output)
+    .toMatch(/^up$/m);
+  await call(hermesTools.process, { action: 'kill', session_id });
   await expect.poll(async () => (await dryRuns())[0].busy).toBe(false);
-  expect((await call('process', { action: 'submit', session_id: 'proc_other', data: 'x' })).error).toContain(
+  expect((await call(hermesTools.process, { action: 'submit', session_id: 'proc_other', data: 'x' })).error).toContain(
     'not started in this dry run',
   );
   expect((await call('terminal', { command: 'sleep 600', timeout: 1 })).exit_code).toBe(124);

@@ -3,12 +3,21 @@ import { z } from 'zod';
 import type { Core } from '../../core/core.ts';
 import type { HermesCall, HermesPart, Ruling } from '../../core/hermes.ts';
 import { Refusal } from '../../protocol/errors.ts';
+import type { Json } from '../../protocol/json.ts';
 import type { Asking } from '../asking.ts';
 import type { DryRuns } from '../dry-runs.ts';
 import type { Records } from '../records.ts';
 import { type Holder, type Holders, type Holding, openHolders } from './holders.ts';
 import { maskingGuard } from './masking-guard.ts';
-import { CONFINED_TOOLS, DELEGATING_TOOL, HARMLESS_TOOLS, PROCESS_READS, PROCESS_TOOLS } from './tools.ts';
+import {
+  DELEGATING_TOOL,
+  HARMLESS_TOOLS,
+  PROCESS_READS,
+  PROCESS_TOOLS,
+  SHELL_TOOLS,
+  SIDE_ROUTE,
+  SKILL_TOOL,
+} from './tools.ts';
 
 export interface Means {
   dryRuns(): Promise<DryRuns>;
@@ -18,6 +27,9 @@ export interface Means {
   hidden(): string[];
   mask(text: string): string;
 }
+
+/** What the plugin has to confine or check for a tool. */
+type Uses = 'shell' | 'processes' | 'own-process' | 'subagents';
 
 export const USAGE = 'on [FOLDER] | off [keep|discard] | status | diff | verify | apply [PATH…] | discard';
 
@@ -34,28 +46,29 @@ export function dryRunsInHermes(
     const { tool, args, place } = call;
     const holding = holders.find(place);
     if (holding?.record.state !== 'on') return undefined;
-    const { id, root } = holding.record;
-    await holders.add(holding.record, staying(holding, call));
+    const { id, root, confinement } = holding.record;
+    if (tool !== SIDE_ROUTE) await holders.add(holding.record, staying(holding, call));
 
     const run = (await means.dryRuns()).get(id);
-    if (tool === DELEGATING_TOOL) return undefined;
+    const view = ['overlay', 'copy'].includes(confinement) ? root : run.view().keptAt;
+    const through = (uses: Uses): Ruling => ({ through: { runner: 'dry-run', input: { id, root, view, uses } } });
     if (PROCESS_TOOLS.includes(tool)) {
-      const isRead = PROCESS_READS.includes(String(args.action));
-      return isRead ? undefined : { through: { runner: 'dry-run', input: { id, ownProcessOnly: true } } };
+      return PROCESS_READS.includes(String(args.action)) ? undefined : through('own-process');
     }
     const obstacle = obstacleTo(call);
     if (obstacle) {
       run.noteBlocked('tool', tool);
       throw new Refusal('forbidden', `This conversation is in a dry run of ${root}. ${obstacle}`);
     }
-    core.pause.refuseIfOn();
+    if (tool === DELEGATING_TOOL) return through('subagents');
+    const usesShell = SHELL_TOOLS.includes(tool);
+    if (usesShell) core.pause.refuseIfOn();
     const unhidden = means.hidden().filter((path) => !run.record.hide.includes(path));
     if (unhidden.length > 0) {
       run.record.hide.push(...unhidden);
       await Promise.all([run.stop(), run.save()]);
     }
-    const isMounted = ['overlay', 'copy'].includes(holding.record.confinement);
-    return { through: { runner: 'dry-run', input: { id, root, view: isMounted ? root : run.view().keptAt } } };
+    return through(usesShell ? 'shell' : 'processes');
   }
 
   return {
@@ -98,12 +111,31 @@ function staying({ by }: Holding, { place }: HermesCall): Holder[] {
   return [...conversation, place.chat ? `chat ${place.chat}` : `process ${place.process}`];
 }
 
-function obstacleTo({ tool, place }: HermesCall): string | undefined {
-  if (!CONFINED_TOOLS.includes(tool)) {
+function obstacleTo({ tool, args, place }: HermesCall): string | undefined {
+  if (tool === SKILL_TOOL || tool === SIDE_ROUTE) return undefined;
+  if (tool === DELEGATING_TOOL) {
+    return namesImages(args)
+      ? 'Hermes would fetch the images for a subagent from outside it. Leave them out.'
+      : undefined;
+  }
+  if (!SHELL_TOOLS.includes(tool)) {
     return `${tool} cannot be confined to it, so it is refused. The terminal and the file tools work.`;
   }
   if (place.backend !== 'local') return `It needs Hermes's local terminal, and this one is ${place.backend}.`;
   // Hermes shares one backend among all calls that name no task.
   if (!place.task || place.task === 'default') return 'The call names no task, so it cannot be confined.';
   return undefined;
+}
+
+/** Hermes also takes a list that comes as a text holding JSON. */
+function namesImages(value: Json | undefined): boolean {
+  if (typeof value === 'string') {
+    try {
+      return namesImages(JSON.parse(value));
+    } catch {
+      return false;
+    }
+  }
+  if (!value || typeof value !== 'object') return false;
+  return Object.entries(value).some(([name, each]) => (name === 'images' ? String(each ?? '') : namesImages(each)));
 }
