@@ -141,7 +141,7 @@ def outside() -> Iterator[None]:
 
 
 def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
-    """From now on `around` gets each call, after the original function. Raises if there is no such function."""
+    """Unlike `Wrapping`, this raises if the function is missing, and wraps it once however often it is asked."""
     with _installing:
         original = getattr(owner, name)
         if getattr(original, "_knows_dry_runs", False):

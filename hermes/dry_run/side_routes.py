@@ -1,11 +1,10 @@
 """What Hermes does for a conversation without a tool call, and so without the guard seeing it."""
 
 import dataclasses
-import logging
 import os
 import shlex
 from collections.abc import Awaitable, Callable
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..door import Refused
 from ..host import Json, hermes, session_value
 from ..launch import Unavailable
 from ..plugin import Plugin
-from .confinement import Confinement, current, wrap
+from .confinement import Confinement, current
 from .interception import confined
 
 Expansion = tuple[str | None, str | None]
@@ -23,22 +22,17 @@ GUARD = "dry run"
 SIDE_ROUTE = "(side route)"
 LISTED_FILES = 200
 OWN_TOOLS = "This conversation is in a dry run, which cannot confine the tools of {}. Choose another model provider."
-log = logging.getLogger(__name__)
 
 
 def register(plugin: Plugin) -> None:
-    for module, path, around in (
+    for module, name, around in (
         ("agent.skill_preprocessing", "run_inline_shell", _inline_shell),
         ("agent.context_references", "_expand_reference", _reference),
         ("tools.checkpoint_manager", "CheckpointManager.ensure_checkpoint", _checkpoint),
         ("hermes_cli.plugins", "PluginContext.dispatch_tool", _dispatch),
         ("agent.codex_runtime", "run_codex_app_server_turn", _codex_turn),
     ):
-        *owners, name = path.split(".")
-        try:
-            wrap(reduce(getattr, owners, hermes(module)), name, partial(around, plugin))
-        except (ImportError, AttributeError) as error:
-            log.warning("Dry runs do not cover %s.%s in this version of Hermes: %s", module, path, error)
+        plugin.wrapping.wrap(module, name, partial(around, plugin))
     plugin.ctx.register_middleware("llm_execution", partial(_model_call, plugin))
 
 
@@ -103,7 +97,7 @@ async def _reference(
 
     try:
         is_local = reference.kind in ("file", "folder", "diff", "staged", "git")
-        expansion = await asyncio.to_thread(inside) if is_local else None
+        expansion = await asyncio.to_thread(inside) if is_local and not current() else None
     except Exception as error:
         return f"{reference.raw}: {error}", None
     return expansion or await original(reference, cwd, **options)

@@ -223,6 +223,27 @@ finally:
     expect(await shell('cat plan.txt')).toBe(isLaterHermes ? 'by a command' : 'fourth');
   });
 
+  test("never take back the owner's edit of a file that was read before it", async () => {
+    await call('read_file', { path: 'shared.txt' });
+    project.write('shared.txt', 'first\nby the owner\n');
+    const rewrite = () => call('write_file', { path: 'shared.txt', content: 'first\nby the agent\n' });
+    expect(JSON.stringify(await rewrite())).toContain('has changed since you last read it');
+    await call('read_file', { path: 'shared.txt' });
+    await rewrite();
+
+    const { changes } = await service.owner('GET', `/ghost/${id}/changes`);
+    const change = changes.find(({ path }) => path === 'shared.txt');
+    // Which one depends on whether the commands around the edit shared a mount.
+    expect(['edited_first', 'base_unknown']).toContain(change.conflict);
+    expect((await service.owner('POST', `/ghost/${id}/apply`, { changes: [{ id: change.id }] })).applied).toEqual([]);
+    expect(project.read('shared.txt')).toBe('first\nby the owner\n');
+  });
+
+  test('lint what they wrote inside', async () => {
+    const { lint } = await call('write_file', { path: 'broken.js', content: 'let (\n' });
+    expect(lint.output).toContain('SyntaxError');
+  });
+
   laterTest('replace only a file that was read to its end', async () => {
     await shell('seq 4 > long.txt');
     await call('read_file', { path: 'long.txt', limit: 2 });

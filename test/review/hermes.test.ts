@@ -27,7 +27,7 @@ const lasting = await hermes.open({ cwd: project.root });
 
 const call = async (tool, args, ids = {}) => JSON.parse(await lasting.call(tool, args, { task_id: 'work', ...ids }));
 const shell = (command, ids) => call('terminal', { command }, ids);
-const dryRuns = () => service.owner('GET', '/ghost');
+const dryRuns = async () => (await service.owner('GET', '/ghost')).filter(({ ended }) => !ended);
 const changed = async ({ id }) => (await service.owner('GET', `/ghost/${id}/changes`)).changes.map(({ path }) => path);
 
 async function approve(kind) {
@@ -189,6 +189,7 @@ test('verify, apply, discard and off wait for the owner', async () => {
   expect((await shell('echo $SHARELET_DRY_RUN')).output).toBe('1');
   await approve('dry_run_off');
   await expect.poll(dryRuns).toEqual([]);
+  expect(await lasting.slash('/ghost')).toContain('No dry run is on');
   await shell('echo real > real.txt');
   expect(project.read('real.txt')).toBe('real\n');
 });

@@ -23,7 +23,9 @@ export interface Holders {
 export function openHolders({ setting, changes }: Core, records: Records): Holders {
   const saved = setting<Record<string, string>>('dry-run-holders', {});
   let ids = saved.get();
-  const recordOf = (holder: string): DryRunRecord | undefined => records.all.find(({ id }) => id === ids[holder]);
+  // One that has ended stays only for its undo.
+  const kept = (): DryRunRecord[] => records.all.filter(({ ended }) => !ended);
+  const recordOf = (holder: string): DryRunRecord | undefined => kept().find(({ id }) => id === ids[holder]);
 
   return {
     exist: () =>
@@ -38,7 +40,7 @@ export function openHolders({ setting, changes }: Core, records: Records): Holde
         `process ${place.parentProcess}`,
       ];
       const directory = existsSync(place.directory) ? realpathSync.native(place.directory) : place.directory;
-      const around = records.all
+      const around = kept()
         .filter(({ root, scope }) => !scope && `${directory}/`.startsWith(`${root}/`))
         .sort((one, other) => other.root.length - one.root.length);
       const holdings = [
