@@ -7,6 +7,7 @@ const PROBES = {
   bubblewrap: ['bwrap', '--version'],
   chromium: [process.env.CHROMIUM ?? 'chromium', '--version'],
   curl: ['curl', '--version'],
+  fish: ['fish', '--version'],
   'g++': ['c++', '--version'],
   git: ['git', '--version'],
   iproute2: ['ip', '-V'],
@@ -23,6 +24,7 @@ const PROBES = {
   socat: ['socat', '-V'],
   systemd: ['systemd-analyze', '--version'],
   xxd: ['xxd', '-v'],
+  zsh: ['zsh', '--version'],
 };
 
 /** These have no counterpart on other systems. */

@@ -8,6 +8,7 @@ import { Agents, agentMigrations } from './agents.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { approvalMigrations } from './approvals/table.ts';
 import { Changes } from './changes.ts';
+import { announceDataFolder } from './data-folders.ts';
 import { newKey, type Sign, sign } from './keys.ts';
 import { type Ledger, ledgerMigrations, openLedger } from './ledger.ts';
 import { lockFolder } from './lock.ts';
@@ -45,6 +46,7 @@ const coreMigrations = [...settingsMigrations, ...ledgerMigrations, ...agentMigr
 export function openCore(dataDir: string, migrations: Migration[]): Core {
   const paths = pathsIn(dataDir);
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
+  announceDataFolder(paths.dataDir);
   const unlock = lockFolder(paths.lock);
   try {
     const store = new Store(paths.database, [...coreMigrations, ...migrations]);

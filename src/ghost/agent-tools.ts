@@ -18,7 +18,7 @@ const CHANGES_SHOWN = 200;
 const folder = z.string().describe("The project folder's absolute path.");
 
 /**
- * For an agent that has no shell of its own. A command can read much of the disk,
+ * For an agent that has no shell of its own. A command can read all of its folder,
  * so these reach only a dry run that the owner has lent to this agent.
  */
 export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): AgentTool[] {
@@ -89,16 +89,19 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
     agentTool({
       name: 'dry_run_ask',
       description:
-        "Asks the owner to apply or discard a dry run's changes, run the project's tests in it, allow it hosts, or switch it off. It is carried out when they agree; dry_run_changes shows their answer and the result.",
+        "Asks the owner to apply or discard a dry run's changes, run the project's tests in it, allow it hosts or private paths, or switch it off. It is carried out when they agree; dry_run_changes shows their answer and the result.",
       input: z.strictObject({
         folder,
         action: z.enum(['apply', 'discard', 'verify', 'allow', 'off']),
-        paths: z.array(z.string()).optional().describe('For apply. All changes by default.'),
+        paths: z
+          .array(z.string())
+          .optional()
+          .describe('For apply, where the default is all changes. For allow, absolute paths to read.'),
         hosts: z.array(z.string()).optional().describe('For allow, such as a package registry.'),
       }),
-      async run({ folder: root, ...request }, { agent }) {
+      async run({ folder: root, ...request }, { agent, signal }) {
         const run = await begun(agent, root);
-        return maskedData(run, await asking.ask(run, askSchema.parse(request), agent));
+        return maskedData(run, await asking.ask(run, askSchema.parse(request), agent, signal));
       },
     }),
   ];

@@ -9,13 +9,14 @@ import { limits } from '../protocol/limits.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { isLoan } from './loans.ts';
-import { allowedSchema } from './requests.ts';
+import { allowedAfter } from './requests.ts';
 
-type About = { root: string; dryRun: string };
+/** `ends` names the commands that were running when the owner was asked. */
+type About = { root: string; dryRun: string; ends?: string[] };
 
 /** How an agent asks for what only the owner may do. */
 export interface Asking {
-  ask(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<AskOutcome>;
+  ask(run: OpenDryRun, request: AskRequest, asker: Asker, signal?: AbortSignal): Promise<AskOutcome>;
   /**
    * Starts a dry run for an agent. A copy with no confinement needs the owner's yes, and so does a loan.
    * A no to a loan stands until the agent means to ask again.
@@ -51,7 +52,8 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
   const apply = deskFor<{ files: string[]; highRisk: string[]; changes: number; paths: string[]; version: string }>(
     'apply',
     "Apply a dry run's changes to",
-    async (run, { paths, version }) => {
+    async (run, { paths, version, ends }) => {
+      run.refuseToEndUnless(ends);
       const current = await run.changes();
       if (current.version !== version)
         throw new Error('Nothing was applied: the changes have moved on since the request.');
@@ -66,23 +68,27 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
   const discard = deskFor<{ files: string[]; changes: number; version: string }>(
     'discard',
     'Discard the changes of the dry run of',
-    (run, { version }) => run.discard(version),
+    async (run, { version, ends }) => {
+      run.refuseToEndUnless(ends);
+      await run.discard(version);
+    },
   );
   const off = deskFor<{ files?: string[]; changes: number; discard: boolean; lent: boolean; version: string }>(
     'off',
     'Switch off the dry run of',
-    (run, action) => run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version),
+    async (run, action) => {
+      run.refuseToEndUnless(action.ends);
+      await run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version);
+    },
   );
   const verify = deskFor<{ command: string }>('verify', 'Run a test command in the dry run of', (run, { command }) =>
     run.verify({ testCommand: command, approve: command, remember: true }),
   );
-  const allow = deskFor<{ hosts: string[]; keys: string[] }>(
+  const allow = deskFor<{ hosts: string[]; keys: string[]; show?: string[] }>(
     'allow',
-    'Allow hosts or keys in the dry run of',
-    (run, { hosts, keys }) => {
-      const { allowed } = run.record;
-      return run.allow(allowedSchema.parse({ hosts: [...allowed.hosts, ...hosts], keys: [...allowed.keys, ...keys] }));
-    },
+    'Allow hosts, keys or paths in the dry run of',
+    async (run, { hosts, keys, show }) =>
+      run.allow(allowedAfter({ add: { hosts, keys, paths: show } }, run.record.allowed)),
   );
   const start = openDesk<{ root: string; unconfined: boolean }>(core, {
     name: 'dry_run_start',
@@ -96,10 +102,13 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     }
     const about = { root: run.record.root, dryRun: run.record.id };
     if (request.action === 'verify') return ask(verify, { ...about, command: run.testCommand(request.testCommand) });
-    if (request.action === 'allow')
-      return ask(allow, { ...about, hosts: request.hosts ?? [], keys: request.keys ?? [] });
+    if (request.action === 'allow') {
+      const { hosts = [], keys = [], paths } = request;
+      return ask(allow, { ...about, hosts, keys, ...(paths && { show: paths }) });
+    }
     const { version, changes: all } = await run.changes();
-    const current = { ...about, version, changes: all.length };
+    const ends = run.running();
+    const current = { ...about, version, changes: all.length, ...(ends.length > 0 && { ends }) };
     if (request.action === 'discard') return ask(discard, { ...current, files: filesIn(all) });
     if (request.action === 'off') {
       const discards = request.discard === true && !request.keep;
@@ -119,9 +128,9 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
   }
 
   return {
-    async ask(run, request, asker) {
+    async ask(run, request, asker, signal) {
       if (request.action === 'verify' && run.isTestApproved(request.testCommand)) {
-        return { verdict: await run.verify({ testCommand: request.testCommand }) };
+        return { verdict: await run.verify({ testCommand: request.testCommand }, signal) };
       }
       return { approvalId: (await file(run, request, asker)).id };
     },

@@ -12,6 +12,7 @@ import type {
   ChangeList,
   CommandRequest,
   DryRun,
+  Ending,
   OffRequest,
   Preview,
   UndoOutcome,
@@ -27,6 +28,7 @@ import type { Listing } from './changes/listing.ts';
 import { observed } from './confine/blocked.ts';
 import { withoutKeys } from './confine/environment.ts';
 import type { RunningCommand } from './confine/session.ts';
+import { refuseUnlessShowable } from './confine/visibility.ts';
 import { EnvFiles } from './env-files.ts';
 import { type DryRunMasking, dryRunMasking } from './masking.ts';
 import type { Places } from './places.ts';
@@ -40,6 +42,8 @@ export interface Surroundings {
   testApprovals: TestApprovals;
   secrets: Secrets;
 }
+
+const LINE_CHARACTERS = 200;
 
 /** All that can be done with one dry run. Who may do it is for the callers to decide. */
 export class OpenDryRun {
@@ -83,6 +87,7 @@ export class OpenDryRun {
       ...shown,
       keptAt: this.#keptAt,
       busy: this.#workspace.isBusy,
+      running: this.#workspace.isBusy ? this.running() : undefined,
       verify: command ? { command, approved, running: this.#verifying > 0 } : undefined,
       undoable: applied && {
         at: applied.at,
@@ -96,6 +101,22 @@ export class OpenDryRun {
   async masking(): Promise<DryRunMasking> {
     await this.#envFiles.lookAgain(this.#keptAt);
     return dryRunMasking(this.around.secrets, this.#envFiles.masking);
+  }
+
+  /** The command lines of all that is running, as the owner is shown them. */
+  running(): string[] {
+    // Cut between words, since half of a secret would not be masked.
+    const shortened = (line: string): string =>
+      line.length > LINE_CHARACTERS ? line.slice(0, LINE_CHARACTERS).replace(/\S*$/, '…') : line;
+    return [...new Set(this.#workspace.running.map((line) => shortened(this.around.secrets.mask(line))))];
+  }
+
+  /** Nothing is ended that the owner was not asked about. */
+  refuseToEndUnless(agreed: Ending['ends']): void {
+    const running = this.running();
+    if (agreed === true || running.every((line) => agreed?.includes(line))) return;
+    const message = `Nothing was done, as it would end what is running in the dry run: ${running.join('; ')}`;
+    throw new Refusal('confirmation_required', message, { data: { running } });
   }
 
   save(occasion?: Occasion): Promise<void> {
@@ -125,14 +146,20 @@ export class OpenDryRun {
     return this.#inTurn(async (workspace) => previewOf(workspace.layer, await workspace.item(id), side));
   }
 
-  /** `env` is the caller's. Without one, the service's serves, and then no key is passed on. */
-  run(request: CommandRequest): Promise<RunningCommand> {
+  /**
+   * `env` is the caller's. Without one, the service's serves, and then no key is passed on.
+   * Only the owner's can bring more toolchains into view.
+   */
+  run(request: CommandRequest, isOwners = false): Promise<RunningCommand> {
     return this.#inTurn(async (workspace) => {
       this.around.core.pause.refuseIfOn();
       if (this.record.state === 'off')
         throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
       const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
-      const command = observed(await workspace.run({ ...request, env }), {
+      const command = observed(await workspace.run({ ...request, env }, isOwners ? env : undefined), {
+        root: this.record.root,
+        cwd: request.cwd ?? this.record.root,
+        onPrivate: (path) => this.noteBlocked('private', path),
         hasTerminal: request.terminal !== undefined,
         onRefusal: (line) => this.noteBlocked('reported', line),
       });
@@ -142,7 +169,7 @@ export class OpenDryRun {
     });
   }
 
-  async verify({ testCommand, approve, remember }: VerifyRequest): Promise<Verdict> {
+  async verify({ testCommand, approve, remember }: VerifyRequest, signal?: AbortSignal): Promise<Verdict> {
     const { record, around } = this;
     const command = this.testCommand(testCommand);
     if (approve !== command && !around.testApprovals.has(record.root, command)) {
@@ -153,7 +180,7 @@ export class OpenDryRun {
     }
     this.#verifying++;
     try {
-      const { log, ...result } = await judgeTest(await this.run({ command: ['/bin/sh', '-c', command] }));
+      const { log, ...result } = await judgeTest(await this.run({ command: ['/bin/sh', '-c', command] }), signal);
       record.verdict = {
         ...result,
         log: (await this.masking()).mask(log),
@@ -252,11 +279,21 @@ export class OpenDryRun {
     });
   }
 
-  async allow(allowed: Allowed): Promise<void> {
+  async allow({ paths = [], ...lists }: Allowed, ends?: Ending['ends']): Promise<void> {
+    const before = this.record.allowed.paths ?? [];
+    const added = paths.filter((path) => !before.includes(path));
+    refuseUnlessShowable(added, { ...this.record, dataDir: this.around.core.paths.dataDir });
+    const showsLess = before.some((path) => !paths.includes(path));
+    if (showsLess) this.refuseToEndUnless(ends);
+    const allowed = { ...lists, ...(paths.length > 0 && { paths }) };
     const isNarrower = this.record.allowed.hosts.some((host) => !allowed.hosts.includes(host));
     this.record.allowed = allowed;
     if (isNarrower) this.#workspace.cutConnections();
     await this.save({ event: 'allowed', facts: { ...allowed } });
+    // A mount keeps the view that it began with.
+    await this.#inTurn(async (workspace) => {
+      if (showsLess || (added.length > 0 && !workspace.isBusy)) await workspace.stop();
+    });
   }
 
   useCopy(): Promise<void> {

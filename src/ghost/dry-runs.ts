@@ -8,6 +8,8 @@ import type { Asker } from '../protocol/approvals.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { ghostLimits, type StartRequest } from '../protocol/ghost.ts';
 import { hiddenPaths, isHidden, isWithin, resolved } from '../sandbox/hidden.ts';
+import { foldersUpFrom } from '../sandbox/paths.ts';
+import { isDataFolder } from '../sandbox/personal.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
 import { type Places, placesOf } from './places.ts';
@@ -48,9 +50,11 @@ export class DryRuns {
       if (!found && earlier && this.all().includes(earlier)) await earlier.remove(this.#placesOf(run.record.id));
       const { record } = run;
       const wasOn = found?.record.state === 'on';
-      record.state = 'on';
       const hidden = hiddenPaths(this.#around.core.paths.dataDir, record.hide);
       const hidesMore = resolved(request.hide ?? []).some((path) => !isHidden(path, hidden));
+      const becomesCopy = request.copy && record.confinement === 'overlay';
+      if (!agent && (hidesMore || becomesCopy)) run.refuseToEndUnless(request.ends);
+      record.state = 'on';
       record.hide = [...new Set([...record.hide, ...(request.hide ?? [])])];
       // How the owner's own dry run is reviewed is not for an agent to change.
       if (!agent || record.agent) {
@@ -79,13 +83,13 @@ export class DryRuns {
     const own = resolved(hide).find((path) => isWithin(path, root));
     if (own) throw new Refusal('invalid_request', `${own} cannot be hidden: a dry run sees all of its own folder.`);
     const hidden = hiddenPaths(dataDir, hide);
-    const held = [...resolved([homedir()]), ...hidden.paths].find((path) => isWithin(path, root));
+    const held = resolved([homedir(), dataDir]).find((path) => isWithin(path, root));
     if (held)
       throw new Refusal(
         'invalid_request',
         `${root} holds ${held}, which a dry run must not see whole. Choose a project's folder.`,
       );
-    if (isHidden(root, hidden))
+    if (isHidden(root, hidden) || foldersUpFrom(root).some(isDataFolder))
       throw new Refusal('invalid_request', `${root} lies in a folder that is hidden from dry runs.`);
     return root;
   }

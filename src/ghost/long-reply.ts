@@ -7,3 +7,11 @@ export function withPulse<T>(response: ServerResponse, work: Promise<T>): Promis
   const pulse = setInterval(() => response.writeProcessing(), PULSE_MILLISECONDS).unref();
   return work.finally(() => clearInterval(pulse));
 }
+
+/** Aborts when the caller goes away before it has its reply. */
+export function leavingOf(response: ServerResponse): AbortSignal {
+  const leaving = new AbortController();
+  if (response.destroyed) leaving.abort();
+  response.once('close', () => response.writableEnded || leaving.abort());
+  return leaving.signal;
+}

@@ -3,7 +3,7 @@ import type { DryRun } from '../protocol/ghost.ts';
 import type { JsonObject } from '../protocol/json.ts';
 
 /** What the store keeps of a dry run. Its files, bases and journal are in its folder. */
-export interface DryRunRecord extends Omit<DryRun, 'keptAt' | 'busy' | 'verify' | 'undoable'> {
+export interface DryRunRecord extends Omit<DryRun, 'keptAt' | 'busy' | 'running' | 'verify' | 'undoable'> {
   hasOverlays: boolean;
   testCommand?: string;
   ignore: string[];

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type Allowed, ghostLimits } from '../protocol/ghost.ts';
 import { hostSchema } from '../sandbox/host-schema.ts';
@@ -13,19 +14,34 @@ const unique = (entries: string[]): string[] => [...new Set(entries)];
 export const allowedSchema = z.strictObject({
   hosts: z.array(hostSchema).max(ghostLimits.allowedEntries).transform(unique).default([]),
   keys: z.array(key).max(ghostLimits.allowedEntries).transform(unique).default([]),
+  paths: z
+    .array(absolutePath.transform((path) => resolve(path)))
+    .max(ghostLimits.allowedEntries)
+    .transform(unique)
+    .optional(),
 });
 
-const allowedChangeSchema = z.strictObject({ add: allowedSchema.prefault({}), remove: allowedSchema.prefault({}) });
+/** Takes `ends` out of a request's body, and leaves the rest to that request's schema. */
+export const endingSchema = z.looseObject({ ends: z.union([z.literal(true), z.array(z.string())]).optional() });
+
+const allowedChangeSchema = z.strictObject({
+  ...endingSchema.shape,
+  add: allowedSchema.prefault({}),
+  remove: allowedSchema.prefault({}),
+});
+
+export const allowedAnewSchema = allowedSchema.extend(endingSchema.shape);
 
 /** What is allowed after an `AllowedChange`. */
 export function allowedAfter(change: unknown, before: Allowed): Allowed {
   const { add, remove } = allowedChangeSchema.parse(change);
   const after = (list: keyof Allowed): string[] =>
-    unique([...before[list], ...add[list]]).filter((entry) => !remove[list].includes(entry));
-  return allowedSchema.parse({ hosts: after('hosts'), keys: after('keys') });
+    unique([...(before[list] ?? []), ...(add[list] ?? [])]).filter((entry) => !remove[list]?.includes(entry));
+  return allowedSchema.parse({ hosts: after('hosts'), keys: after('keys'), paths: after('paths') });
 }
 
 export const startSchema = z.strictObject({
+  ...endingSchema.shape,
   root: line,
   scope: line.min(1).optional(),
   copy: z.boolean().optional(),

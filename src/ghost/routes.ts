@@ -9,14 +9,15 @@ import type { Asking } from './asking.ts';
 import type { RunningCommand } from './confine/session.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { withPulse } from './long-reply.ts';
+import { leavingOf, withPulse } from './long-reply.ts';
 import type { Records } from './records.ts';
 import {
   allowedAfter,
-  allowedSchema,
+  allowedAnewSchema,
   applySchema,
   askSchema,
   commandSchema,
+  endingSchema,
   inputSchema,
   shownOffSchema,
   startSchema,
@@ -49,11 +50,19 @@ async function viewFor(request: FastifyRequest, run: OpenDryRun): Promise<DryRun
 
 export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
+  /** For a request that ends the dry run's commands. What is left of its body is the request proper. */
+  async function runToStop(request: FastifyRequest): Promise<OpenDryRun> {
+    const { ends, ...rest } = endingSchema.parse(request.body ?? {});
+    const found = await run(request);
+    found.refuseToEndUnless(ends);
+    request.body = rest;
+    return found;
+  }
   const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
   const allowsMore = (asked: Allowed | undefined, now: Allowed | undefined): boolean =>
-    (['hosts', 'keys'] as const).some((list) => asked?.[list].some((each) => !now?.[list].includes(each)));
+    (['hosts', 'keys', 'paths'] as const).some((list) => asked?.[list]?.some((each) => !now?.[list]?.includes(each)));
   const setsMore = loosensIf((request) =>
-    allowsMore(allowedSchema.safeParse(request.body).data, recordOf(request)?.allowed),
+    allowsMore(allowedAnewSchema.safeParse(request.body).data, recordOf(request)?.allowed),
   );
   sharedRoutes(app, dryRuns, records);
   app.post(
@@ -63,7 +72,8 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   );
   app.put('/ghost/:id/allowed', setsMore, async (request) => {
     const found = await run(request);
-    await found.allow(allowedSchema.parse(request.body));
+    const { ends, ...allowed } = allowedAnewSchema.parse(request.body);
+    await found.allow(allowed, ends);
     return found.view();
   });
   const addsAny = loosensIf((request) => {
@@ -72,7 +82,7 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   });
   app.patch('/ghost/:id/allowed', addsAny, async (request) => {
     const found = await run(request);
-    await found.allow(allowedAfter(request.body, found.record.allowed));
+    await found.allow(allowedAfter(request.body, found.record.allowed), endingSchema.parse(request.body).ends);
     return found.view();
   });
   app.get('/ghost/:id/changes/:change/:side', async (request) => {
@@ -82,20 +92,23 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
   app.post(
     '/ghost/:id/verify',
     loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined),
-    async (request, { raw }) => withPulse(raw, (await run(request)).verify(verifySchema.parse(request.body ?? {}))),
+    async (request, { raw }) =>
+      withPulse(raw, (await run(request)).verify(verifySchema.parse(request.body ?? {}), leavingOf(raw))),
   );
   app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request, { raw }) =>
-    withPulse(raw, (await run(request)).apply(applySchema.parse(request.body))),
+    withPulse(raw, (await runToStop(request)).apply(applySchema.parse(request.body))),
   );
-  app.post('/ghost/:id/undo', async (request) => (await run(request)).undo(undoSchema.parse(request.body ?? {}).at));
+  app.post('/ghost/:id/undo', async (request) =>
+    (await runToStop(request)).undo(undoSchema.parse(request.body ?? {}).at),
+  );
   app.post('/ghost/:id/discard', async (request) => {
-    const found = await run(request);
+    const found = await runToStop(request);
     await found.discard(z.strictObject({ version: z.string().optional() }).parse(request.body ?? {}).version);
     return found.view();
   });
   app.post('/ghost/:id/off', async (request) => {
     const { version, undoAt, ...choice } = shownOffSchema.parse(request.body ?? {});
-    return (await run(request)).off(choice, version, undoAt);
+    return (await runToStop(request)).off(choice, version, undoAt);
   });
 }
 
@@ -108,8 +121,8 @@ export function agentRoutes(app: FastifyInstance, dryRuns: Load, records: Record
     (await runOf(dryRuns, request)).noteBlocked('tool', z.object({ target: z.string() }).parse(request.body).target);
     return {};
   });
-  app.post('/ghost/:id/ask', async (request) =>
-    asking.ask(await runOf(dryRuns, request), askSchema.parse(request.body), request.agent),
+  app.post('/ghost/:id/ask', async (request, { raw }) =>
+    asking.ask(await runOf(dryRuns, request), askSchema.parse(request.body), request.agent, leavingOf(raw)),
   );
 }
 
@@ -130,7 +143,7 @@ function sharedRoutes(app: FastifyInstance, dryRuns: Load, records: Records): vo
     return shownTo(request, found, await found.detail(paramsOf(request).change));
   });
   app.post('/ghost/:id/commands', loosensNothing, async (request, reply) =>
-    sendEvents(reply, await (await run(request)).run(commandSchema.parse(request.body))),
+    sendEvents(reply, await (await run(request)).run(commandSchema.parse(request.body), !request.agent)),
   );
   app.post('/ghost/:id/commands/:command', loosensNothing, async (request) => {
     const command = (await run(request)).commands.get(paramsOf(request).command);
@@ -160,7 +173,7 @@ function sendEvents(reply: FastifyReply, command: RunningCommand): FastifyReply 
   const pulse = setInterval(() => send({ stdout: '' }), 60_000).unref();
   Promise.all([command.exited, ...outputs]).then(([exit]) => {
     clearInterval(pulse);
-    send({ exit });
+    send({ exit, ...(command.wasInterrupted() && { interrupted: true }) });
     events.end();
   });
   return reply.type('application/x-ndjson').send(events);

@@ -1,4 +1,5 @@
 import type { Core } from '../core/core.ts';
+import { Refusal } from '../protocol/errors.ts';
 import { ghostLimits, type Verdict } from '../protocol/ghost.ts';
 import { readSettingsFile } from './changes/folding.ts';
 import { gatherOutput } from './confine/gather.ts';
@@ -24,10 +25,16 @@ export function openTestApprovals({ setting }: Core): TestApprovals {
   };
 }
 
-export async function judgeTest(running: RunningCommand): Promise<Omit<Verdict, 'command' | 'version'>> {
+/** With `signal`, the test is ended when its caller leaves, and then has no verdict. */
+export async function judgeTest(
+  running: RunningCommand,
+  signal?: AbortSignal,
+): Promise<Omit<Verdict, 'command' | 'version'>> {
   const start = Date.now();
-  const limits = { bytes: ghostLimits.verifyLogBytes, seconds: ghostLimits.verifySeconds };
+  const limits = { bytes: ghostLimits.verifyLogBytes, seconds: ghostLimits.verifySeconds, signal };
   const { exitCode, output, timedOut } = await gatherOutput(running, limits);
+  if (signal?.aborted || running.wasInterrupted())
+    throw new Refusal('conflict', 'The test was ended before its verdict.');
   const outcome = timedOut ? 'timed_out' : exitCode === 0 ? 'passed' : 'failed';
   const at = Date.now();
   return { outcome, exitCode, log: output, at, milliseconds: at - start };

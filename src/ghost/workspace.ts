@@ -8,7 +8,6 @@ import { writePrivateFile } from '../core/private-file.ts';
 import { removeTree } from '../core/remove-tree.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { CommandRequest } from '../protocol/ghost.ts';
-import { hiddenPaths } from '../sandbox/hidden.ts';
 import { leaveHalfDone, recoverFromCrash } from './apply/apply.ts';
 import { Journal } from './apply/journal.ts';
 import { Bases } from './changes/bases.ts';
@@ -21,6 +20,8 @@ import { Tree } from './changes/tree.ts';
 import { writesOutside } from './confine/blocked.ts';
 import { launchKeeper } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
+import type { Variables } from './confine/tool-folders.ts';
+import { Visibility } from './confine/visibility.ts';
 import { missingFiles, missingRoot } from './damage.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
@@ -58,6 +59,10 @@ export class Workspace {
 
   get isBusy(): boolean {
     return this.#session?.isIdle === false;
+  }
+
+  get running(): string[] {
+    return this.#session?.running ?? [];
   }
 
   get layer(): Layer {
@@ -125,10 +130,10 @@ export class Workspace {
     this.#session?.cutConnections();
   }
 
-  async run(request: CommandRequest): Promise<RunningCommand> {
+  async run(request: CommandRequest, ownerVariables?: Variables): Promise<RunningCommand> {
     const current = this.#session;
     const canJoin = current && !current.isEnding && (request.keepWarm || !current.isIdle);
-    const session = canJoin ? current : await this.#mount();
+    const session = canJoin ? current : await this.#mount(ownerVariables);
     this.#isCaptured = false;
     this.forgetItems();
     const command = session.run(request);
@@ -202,7 +207,7 @@ export class Workspace {
     this.#isCaptured = (await this.layer.capture()) && wasStill;
   }
 
-  async #mount(): Promise<Session> {
+  async #mount(ownerVariables?: Variables): Promise<Session> {
     const { record, places, dataDir, proxy } = this.#options;
     await this.stop();
     await this.prepare();
@@ -212,7 +217,7 @@ export class Workspace {
     if (record.confinement === 'overlay') this.#ownerEdits.surveySoon();
     const session = new Session(
       record.root,
-      await launchKeeper({ ...record, places, hidden: hiddenPaths(dataDir, record.hide) }),
+      await launchKeeper({ ...record, places, visibility: new Visibility({ ...record, dataDir, ownerVariables }) }),
       proxy,
     );
     this.#session = session;

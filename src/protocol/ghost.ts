@@ -9,7 +9,7 @@
  *   GET    /ghost/:id/changes                  → ChangeList
  *   GET    /ghost/:id/changes/:change          → ChangeDetail (404 once that change is not current)
  *   GET    /ghost/:id/changes/:change/:side    → Preview (side: before or after)
- *   POST   /ghost/:id/verify     VerifyRequest → Verdict (held until the command ends)
+ *   POST   /ghost/:id/verify     VerifyRequest → Verdict (held until the command ends, which it does if the caller leaves)
  *   POST   /ghost/:id/apply      ApplyRequest  → ApplyOutcome
  *   POST   /ghost/:id/undo       {at?}         → UndoOutcome (409 if `at` is not that of `DryRun.undoable`)
  *   POST   /ghost/:id/discard    {version?}    → DryRun (drops every change; 409 if `version` is not current)
@@ -48,6 +48,17 @@ export interface Allowed {
   hosts: string[];
   /** Environment variables that commands keep although they look like keys. */
   keys: string[];
+  /** Absolute paths that commands see although they are private. Absent when there is none. */
+  paths?: string[];
+}
+
+/**
+ * A part of each request that would end running commands: apply, undo, discard, off, and one that hides a path, takes
+ * a shown one back or asks for a copy. Unless it covers them: `confirmation_required`, with `data.running`.
+ */
+export interface Ending {
+  /** Those of `DryRun.running` that the owner has agreed to end, or `true` for any. */
+  ends?: string[] | true;
 }
 
 /** Leaves the other entries as they are. */
@@ -72,6 +83,8 @@ export interface DryRun {
   allowed: Allowed;
   /** Whether a command or a background process is running. Apply, undo and discard end them. */
   busy: boolean;
+  /** Their command lines, while it is busy. */
+  running?: string[];
   blocked: BlockedAttempt[];
   /** Absent while no command is set. */
   verify?: { command: string; approved: boolean; running: boolean };
@@ -83,10 +96,10 @@ export interface DryRun {
   createdAt: number;
 }
 
-export interface StartRequest {
+export interface StartRequest extends Ending {
   root: string;
   scope?: string;
-  /** A full copy, for programs that rename folders which were there before. */
+  /** A full copy in place of an overlay. */
   copy?: boolean;
   /** Accepts a copy with no confinement, where nothing can confine. */
   unconfined?: boolean;
@@ -99,8 +112,8 @@ export interface StartRequest {
 }
 
 export interface BlockedAttempt {
-  /** `network`: the proxy refused a host. `write`: a file outside was thrown away. `reported`: a command's own error line. `tool`: the agent refused a tool. */
-  kind: 'network' | 'write' | 'reported' | 'tool';
+  /** `network`: the proxy refused a host. `write`: a file outside was thrown away. `reported`: a command's own error line. `tool`: the agent refused a tool. `private`: a command missed a path that is out of view. */
+  kind: 'network' | 'write' | 'reported' | 'tool' | 'private';
   target: string;
   count: number;
   at: number;
@@ -301,7 +314,13 @@ export interface CommandRequest {
 }
 
 /** Bytes are base64. The command is ended if its reader goes away. A signal gives the exit code 128 + its number. */
-export type CommandEvent = { started: string } | { stdout: string } | { stderr: string } | { exit: number };
+export type CommandEvent = { started: string } | { stdout: string } | { stderr: string } | CommandExit;
+
+/** `interrupted`: it was ended with all of the dry run's commands, as by an apply. */
+export interface CommandExit {
+  exit: number;
+  interrupted?: true;
+}
 
 export type CommandInput =
   | { stdin: string }

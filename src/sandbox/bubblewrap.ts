@@ -68,8 +68,8 @@ function mountArguments(mount: Mount): string[] {
     case 'write':
       return ['--bind', mount.source ?? path, path];
     case 'overlay': {
-      const { upper, work } = mount;
-      return ['--overlay-src', path, ...(upper && work ? ['--overlay', upper, work] : ['--tmp-overlay']), path];
+      const { source = path, upper, work } = mount;
+      return ['--overlay-src', source, ...(upper && work ? ['--overlay', upper, work] : ['--tmp-overlay']), path];
     }
     case 'sealed':
       return ['--overlay-src', mount.emptyLayer, '--overlay-src', path, '--ro-overlay', path];

@@ -1,7 +1,9 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { announcedDataFolders } from '../core/data-folders.ts';
 import { defaultDataDir } from '../core/paths.ts';
+import { realHome, realPath, statOf, unlessAbsent } from './paths.ts';
 
 const credentialsInHome = `
   .ssh .gnupg .aws .azure .kube .docker .oci .password-store .pki .mozilla .thunderbird .terraform.d .vault-token
@@ -15,6 +17,7 @@ const credentialsInHome = `
   .config/gh .config/hub .config/glab-cli .config/gcloud .config/git/credentials .config/op .config/rclone .config/sops
   .config/doctl .config/containers/auth.json .config/github-copilot .config/Claude
   .config/mozilla .config/google-chrome .config/chromium .config/BraveSoftware .config/microsoft-edge
+  .dotnet/corefx/cryptography .conda/pkgs/urls.txt .local/share/uv/credentials
   .local/share/keyrings .local/share/kwalletd .local/share/opencode .var/app snap
   Library/Keychains Library/Cookies Library/Containers Library/Mail Library/Messages Library/Safari`
   .trim()
@@ -23,6 +26,8 @@ const credentialsInHome = `
 
 /** Of a Hermes home, only its programs, skills and workspace stay in view. */
 const openInHermes = ['hermes-agent', 'node', 'bin', 'tools', 'installs', 'skills', 'workspace'];
+
+const programsAmongCredentials = ['Library/Application Support/fnm', '.claude/local'];
 
 export interface Hidden {
   /** They exist, and have no symlink in them. */
@@ -33,7 +38,20 @@ export interface Hidden {
 
 /** Where the owner's credentials may lie, whether or not they do. */
 export function credentialPlaces(): string[] {
-  return [...hermesHomes(), ...credentialsInHome.map((path) => join(homedir(), path))];
+  return [...hermesHomes(), ...credentialsInHome.map((path) => join(homedir(), path))].filter(canBeHidden);
+}
+
+/** This service's data folder, and those of the user's other services. */
+export function dataFolders(dataDir: string): string[] {
+  return [dataDir, defaultDataDir(), ...announcedDataFolders()];
+}
+
+/** A symlink can lead anywhere, as `.bash_history` often does to `/dev/null`. Covering that would break every program. */
+export function canBeHidden(path: string): boolean {
+  const [real, stats] = [realPath(path), statOf(path)];
+  const isNeeded = [realHome(), '/usr/bin', '/etc', '/tmp', '/var/tmp'].some((needed) => isWithin(needed, real));
+  const isKernels = /^\/(dev|proc|sys)(\/|$)/.test(real) && !real.startsWith('/dev/shm/');
+  return !isNeeded && !isKernels && (!stats || stats.isFile() || stats.isDirectory());
 }
 
 /** A named profile lies inside the default one. */
@@ -44,11 +62,10 @@ function hermesHomes(): string[] {
 
 /** What commands must not read. Worked out for each mount, as it changes. */
 export function hiddenPaths(dataDir: string, more: string[]): Hidden {
-  const all = [...new Set(resolved([dataDir, defaultDataDir(), ...credentialPlaces(), ...more]))];
+  const all = [...new Set(resolved([...dataFolders(dataDir), ...credentialPlaces(), ...more.filter(canBeHidden)]))];
   const open = [
     ...resolved(hermesHomes()).flatMap((home) => openInHermes.map((name) => join(home, name))),
-    // On macOS, fnm keeps its Node.js here.
-    ...resolved([homedir()]).map((home) => join(home, 'Library/Application Support/fnm')),
+    ...programsAmongCredentials.map((path) => join(realHome(), path)),
   ];
   return {
     paths: all.filter((path) => !all.some((other) => other !== path && isWithin(path, other))),
@@ -65,6 +82,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
+/** The real paths of those that exist. */
 export function resolved(paths: string[]): string[] {
-  return paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path));
+  return paths.flatMap((path) => (statOf(path) && unlessAbsent(() => realpathSync.native(path))) ?? []);
 }

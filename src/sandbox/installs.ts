@@ -51,10 +51,29 @@ export function editablesIn(sitePackages: string): string[] {
     .filter(isFolder);
 }
 
-export function textOf(file: string): string {
+export function textOf(file: string, encoding: BufferEncoding = 'utf8'): string {
   // A pipe in a file's place would never end, and a file may be of any size.
   const stats = statOf(file);
-  return (stats?.isFile() && stats.size <= LARGEST_TEXT_BYTES && unlessAbsent(() => readFileSync(file, 'utf8'))) || '';
+  return (
+    (stats?.isFile() && stats.size <= LARGEST_TEXT_BYTES && unlessAbsent(() => readFileSync(file, encoding))) || ''
+  );
+}
+
+/** The program that runs a script. */
+export function interpreterOf(script: string, searchPath: string[]): string | undefined {
+  const head = headOf(script);
+  // pip writes the interpreter on the second line when its path is long.
+  const [, named = '', byEnv] =
+    /^'''exec' ["']?([^"'\n]+?)["']? "\$0"/m.exec(head) ?? /^#! *(\S+)(?: +(?:-\S+ +)*([\w.-]+))?/.exec(head) ?? [];
+  const runs =
+    basename(named) === 'env' && byEnv ? searchPath.map((bin) => join(bin, byEnv)).find(isExecutable) : named;
+  return runs && isFile(runs) ? runs : undefined;
+}
+
+export function isExecutable(path: string): boolean {
+  const stats = statOf(path);
+  // Some disks mark every file as executable.
+  return stats?.isFile() === true && (stats.mode & 0o111) !== 0 && /^(#!|.ELF|[\xca\xcf])/.test(headOf(path));
 }
 
 export function isBinary(file: string): boolean {

@@ -6,7 +6,7 @@ export type Mount = { path: string } /** `source` is shown at `path`, and is tha
   /** With `siblings`, a system that cannot mount also opens the files whose names begin with this one's. */
   | { kind: 'write'; source?: string; siblings?: boolean }
   /** Writable, but the writes go to `upper`, or without it are thrown away. */
-  | { kind: 'overlay'; upper?: string; work?: string }
+  | { kind: 'overlay'; source?: string; upper?: string; work?: string }
   /** Read-only, and no socket in it can be connected to. `emptyLayer` is any empty folder. */
   | { kind: 'sealed'; emptyLayer: string }
   /** An empty folder in memory. */

@@ -1,10 +1,12 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { resolved } from './hidden.ts';
+import { statOf } from './paths.ts';
 import type { Mount } from './policy.ts';
 
-const programFolders = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /nix/store /gnu/store /home/linuxbrew/.linuxbrew
+export const programFolders: string[] =
+  `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /nix/store /gnu/store /home/linuxbrew/.linuxbrew
   /var/cache/fontconfig /var/lib/ghostscript /var/lib/texmf /var/lib/libreoffice /var/lib/aspell /var/lib/xml-core
   /var/lib/ca-certificates`.split(/\s+/);
 
@@ -41,7 +43,7 @@ export function systemView(): Mount[] {
     return [{ kind: 'read', path: '/' }, ...personal.map((path): Mount => ({ kind: 'hidden', path, isFolder: true }))];
   }
   const inEtc = readdirSync('/etc').filter((name) => settings.test(name));
-  const shown = [...programFolders, ...inEtc.map((name) => join('/etc', name)), ...certificates].filter(existsSync);
+  const shown = [...programFolders, ...inEtc.map((name) => join('/etc', name)), ...certificates].filter(statOf);
   // A link to a folder stays one, so that real paths are the same inside.
   const isFolderLink = (path: string): boolean => lstatSync(path).isSymbolicLink() && statSync(path).isDirectory();
   return [

@@ -13,7 +13,9 @@ async function tcpTable(pid: number | 'self'): Promise<Row[]> {
   // The second is missing where IPv6 is switched off.
   const tables = await Promise.all([
     readFile(`/proc/${pid}/net/tcp`, 'latin1'),
-    readFile(`/proc/${pid}/net/tcp6`, 'latin1').catch(() => ''),
+    readFile(`/proc/${pid}/net/tcp6`, 'latin1').catch((error) =>
+      error.code === 'ENOENT' ? '' : Promise.reject(error),
+    ),
   ]);
   return Array.from(tables.join('').matchAll(/: \w+:(\w{4}) \w+:(\w{4}) (\w\w) /g), ([, local, remote, state]) => ({
     localPort: Number(`0x${local}`),

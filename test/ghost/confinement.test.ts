@@ -46,7 +46,13 @@ describe.each([
     'no_overlay',
     () => startedWith(withoutOverlays, () => stage.dryRun('echo 1 > file')),
   ],
-])('%s', (_, confinement, reason, start) => {
+])('%s', (_, confinement, reason, begin) => {
+  async function start() {
+    const run = await begin();
+    await run.call('PUT', '/allowed', { paths: [join(home, 'other')] });
+    return run;
+  }
+
   test('keeps every write from the disk, and reports those outside', async () => {
     const run = await start();
     expect([run.confinement, run.fallback?.reason]).toEqual([confinement, reason]);
@@ -117,12 +123,12 @@ test('overlapping commands share one mount, which the next after a pause renews'
   expect(await run.shell('cat replaced later')).toBe('new\nnew\n');
 });
 
-test('a background process lasts until an apply ends it, and a reader that leaves ends its command', async () => {
+test('a background process lasts until a discard ends it, and a reader that leaves ends its command', async () => {
   const run = await stage.dryRun();
   expect(await run.shell('echo x > file; setsid sleep 600 & echo $! > /tmp/pid; echo started')).toBe('started\n');
   await run.shell('kill -0 $(cat /tmp/pid)');
   expect((await run.call('GET')).busy).toBe(true);
-  await run.apply();
+  await run.call('POST', '/discard', { ends: true });
   expect((await run.call('GET')).busy).toBe(false);
 
   const leaving = new AbortController();
@@ -154,6 +160,7 @@ test('a mount in the folder gets a copy, and one elsewhere in the home is no obs
   await run.shell('echo 1 > disk/file');
   expect((await run.apply()).applied).toEqual(['disk/file']);
   const beside = await nested.dryRun();
+  await beside.call('PUT', '/allowed', { paths: [run.root] });
   expect([beside.confinement, await beside.shell('cat ~/mounted/disk/file')]).toEqual(['overlay', '1\n']);
 });
 

@@ -89,11 +89,12 @@ describe('the command line', () => {
   test("changes the project's dry run from a subfolder, and hides a path from then on", async () => {
     const run = await stage.dryRun('mkdir src; touch .env; echo marker > ../notes');
     const on = (...words) => stage.ghost(`${run.root}/src`, ['on', ...words]);
-    await run.shell('sleep 600 >/dev/null 2>&1 &');
+    await on('--show', '../../notes');
+    expect(await run.shell('cat ../notes; sleep 600 >/dev/null 2>&1 &')).toBe('marker\n');
     expect((await on('--hide', 'typo')).stderr).toContain('no typo to hide');
     expect((await on('--hide', '../.env')).stderr).toContain('sees all of its own folder');
-    expect((await on('--hide', '../../notes', '--json')).json.id).toBe(run.id);
-    expect(await run.shell('cat ../notes')).toBe('');
+    expect((await on('--hide', '../../notes', '--yes', '--json')).json.id).toBe(run.id);
+    expect((await run.run('cat ../notes')).stdout).toBe('');
   });
 
   test("verifies with the real folder's command, once that exact one is approved", async () => {

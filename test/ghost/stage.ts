@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { chownSync, cpSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -72,6 +72,11 @@ export async function openStage({ env: moreEnv = () => ({}), before = '', under 
     cliPath,
     exec,
     shell,
+    /** Like `exec`, for a program that the test talks to. */
+    spawn(words, { cwd = home, env: more = {} } = {}) {
+      const [program, ...args] = [...asUser, ...words];
+      return spawn(program, args, { cwd, env: offlineEnv({ ...env, ...more }) });
+    },
     service: await start(),
     async restart(signal) {
       await stage.service.stop(signal);
@@ -123,7 +128,7 @@ export function dryRunOf(stage, started) {
     async apply(paths) {
       const chosen = (await changes()).filter(({ path }) => !paths || paths.includes(path));
       if (chosen.length === 0) return { applied: [], merged: [], conflicts: [] };
-      return call('POST', '/apply', { changes: chosen.map(({ id }) => ({ id })), confirmHighRisk: true });
+      return call('POST', '/apply', { changes: chosen.map(({ id }) => ({ id })), confirmHighRisk: true, ends: true });
     },
   };
 }

@@ -7,6 +7,7 @@ import { contextOf } from '../context.ts';
 import { find, locate, rootToSwitchOn } from '../ghost/find.ts';
 import { apply, diff, discard, off, verify } from '../ghost/review.ts';
 import { runInside } from '../ghost/run.ts';
+import { askingFirst, mindingCommands } from '../ghost/running.ts';
 import { counted, describeRun } from '../ghost/words.ts';
 import { repeatable } from '../values.ts';
 import { entryAddress, openBrowser } from './service.ts';
@@ -18,6 +19,8 @@ interface OnFlags {
   allowKey?: string[];
   allowNothing?: boolean;
   hide?: string[];
+  show?: string[];
+  yes?: boolean;
 }
 
 export function addGhostCommands(program: Command): void {
@@ -31,10 +34,12 @@ export function addGhostCommands(program: Command): void {
     .description('begin a dry run, or change what one may do')
     .option('--allow-host <host>', 'reach this host through the proxy, such as *.example.com', repeatable)
     .option('--allow-key <NAME>', 'keep this variable although it looks like a key', repeatable)
-    .option('--allow-nothing', 'take back the hosts and keys allowed so far')
+    .option('--allow-nothing', 'take back the hosts, keys and paths allowed so far')
+    .option('--show <path>', 'let commands read this private file or folder', repeatable)
     .option('--hide <path>', 'hide this file or folder outside the project too', repeatable)
     .option('--copy', 'use a full copy instead of an overlay')
     .option('--unconfined', 'where nothing can confine, accept a copy with no confinement')
+    .option('--yes', 'do not ask before ending running commands')
     .action((flags: OnFlags, command: Command) => switchOn(command, flags));
   ghost
     .command('run')
@@ -71,12 +76,15 @@ export function addGhostCommands(program: Command): void {
     .argument('[paths...]', 'files or folders (default: every change)')
     .option('--yes', 'do not ask, even for a high risk')
     .option('--reviewed <id>', 'also apply this change to a file that you edited first, as "diff" names it', repeatable)
-    .action(async (paths: string[], flags, command: Command) => apply(await find(command), paths, flags));
+    .action(async (paths: string[], flags, command: Command) =>
+      apply(mindingCommands(await find(command), flags), paths, flags),
+    );
   ghost
     .command('undo')
     .description('take back the latest apply')
-    .action(async (_flags, command: Command) => {
-      const { context, call } = await find(command);
+    .option('--yes', 'do not ask before ending running commands')
+    .action(async (flags, command: Command) => {
+      const { context, call } = mindingCommands(await find(command), flags);
       const outcome = await call<UndoOutcome>('POST', '/undo');
       context.print(outcome, `Took back ${counted(outcome.restored.length)}.`);
     });
@@ -84,13 +92,14 @@ export function addGhostCommands(program: Command): void {
     .command('discard')
     .description('drop every change, and go on from the real folder')
     .option('--yes', 'do not ask')
-    .action(async (flags, command: Command) => discard(await find(command), flags));
+    .action(async (flags, command: Command) => discard(mindingCommands(await find(command), flags), flags));
   ghost
     .command('off')
     .description('end the dry run')
     .option('--keep', 'keep its changes for later')
     .addOption(new Option('--discard', 'drop its changes').conflicts('keep'))
-    .action(async (flags, command: Command) => off(await find(command), flags));
+    .option('--yes', 'do not ask before ending running commands')
+    .action(async (flags, command: Command) => off(mindingCommands(await find(command), flags), flags));
   ghost
     .command('ui')
     .description('review the changes in a browser')
@@ -107,8 +116,10 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
   const { root, id } = command.optsWithGlobals<{ root?: string; id?: string }>();
   const missing = flags.hide?.find((path) => !existsSync(path));
   if (missing !== undefined) throw new Error(`There is no ${missing} to hide.`);
+  const absent = flags.show?.find((path) => !existsSync(path));
+  if (absent !== undefined) throw new Error(`There is no ${absent} to show.`);
   const context = contextOf(command);
-  const api = await context.service();
+  const api = askingFirst(await context.service(), context, flags);
   const chosen = id ? (await find(command)).run : undefined;
   const request: StartRequest = {
     root: chosen?.root ?? (root ? resolve(root) : await rootToSwitchOn(api)),
@@ -119,13 +130,14 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
     hide: flags.hide?.map((path) => resolve(path)),
   };
   let run = await api<DryRun>('POST', '/ghost', request);
-  const { allowHost = [], allowKey = [], allowNothing } = flags;
-  const asked = { hosts: allowHost, keys: allowKey };
+  const { allowHost = [], allowKey = [], show = [], allowNothing } = flags;
+  const asked = { hosts: allowHost, keys: allowKey, paths: show.map((path) => resolve(path)) };
   const path = `/ghost/${run.id}/allowed`;
   if (allowNothing) run = await api<DryRun>('PUT', path, asked);
-  else if (allowHost.length + allowKey.length > 0) run = await api<DryRun>('PATCH', path, { add: asked });
+  else if (allowHost.length + allowKey.length + show.length > 0) run = await api<DryRun>('PATCH', path, { add: asked });
+  const later = show.length > 0 && run.busy ? 'Commands will see that once all that is running has ended.\n' : '';
   context.print(
     run,
-    `${describeRun(run)}\n\nOnly what you start with "sharelet ghost run -- COMMAND" is in the dry run.`,
+    `${describeRun(run)}\n\n${later}Only what you start with "sharelet ghost run -- COMMAND" is in the dry run.`,
   );
 }

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { isInside } from '../../core/is-inside.ts';
@@ -46,10 +46,11 @@ export async function find(command: Command): Promise<Found> {
 }
 
 function realFolder(given: string): string {
-  if (!existsSync(given)) return resolve(given);
+  if (!statSync(given, { throwIfNoEntry: false })) return resolve(given);
   try {
     return realpathSync.native(given);
-  } catch {
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
     // An apply or an undo can remove the folder that it was typed in.
     throw new Error('The current folder has been deleted. Change to the project with cd, and try again.');
   }

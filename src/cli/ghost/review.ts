@@ -127,7 +127,7 @@ export async function off(
 ): Promise<void> {
   const shown = discard && run.undoable && process.stdin.isTTY ? await askAboutUndo(context, run.undoable, call) : {};
   const outcome = await call<{ kept: boolean }>('POST', '/off', { keep, discard, ...shown }).catch((error) => {
-    if (!(error instanceof Refusal) || error.code !== 'confirmation_required') throw error;
+    if (!(error instanceof Refusal) || error.details.data?.changes === undefined) throw error;
     const count = counted(Number(error.details.data?.changes));
     throw new Refusal(
       error.code,

@@ -6,11 +6,15 @@ import type { ReadableStream } from 'node:stream/web';
 import { isInside } from '../../core/is-inside.ts';
 import type { ServiceRecord } from '../../core/service-record.ts';
 import { Refusal } from '../../protocol/errors.ts';
-import type { CommandEvent, CommandInput, CommandRequest, TerminalSize } from '../../protocol/ghost.ts';
+import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../../protocol/ghost.ts';
 import { findRecord } from '../connection.ts';
+import { isShell, Keyboard } from './ended.ts';
 import type { Found } from './find.ts';
 
-const BROKEN_PIPE = 141;
+const [KILLED, BROKEN_PIPE] = [137, 141];
+const STOPPED = 'The service stopped, and the command with it. Its changes so far are kept.';
+const INTERRUPTED =
+  "The dry run's commands were ended: by an apply, undo, discard, off or pause, a change of what it sees, or the service stopping.";
 
 /** Runs a command in the dry run as if it ran here: same input, output, terminal, signals and exit code. */
 export async function runInside({ context, run, call }: Found, command: string[]): Promise<number> {
@@ -33,6 +37,9 @@ export async function runInside({ context, run, call }: Found, command: string[]
   });
   if (!response.ok) throw Refusal.fromBody(await response.json());
 
+  const keyboard = new Keyboard();
+  let hasEnded = false;
+
   async function relayInput(id: string): Promise<void> {
     // It fails only once the command has ended.
     const send = (input: CommandInput): Promise<unknown> => call('POST', `/commands/${id}`, input).catch(() => {});
@@ -46,18 +53,22 @@ export async function runInside({ context, run, call }: Found, command: string[]
       spawnSync('stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });
       stdout.on('resize', () => send({ resize: size() }));
     }
-    for await (const chunk of stdin) await send({ stdin: chunk.toString('base64') });
+    for await (const chunk of stdin) {
+      keyboard.heard(chunk);
+      if (!hasEnded) await send({ stdin: chunk.toString('base64') });
+    }
     await send({ end: true });
   }
 
   // With a terminal these are our own, and wait until it ends lines as usual again.
   const notices: Buffer[] = [];
   stdout.on('error', () => process.exit(BROKEN_PIPE));
+  let end: CommandExit | undefined;
   try {
     for await (const line of createInterface({ input: Readable.fromWeb(response.body as ReadableStream) })) {
       const event: CommandEvent = JSON.parse(line);
-      if ('exit' in event) return event.exit;
-      if ('started' in event) relayInput(event.started).catch(() => {});
+      if ('exit' in event) end = event;
+      else if ('started' in event) relayInput(event.started).catch(() => {});
       else if (hasTerminal && 'stderr' in event) notices.push(Buffer.from(event.stderr, 'base64'));
       else {
         const [output, text] = 'stdout' in event ? [stdout, event.stdout] : [stderr, event.stderr];
@@ -66,10 +77,19 @@ export async function runInside({ context, run, call }: Found, command: string[]
     }
   } catch {
     // The connection broke, which is said below.
-  } finally {
-    if (hasTerminal) stdin.setRawMode(false);
-    for (const notice of notices) stderr.write(notice);
-    stdin.destroy();
   }
-  throw new Error('The service stopped, and the command with it. Its changes so far are kept.');
+  hasEnded = true;
+  const wasShell = hasTerminal && isShell(command);
+  const wasKilled = wasShell && end?.exit === KILLED ? 'The shell was killed.' : undefined;
+  const cause = !end ? STOPPED : end.interrupted ? INTERRUPTED : wasKilled;
+  if (hasTerminal) {
+    if (cause) await keyboard.warn(cause);
+    stdin.setRawMode(false);
+  }
+  for (const notice of notices) stderr.write(notice);
+  stdin.destroy();
+  if (!end) throw new Error(STOPPED);
+  if (cause && !hasTerminal) stderr.write(`sharelet: ${cause}\n`);
+  if (!cause && wasShell) stderr.write('You have left the dry run. From here on, commands change your real files.\n');
+  return end.exit;
 }

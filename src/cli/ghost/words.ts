@@ -48,6 +48,8 @@ export function describeRun(run: DryRun, changes?: number): string {
     ['Kept in', run.keptAt],
     ['Network', run.confinement === 'unconfined' ? undefined : allowed.hosts.join(', ') || 'none'],
     ['Keys', allowed.keys.join(', ')],
+    ...(allowed.paths ?? []).map((path) => ['Shown', path]),
+    ...(run.running ?? []).map((line) => ['Running', line]),
     ['Tests', verdict && `${verdict.outcome.replace('_', ' ')}: ${verdict.command}`],
     ['Can undo', run.undoable && `the apply of ${counted(run.undoable.changes)}`],
     ['Half done', run.undoable?.partial && 'that apply or its undo was cut short: apply the rest, or undo'],

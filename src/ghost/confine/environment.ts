@@ -13,6 +13,8 @@ export interface Surroundings {
   proxyPort: number;
   /** Where the home folder cannot be written, caches move to the temp folder. */
   isHomeWritable: boolean;
+  /** Takes the place of the user's, where that cannot be read. */
+  gitSettings?: string;
 }
 
 /** Leaves out whatever looks like a key, unless the owner has allowed it by name. */
@@ -29,11 +31,13 @@ function isKey(name: string, value: string): boolean {
   return (name !== 'PWD' && mentionsCredential(name)) || passwordInAddress.test(value);
 }
 
-export function environmentInside({ temp, proxyPort, isHomeWritable }: Surroundings): Record<string, string> {
+export function environmentInside(surroundings: Surroundings): Record<string, string> {
+  const { temp, proxyPort, isHomeWritable } = surroundings;
   return {
     SHARELET_DRY_RUN: '1',
     TMPDIR: temp,
     ...proxyVariables(proxyPort, 'localhost,127.0.0.1,::1'),
+    ...(surroundings.gitSettings && { GIT_CONFIG_GLOBAL: surroundings.gitSettings }),
     ...(!isHomeWritable && { XDG_CACHE_HOME: `${temp}/.cache`, npm_config_cache: `${temp}/.npm` }),
   };
 }

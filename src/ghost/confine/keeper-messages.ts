@@ -18,5 +18,6 @@ export type FromKeeper =
   /** `isIdle`: no process is left. Otherwise `idle` follows when that is so. */
   | { is: 'exit'; id: string; code: number; isIdle: boolean }
   | { is: 'idle' }
+  | { is: 'background'; commands: string[] }
   /** A connection to the proxy, as the stream of this name. */
   | { is: 'connection'; stream: string };

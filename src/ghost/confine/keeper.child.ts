@@ -1,16 +1,18 @@
 /** Runs inside the confinement and starts every command there, so that overlapping ones share one mount. */
-import { readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { Channel } from './channel.ts';
 import { type KeptCommand, startCommand } from './keeper-command.ts';
 import type { FromKeeper, Launch, ToKeeper } from './keeper-messages.ts';
+import { backgroundCommands, familyOf, otherProcesses } from './keeper-processes.ts';
+import { withMarkedPrompt } from './prompt.ts';
 
 const [scratch, proxyPort, processes] = process.argv.slice(2) as [string, string, 'namespace' | 'groups'];
 const commands = new Map<string, KeptCommand>();
 const groups = new Set<number>();
 let watch: NodeJS.Timeout | undefined;
 let connections = 0;
+let reported = '';
 
 // A command that ends every `node` must not end this one.
 process.title = 'sharelet-keeper';
@@ -18,7 +20,7 @@ process.title = 'sharelet-keeper';
 const channel = new Channel<FromKeeper, ToKeeper>(process.stdin, process.stdout, (message) => {
   if ('run' in message) void run(message.run);
   else if ('resize' in message) commands.get(message.id)?.resize(message.resize);
-  else signalGroup(commands.get(message.id)?.group, message.signal);
+  else signalCommand(commands.get(message.id)?.group, message.signal);
 });
 
 async function run(launch: Launch): Promise<void> {
@@ -27,7 +29,7 @@ async function run(launch: Launch): Promise<void> {
   const lanes = [0, 1, 2].map((number) => channel.stream(`${id}.${number}`));
   let code = 126;
   try {
-    const command = startCommand(launch, scratch, lanes);
+    const command = startCommand(withMarkedPrompt(launch, scratch), scratch, lanes);
     commands.set(id, command);
     if (command.group) groups.add(command.group);
     code = await command.exited;
@@ -36,10 +38,12 @@ async function run(launch: Launch): Promise<void> {
   }
   commands.delete(id);
   const isIdleNow = isIdle();
+  reportBackground();
   channel.send({ is: 'exit', id, code, isIdle: isIdleNow });
   if (isIdleNow || commands.size > 0) return;
   clearInterval(watch);
   watch = setInterval(() => {
+    reportBackground();
     if (!isIdle()) return;
     clearInterval(watch);
     channel.send({ is: 'idle' });
@@ -50,17 +54,21 @@ function isIdle(): boolean {
   for (const group of groups) if (!signalGroup(group, 0)) groups.delete(group);
   if (commands.size > 0) return false;
   if (processes === 'groups') return groups.size === 0;
-  const others = readdirSync('/proc').filter((name) => Number(name) > 1 && Number(name) !== process.pid);
   // One that has just gone may have left a child that the listing missed, so it counts until the next look.
-  return others.every(isZombie);
+  return otherProcesses().every((each) => each?.isZombie);
 }
 
-function isZombie(pid: string): boolean {
-  try {
-    return /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
+/** A kill also takes what the command has started in groups of their own, as test runners do. */
+function signalCommand(group: number | undefined, signal: NodeJS.Signals): void {
+  const family = group && signal === 'SIGKILL' && processes === 'namespace' ? familyOf(group) : [];
+  for (const each of [group, ...family]) signalGroup(each, signal);
+}
+
+/** Tells what is left in the background whenever that changes, so that the owner can be asked before it is ended. */
+function reportBackground(): void {
+  const left = processes === 'namespace' ? backgroundCommands() : [];
+  if (left.join('\0') !== reported) channel.send({ is: 'background', commands: left });
+  reported = left.join('\0');
 }
 
 function signalGroup(group: number | undefined, signal: NodeJS.Signals | 0): boolean {

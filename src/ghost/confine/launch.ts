@@ -1,23 +1,25 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { builtPath } from '../../core/install.ts';
-import type { Confinement } from '../../protocol/ghost.ts';
+import { isWithin, resolved } from '../../sandbox/hidden.ts';
+import { textOf } from '../../sandbox/installs.ts';
+import { isFolder, realHome } from '../../sandbox/paths.ts';
+import { homeFolders } from '../../sandbox/personal.ts';
 import type { Mount, Policy } from '../../sandbox/policy.ts';
 import { startConfined } from '../../sandbox/start.ts';
 import type { Surroundings } from './environment.ts';
 import { initCommand, writeInit } from './init.ts';
-import { type View, type ViewOptions, viewOfSystem } from './view.ts';
-
-export interface LaunchOptions extends ViewOptions {
-  confinement: Confinement;
-}
+import { gitFiles } from './settings-files.ts';
+import { type View, type ViewOptions, viewOf } from './view.ts';
 
 /** The keeper's process, with how things look from inside it. */
 export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'mounts'> {
   child: ChildProcess;
   /** Where commands find the dry run's folder. */
   rootInside: string;
+  /** Whether a real path is out of view, and the owner may want to show it. */
+  isPrivate(path: string): boolean;
   /** Ends all that runs inside. `child` exits only after that, and after the unmount. */
   kill(): void;
 }
@@ -29,17 +31,14 @@ const KEEPER = 'children/keeper.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
 
-export function launchKeeper(options: LaunchOptions): Promise<Launched> {
+export function launchKeeper(options: ViewOptions): Promise<Launched> {
   return options.confinement === 'overlay' || options.confinement === 'copy' ? withMounts(options) : inPlace(options);
 }
 
-async function withMounts(options: LaunchOptions): Promise<Launched> {
-  const { root, places, confinement, hasOverlays } = options;
-  const { mounts, ...view } = viewOfSystem(options);
+async function withMounts(options: ViewOptions): Promise<Launched> {
+  const { root, places, visibility, hasOverlays } = options;
+  const { mounts, ...view } = viewOf(options);
   mounts.push(
-    confinement === 'overlay'
-      ? { kind: 'overlay', path: root, upper: places.upper, work: places.work }
-      : { kind: 'write', path: root, source: places.copy },
     { kind: 'read', path: INIT, source: writeInit(places.outside) },
     { kind: 'read', path: NODE, source: process.execPath },
     // Conda's and Homebrew's Node find their libraries relative to the program.
@@ -51,12 +50,16 @@ async function withMounts(options: LaunchOptions): Promise<Launched> {
     { mounts, cwd: '/', env: keeperVariables(), unixSockets: hasOverlays, isInit: true },
     [...initCommand(INIT), NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
   );
-  return { child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays, kill: () => signal('SIGKILL') };
+  return {
+    ...{ child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays },
+    isPrivate: (path) => visibility.isWorthShowing(path),
+    kill: () => signal('SIGKILL'),
+  };
 }
 
 /** Nothing is mounted here, so commands work in the copy at its own path. */
-async function inPlace(options: LaunchOptions): Promise<Launched> {
-  const { places, confinement } = options;
+async function inPlace(options: ViewOptions): Promise<Launched> {
+  const { places, confinement, visibility } = options;
   const scratch = join(places.temp, '.sharelet');
   mkdirSync(scratch, { recursive: true });
   // The loopback is the host's own, so the proxy takes any free port.
@@ -72,15 +75,41 @@ async function inPlace(options: LaunchOptions): Promise<Launched> {
     rootInside: places.copy,
     temp: places.temp,
     isHomeWritable: confinement === 'unconfined',
+    gitSettings: confinement === 'clone' ? gitSettingsIn(scratch, options) : undefined,
+    isPrivate: (path) => confinement === 'clone' && visibility.isWorthShowing(path),
     kill: () => child.stdin?.destroy(),
   };
 }
 
-/** For macOS, where many programs write to /tmp whatever TMPDIR says. */
-export function clonePolicy({ root, places, hidden }: Pick<LaunchOptions, 'root' | 'places' | 'hidden'>): Policy {
+/** Nothing can stand in for a file on macOS, and git gives up on settings that it may not read. */
+function gitSettingsIn(scratch: string, { visibility }: ViewOptions): string {
+  const file = join(scratch, 'gitconfig');
+  const configs = resolved(gitFiles.map((name) => join(realHome(), name))).map((path) => visibility.files.get(path));
+  rmSync(file, { force: true });
+  writeFileSync(file, configs.join('\n').replace(/^[ \t]*path *=.*/gim, ''), { encoding: 'latin1', flag: 'wx' });
+  return file;
+}
+
+/** For macOS, where many programs write to /tmp whatever TMPDIR says. A file of settings is open only if it is clean. */
+export function clonePolicy({ root, places, visibility }: Pick<ViewOptions, 'root' | 'places' | 'visibility'>): Policy {
+  const areas = [...visibility.areas.keys()];
+  const files = [...visibility.files].map(([path, text]) => ({ path, isClean: text === textOf(path, 'latin1') }));
+  const open = [
+    ...areas.filter((path) => visibility.shows(path)),
+    builtPath(),
+    builtPath('../package.json'),
+    process.execPath,
+  ];
+  const closed = areas.filter((path) => !visibility.shows(path));
+  const inCopy = closed.filter((path) => isWithin(path, root)).map((path) => join(places.copy, relative(root, path)));
   const mounts: Mount[] = [
-    ...['/', root, ...hidden.except].map((path): Mount => ({ kind: 'read', path })),
-    ...hidden.paths.map((path): Mount => ({ kind: 'hidden', path, isFolder: statSync(path).isDirectory() })),
+    ...['/', ...open].map((path): Mount => ({ kind: 'read', path })),
+    ...[...homeFolders(), ...resolved(['/Volumes']), ...visibility.credentials, ...closed, ...inCopy]
+      .filter((path) => !open.includes(path))
+      .map((path): Mount => ({ kind: 'hidden', path, isFolder: isFolder(path) })),
+    ...files.map(
+      ({ path, isClean }): Mount => (isClean ? { kind: 'read', path } : { kind: 'hidden', path, isFolder: false }),
+    ),
     ...[places.copy, places.temp, '/private/tmp'].map((path): Mount => ({ kind: 'write', path })),
   ];
   return { mounts, cwd: '/', env: keeperVariables(), unixSockets: false, ownLoopback: true };

@@ -15,12 +15,17 @@ export interface RunningCommand {
   stderr: Readable;
   /** Follows the last of its output. */
   exited: Promise<number>;
+  /** Whether it was ended together with its mount, and not by itself or its caller. */
+  wasInterrupted(): boolean;
+  /** Whether a real path is out of its view, and the owner may want to show it. */
+  isPrivate(path: string): boolean;
   /** Resolves when there is room for more. */
   send(input: CommandInput): Promise<void>;
 }
 
 const KILLED = 137;
 const PROXY_CONNECTIONS = 256;
+const NAMED_COMMANDS = 20;
 const WARM_MILLISECONDS = 2000;
 
 /** One mount, and all that runs in it. The keeper shares the commands' rights, so nothing it says is trusted. */
@@ -32,6 +37,8 @@ export class Session {
   readonly #root: string;
   readonly #channel: Channel<ToKeeper, FromKeeper>;
   readonly #exits = new Map<string, (code: number) => void>();
+  readonly #lines = new Map<string, string>();
+  #background: string[] = [];
   #proxyPort = 0;
   readonly #connections = new Set<Duplex>();
   #isEnding = false;
@@ -70,6 +77,8 @@ export class Session {
         onReady();
       } else if (message.is === 'connection') {
         this.#connect(proxy, this.#channel.stream(message.stream));
+      } else if (message.is === 'background') {
+        this.#background = message.commands.slice(0, NAMED_COMMANDS).map(String);
       } else {
         if (message.is === 'exit') this.#exits.get(message.id)?.(Number(message.code));
         if (this.#exits.size === 0 && (message.is === 'idle' || message.isIdle)) this.#rest();
@@ -84,6 +93,13 @@ export class Session {
   /** Whether no command or background process is running. */
   get isIdle(): boolean {
     return this.#isIdle;
+  }
+
+  /** The command lines of all that `end` would end. */
+  get running(): string[] {
+    if (this.#isIdle || this.#isEnding) return [];
+    const lines = [...this.#lines.values(), ...this.#background];
+    return lines.length > 0 ? lines : ['a background process'];
   }
 
   end(): Promise<void> {
@@ -108,9 +124,13 @@ export class Session {
       Duplex,
       Duplex,
     ];
+    let wasInterrupted = false;
+    this.#lines.set(id, command.join(' '));
     const exited = new Promise<number>((resolve) =>
       this.#exits.set(id, (code) => {
         this.#exits.delete(id);
+        this.#lines.delete(id);
+        wasInterrupted = this.#isEnding && code === KILLED;
         resolve(code);
       }),
     );
@@ -122,6 +142,8 @@ export class Session {
       stdout,
       stderr,
       exited,
+      wasInterrupted: () => wasInterrupted,
+      isPrivate: this.launched.isPrivate,
       send: async (given) => {
         if ('stdin' in given) await new Promise((resolve) => writeOrDrop(stdin, given.stdin, resolve));
         else if ('end' in given) stdin.end();

@@ -1,40 +1,38 @@
 import {
   accessSync,
   constants,
-  type Dirent,
+  copyFileSync,
   lstatSync,
   mkdirSync,
-  readdirSync,
   readlinkSync,
   realpathSync,
   rmSync,
-  statSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { hashOf } from '../../core/keys.ts';
-import { type Hidden, isHidden, isWithin, resolved } from '../../sandbox/hidden.ts';
+import { type Confinement, ghostLimits } from '../../protocol/ghost.ts';
+import { isWithin } from '../../sandbox/hidden.ts';
 import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
+import { entriesOf, isFolder, realHome, statOf, unlessAbsent } from '../../sandbox/paths.ts';
 import type { Mount } from '../../sandbox/policy.ts';
 import { kernelFolders } from '../../sandbox/system.ts';
 import { ancestorsOf } from '../changes/paths.ts';
 import type { Places } from '../places.ts';
-import { cleanedShellFiles } from './shell-files.ts';
+import type { Area, Visibility } from './visibility.ts';
 
-/** Made afresh inside, or left out: other drives, and where sockets gather. */
-const notShown = new Set(['/dev', '/proc', '/sys', '/run', '/tmp', '/var/tmp', '/mnt', '/media', '/boot']);
 /** These hold no live socket, so they need no overlay. */
 const frozenTypes = new Set(['squashfs', 'erofs', 'iso9660']);
-/** A mount of another type may hang or refuse an overlay, and is left out. */
+/** A mount of another type may hang or refuse an overlay, and is left out of the folder that it lies in. */
 const diskTypes = new Set(['ext2', 'ext3', 'ext4', 'xfs', 'btrfs', 'zfs', 'f2fs', 'bcachefs', 'tmpfs', 'nfs', 'nfs4']);
 
 export interface ViewOptions {
   root: string;
   places: Places;
-  hidden: Hidden;
+  visibility: Visibility;
+  confinement: Confinement;
   hasOverlays: boolean;
-  allowed: { keys: string[] };
 }
 
 export interface View {
@@ -45,93 +43,134 @@ export interface View {
 }
 
 /**
- * The mounts for all but the dry run's own folder. The system is seen through overlays,
+ * The mounts that give commands their view. Folders are seen through overlays,
  * because a socket file cannot be connected to through one, while it can through a read-only bind.
  */
-export function viewOfSystem({ root, places, hidden, hasOverlays, allowed }: ViewOptions): View {
-  const table = readMounts();
-  const [home] = resolved([homedir()]).filter((path) => path !== '/');
-  const mounts: Mount[] = [];
+export function viewOf({ root, places, visibility, confinement, hasOverlays }: ViewOptions): View {
+  const [table, home] = [readMounts(), realHome()];
+  const { areas, links, files } = visibility;
+  const mounts: Mount[] = kernelFolders();
   const thrownAway = new Map<string, string>();
-  const shellFiles = (home ? cleanedShellFiles(home, allowed.keys) : []).filter(([path]) => !isHidden(path, hidden));
-  const mountPoints = [root, ...hidden.paths, ...shellFiles.map(([path]) => path), ...(home ? [home] : [])];
-  const [emptyFolder, emptyFile] = [join(places.outside, 'empty'), join(places.outside, 'nothing')];
-  mkdirSync(emptyFolder, { recursive: true });
+  /** For each folder that commands can write to, where that is kept from one mount to the next. */
+  const kept = new Map<string, string>();
+  const at = (name: string): string => join(places.outside, name);
+  const [emptyFolder, emptyFile, ownHome] = [at('empty'), at('nothing'), at('home')];
+  rmSync(ownHome, { recursive: true, force: true });
+  for (const folder of [emptyFolder, ownHome]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(emptyFile, '');
 
-  /** A command may have left a symlink on the way to a mount point, which bubblewrap would follow. */
-  function clearWay(shownAt: string, keptAt: string): void {
-    for (const point of mountPoints.filter((path) => path !== shownAt && isWithin(path, shownAt))) {
-      const path = relative(shownAt, point);
-      const steps = [...ancestorsOf(path), path].map((step) => join(keptAt, step));
-      const obstacle = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isDirectory() === false);
-      if (obstacle) rmSync(obstacle);
-    }
+  function showWritable(path: string, source = path): void {
+    const [upper, work] = [at(`${hashOf(path)}/upper`), at(`${hashOf(path)}/work`)];
+    for (const folder of [upper, work]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const map of [thrownAway, kept]) map.set(path, upper);
+    mounts.push({ kind: 'overlay', path, source, upper, work });
   }
 
-  function showWritable(folder: string): void {
-    const [upper, work] = ['upper', 'work'].map((name) => join(places.outside, hashOf(folder), name)) as [
-      string,
-      string,
-    ];
-    for (const path of [upper, work]) mkdirSync(path, { recursive: true, mode: 0o700 });
-    clearWay(folder, upper);
-    thrownAway.set(folder, upper);
-    mounts.push({ kind: 'overlay', path: folder, upper, work });
-  }
-
-  function showFolder(folder: string): void {
+  function showFolder(folder: string, area: Area): void {
     const type = table.get(folder);
-    if (!canRead(folder)) return;
-    const isInHome = home !== undefined && isWithin(folder, home);
-    const holdsEmptyLayer = hasOverlays && !isInHome && isWithin(realpathSync(emptyFolder), folder);
+    if (!unlessAbsent(() => accessSync(folder, constants.R_OK | constants.X_OK) ?? true)) return;
+    const isWritable = area === 'tools' || (area === 'shown' && isWithin(folder, home));
+    const holdsEmptyLayer = hasOverlays && !isWritable && isWithin(realpathSync(emptyFolder), folder);
     if (mountBelow(table, folder) || holdsEmptyLayer) {
       // An overlay cannot take a folder with a mount or another of its layers in it, so the entries are shown one by one.
       mounts.push({ kind: folder === home ? 'scratch' : 'folder', path: folder });
-      for (const entry of readdirSync(folder, { withFileTypes: true })) showEntry(join(folder, entry.name), entry);
+      for (const entry of entriesOf(folder)) {
+        const path = join(folder, entry.name);
+        const itsType = table.get(path);
+        const isOnDisk = !itsType || diskTypes.has(itsType) || frozenTypes.has(itsType);
+        if (areas.has(path)) continue;
+        if (entry.isSymbolicLink()) mounts.push({ kind: 'symlink', path, target: readlinkSync(path) });
+        else if (entry.isFile()) mounts.push({ kind: 'read', path });
+        else if (entry.isDirectory() && isOnDisk) showFolder(path, area);
+      }
     } else if (!hasOverlays || (type && frozenTypes.has(type))) mounts.push({ kind: 'read', path: folder });
-    else if (isInHome) showWritable(folder);
+    else if (isWritable) showWritable(folder);
     else mounts.push({ kind: 'sealed', path: folder, emptyLayer: emptyFolder });
   }
 
-  function showEntry(path: string, entry: Dirent): void {
-    if (notShown.has(path) || path === home || path === root || hidden.paths.includes(path)) return;
-    const type = table.get(path);
-    if (entry.isSymbolicLink()) mounts.push({ kind: 'symlink', path, target: readlinkSync(path) });
-    else if (entry.isFile()) mounts.push({ kind: 'read', path });
-    else if (entry.isDirectory() && (!type || diskTypes.has(type) || frozenTypes.has(type))) showFolder(path);
+  function hide(path: string): void {
+    if (isWithin(path, root) && !guardInRoot(path)) return;
+    // Tools expect to write in some of these folders, and to read some of these files.
+    mounts.push(
+      isFolder(path) ? { kind: 'scratch', path } : { kind: 'hidden', path, isFolder: false, standIn: emptyFile },
+    );
   }
 
-  showFolder('/');
-  mounts.push(...kernelFolders());
-  for (const [shownAt, keptAt] of [
+  /** Whether the dry run still has that path. In a copy, the folders above it are then kept from being moved. */
+  function guardInRoot(path: string): boolean {
+    const way = relative(root, path);
+    const layer = confinement === 'overlay' ? places.upper : places.copy;
+    const isAsOutside = (step: string): boolean => {
+      const stats = unlessAbsent(() => lstatSync(join(layer, step)));
+      return stats ? (isFolder(join(root, step)) ? stats.isDirectory() : stats.isFile()) : confinement === 'overlay';
+    };
+    if (![...ancestorsOf(way), way].every(isAsOutside)) return false;
+    for (const step of confinement === 'overlay' ? [] : ancestorsOf(way)) {
+      if (!mounts.some((mount) => mount.path === join(root, step))) {
+        mounts.push({ kind: 'write', path: join(root, step), source: join(layer, step) });
+      }
+    }
+    return true;
+  }
+
+  /** A file in the dry run's own home folder can be replaced, as programs do to save their settings. */
+  function placeInHome(path: string): string | undefined {
+    if (visibility.around(dirname(path)) !== 'home') return undefined;
+    const place = join(ownHome, relative(home, path));
+    mkdirSync(dirname(place), { recursive: true });
+    return place;
+  }
+
+  for (const [path, source] of [
     ['/tmp', places.temp],
-    ['/var/tmp', join(places.outside, 'var-tmp')],
+    ['/var/tmp', at('var-tmp')],
   ] as const) {
-    mkdirSync(keptAt, { recursive: true });
-    clearWay(shownAt, keptAt);
-    mounts.push({ kind: 'write', path: shownAt, source: keptAt });
+    mkdirSync(source, { recursive: true });
+    kept.set(path, source);
+    mounts.push({ kind: 'write', path, source });
   }
-  if (home) showFolder(home);
-  for (const path of hidden.paths) {
-    // Tools expect to write in some of these folders, and to read some of these files.
-    const isFolder = statSync(path).isDirectory();
-    mounts.push(isFolder ? { kind: 'scratch', path } : { kind: 'hidden', path, isFolder, standIn: emptyFile });
+  for (const [path, area] of areas) {
+    if (area === 'hidden') hide(path);
+    else if (area === 'root' && confinement === 'copy') mounts.push({ kind: 'write', path, source: places.copy });
+    else if (area === 'root') mounts.push({ kind: 'overlay', path, upper: places.upper, work: places.work });
+    else if (area === 'home' && hasOverlays) showWritable(path, ownHome);
+    else if (area === 'home') mounts.push({ kind: 'read', path, source: ownHome });
+    else if (isFolder(path)) showFolder(path, area);
+    else {
+      const isSmall = area === 'shown' && (statOf(path)?.size ?? 0) <= ghostLimits.comparedBytes;
+      const place = isSmall && placeInHome(path);
+      if (place) unlessAbsent(() => copyFileSync(path, place));
+      else mounts.push({ kind: 'read', path });
+    }
   }
-  for (const [path, bytes] of shellFiles) {
-    const copy = join(places.outside, `cleaned-${hashOf(path)}`);
-    writeFileSync(copy, bytes);
-    mounts.push({ kind: 'write', path, source: copy });
+  for (const [path, text] of files) {
+    const place = placeInHome(path);
+    const source = place ?? at(`cleaned-${hashOf(path)}`);
+    writeFileSync(source, text, 'latin1');
+    if (!place) mounts.push({ kind: 'write', path, source });
   }
-  for (const folder of hidden.except) showFolder(folder);
-  return { mounts, thrownAway, mountPoints };
+  for (const [path, target] of links) mounts.push({ kind: 'symlink', path, target });
+
+  const mountPoints = mounts.map(({ path }) => path);
+  for (const [folder, keptAt] of kept) clearWay(folder, keptAt, mountPoints);
+  // Mount points are made beneath what commands write, so that none passes for a write of theirs.
+  const left = mounts.filter((mount) => {
+    const place = mount.path !== home && placeInHome(mount.path);
+    if (!place) return true;
+    if (mount.kind === 'symlink') symlinkSync(mount.target, place);
+    else if (isFolder(mount.path)) mkdirSync(place, { recursive: true });
+    else writeFileSync(place, '');
+    return mount.kind !== 'symlink';
+  });
+  return { mounts: left, thrownAway, mountPoints };
 }
 
-function canRead(folder: string): boolean {
-  try {
-    accessSync(folder, constants.R_OK | constants.X_OK);
-    return true;
-  } catch {
-    return false;
+/** A command may have left a symlink on the way to a mount point, which bubblewrap would follow. */
+function clearWay(shownAt: string, keptAt: string, mountPoints: string[]): void {
+  for (const point of mountPoints.filter((path) => path !== shownAt && isWithin(path, shownAt))) {
+    const path = relative(shownAt, point);
+    const steps = [...ancestorsOf(path), path].map((step) => join(keptAt, step));
+    const obstacle = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isDirectory() === false);
+    if (obstacle) rmSync(obstacle);
   }
 }

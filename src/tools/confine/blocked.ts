@@ -1,16 +1,13 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { isInside } from '../../core/is-inside.ts';
 import { allowanceLimits, type Blocked } from '../../protocol/confinement.ts';
+import { missing, pathsNamedIn } from '../../sandbox/complaints.ts';
 import { hiddenPaths, isHidden } from '../../sandbox/hidden.ts';
 import { codeFile, envFile, isFolder, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import { namedAs } from './survey.ts';
 import type { View } from './view.ts';
 
-const missing =
-  /ENOENT|EACCES|no such file|no files? found|not found|(not|n't) exist|(cannot|can't|could not|unable to) (find|open|access|read|load)|permission denied|not permitted|NoSuchPath|accessible|not a (valid )?(file|directory)/i;
 const unwritable = /EROFS|EBUSY|EXDEV|read-?only (file system|database)|resource busy|cross-device/i;
-const pathInText =
-  /(?<=["'`])[^"'`\n]{1,1000}(?=["'`])|(?<![\w:/.~-])(?:~?\/|[\w.-]+\/|\.(?=\w))[^\s"'`:,;()<>[\]]{1,1000}/g;
 const TEXT_CHARACTERS = 16_000;
 
 export interface Failure {
@@ -37,9 +34,7 @@ export function blockedIn(
   for (const host of hosts) note('hosts', host, true);
   for (const line of text.slice(-TEXT_CHARACTERS).split('\n')) {
     const isWrite = unwritable.test(line);
-    for (const given of isWrite || missing.test(line) ? (line.match(pathInText) ?? []) : []) {
-      if (!/[./]/.test(given) || given.includes('\0')) continue;
-      const path = realPath(resolve(cwd, given.replace(/^~\//, `${realHome()}/`).replace(/\.$/, '')));
+    for (const { given, path } of isWrite || missing.test(line) ? pathsNamedIn(line, cwd) : []) {
       const access = view.access(path);
       // A file that is not there was to be made, in a folder that is.
       const [kind, target] = statOf(path) ? [isWrite ? 'write' : 'read', path] : ['write', dirname(path)];

@@ -4,8 +4,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { builtPath } from '../../core/install.ts';
 import { isInside } from '../../core/is-inside.ts';
 import { hashOf } from '../../core/keys.ts';
-import { defaultDataDir, type Paths } from '../../core/paths.ts';
-import { credentialPlaces } from '../../sandbox/hidden.ts';
+import type { Paths } from '../../core/paths.ts';
+import { canBeHidden, credentialPlaces, dataFolders } from '../../sandbox/hidden.ts';
 import { toolchains } from '../../sandbox/installs.ts';
 import { entriesOf, envFile, isFolder, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import { systemView } from '../../sandbox/system.ts';
@@ -124,11 +124,10 @@ export class Layout {
       )
       .filter((file) => !isLent(file));
     const hidden = [
-      paths.dataDir,
+      ...dataFolders(paths.dataDir),
       paths.stateDir,
-      defaultDataDir(),
       ...credentialPlaces(),
-      ...hide,
+      ...hide.filter(canBeHidden),
       ...envFiles,
       ...this.#toHide,
     ];

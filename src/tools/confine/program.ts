@@ -5,8 +5,10 @@ import {
   editablesIn,
   headOf,
   installationOf,
+  interpreterOf,
   isBinary,
   isEnvironment,
+  isExecutable,
   sitePackagesOf,
   textOf,
 } from '../../sandbox/installs.ts';
@@ -151,12 +153,8 @@ export class Program {
 
   #addInterpreted(real: string): void {
     const head = headOf(real);
-    // pip writes the interpreter on the second line when its path is long.
-    const [, named = '', byEnv] =
-      /^'''exec' ["']?([^"'\n]+?)["']? "\$0"/m.exec(head) ?? /^#! *(\S+)(?: +(?:-\S+ +)*([\w.-]+))?/.exec(head) ?? [];
-    const runs =
-      basename(named) === 'env' && byEnv ? this.#searchPath.map((bin) => join(bin, byEnv)).find(isExecutable) : named;
-    if (runs && isFile(runs)) this.#addFile(runs, true);
+    const runs = interpreterOf(real, this.#searchPath);
+    if (runs) this.#addFile(runs, true);
     const entry = /^(?:#!.*python|'''exec')[\s\S]*?^from (\w+)[\w.]* import [\s\S]*sys\.exit/m.exec(head)?.[1];
     if (entry && basename(dirname(real)) === 'bin') this.#modules.add(entry);
     else this.#addScript(real);
@@ -314,10 +312,4 @@ export class Program {
 
 function hasManifest(folder: string): boolean {
   return ['package.json', 'pyproject.toml', 'deno.json', 'go.mod'].some((name) => isFile(join(folder, name)));
-}
-
-function isExecutable(path: string): boolean {
-  const stats = statOf(path);
-  // Some disks mark every file as executable.
-  return stats?.isFile() === true && (stats.mode & 0o111) !== 0 && /^(#!|.ELF|[\xca\xcf])/.test(headOf(path));
 }

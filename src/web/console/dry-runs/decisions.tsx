@@ -16,6 +16,7 @@ import { ConfirmDialog, Dialog } from '../parts/dialog.tsx';
 import { usePrompt } from '../parts/prompt.tsx';
 import { hrefOf } from '../route.ts';
 import { PathList } from './path.tsx';
+import { EndsCommands } from './running.tsx';
 import { canApply, requestFor, type Selection } from './selection.ts';
 import { t } from './text.ts';
 
@@ -28,9 +29,9 @@ interface Props {
 export function Decisions({ dryRun, list, selection }: Props & { selection: Signal<Selection> }): JSX.Element | null {
   const { ask, prompt } = usePrompt();
   const [outcome, setOutcome] = useState<ApplyOutcome | UndoOutcome>();
-  const { id, busy, undoable } = dryRun;
+  const { id, busy, running: ends, undoable } = dryRun;
   const chosen = list.changes.filter((change) => selection.value.has(change.id) && canApply(change));
-  const endsCommands = busy && <p class="notice warn">{t('ends_commands')}</p>;
+  const endsCommands = <EndsCommands running={ends} />;
 
   /** The same bytes can come back, and must not come back ticked. */
   function settle(result?: ApplyOutcome): void {
@@ -40,7 +41,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
 
   async function apply(): Promise<unknown> {
     const risky = chosen.filter(({ risk }) => risk === 'high');
-    const request = { changes: requestFor(selection.value, chosen), confirmHighRisk: risky.length > 0 };
+    const request = { changes: requestFor(selection.value, chosen), confirmHighRisk: risky.length > 0, ends };
     const send = async () => settle(await api<ApplyOutcome>('POST', `/ghost/${id}/apply`, request));
     if (risky.length === 0 && !busy) return send();
     return ask((close) => (
@@ -62,7 +63,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
       <ConfirmDialog
         title={t('undo.title')}
         confirmLabel={t('undo')}
-        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`, { at: undoable?.at }))}
+        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`, { at: undoable?.at, ends }))}
         onClose={close}
       >
         <p>{t('undo.about', { count: undoable?.changes ?? 0 })}</p>
@@ -76,7 +77,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
         title={t('discard.title')}
         confirmLabel={t('discard')}
         danger
-        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version }).then(() => settle())}
+        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version, ends }).then(() => settle())}
         onClose={close}
       >
         <p>{t('discard.about', { count: list.changes.length })}</p>
@@ -131,12 +132,15 @@ function Outcome({ outcome }: { outcome: ApplyOutcome | UndoOutcome }): JSX.Elem
 }
 
 /** Turning off asks what becomes of the changes. */
-export function Power({ dryRun: { id, root, scope, state, confinement, busy, undoable }, list }: Props): JSX.Element {
+export function Power({
+  dryRun: { id, root, scope, state, confinement, busy, running, undoable },
+  list,
+}: Props): JSX.Element {
   const { ask, prompt } = usePrompt();
   const count = list.changes.length;
   // A dialog keeps the list and the undo that it opened with, and drops no others.
   const shown: Shown = { version: list.version, undoAt: undoable?.at };
-  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, { ...request, ...shown });
+  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, { ...request, ...shown, ends: running });
 
   /** One that has ended gives way to a new one. */
   async function turnOn(): Promise<void> {
@@ -149,7 +153,7 @@ export function Power({ dryRun: { id, root, scope, state, confinement, busy, und
       if (!busy) return off({});
       return ask((close) => (
         <ConfirmDialog title={t('turn_off')} confirmLabel={t('turn_off')} action={() => off({})} onClose={close}>
-          <p>{t('ends_commands')}</p>
+          <EndsCommands running={running} />
         </ConfirmDialog>
       ));
     }
@@ -157,7 +161,7 @@ export function Power({ dryRun: { id, root, scope, state, confinement, busy, und
       <Dialog title={t(count > 0 ? 'off.title' : 'off.undo.title')} onClose={close}>
         {count > 0 && <p>{t('off.about', { count })}</p>}
         {undoable && <p>{t(count > 0 ? 'off.undo.too' : 'off.undo.about')}</p>}
-        {busy && <p class="notice warn">{t('ends_commands')}</p>}
+        <EndsCommands running={running} />
         <div class="row actions">
           <ActionButton class="danger" action={() => off({ discard: true }).then(() => close())}>
             {t(count > 0 ? 'off.discard' : 'off.undo.discard')}

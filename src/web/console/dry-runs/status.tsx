@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Allowed, AllowedChange, BlockedAttempt, DryRun } from '../../../protocol/ghost.ts';
+import type { Allowed, AllowedChange, BlockedAttempt, DryRun, Ending } from '../../../protocol/ghost.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
@@ -8,6 +8,7 @@ import { OneLineForm } from '../parts/one-line-form.tsx';
 import { Section } from '../parts/page-header.tsx';
 import { usePrompt } from '../parts/prompt.tsx';
 import { Path } from './path.tsx';
+import { EndsCommands } from './running.tsx';
 import { t } from './text.ts';
 
 export function StateBadges({ dryRun: { state, ended, confinement, busy } }: { dryRun: DryRun }): JSX.Element {
@@ -34,36 +35,50 @@ export function Confinement({ dryRun }: { dryRun: DryRun }): JSX.Element {
       </p>
       <AllowedList dryRun={dryRun} list="hosts" />
       <AllowedList dryRun={dryRun} list="keys" />
+      {confinement !== 'unconfined' && <AllowedList dryRun={dryRun} list="paths" />}
     </Section>
   );
 }
 
-function changeAllowed({ id }: DryRun, change: AllowedChange): Promise<unknown> {
+function changeAllowed({ id }: DryRun, change: AllowedChange & Ending): Promise<unknown> {
   return api('PATCH', `/ghost/${id}/allowed`, change);
 }
 
 function AllowedList({ dryRun, list }: { dryRun: DryRun; list: keyof Allowed }): JSX.Element {
-  const entries = dryRun.allowed[list];
+  const { ask, prompt } = usePrompt();
+  const { allowed, running } = dryRun;
+  const entries = allowed[list] ?? [];
+  // A path can have spaces and commas in it.
+  const entriesIn = (typed: string): string[] =>
+    (list === 'paths' ? [typed.trim()] : typed.split(/[\s,]+/)).filter(Boolean);
+
+  function remove(entry: string): Promise<unknown> {
+    const send = () => changeAllowed(dryRun, { remove: { [list]: [entry] }, ends: running });
+    if (list !== 'paths' || !running) return send();
+    return ask((close) => (
+      <ConfirmDialog title={t('remove')} confirmLabel={t('remove')} action={send} onClose={close}>
+        <Path path={entry} />
+        <EndsCommands running={running} />
+      </ConfirmDialog>
+    ));
+  }
+
   return (
     <div class="stack tight">
       <OneLineForm
         label={t(list)}
         hint={t(`${list}.hint`)}
         button={t('allow')}
-        save={(typed) => changeAllowed(dryRun, { add: { [list]: typed.split(/[\s,]+/).filter(Boolean) } })}
+        save={(typed) => changeAllowed(dryRun, { add: { [list]: entriesIn(typed) } })}
       />
       <div class="row">
         {entries.map((entry) => (
-          <ActionButton
-            key={entry}
-            class="small"
-            aria-label={`${t('remove')}: ${entry}`}
-            action={() => changeAllowed(dryRun, { remove: { [list]: [entry] } })}
-          >
+          <ActionButton key={entry} class="small" aria-label={`${t('remove')}: ${entry}`} action={() => remove(entry)}>
             <Path path={entry} /> ×
           </ActionButton>
         ))}
       </div>
+      {prompt}
     </div>
   );
 }
@@ -73,16 +88,17 @@ export function Blocked({ dryRun }: { dryRun: DryRun }): JSX.Element | null {
   const { blocked, allowed } = dryRun;
   if (blocked.length === 0) return null;
 
-  const allow = ({ target }: BlockedAttempt) =>
+  const listFor = ({ kind }: BlockedAttempt) => (kind === 'private' ? 'paths' : 'hosts');
+  const allow = (attempt: BlockedAttempt) =>
     ask((close) => (
       <ConfirmDialog
-        title={t('allow.title')}
+        title={t(attempt.kind === 'private' ? 'show.title' : 'allow.title')}
         confirmLabel={t('allow')}
-        action={() => changeAllowed(dryRun, { add: { hosts: [target] } })}
+        action={() => changeAllowed(dryRun, { add: { [listFor(attempt)]: [attempt.target] } })}
         onClose={close}
       >
-        <Path path={target} />
-        <p>{t('allow.about')}</p>
+        <Path path={attempt.target} />
+        <p>{t(attempt.kind === 'private' ? 'paths.hint' : 'allow.about')}</p>
       </ConfirmDialog>
     ));
 
@@ -95,7 +111,7 @@ export function Blocked({ dryRun }: { dryRun: DryRun }): JSX.Element | null {
             <span>{t(`blocked.${attempt.kind}`)}</span>
             <Path path={attempt.target} />
             {attempt.count > 1 && <span>×{formatNumber(attempt.count)}</span>}
-            {attempt.kind === 'network' && !allowed.hosts.includes(attempt.target) && (
+            {['network', 'private'].includes(attempt.kind) && !allowed[listFor(attempt)]?.includes(attempt.target) && (
               <button
                 type="button"
                 class="small"
