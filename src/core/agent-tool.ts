@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { toJSONSchema, type ZodType } from 'zod';
 import type { AgentToolDefinition } from '../protocol/agents.ts';
+import type { Refusal } from '../protocol/errors.ts';
 import type { JsonObject, JsonSchema } from '../protocol/json.ts';
 import type { Agent } from './agents.ts';
 
@@ -25,6 +26,8 @@ export interface AgentTool {
 export interface GuardedCall extends AgentCall {
   tool: Pick<AgentTool, 'name' | 'id'>;
   args: JsonObject;
+  /** For a guard that must know if the call is refused after it. */
+  onRefusal?(listener: (refusal: Refusal) => Promise<void>): void;
 }
 
 export interface OwnTool<Input> {

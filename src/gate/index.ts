@@ -31,9 +31,11 @@ export function createGate(core: Core, toolsOf: (agent: Agent) => AgentTool[]): 
     return gated.names().some((pattern) => matches(pattern, name) || (id !== undefined && matches(pattern, id)));
   }
 
-  async function approved({ agent, tool, args, signal }: GuardedCall): Promise<void> {
+  async function approved({ agent, tool, args, signal, onRefusal }: GuardedCall): Promise<void> {
     const request = { asker: agent, action: { tool: tool.name, arguments: args } };
-    await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+    const { id } = await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+    // The message could quote the arguments, which stay off the disk.
+    onRefusal?.(({ code }) => core.inbox.fail(id, `The call ended with the error ${code}.`));
   }
 
   /** A model may know one of our tools by its id, or under its client's prefix, as in `mcp__sharelet__NAME`. */

@@ -62,12 +62,18 @@ export function createAgentTools(core: Core, features: Feature[], isOff: (group:
     async call(key, request, watching) {
       const { name, only, arguments: given } = callSchema.parse(request);
       const args = given as JsonObject;
+      const listeners: ((refusal: Refusal) => Promise<void>)[] = [];
       try {
         const call = { ...watching, agent: core.agents.admit(key) };
         let tool = toolNamed(name, call.agent, only);
         refuseRounded(args);
         for (const feature of features) {
-          const waiting = feature.guardCall?.({ ...call, tool, args });
+          const waiting = feature.guardCall?.({
+            ...call,
+            tool,
+            args,
+            onRefusal: (listener) => listeners.push(listener),
+          });
           if (!waiting) continue;
           await waiting;
           // Meanwhile the agent may have been revoked, the tool held or everything paused.
@@ -77,6 +83,7 @@ export function createAgentTools(core: Core, features: Feature[], isOff: (group:
       } catch (error) {
         const refusal = asRefusal(error as Error);
         if (refusal.code === 'internal') core.log.error({ err: error, tool: name }, "an agent's call failed");
+        await Promise.allSettled(listeners.map((listener) => listener(refusal)));
         return refusal.asToolResult;
       }
     },

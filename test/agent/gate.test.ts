@@ -120,6 +120,7 @@ test('an approved call is not sent if its server was taken away meanwhile', asyn
   await service.cli('pass', 'rm', 'tally');
   await approve(service, request);
   expect([await code, tally.calls('too late')]).toEqual(['not_found', []]);
+  expect((await service.owner('GET', `/approvals/${request.id}`)).state).toBe('failed');
 });
 
 test("no agent can sign the ledger with the owner's name", async () => {

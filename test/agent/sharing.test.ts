@@ -143,6 +143,20 @@ describe('a link that asks before each run', () => {
     expect((await service.owner('GET', `/approvals/${older.id}`)).action.input).toBeUndefined();
   });
 
+  test('shows an approval as failed if its run is never sent', async () => {
+    const guest = await asking();
+    await guest.start({ text: 'holds the turn', waitFor: 'turn' });
+    await approve(service, await nextRequest(service));
+    const queued = await guest.start({ text: 'never sent' });
+    const { id } = await approve(service, await nextRequest(service));
+    await guest.finish(await guest.api('POST', `/runs/${queued.id}/cancel`));
+    tally.release('turn');
+    expect(await service.owner('GET', `/approvals/${id}`)).toMatchObject({
+      state: 'failed',
+      failure: expect.stringContaining('not sent'),
+    });
+  });
+
   test('withdraws the request when the guest cancels', async () => {
     const guest = await asking();
     const run = await guest.start({ text: 'never mind' });

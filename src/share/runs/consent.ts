@@ -13,8 +13,8 @@ type RunAction = { tool: string; link: string; input: Json; run: number };
 export interface Consent {
   /** Before the run is charged. */
   refuseIfCannotAsk(link: LinkRow, inputCharacters: number): void;
-  /** Stops the run unless the owner approves it. Never rejects. */
-  seek(run: LiveRun, seq: number, input: unknown): Promise<void>;
+  /** Stops the run unless the owner approves it. Resolves to the approval's id, and never rejects. */
+  seek(run: LiveRun, seq: number, input: unknown): Promise<string | undefined>;
 }
 
 export function createConsent(core: Core): Consent {
@@ -32,13 +32,14 @@ export function createConsent(core: Core): Consent {
       const action = { tool: link.toolId, link: link.title, input: input as Json, run: seq };
       try {
         const request = { asker: askerOf(link), action, lifeSeconds: limits.runSeconds };
-        await desk.require(request, { milliseconds: limits.runSeconds * 1000, signal });
+        return (await desk.require(request, { milliseconds: limits.runSeconds * 1000, signal })).id;
       } catch (error) {
         const refusal = error instanceof Refusal ? error : undefined;
         run.stop(refusal?.code === 'denied' || refusal?.code === 'unanswered' ? refusal.code : 'tool_unavailable');
         const approvalId = refusal?.details.data?.approvalId;
         // The next start withdraws it, if this cannot.
         if (approvalId) await desk.withdraw(approvalId as string).catch(() => {});
+        return undefined;
       }
     },
   };

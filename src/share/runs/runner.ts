@@ -162,12 +162,13 @@ export class Runner {
     const { run, files } = job;
     let isScheduled = !run.link.askEachRun;
     let ending: Ending | undefined;
+    let approvalId: string | undefined;
     try {
       await run.charged;
       core.changes.emit('runs');
       if (!isScheduled) {
         // Runs that wait for the owner hold no place, so that an approved one is not stuck behind them.
-        await consent.seek(run, job.seq, input);
+        approvalId = await consent.seek(run, job.seq, input);
         job.turn = this.#scheduler.enter(run);
         isScheduled = true;
         if (!run.stopReason) run.approve();
@@ -177,6 +178,11 @@ export class Runner {
       core.log.error({ err: error }, 'a run could not be charged');
     }
     if (isScheduled) this.#scheduler.leave(run);
+    if (approvalId && ending?.refunded) {
+      await core.inbox
+        .fail(approvalId, `The run was not sent. ${ending.error?.message}`)
+        .catch((err) => core.log.error({ err }, 'an approved run was not marked as unsent'));
+    }
     if (files)
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')
