@@ -12,7 +12,9 @@ import { planApply, someOf } from './plan.ts';
 import { HalfDone, removeStaged, type Step, takeSteps } from './writer.ts';
 
 /** What a path of the real folder now holds by our doing. */
-interface Written extends Step {
+interface Written extends Pick<Step, 'path' | 'to'> {
+  /** For a step back, the step that it takes back. */
+  undone?: Step;
   /** It holds an edit of the owner's. */
   isEdited?: boolean;
   /** As in a base. */
@@ -93,7 +95,7 @@ export async function recoverFromCrash(layer: Layer, journal: Journal): Promise<
   try {
     removeStaged(layer.real, record.steps);
     const { steps, edited } = await journal.stepsBack(record);
-    if (edited.length > 0) return;
+    if (edited.length > 0 && steps.length > 0) return;
     const check = (): Promise<void> => refuseIfDatabasesMoved(layer, record);
     await journal.takeBack(steps, { check, commit: () => rebase(layer, takenBack(record.steps)) });
   } finally {
@@ -148,8 +150,8 @@ async function refuseIfDatabasesMoved({ real }: Layer, { steps, beside = {} }: J
   }
 }
 
-function takenBack(steps: JournalStep[]): (Written & { from: Step['from'] })[] {
-  return steps.map(({ path, from, to, wasEdited }) => ({ path, from: to, to: from, isEdited: wasEdited }));
+function takenBack(steps: JournalStep[]): Written[] {
+  return steps.map((step) => ({ path: step.path, to: step.from, isEdited: step.wasEdited, undone: step }));
 }
 
 function noteWritten({ ownerEdits }: Layer, written: Written[]): void {
@@ -165,10 +167,10 @@ async function rebase(layer: Layer, written: Written[]): Promise<void> {
   await bases.atomically(async () => {
     const moved: Written[] = [];
     for (const each of written) {
-      const { path, from, to, isEdited = false, keptIn } = each;
+      const { path, to, undone, isEdited = false, keptIn } = each;
       const base = bases.get(path);
       // On the way back, only bases that the apply had moved go with it.
-      if (!base || ('from' in each && !isSame(base.entry, from)) || !isSame(await real.entry(path), to)) continue;
+      if (!base || (undone && !isSame(base.entry, undone.to)) || !isSame(await real.entry(path), to)) continue;
       await bases.take(path, real, (entry) => ({
         isUncertain: !isSame(entry, to),
         isEdited,

@@ -18,9 +18,9 @@ interface Folder {
 
 /** In place of a fingerprint: the file holds an edit of the owner's, whatever was applied to it since. */
 const EDITED = 'edited';
-/** Surveys are spaced so that they take about one part in this many of the time. */
+/** Surveys of many folders are spaced, so that they take about one part in this many of the time. */
 const SURVEY_SHARE = 20;
-const QUICK_SURVEY_MILLISECONDS = 10;
+const MANY_FOLDERS = 200;
 
 /**
  * Tells which real files the owner has changed since the dry run began. An agent may have read one before that,
@@ -135,8 +135,7 @@ export class OwnerEdits {
     }
     if (hasNews) writePrivateFile(this.places.names, JSON.stringify([...folders]));
     this.#folders = folders;
-    const took = performance.now() - start;
-    if (earlier && !hasNews && took > QUICK_SURVEY_MILLISECONDS) this.#restsUntil = start + took * SURVEY_SHARE;
+    if (folders.size >= MANY_FOLDERS) this.#restsUntil = start + (performance.now() - start) * SURVEY_SHARE;
   }
 
   #isNewer(real: Tree, path: string): boolean {
