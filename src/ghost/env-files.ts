@@ -49,10 +49,7 @@ export class EnvFiles {
       if (target && !hide.some((hidden) => isWithin(target, hidden)))
         this.#read(target, (text) => this.#learn(text, isWithin(target, root)));
     }
-    for (const file of await this.#filesIn(keptAt)) {
-      const isHidden = hide.some((hidden) => isWithin(root + file.slice(keptAt.length), hidden));
-      if (!isHidden) this.#read(file, (text) => this.#learnFromAgent(text));
-    }
+    for (const file of await this.#filesIn(keptAt)) this.#read(file, (text) => this.#learnFromAgent(text));
   }
 
   /** A diff also shows what a file held when the dry run first changed it, which neither side need have now. */
