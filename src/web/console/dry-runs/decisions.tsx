@@ -14,7 +14,6 @@ import { api } from '../live.ts';
 import { ActionButton } from '../parts/action.tsx';
 import { ConfirmDialog, Dialog } from '../parts/dialog.tsx';
 import { usePrompt } from '../parts/prompt.tsx';
-import { hrefOf } from '../route.ts';
 import { PathList } from './path.tsx';
 import { EndsCommands } from './running.tsx';
 import { canApply, requestFor, type Selection } from './selection.ts';
@@ -133,7 +132,7 @@ function Outcome({ outcome }: { outcome: ApplyOutcome | UndoOutcome }): JSX.Elem
 
 /** Turning off asks what becomes of the changes. */
 export function Power({
-  dryRun: { id, root, scope, state, confinement, busy, running, undoable },
+  dryRun: { id, root, scope, state, ended, confinement, busy, running, undoable },
   list,
 }: Props): JSX.Element {
   const { ask, prompt } = usePrompt();
@@ -141,12 +140,7 @@ export function Power({
   // A dialog keeps the list and the undo that it opened with, and drops no others.
   const shown: Shown = { version: list.version, undoAt: undoable?.at };
   const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, { ...request, ...shown, ends: running });
-
-  /** One that has ended gives way to a new one. */
-  async function turnOn(): Promise<void> {
-    const started = await api<DryRun>('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
-    location.hash = hrefOf('dry-runs', started.id);
-  }
+  const turnOn = () => api('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
 
   function turnOff(): Promise<unknown> {
     if (count === 0 && !undoable) {
@@ -176,7 +170,7 @@ export function Power({
 
   return (
     <>
-      {state === 'off' && <ActionButton action={turnOn}>{t('turn_on')}</ActionButton>}
+      {state === 'off' && !ended && <ActionButton action={turnOn}>{t('turn_on')}</ActionButton>}
       <ActionButton action={turnOff}>{t(state === 'on' ? 'turn_off' : 'remove')}</ActionButton>
       {prompt}
     </>
