@@ -3,11 +3,12 @@ import { type Desk, openDesk } from '../core/approvals/desk.ts';
 import type { Core } from '../core/core.ts';
 import type { Approval, Asker } from '../protocol/approvals.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
-import { type AskOutcome, type AskRequest, type Change, changesUnder, type StartRequest } from '../protocol/ghost.ts';
+import { type AskOutcome, type AskRequest, changesUnder, type StartRequest } from '../protocol/ghost.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
+import { type Added, filesIn, highRiskIn, regainedBy } from './entries.ts';
 import { isLoan } from './loans.ts';
 import { allowedAfter } from './requests.ts';
 
@@ -26,7 +27,6 @@ export interface Asking {
   requestsOf(run: OpenDryRun, asker: Asker): Approval[];
 }
 
-const FILES_NAMED = 200;
 const REQUESTS_LISTED = 10;
 
 export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking {
@@ -39,11 +39,12 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       name: `dry_run_${name}`,
       title: ({ root }) => `${title} ${root}`,
       async carryOut(action) {
-        const run = (await dryRuns()).all().find(({ record }) => record.id === action.dryRun);
+        const run = (await dryRuns()).all().find(({ record }) => record.id === action.dryRun && !record.ended);
         if (!run) throw new Error('Nothing was done: the dry run has ended since the request.');
         const failure = await carryOut(run, action).then(() => undefined, messageOf);
         run.record.failure = failure;
-        await run.save();
+        // What was carried out stays so, even if this cannot be saved.
+        await run.save().catch((err) => core.log.warn({ err }, 'a dry run was not saved'));
         if (failure !== undefined) throw new Error(failure);
       },
     });
@@ -90,7 +91,7 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     async (run, { hosts, keys, show }) =>
       run.allow(allowedAfter({ add: { hosts, keys, paths: show } }, run.record.allowed)),
   );
-  const start = openDesk<{ root: string; unconfined: boolean }>(core, {
+  const start = openDesk<{ root: string; unconfined: boolean } & Added>(core, {
     name: 'dry_run_start',
     title: ({ root, unconfined }) => `Run commands in ${unconfined ? 'an unconfined copy' : 'a dry run'} of ${root}`,
   });
@@ -137,8 +138,10 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     async start(request, asker, askAgain = false) {
       core.pause.refuseIfOn();
       const runs = await dryRuns();
-      const asked = { asker, action: { root: runs.rootFor(request), unconfined: request.unconfined === true } };
-      if (!isLoan(request) && !asked.action.unconfined) return runs.start(request, asker);
+      const [root, unconfined] = [runs.rootFor(request), request.unconfined === true];
+      if (!isLoan(request) && !unconfined) return runs.start(request, asker);
+      const records = runs.all(asker).map(({ record }) => record);
+      const asked = { asker, action: { root, unconfined, ...regainedBy(records, root, request.scope) } };
       if (isLoan(request) && start.latest(asked)?.state === 'denied') {
         if (!askAgain) throw new Refusal('denied', 'The owner said no. If they change their mind, call with askAgain.');
         await start.ask(asked);
@@ -152,15 +155,6 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
         .sort((a, b) => b.createdAt - a.createdAt)
         .slice(0, REQUESTS_LISTED),
   };
-}
-
-/** The first of many. Changes come by risk, so the riskiest are among them. */
-export function filesIn(changes: Change[]): string[] {
-  return changes.slice(0, FILES_NAMED).map(({ path }) => path);
-}
-
-export function highRiskIn(changes: Change[]): string[] {
-  return changes.filter(({ risk }) => risk === 'high').map(({ path }) => path);
 }
 
 function relativeTo(root: string, path: string): string {

@@ -119,6 +119,11 @@ export class OpenDryRun {
     throw new Refusal('confirmation_required', message, { data: { running } });
   }
 
+  /** What an undo would put back. */
+  undoableFiles(): string[] {
+    return this.#workspace.journal.latest()?.changes ?? [];
+  }
+
   save(occasion?: Occasion): Promise<void> {
     return this.around.records.save(this.record, occasion);
   }

@@ -10,6 +10,7 @@ import { dryRunsInHermes } from './hermes/index.ts';
 import { noteRoutes } from './notes/routes.ts';
 import { openRecords } from './records.ts';
 import { agentRoutes, ownerRoutes } from './routes.ts';
+import { marksOf } from './signing.ts';
 
 /** Dry runs: a folder whose changes are kept aside until the owner applies them. */
 export function createGhost(
@@ -32,8 +33,9 @@ export function createGhost(
       if (records.all.length > 0) await (await dryRuns()).recover();
     },
     ownerRoutes(app) {
-      ownerRoutes(app, dryRuns, records);
-      noteRoutes(app, core, dryRuns, { secrets, hermes: hermes.processes });
+      const marks = marksOf(core, dryRuns, records);
+      ownerRoutes(app, dryRuns, records, marks);
+      noteRoutes(app, core, dryRuns, { secrets, hermes: hermes.processes }, marks.notes);
     },
     agentRoutes(app) {
       agentRoutes(app, dryRuns, records, asking);

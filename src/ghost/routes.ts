@@ -2,9 +2,9 @@ import { PassThrough } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { loosensIf, loosensNothing } from '../core/loosening.ts';
+import { loosensNothing } from '../core/loosening.ts';
 import { Refusal } from '../protocol/errors.ts';
-import type { Allowed, CommandEvent, DryRun, StartRequest } from '../protocol/ghost.ts';
+import type { CommandEvent, DryRun } from '../protocol/ghost.ts';
 import type { Asking } from './asking.ts';
 import type { RunningCommand } from './confine/session.ts';
 import type { OpenDryRun } from './dry-run.ts';
@@ -24,6 +24,7 @@ import {
   undoSchema,
   verifySchema,
 } from './requests.ts';
+import type { Marks } from './signing.ts';
 
 type Load = () => Promise<DryRuns>;
 type Params = Record<'id' | 'change' | 'side' | 'command', string>;
@@ -48,7 +49,7 @@ async function viewFor(request: FastifyRequest, run: OpenDryRun): Promise<DryRun
   return { ...rest, ...(blocked.length > 0 || verdict ? await shownTo(request, run, written) : written) };
 }
 
-export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records): void {
+export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Records, marks: Marks): void {
   const run = (request: FastifyRequest): Promise<OpenDryRun> => runOf(dryRuns, request);
   /** For a request that ends the dry run's commands. What is left of its body is the request proper. */
   async function runToStop(request: FastifyRequest): Promise<OpenDryRun> {
@@ -58,29 +59,17 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
     request.body = rest;
     return found;
   }
-  const recordOf = (request: FastifyRequest) => records.all.find(({ id }) => id === paramsOf(request).id);
-  const allowsMore = (asked: Allowed | undefined, now: Allowed | undefined): boolean =>
-    (['hosts', 'keys', 'paths'] as const).some((list) => asked?.[list]?.some((each) => !now?.[list]?.includes(each)));
-  const setsMore = loosensIf((request) =>
-    allowsMore(allowedAnewSchema.safeParse(request.body).data, recordOf(request)?.allowed),
-  );
   sharedRoutes(app, dryRuns, records);
-  app.post(
-    '/ghost',
-    loosensIf(({ body }) => Boolean((body as StartRequest | null)?.unconfined)),
-    async ({ body }, { raw }) => (await withPulse(raw, (await dryRuns()).start(startSchema.parse(body)))).view(),
+  app.post('/ghost', marks.start, async ({ body }, { raw }) =>
+    (await withPulse(raw, (await dryRuns()).start(startSchema.parse(body)))).view(),
   );
-  app.put('/ghost/:id/allowed', setsMore, async (request) => {
+  app.put('/ghost/:id/allowed', marks.setAllowed, async (request) => {
     const found = await run(request);
     const { ends, ...allowed } = allowedAnewSchema.parse(request.body);
     await found.allow(allowed, ends);
     return found.view();
   });
-  const addsAny = loosensIf((request) => {
-    const now = recordOf(request)?.allowed ?? { hosts: [], keys: [] };
-    return allowsMore(allowedAfter(request.body, now), now);
-  });
-  app.patch('/ghost/:id/allowed', addsAny, async (request) => {
+  app.patch('/ghost/:id/allowed', marks.changeAllowed, async (request) => {
     const found = await run(request);
     await found.allow(allowedAfter(request.body, found.record.allowed), endingSchema.parse(request.body).ends);
     return found.view();
@@ -89,24 +78,21 @@ export function ownerRoutes(app: FastifyInstance, dryRuns: Load, records: Record
     const { change, side } = paramsOf(request);
     return (await run(request)).preview(change, z.enum(['before', 'after']).parse(side));
   });
-  app.post(
-    '/ghost/:id/verify',
-    loosensIf(({ body }) => verifySchema.safeParse(body).data?.approve !== undefined),
-    async (request, { raw }) =>
-      withPulse(raw, (await run(request)).verify(verifySchema.parse(request.body ?? {}), leavingOf(raw))),
+  app.post('/ghost/:id/verify', marks.verify, async (request, { raw }) =>
+    withPulse(raw, (await run(request)).verify(verifySchema.parse(request.body ?? {}), leavingOf(raw))),
   );
-  app.post('/ghost/:id/apply', { bodyLimit: APPLY_BODY_BYTES }, async (request, { raw }) =>
+  app.post('/ghost/:id/apply', { ...marks.apply, bodyLimit: APPLY_BODY_BYTES }, async (request, { raw }) =>
     withPulse(raw, (await runToStop(request)).apply(applySchema.parse(request.body))),
   );
-  app.post('/ghost/:id/undo', async (request) =>
+  app.post('/ghost/:id/undo', marks.undo, async (request) =>
     (await runToStop(request)).undo(undoSchema.parse(request.body ?? {}).at),
   );
-  app.post('/ghost/:id/discard', async (request) => {
+  app.post('/ghost/:id/discard', marks.discard, async (request) => {
     const found = await runToStop(request);
     await found.discard(z.strictObject({ version: z.string().optional() }).parse(request.body ?? {}).version);
     return found.view();
   });
-  app.post('/ghost/:id/off', async (request) => {
+  app.post('/ghost/:id/off', marks.off, async (request) => {
     const { version, undoAt, ...choice } = shownOffSchema.parse(request.body ?? {});
     return (await runToStop(request)).off(choice, version, undoAt);
   });

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { Core } from '../../core/core.ts';
+import type { Marked } from '../../core/loosening.ts';
 import { Refusal } from '../../protocol/errors.ts';
 import type { ModelNotes } from '../../protocol/model-notes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
@@ -14,13 +15,14 @@ export function noteRoutes(
   core: Core,
   dryRuns: () => Promise<DryRuns>,
   access: ModelAccess,
+  mark: Marked,
 ): void {
   const enabled = process.env.GHOST_RUN_AI === '1';
   const kept = new WeakMap<OpenDryRun, ModelNotes['notes']>();
   const shown = (run: OpenDryRun): ModelNotes => ({ enabled, notes: kept.get(run) ?? {} });
 
   app.get<WithId>('/ghost/:id/notes', async ({ params }) => shown((await dryRuns()).get(params.id)));
-  app.post<WithId>('/ghost/:id/notes', async ({ params }) => {
+  app.post<WithId>('/ghost/:id/notes', mark, async ({ params }) => {
     if (!enabled) throw new Refusal('forbidden', 'Model notes are off. Start Sharelet with GHOST_RUN_AI=1.');
     const run = (await dryRuns()).get(params.id);
     const { changes } = await run.changes();
