@@ -50,10 +50,10 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     });
   }
 
-  const apply = deskFor<{ files: string[]; highRisk: string[]; changes: number; paths: string[]; version: string }>(
+  const apply = deskFor<{ files: string[]; highRisk: string[]; changes: number; paths?: string[]; version: string }>(
     'apply',
     "Apply a dry run's changes to",
-    async (run, { paths, version, ends }) => {
+    async (run, { paths = [], version, ends }) => {
       run.refuseToEndUnless(ends);
       const current = await run.changes();
       if (current.version !== version)
@@ -122,7 +122,7 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     return ask(apply, {
       ...current,
       changes: changes.length,
-      paths,
+      ...(paths.length > 0 && { paths }),
       files: filesIn(changes),
       highRisk: highRiskIn(changes),
     });

@@ -52,9 +52,9 @@ export function withRules(secret: Secret, { lifeSeconds, ...rules }: Omit<Secret
   return { ...secret, ...rules, expiresAt: lifeSeconds && Date.now() + lifeSeconds * 1000 };
 }
 
-/** Who gets the value, as an entry for the owner to read. The pages have words for the two fixed answers. */
+/** Who gets the value, as an entry for the owner to read. The pages have words for the two fixed answers, which no host can spell. */
 export function reachOf({ hosts, maskOnly }: Pick<Secret, 'hosts' | 'maskOnly'>): string | string[] {
-  return maskOnly ? 'nothing' : hosts.length > 0 ? hosts : 'every command';
+  return maskOnly ? 'no one' : hosts.length > 0 ? hosts : 'every command';
 }
 
 export function loosens(before: Secret, after: Secret): boolean {
