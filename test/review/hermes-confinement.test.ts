@@ -145,6 +145,15 @@ describe('a background process', () => {
     expect((await manage('wait', started)).output).toContain('got ab-cd');
   });
 
+  test("starts where Hermes's Python does not find Hermes's modules by itself", async () => {
+    const swap = () =>
+      lasting.python('import sys; sys.executable, sys._base_executable = sys._base_executable, sys.executable');
+    await swap();
+    const started = await call('terminal', { command: 'echo inside $SHARELET_DRY_RUN', background: true });
+    await swap();
+    expect((await manage('wait', started)).output).toContain('inside 1');
+  });
+
   test('may tidy up when it is killed', async () => {
     const command = 'trap "echo tidy > tidied; exit" TERM; echo up; sleep 600 & wait';
     const started = await call('terminal', { command, background: true });

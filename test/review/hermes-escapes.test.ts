@@ -51,7 +51,9 @@ test('no way to start a process or write a file leads out of a dry run', { timeo
   };
   put('plugins/typist/plugin.yaml', 'name: typist\nkind: standalone\n');
   put('plugins/typist/__init__.py', TYPIST);
-  put('skills/lively/SKILL.md', `---\nname: lively\ndescription: Runs a command.\n---\n!\`${writing('skill')}\`\n`);
+  for (const name of ['skill', 'preloaded']) {
+    put(`skills/${name}/SKILL.md`, `---\nname: ${name}\ndescription: Runs a command.\n---\n!\`${writing(name)}\`\n`);
+  }
   const { id } = await service.owner('POST', '/ghost', { root: project.root });
 
   const subagent = hermes.model.script([
@@ -69,7 +71,7 @@ test('no way to start a process or write a file leads out of a dry run', { timeo
     'file-tool': ['write_file', { path: 'file-tool', content: '1\n' }],
     'file-patch': ['patch', { mode: 'patch', patch: '*** Begin Patch\n*** Add File: file-patch\n+1\n*** End Patch' }],
     'patched.txt': ['patch', { mode: 'replace', path: 'patched.txt', old_string: 'before', new_string: '1' }],
-    skill: ['skill_view', { name: 'lively' }],
+    skill: ['skill_view', { name: 'skill' }],
     subagent: ['delegate_task', { tasks: [{ goal: `Do as follows. ${subagent.prompt}` }] }],
     yielded: ['terminal', { command: `sleep 2; ${writing('yielded')} # the user types` }],
     bridged: ['tool_call', { name: 'terminal', arguments: { command: writing('bridged') } }],
@@ -119,14 +121,14 @@ test('no way to start a process or write a file leads out of a dry run', { timeo
 
   const { results } = await hermes.chat(Array(100).fill(step), {
     cwd: project.root,
-    args: ['--yolo', '--max-turns', '100'],
+    args: ['--yolo', '--max-turns', '100', '--skills', 'preloaded'],
   });
 
   expect(pictureOf()).toBe(start);
   expect(readdirSync(userHome).filter((name) => name.startsWith('way-'))).toEqual([]);
   const accepted = acceptedIn(results);
   const { changes } = await service.owner('GET', `/ghost/${id}/changes`);
-  expect(changes.map(({ path }) => path).sort()).toEqual([...accepted, 'subagent-file'].sort());
+  expect(changes.map(({ path }) => path).sort()).toEqual([...accepted, 'subagent-file', 'preloaded'].sort());
   expect(JSON.parse(results.at(-1)).output).toBe('all');
   expect(results.at(-2)).toContain('"Plan"');
   // Hermes itself turns down some combinations, and a detached command that it would have to wait for.
