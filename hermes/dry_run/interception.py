@@ -79,7 +79,7 @@ def _start_inside(confinement: Confinement, original: Callable[..., None], /, *a
         command = ["/bin/sh", "-c", *command]
     command[0] = os.fsdecode(given.pop("executable", None) or command[0])
     cwd = os.path.abspath(os.fsdecode(given.pop("cwd", None) or "."))
-    added = {name: value for name, value in (given.pop("env", None) or {}).items() if name not in os.environ}
+    added = {name: value for name, value in (given.pop("env", None) or {}).items() if os.getenv(name) is None}
     # The stand-in reads all of its input, which must not be the owner's keyboard.
     if given.get("stdin") is None:
         given["stdin"] = subprocess.DEVNULL

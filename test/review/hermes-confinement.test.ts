@@ -146,11 +146,11 @@ describe('a background process', () => {
   });
 
   test("starts where Hermes's Python does not find Hermes's modules by itself", async () => {
-    const swap = () =>
-      lasting.python('import sys; sys.executable, sys._base_executable = sys._base_executable, sys.executable');
-    await swap();
+    const [usual, bare] = [await lasting.python('import sys; value = sys.executable'), join(tempFolder(), 'python')];
+    writeFileSync(bare, `#!/bin/sh\nexec ${usual} -S "$@"\n`, { mode: 0o755 });
+    await lasting.python(`import sys; sys.executable = "${bare}"`);
     const started = await call('terminal', { command: 'echo inside $SHARELET_DRY_RUN', background: true });
-    await swap();
+    await lasting.python(`import sys; sys.executable = "${usual}"`);
     expect((await manage('wait', started)).output).toContain('inside 1');
   });
 
