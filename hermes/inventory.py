@@ -67,8 +67,8 @@ class Inventory:
                 attachment = profile.attachments
                 body = {"process": os.getpid(), "tools": tools, "folders": folders, "plugins": loaded}
                 # A confined copy of one of Hermes's servers must find what Hermes's own does.
-                body["shell"] = {"cwd": os.getcwd(), "path": os.environ.get("PATH", "")}
-                body["shell"]["nodePath"] = hermes("hermes_constants").with_hermes_node_path({"PATH": ""})["PATH"]
+                node_path = hermes("hermes_constants").with_hermes_node_path({"PATH": ""})["PATH"]
+                body["shell"] = {"cwd": os.getcwd(), "path": os.environ.get("PATH", ""), "nodePath": node_path}
                 profile.door.request("/hermes/inventory", body, start=False)
             except (Unavailable, Refused):
                 # It is sent again once the service is back.
