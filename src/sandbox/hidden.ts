@@ -48,10 +48,12 @@ export function dataFolders(dataDir: string): string[] {
 
 /** A symlink can lead anywhere, as `.bash_history` often does to `/dev/null`. Covering that would break every program. */
 export function canBeHidden(path: string): boolean {
-  const [real, stats] = [realPath(path), statOf(path)];
+  const stats = statOf(path);
+  if (!stats) return true;
+  const real = realPath(path);
   const isNeeded = [realHome(), '/usr/bin', '/etc', '/tmp', '/var/tmp'].some((needed) => isWithin(needed, real));
   const isKernels = /^\/(dev|proc|sys)(\/|$)/.test(real) && !real.startsWith('/dev/shm/');
-  return !isNeeded && !isKernels && (!stats || stats.isFile() || stats.isDirectory());
+  return !isNeeded && !isKernels && (stats.isFile() || stats.isDirectory());
 }
 
 /** A named profile lies inside the default one. */

@@ -5,7 +5,7 @@ import { resolved } from './hidden.ts';
 import { entriesOf, isFile, isFolder, realHome, unlessAbsent } from './paths.ts';
 
 const FIRST_PERSON = 1000;
-const FOLDERS_SEARCHED = 150;
+const [FOLDERS_LISTED, FOLDERS_CHECKED] = [25, 400];
 /** These are large, and hold what was installed. */
 const notSearched = /^(node_modules|\.git|\.?venv|lib(32|64|exec)?|include|site-packages|__pycache__|Cellar)$/;
 
@@ -43,12 +43,12 @@ export function isDataFolder(folder: string): boolean {
 
 /** The data folders of any Sharelet near the top of a folder. This finds copies too, which no service has announced. */
 export function dataFoldersIn(top: string): string[] {
-  const [folders, found] = [[top], [] as string[]];
-  for (let at = 0; at < Math.min(folders.length, FOLDERS_SEARCHED); at++) {
+  const folders = [top];
+  for (let at = 0; at < Math.min(folders.length, FOLDERS_LISTED) && folders.length < FOLDERS_CHECKED; at++) {
     const folder = folders[at] as string;
-    const below = entriesOf(folder).filter((entry) => entry.isDirectory() && !notSearched.test(entry.name));
-    if (below.some(({ name }) => name === 'service') && isDataFolder(folder)) found.push(folder);
-    else for (const { name } of below) folders.push(join(folder, name));
+    for (const entry of entriesOf(folder)) {
+      if (entry.isDirectory() && !notSearched.test(entry.name)) folders.push(join(folder, entry.name));
+    }
   }
-  return found;
+  return folders.slice(0, FOLDERS_CHECKED).filter(isDataFolder);
 }

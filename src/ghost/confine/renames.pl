@@ -57,6 +57,7 @@ sub handle {
   return if $worker;
   if (defined $worker) {
     $SIG{$_} = 'IGNORE' for qw(INT TERM HUP);
+    $SIG{CHLD} = 'DEFAULT';
     open my $turn, '<', __FILE__;
     flock $turn, $LOCK_EX;
     make_movable(@$_) for @folders;
@@ -108,14 +109,29 @@ sub make_movable {
 }
 
 # The slow part, which can fail on a full disk, comes first and changes nothing that can be seen.
+# The kernel waits for the disk after each file, so several processes share the work.
 sub copy_up {
+  my @files = files_in(@_);
+  my $shares = @files < 32 ? 1 : 16;
+  my @helpers = map {
+    my $share = $_;
+    my $helper = fork;
+    if (defined $helper && !$helper) {
+      for (my $at = $share; $at < @files; $at += $shares) {
+        my $mode = (lstat $files[$at])[2] // next;
+        chmod $mode & 07777, $files[$at] or exit 1;
+      }
+      exit 0;
+    }
+    $helper;
+  } 0 .. $shares - 1;
+  return !grep { !$_ || waitpid($_, 0) < 0 || $? } @helpers;
+}
+
+sub files_in {
   my ($path) = @_;
-  my $mode = (lstat $path)[2] // return 1;
-  return 1 if -l _;
-  my $is_folder = -d _;
-  chmod $mode & 07777, $path or return;
-  for my $name ($is_folder ? names_in($path) : ()) { copy_up("$path/$name") or return }
-  return 1;
+  lstat $path;
+  return -f _ ? $path : -d _ ? map { files_in("$path/$_") } names_in($path) : ();
 }
 
 # Each entry is moved and none is deleted, so what another process adds meanwhile is not lost.

@@ -102,11 +102,12 @@ export function programsIn(folders: string[], root: string, isShown: (real: stri
     const real = realPath(folder);
     // What the project's own links name is not for a command to choose.
     if (/^\/(usr\/)?s?bin$/.test(real) || isWithin(real, root) || isWithin(folder, root)) continue;
-    const isEnvironmentsOwn = isEnvironment(dirname(real));
+    const [isInView, isEnvironmentsOwn] = [isShown(real), isEnvironment(dirname(real))];
     if (/^(s?bin|\.bin|shims)$/.test(basename(real))) found.add(folder);
     if (isEnvironmentsOwn) addInstallation(join(real, 'python'), false);
     for (const entry of isEnvironmentsOwn ? [] : entriesOf(folder)) {
-      if (entry.isSymbolicLink() || !isShown(real)) addProgram(join(folder, entry.name), true);
+      const path = join(folder, entry.name);
+      if (!isInView || (entry.isSymbolicLink() && statOf(path) && !isShown(realPath(path)))) addProgram(path, true);
     }
   }
   // A project's dependencies can lie above it, or be linked from elsewhere.

@@ -31,12 +31,10 @@ export interface VisibilityOptions {
 
 const systemFolders = [
   ...programFolders,
-  ...`/etc /snap /nix/var/nix/profiles /var/lib/snapd/snap /var/lib/dpkg /var/lib/rpm /var/lib/pacman /var/opt`.split(
-    ' ',
-  ),
+  ...`/etc /snap /nix/var/nix/profiles /var/lib/snapd/snap /var/lib/dpkg /var/lib/rpm /var/lib/pacman`.split(' '),
 ];
 /** Where in those a service's data may be put. */
-const localFolders = ['/opt', '/usr/local', '/var/opt'];
+const localFolders = ['/opt', '/usr/local'];
 
 const isOpen = (area: Area | undefined): boolean => area !== undefined && area !== 'home' && area !== 'hidden';
 
@@ -57,8 +55,10 @@ export class Visibility {
     const hidden = hiddenPaths(dataDir, hide);
     const named = (allowed.paths ?? []).filter((path) => !obstacleToShowing(path, { root, dataDir, hide }));
     const system = systemFolders.filter(isFolder);
+    // A symlink could make a toolchain of someone's whole home folder.
     const isNarrow = (path: string): boolean =>
-      canBeHidden(path) && ![...homes, ...people].some((personal) => isWithin(personal, realPath(path)));
+      canBeHidden(path) &&
+      resolved([path]).every((real) => ![...homes, ...people].some((each) => isWithin(each, real)));
     const known = [...homes.flatMap((each) => toolFoldersOf(each, variables)), ...hidden.except].filter(isNarrow);
     const complete = resolved([...system, ...known]).filter((path) => !/\/bin$/.test(path) || path.startsWith('/usr'));
     const isShown = (real: string): boolean => complete.some((folder) => isWithin(real, folder));
