@@ -51,8 +51,9 @@ export default (async ({ quick }) => {
         await milliseconds(() => run.shell('true', true)),
       ];
       const warm = await milliseconds(() => run.shell('true', true));
-      await run.call('POST', '/off', {});
-      return { on, ready: on + first, next, warm };
+      const rename = await milliseconds(() => run.shell(`perl -e 'rename 0, "moved" or die $!'`, true));
+      await run.call('POST', '/off', { discard: true });
+      return { on, ready: on + first, next, warm, rename };
     },
     peer: () => timed(() => exec('cp', ['-a', '--reflink=auto', large, join(tempFolder(), 'copy')])),
   });
@@ -67,6 +68,7 @@ export default (async ({ quick }) => {
     { name: 'The same, until its first command has ended', ours: start.ours.ready, peer: start.peer, unit: 'ms' },
     { name: 'An empty command, with a new mount', ours: start.ours.next, unit: 'ms' },
     { name: 'An empty command, in a warm mount', ours: start.ours.warm, unit: 'ms' },
+    { name: 'Rename a folder of 100 files', ours: start.ours.rename, unit: 'ms' },
   );
 
   const change = (root: string, folders: number, applies: boolean) => async () => {

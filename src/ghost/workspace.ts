@@ -219,6 +219,7 @@ export class Workspace {
       record.root,
       await launchKeeper({ ...record, places, visibility: new Visibility({ ...record, dataDir, ownerVariables }) }),
       proxy,
+      this.#options.onChange,
     );
     this.#session = session;
     await session.ready;

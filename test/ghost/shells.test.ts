@@ -48,6 +48,7 @@ test('whatever would end a command names it and asks first', async () => {
   await run.apply();
   await run.shell('touch two; sleep 601 >/dev/null 2>&1 &');
   await terminal(run.root, `${ghost} run -- bash`).shows('mine> ');
+  await expect.poll(async () => (await run.call('GET')).running).toEqual(['bash', 'sleep 601']);
   const { changes } = await run.call('GET', '/changes');
   const refused = { code: 'confirmation_required', details: { data: { running: ['bash', 'sleep 601'] } } };
   for (const [path, body] of [

@@ -260,3 +260,23 @@ test('draws only the rows in view, and reaches the last by scrolling or filterin
   await page.goto(`${await service.entryAddress()}&to=${encodeURIComponent(`/dry-runs/${id}`)}`);
   await expect.poll(() => new URL(page.url()).hash).toBe(`#/dry-runs/${id}`);
 });
+
+test('shows a private path that a command missed, and names the commands that an action would end', async () => {
+  const notes = join(projectOf({ notes: 'mine\n' }).root, 'notes');
+  const project = await review({ a: '1\n' }, `echo 2 > a; cat '${notes}' || true`);
+  await page.getByText('1 blocked attempt').click();
+  await press(`Allow: ${notes}`);
+  await sees('Show this to commands?', dialog);
+  await press('Allow', dialog);
+  await page.getByRole('button', { name: `Remove: ${notes}` }).waitFor();
+  expect(await project.run(`cat '${notes}'; sleep 600 >/dev/null 2>&1 &`)).toBe('mine\n');
+  await expect.poll(async () => (await project.status()).running).toEqual(['sleep 600']);
+  await open('dry-runs', project.id);
+  await sees('Running');
+  await checkScreen();
+  await press('Apply');
+  await sees('sleep 600', dialog);
+  await press('Apply', dialog);
+  await sees('Applied 1 change.');
+  expect([project.read('a'), (await project.status()).busy]).toEqual(['2\n', false]);
+});

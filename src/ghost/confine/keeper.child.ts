@@ -43,7 +43,6 @@ async function run(launch: Launch): Promise<void> {
   if (isIdleNow || commands.size > 0) return;
   clearInterval(watch);
   watch = setInterval(() => {
-    reportBackground();
     if (!isIdle()) return;
     clearInterval(watch);
     channel.send({ is: 'idle' });
@@ -78,6 +77,8 @@ function signalGroup(group: number | undefined, signal: NodeJS.Signals | 0): boo
     return false;
   }
 }
+
+setInterval(reportBackground, 500);
 
 const proxy = createServer({ allowHalfOpen: true }, (socket) => {
   const stream = `proxy.${connections++}`;

@@ -47,7 +47,8 @@ export class Session {
   #keepsWarm = false;
   #resting: NodeJS.Timeout | undefined;
 
-  constructor(root: string, launched: Launched, proxy: Server) {
+  /** `onRunning` hears when a command ends, or what is left in the background changes. */
+  constructor(root: string, launched: Launched, proxy: Server, onRunning: () => void) {
     this.#root = root;
     this.launched = launched;
     const { child } = this.launched;
@@ -79,9 +80,11 @@ export class Session {
         this.#connect(proxy, this.#channel.stream(message.stream));
       } else if (message.is === 'background') {
         this.#background = message.commands.slice(0, NAMED_COMMANDS).map(String);
+        onRunning();
       } else {
         if (message.is === 'exit') this.#exits.get(message.id)?.(Number(message.code));
         if (this.#exits.size === 0 && (message.is === 'idle' || message.isIdle)) this.#rest();
+        else onRunning();
       }
     });
   }
