@@ -201,3 +201,15 @@ describe('a backup', () => {
     ]);
   });
 });
+
+test('a failure while an overlay is tried does not make the dry run a copy', async () => {
+  const outcomes = new Set();
+  for (let call = 0; call < 10; call++) {
+    const root = await stage.folder();
+    await stage.shell(`echo ${call} > fault`);
+    const started = await stage.dryRun('', { root }).catch(() => ({ confinement: 'refused' }));
+    await stage.shell('rm fault');
+    outcomes.add(started.confinement);
+  }
+  expect([...outcomes].filter((each) => each !== 'overlay')).toEqual(['refused']);
+});

@@ -109,8 +109,8 @@ function readWaiting(fd: number): Buffer {
   const buffer = Buffer.allocUnsafe(PIPE_BYTES);
   try {
     return buffer.subarray(0, readSync(fd, buffer));
-  } catch {
-    // Nothing is waiting.
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
     return Buffer.alloc(0);
   }
 }

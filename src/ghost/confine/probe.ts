@@ -17,6 +17,7 @@ export interface Choice extends Pick<DryRun, 'fallback'> {
 }
 
 const run = promisify(execFile);
+const passing = new Set(['EMFILE', 'ENFILE', 'ENOMEM', 'EAGAIN', 'ENOSPC', 'EIO']);
 const [REMADE, RENAMED] = ['.sharelet-probe', '.sharelet-probe-renamed'];
 const noRenames: DryRun['fallback'] = {
   reason: 'folder_rename',
@@ -34,6 +35,8 @@ export async function chooseConfinement(root: string, scratch: string, wantsCopy
     failureOf(trial).finally(() => removeTree(scratch)),
     wantsCopy ? ({ reason: 'asked', detail: 'A copy was asked for.' } as const) : obstacleIn(root),
   ]);
+  // A shortage passes, and must not settle for good how this dry run is confined.
+  await trial.catch((error) => (passing.has(error.code) ? Promise.reject(error) : undefined));
   if (unconfined) return unconfined;
   if (!noOverlay) {
     const obstacle = inFolder ?? ((await trial).renames ? undefined : noRenames);

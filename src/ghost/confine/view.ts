@@ -149,7 +149,10 @@ export function viewOf({ root, places, visibility, confinement, hasOverlays }: V
     writeFileSync(source, text, 'latin1');
     if (!place) mounts.push({ kind: 'write', path, source });
   }
-  for (const [path, target] of links) mounts.push({ kind: 'symlink', path, target });
+  for (const [path, target] of links) {
+    const isKernels = /^\/(dev|proc|sys)\//.test(path) || mounts.some((mount) => mount.path === path);
+    if (!isKernels) mounts.push({ kind: 'symlink', path, target });
+  }
 
   const mountPoints = mounts.map(({ path }) => path);
   for (const [folder, keptAt] of kept) clearWay(folder, keptAt, mountPoints);

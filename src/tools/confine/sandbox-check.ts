@@ -16,7 +16,10 @@ export class SandboxCheck {
   }
 
   hasOverlays(): Promise<boolean> {
-    this.#overlays ??= hasOverlays();
+    this.#overlays ??= hasOverlays().then((works) => {
+      if (!works) this.#overlays = undefined;
+      return works;
+    });
     return this.#overlays;
   }
 }
