@@ -30,7 +30,7 @@ function programs(): UserConfig {
     file,
   ]);
   return {
-    ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+    ssr: { noExternal: true, external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }) },
     build: {
       ssr: true,
       target: 'node20',

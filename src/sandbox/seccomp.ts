@@ -20,7 +20,7 @@ const FIRST_X32_CALL = 0x40000000;
 const [AF_UNIX, AF_VSOCK, SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 40, 1, 5, 0xf];
 const [EPERM, ENOSYS] = [1, 38];
 /** Offsets in `struct seccomp_data`. */
-const [CALL, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT, SIXTH_ARGUMENT] = [0, 4, 16, 24, 56];
+const [CALL, ARCH, FIRST_ARGUMENT, SECOND_ARGUMENT] = [0, 4, 16, 24];
 
 type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];
 
@@ -64,21 +64,17 @@ export function seccompFilter({ unixSockets }: { unixSockets: boolean }): Buffer
 
 export interface RenameWatch extends Pick<Processor, 'seccomp' | 'renameat' | 'renameat2'> {
   filter: Buffer;
-  /** A `renameat2` with this as its unused sixth argument is not held. */
-  pass: number;
 }
 
 /** A filter that holds each rename until its listener answers. It guards nothing, and lies on top of the one that does. */
 export function renameWatch(): RenameWatch {
   const { seccomp, rename, renameat, renameat2 } = processors[process.arch] as Processor;
-  const pass = 0x5a17e1e7;
   const filter = assemble([
     load(CALL),
-    ...[rename ?? [], renameat].flat().flatMap((call) => ifIs(call, notify)),
-    ...ifIs(renameat2, load(SIXTH_ARGUMENT), ...unlessIs(pass, notify)),
+    ...[rename ?? [], renameat, renameat2].flat().flatMap((call) => ifIs(call, notify)),
     allow,
   ]);
-  return { filter, pass, seccomp, renameat, renameat2 };
+  return { filter, seccomp, renameat, renameat2 };
 }
 
 function assemble(program: Instruction[]): Buffer {

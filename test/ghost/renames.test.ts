@@ -1,7 +1,6 @@
-import { rmSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import which from 'which';
 import { snapshot } from './operations.ts';
 import { openStage } from './stage.ts';
 
@@ -56,13 +55,16 @@ test('closed folders, odd names and times survive', async () => {
 });
 
 test('where renames cannot be watched, the dry run is a copy from the start', async () => {
-  // The filter is the argument after the program's name, and the kernel refuses an empty one.
-  stage.program(
-    'bwrap',
-    `for word; do shift; case $last in *renames.pl) word=;; esac; set -- "$@" "$word"; last=$word; done
-    exec ${which.sync('bwrap')} "$@"`,
-  );
+  const addon = join(stage.home, '../program/node_modules/@koromix');
+  renameSync(addon, `${addon}-away`);
   const run = await stage.dryRun(tree);
-  await run.shell(`${renameat2(0)} old new`).finally(() => rmSync(join(stage.home, 'bin/bwrap')));
+  await run.shell(`${renameat2(0)} old new`).finally(() => renameSync(`${addon}-away`, addon));
   expect(run).toMatchObject({ confinement: 'copy', fallback: { reason: 'folder_rename' } });
+});
+
+test('a process whose parent has gone can rename a folder, and is reaped', async () => {
+  const run = await stage.dryRun(tree);
+  const orphan = `(setsid sh -c 'sleep 0.2; exec ${python("os.rename('old', 'new')").replaceAll("'", "'\\''")}' & echo $! > /tmp/pid)`;
+  const script = `${orphan}; while [ -e /proc/$(cat /tmp/pid) ]; do sleep 0.05; done; ls`;
+  expect(await run.shell(script)).toBe('full\nnew\nother\n');
 });

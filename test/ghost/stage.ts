@@ -17,7 +17,7 @@ function install(folder) {
   const parts = [
     'dist',
     'package.json',
-    ...['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`),
+    ...['better-sqlite3', 'bindings', 'file-uri-to-path', 'koffi', '@koromix'].map((name) => `node_modules/${name}`),
   ];
   const filter = (path) => !/better-sqlite3\/(deps|src|build\/Release\/(obj|.*\.a$))/.test(path);
   for (const part of parts.filter((each) => existsSync(join(checkout, each)))) {

@@ -184,7 +184,7 @@ describe('in a gateway', () => {
     const typed = words.at(-1);
     values.set('a value that was typed and never stored', typed);
     const [started, released] = [join(folder, 'started'), join(folder, 'released')];
-    const command = `touch ${started}; until [ -e ${released} ]; do sleep 0.1; done; echo "yielded $YIELDED"`;
+    const command = `touch ${started}; until [ -e ${released} -o ! -e ${started} ]; do sleep 0.1; done; echo "yielded $YIELDED"`;
     gateway.say('busy', model.script([['terminal', { command }]]).prompt);
     await expect.poll(() => existsSync(started)).toBe(true);
     gateway.say('busy', `/secret NEW_KEY ${typed}`);

@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readFileSync, readSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
@@ -52,7 +52,7 @@ export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): 
     resize({ rows, columns }) {
       if (!existsSync(terminalFile)) return;
       const terminal = readFileSync(terminalFile, 'utf8').trim();
-      execFile('stty', [isMac ? '-f' : '-F', terminal, 'rows', `${rows}`, 'cols', `${columns}`], () => {});
+      spawnSync('stty', [isMac ? '-f' : '-F', terminal, 'rows', `${rows}`, 'cols', `${columns}`], { timeout: 1000 });
     },
   };
 }

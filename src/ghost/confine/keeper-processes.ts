@@ -20,8 +20,10 @@ export function otherProcesses(): (Process | undefined)[] {
 }
 
 /** The command lines of those whose parents have gone. */
-export function backgroundCommands(): string[] {
-  const orphans = otherProcesses().filter((each) => each?.parent === 1 && !each.isZombie) as Process[];
+export function backgroundCommands(leaders: number[]): string[] {
+  const orphans = otherProcesses()
+    .filter((each) => each !== undefined)
+    .filter(({ pid, parent, isZombie }) => [1, process.pid].includes(parent) && !isZombie && !leaders.includes(pid));
   return orphans.map(({ pid }) => read(pid, 'cmdline').replaceAll('\0', ' ').trim()).filter(Boolean);
 }
 

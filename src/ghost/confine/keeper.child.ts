@@ -6,8 +6,15 @@ import { type KeptCommand, startCommand } from './keeper-command.ts';
 import type { FromKeeper, Launch, ToKeeper } from './keeper-messages.ts';
 import { backgroundCommands, familyOf, otherProcesses } from './keeper-processes.ts';
 import { withMarkedPrompt } from './prompt.ts';
+import { type Kernel, openKernel } from './renames/kernel.ts';
+import { watchRenames } from './renames/watch.ts';
 
-const [scratch, proxyPort, processes] = process.argv.slice(2) as [string, string, 'namespace' | 'groups'];
+const [scratch, proxyPort, processes, overlays] = process.argv.slice(2) as [
+  string,
+  string,
+  'namespace' | 'groups',
+  string?,
+];
 const commands = new Map<string, KeptCommand>();
 const groups = new Set<number>();
 let watch: NodeJS.Timeout | undefined;
@@ -16,6 +23,12 @@ let reported = '';
 
 // A command that ends every `node` must not end this one.
 process.title = 'sharelet-keeper';
+
+// Where this fails, the probe has found so already and made the dry run a copy.
+if (overlays)
+  await openKernel()
+    .then(superviseCommands)
+    .catch(() => {});
 
 const channel = new Channel<FromKeeper, ToKeeper>(process.stdin, process.stdout, (message) => {
   if ('run' in message) void run(message.run);
@@ -49,6 +62,18 @@ async function run(launch: Launch): Promise<void> {
   }, 100);
 }
 
+function superviseCommands(kernel: Kernel): void {
+  watchRenames(kernel);
+  // Many systems let a process read only its descendants' memory, so those in the background must stay descendants.
+  kernel.adoptOrphans();
+  process.on('SIGCHLD', () => {
+    for (const each of otherProcesses()) if (each?.isZombie && !leaders().includes(each.pid)) kernel.reap(each.pid);
+  });
+}
+
+/** The commands' own processes, which Node reaps. */
+const leaders = (): number[] => [...commands.values()].flatMap(({ group }) => group ?? []);
+
 function isIdle(): boolean {
   for (const group of groups) if (!signalGroup(group, 0)) groups.delete(group);
   if (commands.size > 0) return false;
@@ -65,7 +90,7 @@ function signalCommand(group: number | undefined, signal: NodeJS.Signals): void 
 
 /** Tells what is left in the background whenever that changes, so that the owner can be asked before it is ended. */
 function reportBackground(): void {
-  const left = processes === 'namespace' ? backgroundCommands() : [];
+  const left = processes === 'namespace' ? backgroundCommands(leaders()) : [];
   if (left.join('\0') !== reported) channel.send({ is: 'background', commands: left });
   reported = left.join('\0');
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
 import { builtPath } from '../../core/install.ts';
 import { isWithin, resolved } from '../../sandbox/hidden.ts';
@@ -9,7 +10,6 @@ import { homeFolders } from '../../sandbox/personal.ts';
 import type { Mount, Policy } from '../../sandbox/policy.ts';
 import { startConfined } from '../../sandbox/start.ts';
 import type { Surroundings } from './environment.ts';
-import { initCommand, writeInit } from './init.ts';
 import { gitFiles } from './settings-files.ts';
 import { type View, type ViewOptions, viewOf } from './view.ts';
 
@@ -26,7 +26,8 @@ export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'm
 
 const OWN = '/run/sharelet';
 const NODE = `${OWN}/bin/keeper`;
-const INIT = `${OWN}/renames.pl`;
+/** Process 1, which reaps the orphans that the keeper does not. */
+const INIT = ['/bin/sh', '-c', '"$@"; exit', 'sh'];
 const KEEPER = 'children/keeper.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
@@ -36,25 +37,37 @@ export function launchKeeper(options: ViewOptions): Promise<Launched> {
 }
 
 async function withMounts(options: ViewOptions): Promise<Launched> {
-  const { root, places, visibility, hasOverlays } = options;
+  const { root, visibility, hasOverlays } = options;
   const { mounts, ...view } = viewOf(options);
   mounts.push(
-    { kind: 'read', path: INIT, source: writeInit(places.outside) },
     { kind: 'read', path: NODE, source: process.execPath },
     // Conda's and Homebrew's Node find their libraries relative to the program.
     { kind: 'symlink', path: `${OWN}/lib`, target: join(process.execPath, '../../lib') },
     { kind: 'read', path: `${OWN}/dist`, source: builtPath() },
     { kind: 'read', path: `${OWN}/package.json`, source: builtPath('../package.json') },
+    ...(hasOverlays ? kernelPackages() : []),
   );
   const { child, signal } = await startConfined(
     { mounts, cwd: '/', env: keeperVariables(), unixSockets: hasOverlays, isInit: true },
-    [...initCommand(INIT), NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace'],
+    [...INIT, NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace', ...(hasOverlays ? ['overlays'] : [])],
   );
   return {
     ...{ child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays },
     isPrivate: (path) => visibility.isWorthShowing(path),
     kill: () => signal('SIGKILL'),
   };
+}
+
+/** The library with which the keeper watches renames, and its addon for this processor. */
+function kernelPackages(): Mount[] {
+  let from = import.meta.url;
+  return ['koffi', `@koromix/koffi-linux-${process.arch}`].flatMap((name): Mount[] => {
+    const folders = createRequire(from).resolve.paths(name) ?? [];
+    const [source] = resolved(folders.map((folder) => join(folder, name)));
+    if (!source) return [];
+    from = join(source, 'package.json');
+    return [{ kind: 'read', path: `${OWN}/node_modules/${name}`, source }];
+  });
 }
 
 /** Nothing is mounted here, so commands work in the copy at its own path. */
@@ -116,5 +129,6 @@ export function clonePolicy({ root, places, visibility }: Pick<ViewOptions, 'roo
 }
 
 function keeperVariables(): Record<string, string> {
-  return { PATH: process.env.PATH ?? '' };
+  // Rebuilding a folder waits for the disk, and not for the processor.
+  return { PATH: process.env.PATH ?? '', UV_THREADPOOL_SIZE: '16' };
 }

@@ -2,13 +2,12 @@ import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { builtPath } from '../../core/install.ts';
 import { removeTree } from '../../core/remove-tree.ts';
 import type { Confinement, DryRun } from '../../protocol/ghost.ts';
 import { mountBelow, readMounts } from '../../sandbox/mount-table.ts';
-import { isFolder } from '../../sandbox/paths.ts';
 import { bareSandbox, failureOf, sandboxObstacle, tryCommand } from '../../sandbox/probe.ts';
 import { opacityOf } from '../changes/opaque.ts';
-import { initCommand, writeInit } from './init.ts';
 
 export interface Choice extends Pick<DryRun, 'fallback'> {
   confinement: Confinement;
@@ -18,10 +17,11 @@ export interface Choice extends Pick<DryRun, 'fallback'> {
 
 const run = promisify(execFile);
 const passing = new Set(['EMFILE', 'ENFILE', 'ENOMEM', 'EAGAIN', 'ENOSPC', 'EIO']);
-const [REMADE, RENAMED] = ['.sharelet-probe', '.sharelet-probe-renamed'];
+const REMADE = '.sharelet-probe';
 const noRenames: DryRun['fallback'] = {
   reason: 'folder_rename',
-  detail: 'Programs could not rename folders in an overlay here. That needs /usr/bin/perl and seccomp notifications.',
+  detail:
+    'Programs could not rename folders in an overlay here. That needs seccomp notifications and the package koffi.',
 };
 
 /** The best that works here, found by trying it. `scratch` is on the disk that will hold the changes. */
@@ -30,16 +30,25 @@ export async function chooseConfinement(root: string, scratch: string, wantsCopy
   if (process.platform === 'darwin')
     return unconfinedFor(await noSandbox) ?? { confinement: 'clone', hasOverlays: false };
   const trial = tryOverlay(root, scratch);
-  const [unconfined, noOverlay, inFolder] = await Promise.all([
+  const renameTrial = tryCommand([
+    ...bareSandbox,
+    '--dev',
+    '/dev',
+    process.execPath,
+    builtPath('children/rename-probe.js'),
+  ]);
+  const [unconfined, noOverlay, noWatch, inFolder] = await Promise.all([
     noSandbox.then(unconfinedFor),
     failureOf(trial).finally(() => removeTree(scratch)),
+    failureOf(renameTrial),
     wantsCopy ? ({ reason: 'asked', detail: 'A copy was asked for.' } as const) : obstacleIn(root),
   ]);
   // A shortage passes, and must not settle for good how this dry run is confined.
-  await trial.catch((error) => (passing.has(error.code) ? Promise.reject(error) : undefined));
+  for (const each of [trial, renameTrial])
+    await each.catch((error) => passing.has(error.code) && Promise.reject(error));
   if (unconfined) return unconfined;
   if (!noOverlay) {
-    const obstacle = inFolder ?? ((await trial).renames ? undefined : noRenames);
+    const obstacle = inFolder ?? (noWatch ? noRenames : undefined);
     return { confinement: obstacle ? 'copy' : 'overlay', hasOverlays: true, fallback: obstacle };
   }
   const detail = `An overlay cannot be mounted here (${noOverlay}). It needs bubblewrap 0.11 and Linux 5.11.`;
@@ -51,22 +60,18 @@ function unconfinedFor(detail: string | undefined): Choice | undefined {
 }
 
 /** Mounts the folder itself, and checks that a folder made anew can be told from one that was only changed. */
-async function tryOverlay(root: string, scratch: string): Promise<{ renames: boolean }> {
+async function tryOverlay(root: string, scratch: string): Promise<void> {
   const [lower, upper, work] = ['lower', 'upper', 'work'].map((name) => join(scratch, name)) as [
     string,
     string,
     string,
   ];
-  for (const folder of [join(lower, REMADE), join(lower, RENAMED), upper, work]) mkdirSync(folder, { recursive: true });
+  for (const folder of [join(lower, REMADE), upper, work]) mkdirSync(folder, { recursive: true });
   const sources = mountBelow(readMounts(), root) ? [lower] : [root, lower];
   const mount = [...sources.flatMap((source) => ['--overlay-src', source]), '--overlay', upper, work, root];
-  // Not `mv`, which would copy what it cannot rename.
-  const script = `rmdir "$0" && mkdir "$0" && { perl -e 'rename $ARGV[0], "$ARGV[0].new"' "$1" || true; }`;
-  const command = [...initCommand(writeInit(scratch)), 'sh', '-c', script, REMADE, RENAMED];
-  await tryCommand([...bareSandbox, ...mount, '--dev', '/dev', '--as-pid-1', '--chdir', root, ...command]);
+  await tryCommand([...bareSandbox, ...mount, '--chdir', root, 'sh', '-c', 'rmdir "$0" && mkdir "$0"', REMADE]);
   const opacity = await opacityOf(upper, [REMADE]);
   if (!opacity.get(REMADE)) throw new Error('its marks cannot be read');
-  return { renames: isFolder(join(upper, `${RENAMED}.new`)) };
 }
 
 async function obstacleIn(root: string): Promise<DryRun['fallback']> {
