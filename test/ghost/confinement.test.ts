@@ -53,6 +53,12 @@ describe.each([
     return run;
   }
 
+  test('lists a complaint that is written in pieces as one', async () => {
+    const run = await start();
+    await run.run(`printf 'rm: a file' >&2; sleep 0.2; printf ': Read-only file system' >&2`);
+    expect((await run.call('GET')).blocked).toMatchObject([{ target: 'rm: a file: Read-only file system' }]);
+  });
+
   test('keeps every write from the disk, and reports those outside', async () => {
     const run = await start();
     expect([run.confinement, run.fallback?.reason]).toEqual([confinement, reason]);

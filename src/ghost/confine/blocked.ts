@@ -1,5 +1,5 @@
 import { dirname, join, relative } from 'node:path';
-import { PassThrough } from 'node:stream';
+import { PassThrough, type Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { shellQuoted } from '../../core/shell-quoted.ts';
@@ -44,15 +44,14 @@ export function observed(command: RunningCommand, observer: Observer): RunningCo
   }
   command.stdout.pipe(stdout, { end: false });
   command.stderr.pipe(stderr, { end: false });
-  (observer.hasTerminal ? command.stdout : command.stderr).on('data', (chunk: Buffer) => {
-    for (const line of linesMatching(refusalLine, chunk.toString())) observer.onRefusal(line.trim());
+  onWholeLines(observer.hasTerminal ? command.stdout : command.stderr, (text) => {
+    for (const line of linesMatching(refusalLine, text)) observer.onRefusal(line.trim());
   });
   // Many programs, and any whose errors are redirected, complain on their output.
   for (const output of [command.stdout, command.stderr]) {
-    output.on('data', (chunk: Buffer) => {
-      const text = chunk.subarray(-TAIL_BYTES).toString();
+    onWholeLines(output, (text) => {
       try {
-        for (const line of linesMatching(missingLine, text)) {
+        for (const line of linesMatching(missingLine, text.slice(-TAIL_BYTES))) {
           if (complaints++ < LINES_CHECKED) check(stripVTControlCharacters(line));
         }
       } catch {
@@ -70,6 +69,18 @@ export function observed(command: RunningCommand, observer: Observer): RunningCo
     return code;
   });
   return { ...command, stdout, stderr, exited };
+}
+
+/** A program such as `rm` writes one message in several pieces. */
+function onWholeLines(output: Readable, listener: (lines: string) => void): void {
+  let rest = Buffer.alloc(0);
+  output.on('data', (chunk: Buffer) => {
+    const bytes = Buffer.concat([rest, chunk]);
+    const end = bytes.lastIndexOf('\n') + 1;
+    rest = bytes.subarray(end).subarray(-TAIL_BYTES);
+    if (end > 0) listener(bytes.toString('utf8', 0, end));
+  });
+  output.once('end', () => listener(rest.toString()));
 }
 
 function adviceOn(path: string): string {
