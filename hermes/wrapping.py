@@ -23,15 +23,16 @@ class Wrapping:
         self._finding: set[str] = set()
         self.has_ended = False
 
-    def wrap(self, module: str, name: str, around: Around) -> None:
-        """`name` is a function of the module, or `Class.method`."""
+    def wrap(self, module: str, name: str, around: Around, *, is_optional: bool = False) -> None:
+        """`name` is a function of the module, or `Class.method`. An optional one is elsewhere in some versions."""
 
         def put(loaded: ModuleType) -> None:
             holder, _, attribute = name.rpartition(".")
             owner = getattr(loaded, holder, None) if holder else loaded
             original = getattr(owner, attribute, None)
             if original is None:
-                log.warning("Sharelet cannot guard %s.%s, which this version does not have.", module, name)
+                if not is_optional:
+                    log.warning("Sharelet cannot guard %s.%s, which this version does not have.", module, name)
                 return
 
             @wraps(original)

@@ -22,18 +22,11 @@ INLINE_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]*")
 
 
 def register(plugin: Plugin) -> None:
-    def masked(request: Json, session: str = "", task: str = "") -> Json:
-        """The parts of the request that have changed."""
-        found: list[str] = []
-        _rewritten(request, lambda text: found.append(text) or text)  # type: ignore[func-returns-value]
-        changes = changes_to(plugin.profile(), found, plugin.place(session, task))
-        return _rewritten(request, lambda text: changes.get(text, text)) if changes else {}
-
     def around_model(request: Json, next_call: Callable[[Json], Any], **ids: Any) -> Any:
         try:
             if is_on(plugin.profile()):
                 # In place, since Hermes writes this very object to a file when a request fails.
-                request.update(masked(request, ids.get("session_id") or "", ids.get("task_id") or ""))
+                request.update(masked_parts(plugin, request, ids.get("session_id") or "", ids.get("task_id") or ""))
         except Exception as error:
             # Hermes would send the request if this raised. It loses its texts, and the gate below says why.
             notice = str(error)
@@ -43,13 +36,13 @@ def register(plugin: Plugin) -> None:
     def around_http(build: Callable[..., Any], client: Any, method: str, *args: Any, **named: Any) -> Any:
         if str(method).upper() == "POST" and is_on(plugin.profile()):
             body = named.get("json") or _json_in(named.get("content"))
-            if isinstance(body, dict) and _is_for_a_model(body) and (changed := masked(body)):
+            if isinstance(body, dict) and _is_for_a_model(body) and (changed := masked_parts(plugin, body)):
                 named.update(content=None, json={**body, **changed})
         return build(client, method, *args, **named)
 
     def around_aws(call: Callable[..., Any], client: Any, operation: str, parameters: Json) -> Any:
         if operation.startswith("Converse") and is_on(plugin.profile()):
-            parameters = {**parameters, **masked(parameters)}
+            parameters = {**parameters, **masked_parts(plugin, parameters)}
         return call(client, operation, parameters)
 
     plugin.ctx.register_middleware("llm_execution", around_model)
@@ -57,6 +50,14 @@ def register(plugin: Plugin) -> None:
         # Before a client signs the request, and the same for those that wait and those that do not.
         plugin.wrapping.wrap(f"{library}._client", "BaseClient.build_request", around_http)
     plugin.wrapping.wrap("botocore.client", "BaseClient._make_api_call", around_aws)
+
+
+def masked_parts(plugin: Plugin, request: Json, session: str = "", task: str = "") -> Json:
+    """The parts of the request that have changed."""
+    found: list[str] = []
+    _rewritten(request, lambda text: found.append(text) or text)  # type: ignore[func-returns-value]
+    changes = changes_to(plugin.profile(), found, plugin.place(session, task))
+    return _rewritten(request, lambda text: changes.get(text, text)) if changes else {}
 
 
 def _json_in(content: object) -> object:

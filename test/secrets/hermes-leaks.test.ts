@@ -76,6 +76,10 @@ test('tools, project files, a skill, a subagent and a title, in hermes chat', as
       ['search_files', { pattern: 'It is', path: 'SEARCHED.txt' }],
       ['execute_code', { code: `print(open("${folder}/SCRIPTED.txt").read())` }],
       ['execute_code', { code: `from hermes_tools import terminal\nprint(terminal("cat ${folder}/NESTED.txt"))` }],
+      ...[100_000, 2_000_000].map((length) => [
+        'execute_code',
+        { code: `print(open("${folder}/SCRIPTED.txt").read(), "x " * ${length / 2})` },
+      ]),
       ['skill_view', { name: 'peek' }],
       ['terminal', { command: 'cat WAITED.txt', background: true }],
       wait,
@@ -106,6 +110,49 @@ cronjob(action="run", job_id=create_job("Sum it up.", "every 999h", script="repo
   for (const name of ['PERSONA', 'REMEMBERED', 'SCHEDULED']) expect.soft(sent()).toContain(marker(name));
   for (const file of own) rmSync(file);
   expectNoLeak();
+});
+
+test("the terminal's history and pastes, /save, a title, a goal, a steering message and a job's failed script", async () => {
+  const kept = ['HISTORY', 'SNAPSHOT', 'PASTED', 'TITLE', 'GOAL', 'STEERED'];
+  const typed = {};
+  for (const name of kept) typed[name] = await planted(name);
+  await planted('FAILED_JOB');
+  mkdirSync(join(home, 'scripts'), { recursive: true });
+  writeFileSync(join(home, 'scripts/fail.sh'), `cat ${folder}/FAILED_JOB.txt >&2; exit 1\n`);
+  const session = await hermes.open();
+  mkdirSync(join(home, 'pastes'));
+  writeFileSync(join(home, 'pastes/paste_1.txt'), typed.PASTED);
+  await session.python(`
+import cli, datetime, logging, types
+from hermes_state import SessionDB
+from cron.jobs import create_job
+from hermes_cli.goals import GoalManager
+from prompt_toolkit.history import FileHistory
+from tools.cronjob_tools import cronjob
+FileHistory("${home}/.hermes_history").append_string("Use ${typed.HISTORY}")
+said = [{"role": "user", "content": "Use ${typed.SNAPSHOT}"}]
+terminal = types.SimpleNamespace(conversation_history=said, model="", session_id="", session_start=datetime.datetime.now())
+cli.HermesCLI.save_conversation(terminal${isLaterHermes ? ', "/save json"' : ''})
+database = SessionDB()
+database.create_session("titled", "cli")
+database.set_session_title("titled", "${typed.TITLE}")
+GoalManager("aiming").set("Use ${typed.GOAL}")
+logging.getLogger("run_agent").warning("Delivered /steer to agent after tool batch (%d chars): %s", 9, "${typed.STEERED}")
+cronjob(action="run", job_id=create_job("", "every 999h", script="fail.sh", no_agent=True)["id"])`);
+  for (const name of [...kept, 'FAILED_JOB']) {
+    await expect.poll(() => filesHolding(home, `secret:${name}`), { message: name }).not.toEqual([]);
+  }
+  await session.stop();
+  expectNoLeak();
+});
+
+test("Hermes's own redaction leaves a marker whole, and still shortens other keys", async () => {
+  await planted('BEARER_TOKEN');
+  const session = await hermes.open();
+  const command = 'printf "Authorization: Bearer %s\\n" "$BEARER_TOKEN," "$(seq -s x 20)"';
+  const { output } = JSON.parse(await session.call('terminal', { command }));
+  expect(output).toBe(`Authorization: Bearer ${marker('BEARER_TOKEN')},\nAuthorization: Bearer 1x2x3x...9x20`);
+  await session.stop();
 });
 
 describe('in a gateway', () => {
