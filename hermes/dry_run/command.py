@@ -4,6 +4,7 @@ import base64
 import os
 import subprocess
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -13,6 +14,8 @@ from ..launch import Unavailable
 
 # What a shell gives for a command that it could not run.
 NOT_RUN = 126
+# For one that began and was cut short. Hermes would explain 126 as a file that is not executable.
+CUT_SHORT = 125
 INPUT_BYTES = 256 * 1024
 
 
@@ -66,10 +69,11 @@ class Command:
         code = NOT_RUN
         with suppress(OSError), open(output, "wb") as stdout, open(errors, "wb") as stderr:
             try:
-                for event in self._door.stream(self._path, request, start=False):
+                for event in _events(self._door, self._path, request):
                     if "started" in event:
                         self._id = event["started"]
                         self._started.set()
+                        code = CUT_SHORT
                     elif "exit" in event:
                         code = event["exit"]
                     else:
@@ -108,10 +112,20 @@ def output_of(door: Door, dry_run: str, request: Json) -> bytes:
     """Runs a short command to its end. Raises with its complaint if it fails."""
     outputs = {"stdout": bytearray(), "stderr": bytearray()}
     code = NOT_RUN
-    for event in door.stream(f"/ghost/{dry_run}/commands", request, start=False):
+    for event in _events(door, f"/ghost/{dry_run}/commands", request):
         code = event.get("exit", code)
         for name in outputs.keys() & event.keys():
             outputs[name] += base64.b64decode(event[name])
     if code != 0:
         raise OSError(outputs["stderr"].decode(errors="replace").strip() or f"It ended with code {code}.")
     return bytes(outputs["stdout"])
+
+
+def _events(door: Door, path: str, request: Json) -> Iterator[Json]:
+    """Python reads the stream of a service that was killed as one that has simply ended."""
+    has_exited = False
+    for event in door.stream(path, request, start=False):
+        has_exited = has_exited or "exit" in event
+        yield event
+    if not has_exited:
+        raise Unavailable("Sharelet's service ended, and this command with it. What it had written is in the dry run.")

@@ -227,6 +227,8 @@ test('with the service down nothing reaches the disk, and the dry run outlasts a
   await lasting.slash(`/ghost on ${project.root}`);
   await shell('echo kept > kept.txt');
   const before = pictureOf();
+  const { session_id } = await call('terminal', { command: 'touch begun.txt; sleep 60', background: true });
+  await shell('until [ -e begun.txt ]; do sleep 0.05; done');
   hermes.preventStarts();
   await service.stop('SIGKILL');
   expect((await shell('echo x > down.txt')).error).toContain('The call was not run');
@@ -235,5 +237,9 @@ test('with the service down nothing reaches the disk, and the dry run outlasts a
 
   await service.restart();
   expect((await shell('cat kept.txt')).output).toBe('kept');
+  expect(await call(hermesTools.process, { action: 'wait', session_id })).toMatchObject({
+    exit_code: 125,
+    output: expect.stringContaining("Sharelet's service ended, and this command with it"),
+  });
   expect(() => readFileSync(join(project.root, 'kept.txt'))).toThrow();
 });
