@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
+from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 
@@ -18,6 +19,10 @@ START_SECONDS = 30
 ANSWER_SECONDS = 10
 # A service that will not start must not cost every call another attempt.
 RETRY_SECONDS = 5
+OLDER_SERVICE = (
+    'The running Sharelet is older than its plugin. Update Sharelet if you have not, and run "hermes sharelet stop".'
+)
+REVOKED = 'To let it back in, the owner runs "hermes sharelet agents restore Hermes".'
 
 
 class Refused(Exception):
@@ -41,9 +46,9 @@ class Door:
         self, path: str, body: Any = None, *, method: str = "", seconds: float = ANSWER_SECONDS, start: bool = True
     ) -> Any:
         """Sent once at most: a call that may have run is never repeated. `path` is under `/agent`."""
-        connection, key = self._take(start)
+        connection, key, response = self._ask(path, body, seconds, method, start)
         try:
-            answer = _read(_send(connection, key, path, body, seconds, method))
+            answer = _read(response)
         except Refused:
             connection.close()
             raise
@@ -55,9 +60,8 @@ class Door:
 
     def stream(self, path: str, body: Json, *, start: bool) -> Iterator[Json]:
         """Lines of JSON, until the service ends."""
-        connection, key = self._take(start)
+        connection, _, response = self._ask(path, body, None, "", start)
         try:
-            response = _send(connection, key, path, body, None)
             if response.status != 200:
                 _read(response)
             yield from map(json.loads, response)
@@ -66,15 +70,33 @@ class Door:
         finally:
             connection.close()
 
-    def _take(self, start: bool) -> tuple[HTTPConnection, str]:
+    def _ask(
+        self, path: str, body: Any, seconds: float | None, method: str, start: bool
+    ) -> tuple[HTTPConnection, str, HTTPResponse]:
+        while True:
+            idle = self._take_idle()
+            connection, key = idle or self._open(start)
+            try:
+                response = _send(connection, key, path, body, seconds, method)
+            except (OSError, HTTPException, ValueError) as error:
+                connection.close()
+                raise Unavailable(f"Sharelet's service did not answer: {error}") from error
+            # Restoring a revoked agent replaces its key. The service runs nothing under the old one.
+            if not idle or response.status != HTTPStatus.UNAUTHORIZED:
+                return connection, key, response
+            connection.close()
+
+    def _take_idle(self) -> tuple[HTTPConnection, str] | None:
         while True:
             try:
                 connection, key = self._idle.pop()
             except IndexError:
-                break
+                return None
             if _is_open(connection):
                 return connection, key
             connection.close()
+
+    def _open(self, start: bool) -> tuple[HTTPConnection, str]:
         found = self._connect()
         if found:
             return found
@@ -120,7 +142,7 @@ class Door:
             connection.connect()
             proof = _read(_send(connection, "none", f"/proof?challenge={challenge}", None))
             if proof == {"proof": base64.urlsafe_b64encode(digest).decode().rstrip("=")}:
-                key = _read(_send(connection, door_key, "/enrol", {"name": "Hermes", "pid": os.getpid()}))["key"]
+                key = _enrol(connection, door_key)
                 # A copy of a profile holds the record of the original's service.
                 if _read(_send(connection, key, "/hermes/hello", {"home": str(self._launcher.home)}))["isYours"]:
                     self.has_connected = True
@@ -132,6 +154,19 @@ class Door:
             pass
         connection.close()
         return None
+
+
+def _enrol(connection: HTTPConnection, door_key: str) -> str:
+    """The agent's key. A refusal here stops every guarded call and request, so it names its remedy."""
+    try:
+        return str(_read(_send(connection, door_key, "/enrol", {"name": "Hermes", "pid": os.getpid()}))["key"])
+    except Refused as refusal:
+        connection.close()
+        if refusal.error["code"] == "invalid_request":
+            raise Unavailable(OLDER_SERVICE) from refusal
+        if refusal.error["code"] == "forbidden":
+            raise Refused(refusal.status, {**refusal.error, "message": f"{refusal} {REVOKED}"}) from refusal
+        raise
 
 
 def _send(

@@ -40,6 +40,13 @@ export async function findOrStartService(paths: Paths): Promise<ApiClient> {
   return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
 }
 
+/** Returns once the data folder is free for another. */
+export async function stopService(paths: Paths, api: ApiClient): Promise<void> {
+  await api('POST', '/stop');
+  const { waitUntilUnlocked } = await import('../core/lock.ts');
+  waitUntilUnlocked(paths.lock);
+}
+
 function ownerApi({ origins, key }: ServiceRecord): ApiClient {
   return ownerClient(`${origins.console}/api`, key, getSigned);
 }

@@ -1,5 +1,5 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { builtPath } from '../core/install.ts';
 import { writePrivateFile } from '../core/private-file.ts';
@@ -41,6 +41,17 @@ export function install(home: string, dataDir = dataDirOf(home)): Installed {
   writePrivateFile(launchFile(home), JSON.stringify(launch, null, 2));
   saveConfig();
   return { home, plugin, dataDir, replaced };
+}
+
+/** Whether `install` put the plugin there, and would now put other files. One from git is Hermes's to update. */
+export function isPluginOutdated(home: string): boolean {
+  if (!hasPlugin(home) || !existsSync(launchFile(home))) return false;
+  const ours = builtPath('..', 'hermes');
+  return readdirSync(ours, { recursive: true, withFileTypes: true }).some(({ name, parentPath }) => {
+    if (!name.endsWith('.py')) return false;
+    const theirs = join(pluginFolder(home), relative(ours, parentPath), name);
+    return !existsSync(theirs) || !readFileSync(theirs).equals(readFileSync(join(parentPath, name)));
+  });
 }
 
 /** The profile's data, and its settings under `plugins.entries`, stay. */

@@ -19,9 +19,12 @@ export function addHermesCommands(program: Command): void {
       const home = homeOf(command);
       const { install } = await import('../../hermes/install.ts');
       const installed = install(home, chosenDataDir(command, home));
+      const { retireOutdatedService } = await import('../upkeep/updates.ts');
+      const outdated = await retireOutdatedService(pathsIn(installed.dataDir));
       const lines = [
         `Installed and enabled the plugin in ${home}. Its data is in ${installed.dataDir}.`,
         installed.replaced && `The plugin that had this name is now in ${installed.replaced}.`,
+        outdated && `${outdated.problem} ${outdated.remedy}`,
         'Start Hermes, or restart it, and type /sharelet.',
       ];
       contextOf(command).print(installed, lines.filter(Boolean).join('\n'));

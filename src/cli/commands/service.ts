@@ -6,7 +6,7 @@ import type { ApiClient } from '../../protocol/api-client.ts';
 import type { ReachStatus } from '../../protocol/reach.ts';
 import type { ServiceStatus } from '../../protocol/service.ts';
 import type { ServiceOptions } from '../../service/options.ts';
-import { findService } from '../connection.ts';
+import { findService, stopService } from '../connection.ts';
 import { type Context, contextOf, table } from '../context.ts';
 import { port, wholeNumber } from '../values.ts';
 
@@ -116,9 +116,7 @@ async function status(context: Context): Promise<void> {
 async function stop(context: Context): Promise<void> {
   const api = await findService(context.paths);
   if (!api) return context.print({ stopped: false }, 'Sharelet is not running.');
-  await api('POST', '/stop');
-  const { waitUntilUnlocked } = await import('../../core/lock.ts');
-  waitUntilUnlocked(context.paths.lock);
+  await stopService(context.paths, api);
   context.print({ stopped: true }, 'Sharelet has stopped.');
 }
 

@@ -1,15 +1,14 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import { version } from '../../core/install.ts';
 import type { Paths } from '../../core/paths.ts';
 import type { ApiClient } from '../../protocol/api-client.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Finding } from '../../protocol/overview.ts';
 import type { ServerView } from '../../protocol/servers.ts';
-import type { ServiceStatus } from '../../protocol/service.ts';
 import { Vault } from '../../secrets/vault.ts';
 import { findService } from '../connection.ts';
 import { nextStep } from '../server-report.ts';
 import { autostartFor } from './autostart.ts';
+import { outdatedService, pluginFindings } from './updates.ts';
 
 const LOW_DISK_MEGABYTES = 100;
 
@@ -23,7 +22,8 @@ export async function examine(paths: Paths): Promise<{ running: boolean; finding
     ...(hasStore ? await (await import('./dry-runs.ts')).dryRunFindings(paths) : []),
     ...vaultFindings(paths),
     ...autostartFindings(paths),
-    ...(api ? await serviceFindings(api) : []),
+    ...pluginFindings(paths),
+    ...(api ? await serviceFindings(paths, api) : []),
   ];
   return { running: api !== undefined, findings };
 }
@@ -89,12 +89,9 @@ function autostartFindings(paths: Paths): Finding[] {
   return [{ problem, remedy: 'Run "sharelet autostart on".' }];
 }
 
-async function serviceFindings(api: ApiClient): Promise<Finding[]> {
-  const status = await api<ServiceStatus>('GET', '/status');
-  if (status.version !== version) {
-    const problem = `The running service is ${status.version}, and this command is ${version}.`;
-    return [{ problem, remedy: 'Run "sharelet stop", and start it again.' }];
-  }
+async function serviceFindings(paths: Paths, api: ApiClient): Promise<Finding[]> {
+  const outdated = await outdatedService(paths, api);
+  if (outdated) return [outdated];
   const servers = (await api<ServerView[]>('GET', '/servers')).flatMap((server) => {
     const remedy = nextStep(server);
     const problem = 'problem' in server ? server.problem : `Held tools: ${server.heldTools}.`;
