@@ -93,6 +93,19 @@ def register(plugin: Plugin) -> None:
         finally:
             terminal.conversation_history = conversation
 
+    def around_desktop(handle: Callable[..., Any], request: Any, *args: Any, **named: Any) -> Any:
+        """The desktop app and the full-screen terminal have a `/save` of their own."""
+        response = handle(request, *args, **named)
+        with suppress(TypeError, KeyError):
+            if request["method"] == "session.save":
+                file = Path(response["result"]["file"])
+                try:
+                    mask_file(file)
+                except Unchecked:
+                    file.unlink()
+                    raise
+        return response
+
     make_record = logging.getLogRecordFactory()
 
     def masked_record(*args: Any, **named: Any) -> logging.LogRecord:
@@ -113,3 +126,4 @@ def register(plugin: Plugin) -> None:
         plugin.wrapping.wrap(module, "_run_job_script", around_script, is_optional=module == "cron.scheduler")
     plugin.wrapping.wrap("prompt_toolkit.history", "FileHistory.store_string", around_history)
     plugin.wrapping.wrap("cli", "HermesCLI.save_conversation", around_snapshot)
+    plugin.wrapping.wrap("tui_gateway.server", "handle_request", around_desktop, is_optional=True)

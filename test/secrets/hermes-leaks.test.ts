@@ -112,6 +112,14 @@ cronjob(action="run", job_id=create_job("Sum it up.", "every 999h", script="repo
   expectNoLeak();
 });
 
+/** The later version saves from its database. A file is named by the second, so this waits for the next. */
+const DESKTOP_SAVE = `
+import threading, time
+from tui_gateway import server
+time.sleep(1)
+server._sessions["saved"] = {"agent": terminal, "history": said, "history_lock": threading.Lock()}
+assert "result" in server.handle_request({"id": 1, "method": "session.save", "params": {"session_id": "saved"}})`;
+
 test("the terminal's history and pastes, /save, a title, a goal, a steering message and a job's failed script", async () => {
   const kept = ['HISTORY', 'SNAPSHOT', 'PASTED', 'TITLE', 'GOAL', 'STEERED'];
   const typed = {};
@@ -136,6 +144,7 @@ cli.HermesCLI.save_conversation(terminal${isLaterHermes ? ', "/save json"' : ''}
 database = SessionDB()
 database.create_session("titled", "cli")
 database.set_session_title("titled", "${typed.TITLE}")
+${isLaterHermes ? '' : DESKTOP_SAVE}
 GoalManager("aiming").set("Use ${typed.GOAL}")
 logging.getLogger("run_agent").warning("Delivered /steer to agent after tool batch (%d chars): %s", 9, "${typed.STEERED}")
 cronjob(action="run", job_id=create_job("", "every 999h", script="fail.sh", no_agent=True)["id"])`);
