@@ -1,4 +1,4 @@
-/** A line of `xxd`, `od` or `hexdump`: an offset, the data, and perhaps the same data as text. */
+/** A line of `xxd`, `od`, `hexdump` or curl's traces: an offset, the data, and perhaps the same data as text. */
 export interface DumpLine {
   dataStart: number;
   dataEnd: number;
@@ -7,10 +7,16 @@ export interface DumpLine {
 
 const LONGEST_LINE = 200;
 const ZERO = 0x30;
-const layouts = [/^(00[\da-f]{6}:)((?: [\da-f]{2,8})+) {2}.*/i, /^(00[\da-f]{4,6} )(.*?)(?: {2}[|>]\S.*[|<])?$/im];
+const COLON = 0x3a;
+const layouts = [
+  /^(00[\da-f]{6}:)((?: [\da-f]{2,8})+) {2}.*/i,
+  /^(00[\da-f]{4,6} )(.*?)(?: {2}[|>]\S.*[|<])?$/im,
+  /^(0[\da-f]{3}:)((?: [\da-f]{2}| {3}){16}) .*/,
+  /^(0[\da-f]{3}: )(.*)/,
+];
 
 export function dumpLineAt(text: Buffer, at: number): DumpLine | undefined {
-  if (text[at] !== ZERO || text[at + 1] !== ZERO) return undefined;
+  if (text[at] !== ZERO || (text[at + 1] !== ZERO && text[at + 4] !== COLON)) return undefined;
   const [line = ''] = text.toString('latin1', at, at + LONGEST_LINE).split('\n', 1);
   for (const layout of layouts) {
     const [whole, offset = '', data = ''] = layout.exec(line) ?? [];
@@ -24,5 +30,8 @@ export function dumpLineAt(text: Buffer, at: number): DumpLine | undefined {
 export function pastDumpLine(text: Buffer, at: number): number {
   const from = Math.max(0, at - LONGEST_LINE);
   const lineStart = from + text.subarray(from, at).lastIndexOf('\n') + 1;
-  return Math.max(at, dumpLineAt(text, lineStart)?.end ?? at);
+  const line = dumpLineAt(text, lineStart);
+  // The lines of `--trace-ascii` are plain text, with nothing repeated.
+  const isPlain = line && text[lineStart + 4] === COLON && line.dataEnd === line.end;
+  return line && !isPlain ? Math.max(at, line.end) : at;
 }

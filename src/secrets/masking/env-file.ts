@@ -8,6 +8,8 @@ export interface EnvSecret {
   value: string;
   /** Set for a value that ordinary text has too, such as `postgres`. It is masked only where it follows this. */
   onlyAfter?: string;
+  /** It is a word that even a command which holds the file prints for other reasons. */
+  isEveryday?: boolean;
 }
 
 interface Entry {
@@ -29,7 +31,7 @@ const settingName =
 const filePath = /^(\.{0,2}|~)(\/[a-z_.-]+\d?)+(\.\w+)?$/;
 /** Defaults, placeholders and everyday words. */
 const common =
-  /^(postgres(ql)?|mysql|mariadb|redis|mongo(db)?|rabbitmq|elastic|minio(admin)?|docker|password|secret|admin(istrator)?|change_?-?(me|it)|example|default|test(ing)?|development|production|staging|local(host)?|session|cookie|bearer|google|github|database|public|private|your[-_ ].*|<.*>|x+|\*+|\d{1,5})$/i;
+  /^(postgres(ql)?|mysql|mariadb|redis|mongo(db)?|rabbitmq|elastic|minio(admin)?|docker|password|secret|admin(istrator)?|change_?-?(me|it)|example|default|test(ing)?|development|production|staging|local(host)?|session|cookie|bearer|google|github|database|public|private|your[-_ ].*|<.*>|x+|\*+)$/i;
 /** For a key that stands in a comment or on a line of its own. */
 const UNNAMED = 'ENV';
 const SHORTEST_WORD = 6;
@@ -122,9 +124,10 @@ export function envSecretsIn(file: string, openText = ''): EnvSecret[] {
     found.push(...keysIn(line).map((value) => ({ name: UNNAMED, value, lead: '' })));
   }
   const openWords = new Set(open.flatMap((text) => text.toLowerCase().split(/[^\w-]+/)));
-  const isOrdinary = (value: string): boolean =>
-    common.test(value) ||
-    (value.length < SHORTEST_WORD && surpriseOf(value) < 4) ||
-    (openWords.has(value.toLowerCase()) && /^[a-z_-]+$/i.test(value));
-  return found.map(({ lead, ...secret }) => (isOrdinary(secret.value) ? { ...secret, onlyAfter: lead } : secret));
+  return found.map(({ lead, ...secret }) => {
+    const { value } = secret;
+    const isEveryday = common.test(value) || (openWords.has(value.toLowerCase()) && /^[a-z_-]+$/i.test(value));
+    const isShort = value.length < SHORTEST_WORD && surpriseOf(value) < 4;
+    return isEveryday || isShort ? { ...secret, onlyAfter: lead, isEveryday } : secret;
+  });
 }

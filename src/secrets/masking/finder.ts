@@ -1,10 +1,10 @@
 import { pastDumpLine } from './dumps.ts';
 import { addEdges, addFringe, type Edges, edgesOf } from './edges.ts';
 import { envSecretsIn, isEnvFile } from './env-file.ts';
-import { type Encoded, encodedForms, numberForms, quotedForms, reversed } from './forms.ts';
+import { type Encoded, encodedForms, misreadForms, numberForms, quotedForms, reversed } from './forms.ts';
 import { GRAM, type Needle, Needles } from './needles.ts';
 import { piecesOf, powerShellPieces, telltaleLines } from './pieces.ts';
-import { privateNumbersIn } from './private-keys.ts';
+import { privateLinesOf, privateNumbersIn } from './private-keys.ts';
 import { QuotedValues } from './quoted.ts';
 import { addOtherEnd, isTellingPart, shortenedForms, shortParts } from './shortened.ts';
 import { Skeleton, skeletonOf, undecodedSkeletonOf } from './skeleton.ts';
@@ -64,8 +64,10 @@ export class Finder {
 
   constructor(targets: Target[]) {
     for (const target of targets) {
+      const keyLines = target.inParts ? privateLinesOf(target.value) : [];
       if (target.onlyAfter !== undefined) this.#addAssignment(target.onlyAfter, target.value, target.marker);
       else if (target.inParts && isEnvFile(target.value)) this.#addEnvFile(target);
+      else if (keyLines.length > 0) this.#addKey(target, keyLines);
       else this.#addValue(target);
       for (const number of privateNumbersIn(target.value)) {
         this.#addForms(numberForms(number), target.marker, target.inParts ? GRAM : Infinity);
@@ -123,6 +125,12 @@ export class Finder {
     }
   }
 
+  /** The rest of a key's text is its format and its public half, which certificates and other keys have too. */
+  #addKey({ value, marker }: Target, privateLines: string[]): void {
+    for (const text of [value, value.trim(), ...privateLines.filter(isSpecific)]) this.#addText(text, marker, false);
+    this.#addEncoded(value, marker, true);
+  }
+
   /** Other files share its names and settings, so a run that crosses its lines is no sign of a secret. */
   #addEnvFile({ value: file, marker, held }: Target): void {
     // A stream need not wait for the whole, since its lines are masked anyway.
@@ -133,8 +141,8 @@ export class Finder {
       if (line.length > LONG_LINE) this.#addText(line, marker, true);
       else this.#addWord(line, marker);
     }
-    for (const { value, onlyAfter } of envSecretsIn(file)) {
-      if (onlyAfter !== undefined && !held) this.#addAssignment(onlyAfter, value, marker);
+    for (const { value, onlyAfter, isEveryday } of envSecretsIn(file)) {
+      if (onlyAfter !== undefined && (isEveryday || !held)) this.#addAssignment(onlyAfter, value, marker);
       else this.#addValue({ value, marker, inParts: true, held: true });
     }
   }
@@ -157,7 +165,13 @@ export class Finder {
     if (!hasSkeleton || (hasEscapes && value.length <= SHORT_VALUE)) this.#addQuoted(value, marker);
     if (!hasSkeleton) return;
     const wide = Buffer.from(value, 'utf16le');
-    const skeletons = [...[plain, wide, Buffer.from(wide).swap16()].map(skeletonOf), undecodedSkeletonOf(plain)];
+    const spellings = [
+      plain,
+      wide,
+      Buffer.from(wide).swap16(),
+      ...misreadForms(value).map((form) => Buffer.from(form)),
+    ];
+    const skeletons = [...spellings.map(skeletonOf), undecodedSkeletonOf(plain)];
     const edges = edgesOf(value);
     for (const [index, bytes] of skeletons.entries()) {
       if (skeletons.findIndex((other) => Buffer.compare(other, bytes) === 0) < index) continue;

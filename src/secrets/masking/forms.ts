@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { integerOf } from './private-keys.ts';
+import { isSpecific } from './specific.ts';
 
 /** A value in an encoding that its skeleton does not survive. */
 export interface Encoded {
@@ -10,6 +11,7 @@ export interface Encoded {
   hasFringe: boolean;
 }
 
+const MOST = 0.7;
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
@@ -83,6 +85,39 @@ function characterDumpForms(bytes: Buffer): Encoded[] {
   return [{ text, growth: text.length / bytes.length, hasFringe: false }];
 }
 
+/** How JavaScript, Python, Go and Rust print bytes; Java's have a sign, and C's a prefix. */
+function byteListForms(bytes: Buffer): Encoded[] {
+  const lists = [
+    bytes.join(''),
+    Int8Array.from(bytes, (byte) => byte).join(''),
+    Array.from(bytes, (byte) => `0x${byte.toString(16)}`).join(''),
+  ];
+  return [...new Set(lists)].map((text) => ({ text, growth: text.length / bytes.length, hasFringe: false }));
+}
+
+/** A value outside ASCII, as programs print it that expect another character set. */
+export function misreadForms(value: string): string[] {
+  const bytes = Buffer.from(value);
+  if (isAscii(bytes)) return [];
+  const latin1 = bytes.toString('latin1');
+  const hexOf = (letter: string): string => letter.charCodeAt(0).toString(16);
+  const metaOf = (code: number): string =>
+    code < 0x20 || code === 0x7f ? `M-^${String.fromCharCode(code ^ 0x40)}` : `M-${String.fromCharCode(code)}`;
+  const withoutThem = value.replace(/\P{ASCII}/gu, '');
+  return [
+    latin1,
+    // Without `stream`, some versions of Node decode this as Latin-1.
+    new TextDecoder('windows-1252').decode(bytes, { stream: true }),
+    latin1.replace(/[=\x80-\xff]/g, (letter) => `=${hexOf(letter)}`),
+    latin1.replace(/[\x80-\xff]/g, (letter) => metaOf(letter.charCodeAt(0) - 0x80)),
+    value.replace(/[\x80-\xff]/g, (letter) => `\\x${hexOf(letter)}`),
+    value.normalize('NFC'),
+    value.normalize('NFD'),
+    // A question mark or a dot stands for each such letter. What remains must still be most of the value.
+    ...(withoutThem.length >= value.length * MOST && isSpecific(withoutThem.replace(/\W/g, '')) ? [withoutThem] : []),
+  ];
+}
+
 export function encodedForms(value: string): Encoded[] {
   const bytes = Buffer.from(value);
   const once = [...base64Forms(bytes), hexForm(bytes)];
@@ -96,7 +131,14 @@ export function encodedForms(value: string): Encoded[] {
   const twice = inner.flatMap(({ bytes, growth }) =>
     [...base64Forms(bytes), hexForm(bytes)].map((outer) => ({ ...outer, growth: outer.growth * growth })),
   );
-  return [...once, ...aligned(bytes, 5, 5, base32), ...wordForms(bytes), ...characterDumpForms(bytes), ...twice];
+  return [
+    ...once,
+    ...aligned(bytes, 5, 5, base32),
+    ...wordForms(bytes),
+    ...characterDumpForms(bytes),
+    ...byteListForms(bytes),
+    ...twice,
+  ];
 }
 
 /** How programs print a key's number. They differ in its leading zeros. */

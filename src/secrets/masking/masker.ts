@@ -11,6 +11,8 @@ const BLOCK = 64 * 1024;
 /** Smaller numbers are statuses and counts. */
 const SHORTEST_NUMBER = 10_000;
 
+const isByte = (item: unknown): boolean => typeof item === 'number' && (item & 255) === item;
+
 export interface Masker extends Masking {
   stream(): MaskingStream;
 }
@@ -38,6 +40,10 @@ export function createMasker(targets: Target[]): Masker {
       return (value < SHORTEST_NUMBER || mask(`${value}`) === `${value}` ? value : mask(`${value}`)) as T;
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) {
+      const list = value.length >= GRAM && value.every(isByte) ? value.join() : '';
+      const maskedList = list && mask(list);
+      if (maskedList !== list)
+        return maskedList.split(',').map((item) => (/^\d+$/.test(item) ? Number(item) : item)) as T;
       const items = value.map(maskDeep);
       return items.every((item, index) => item === value[index]) ? value : (items as T);
     }

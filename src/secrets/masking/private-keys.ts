@@ -21,6 +21,22 @@ export function privateNumbersIn(text: string): Buffer[] {
   return numbers.map((bytes) => bytesOf(integerOf(bytes))).filter(({ length }) => length >= SHORTEST_NUMBER);
 }
 
+/** If a text is one private key and nothing else, the lines that hold a bit of its private numbers. */
+export function privateLinesOf(text: string): string[] {
+  const [[block, , body = ''] = []] = text.matchAll(pemBlock);
+  if (block !== text.trim() || /[^\w+/=\s]/.test(body)) return [];
+  const bytes = Buffer.from(body, 'base64');
+  const places = privateNumbersIn(text)
+    .map((number) => ({ start: bytes.indexOf(number), length: number.length }))
+    .filter(({ start }) => start >= 0);
+  let end = 0;
+  return body.split(/\s+/).filter((line) => {
+    const from = end;
+    end += (line.length * 3) / 4;
+    return places.some(({ start, length }) => start < end && start + length > from);
+  });
+}
+
 /** A key that is encrypted or damaged is still masked as text. */
 function unlessMalformed(read: () => Buffer[]): Buffer[] {
   try {
