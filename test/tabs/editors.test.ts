@@ -53,7 +53,30 @@ const pages = {
     <select aria-label=Size onchange="selectedIndex = 0"><option>Small<option>Large</select>
     <div role=checkbox aria-checked=false aria-label=Stuck tabindex=0></div>
     <div contenteditable aria-label=Fixed oninput="textContent = 'as before'">as before</div>
+    <input aria-label=Cents oninput="value = (value.replace(/\\D/g, '') / 100).toFixed(2)">
+    <input aria-label=Price oninput="value = Number(value).toLocaleString('de', { style: 'currency', currency: 'EUR' })">
+    <input aria-label=Colour type=color><input aria-label=When type=datetime-local>
+    <textarea aria-label=Brief maxlength=8></textarea>
     <div contenteditable aria-label=Notes></div>`,
+  // As Trix does, it moves the caret into a new line only when it next draws.
+  '/late': `<div id=box contenteditable aria-label=Story style="white-space: pre">old</div><script>
+    box.addEventListener('beforeinput', (event) => {
+      if (event.inputType !== 'insertParagraph') return;
+      event.preventDefault();
+      requestAnimationFrame(() => document.execCommand('insertLineBreak'));
+    });
+    text = () => box.innerText</script>`,
+  // As CKEditor and Lexical do, it takes each edit from `beforeinput`, and undoes any other change.
+  '/model': `<div id=box contenteditable aria-label=Story>old</div><script>
+    let model = 'old';
+    const draw = () => { if (box.textContent !== model) box.textContent = model };
+    new MutationObserver(draw).observe(box, { subtree: true, childList: true, characterData: true });
+    box.addEventListener('beforeinput', (event) => {
+      event.preventDefault();
+      model = model.replace(String(getSelection()), event.data ?? '');
+      draw();
+    });
+    text = () => model</script>`,
 };
 
 function script({ request, response }) {
@@ -96,11 +119,30 @@ test('an editor that is read-only says that it kept its text', async () => {
   await tab.call('tabs_close');
 });
 
+test('a rich text editor with a model of its own is filled and cleared', async () => {
+  const { tab, ref, text } = await openEditor('/model');
+  for (const value of ['new <b>words</b>', '']) {
+    expect(await tab.call('form_input', { ref, value })).toBe('Done.');
+    expect(await text()).toBe(value);
+  }
+  await tab.call('tabs_close');
+});
+
+test('typing waits for a rich text editor to draw each new line', async () => {
+  const { tab, ref, text } = await openEditor('/late');
+  expect(await tab.act('type', { ref, text: 'one\ntwo\nthree\n' })).toBe('Done.');
+  await expect.poll(text).toBe('one\ntwo\nthree\nold');
+  await tab.call('tabs_close');
+});
+
 describe('a value is read back', async () => {
   const tab = await openTab(agent, at('localhost', '/fields'));
 
   test.each([
     ['textbox "Digits"', 'a1b2', 'It holds "12"'],
+    ['textbox "Digits"', 12.5, 'It holds "125"'],
+    ['textbox "Digits"', -5, 'It holds "5"'],
+    ['textbox "Cents"', 1250, 'It holds "12.50"'],
     ['textbox "Late"', 'new', 'It holds "kept"'],
     ['select "Size"', 'Large', 'It shows ["Small"]'],
     ['checkbox "Stuck"', true, 'still false'],
@@ -111,11 +153,17 @@ describe('a value is read back', async () => {
 
   test('and a format of the page is reported', async () => {
     expect(await tab.fill('textbox "Phone"', '5551234')).toContain('The page changed the value. It holds "(555) 1234"');
+    expect(await tab.fill('textbox "Price"', -1234.5)).toContain('The page changed the value. It holds "-1.234,50');
+    expect(await tab.fill('textbox "Colour"', 'red')).toBe('Done.');
+    expect(await tab.fill('textbox "When"', '2030-12-31 10:00')).toBe('Done.');
     expect(await tab.fill('textbox "Notes"', 'two  words\n\nand more')).toBe('Done.');
   });
 
   test('after typing too', async () => {
     expect(await tab.act('type', { ref: await tab.ref('textbox "Short"'), text: 'abcde' })).toContain('It holds "abc"');
+    const brief = await tab.ref('textbox "Brief"');
+    expect(await tab.act('type', { ref: brief, text: 'one\ntwo' })).toBe('Done.');
+    expect(await tab.act('type', { ref: brief, text: '\nthree' })).toContain('does not hold the text as typed');
   });
 
   test('without a word of a secret', async () => {

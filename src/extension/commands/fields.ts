@@ -4,6 +4,8 @@ import type { FieldKind } from '../page/fields.ts';
 import { PageChanged } from '../tab/debuggee.ts';
 import { type Frame, originOf } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
+import { sendInput } from './input.ts';
+import { strokeOf } from './keys.ts';
 import { hasMark, setMark } from './marks.ts';
 import { readBack } from './read-back.ts';
 import type { Recorder } from './recorder.ts';
@@ -17,7 +19,12 @@ export function fieldCommands(
     fill: gate.action(['act'], async (visit, { ref, value }) => {
       const { frame, kind } = await aimField(visit, ref);
       needTypingIn(visit, frame, kind);
-      await visit.perform(() => visit.call(frame, 'fill', ref, value));
+      await visit.perform(async () => {
+        if (!(await visit.call(frame, 'fill', ref, value))) return;
+        if (!(await visit.call(frame, 'focused')).isRichText)
+          throw new Refusal('conflict', 'The editor lost the focus, and nothing was written.');
+        await sendInput(visit, frame, String(value) || strokeOf('Backspace'));
+      });
       await recorder.capture(visit, 'fill');
       await readBack(visit, () => visit.call(frame, 'mismatchOf', ref, value));
     }),

@@ -26,12 +26,13 @@ export function fieldKind(ref: string): FieldKind {
 export const focusedElement = (): Element | undefined => innermost((root) => root.activeElement);
 
 /** Where keys would go. */
-export function focused(): { kind: FieldKind; isEditor: boolean; inner?: { frameId?: string } } {
+export function focused(): { kind: FieldKind; isEditor: boolean; isRichText: boolean; inner?: { frameId?: string } } {
   const element = focusedElement();
   if (element) suspect(element);
   return {
     kind: kindOf(element),
     isEditor: editorInputOf(element) !== undefined,
+    isRichText: element instanceof HTMLElement && element.isContentEditable,
     inner: element && isFrame(element) ? { frameId: frameIds.get(element) } : undefined,
   };
 }
@@ -42,7 +43,8 @@ export function focus(ref: string): void {
   if (!isWithin(focusedElement(), field)) throw new Error(`${ref} does not take the keyboard. Click it instead.`);
 }
 
-export function fill(ref: string, value: FieldValue): void {
+/** Returns true for rich text, which is only selected: its editors follow nothing but the browser's own input. */
+export function fill(ref: string, value: FieldValue): boolean {
   const field = fieldOf(ref);
   if (field.matches(':disabled,[readonly],[aria-disabled=true]')) throw new Error(`${ref} is disabled or read-only.`);
   if (field.matches('input[type=file]')) throw new Error(`${ref} takes files. Use file_upload.`);
@@ -51,8 +53,11 @@ export function fill(ref: string, value: FieldValue): void {
   else if (editorInputOf(field)) replaceInEditor(field, String(value));
   else if (field.matches(BOXES)) check(field, String(value));
   else if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) write(field, String(value));
-  else if (field.isContentEditable) rewrite(field, String(value));
-  else throw new Error(`${ref} is not a form field. Click it instead.`);
+  else if (field.isContentEditable) {
+    selectRichText(ref, field);
+    return true;
+  } else throw new Error(`${ref} is not a form field. Click it instead.`);
+  return false;
 }
 
 export function typeInEditor(text: string): void {
@@ -61,11 +66,15 @@ export function typeInEditor(text: string): void {
   insertInEditor(input, text);
 }
 
-/** Rich text editors follow only the browser's own editing commands. */
-function rewrite(field: HTMLElement, value: string): void {
+function selectRichText(ref: string, field: HTMLElement): void {
   field.focus();
   getSelection()?.selectAllChildren(field);
-  document.execCommand('insertText', false, value);
+  // A paragraph inside an editor leaves the focus on the editor.
+  const holder = focusedElement();
+  if (!holder || !(isWithin(field, holder) || isWithin(holder, field)))
+    throw new Error(`${ref} does not take the keyboard. Click it instead.`);
+  // Editors keep a selection of their own, and the browser tells them only later.
+  document.dispatchEvent(new Event('selectionchange'));
 }
 
 export function fillSecret(ref: string, value: string): void {

@@ -1,6 +1,7 @@
 import type { FieldValue } from '../../protocol/tabs-commands.ts';
 import { editorInputOf, textOfEditor } from './editors.ts';
 import { BOXES, fieldOf, focusedElement, optionNamed } from './fields.ts';
+import { isSameNumber } from './numbers.ts';
 import { isPassword, sealed } from './passwords.ts';
 import { isOnPage } from './refs.ts';
 
@@ -34,7 +35,8 @@ function described(held: string, wanted: string): string {
 function textMismatch(held: string, wanted: string): Mismatch | undefined {
   if (held === wanted) return undefined;
   // A format may also add to a value: a country code, or a price's decimals.
-  const isRemark = lettersOf(wanted) !== '' && lettersOf(held).includes(lettersOf(wanted));
+  const hasLetters = lettersOf(wanted) !== '' && lettersOf(held).includes(lettersOf(wanted));
+  const isRemark = isSameNumber(held, wanted) ?? hasLetters;
   const what = isRemark ? 'The page changed the value.' : 'The field did not take the value as given.';
   return { message: `${what} ${described(held, wanted)}`, isRemark };
 }
@@ -68,7 +70,13 @@ export function mismatchOf(ref: string, value: FieldValue): Mismatch | undefined
   if (sealed.has(field) || isPassword(field as Element)) {
     return field.value === wanted ? undefined : failure('The password field did not take the value as given.');
   }
-  return textMismatch(field.value, wanted);
+  return textMismatch(field.value, inOwnSpelling(field, wanted));
+}
+
+/** The browser itself writes `red` as `#ff0000`, and puts a `T` between a date and a time. */
+function inOwnSpelling({ type }: { type: string }, value: string): string {
+  if (type !== 'color' && type !== 'datetime-local') return value;
+  return Object.assign(document.createElement('input'), { type, value }).value;
 }
 
 /** Whether the field with the focus has what was just typed. Keys may also be shortcuts, or go to a terminal. */
@@ -86,7 +94,10 @@ export function typingMismatch(typed: string): Mismatch | undefined {
   const isText =
     field instanceof HTMLInputElement ? TEXT_TYPES.test(field.type) : field.matches('textarea:not(.xterm *)');
   const held = isText ? (field as HTMLInputElement).value : field.isContentEditable ? drawnText(field) : typed;
-  if (wordsOf(held).includes(wordsOf(typed))) return undefined;
+  const holds = (part: string): boolean => wordsOf(held).includes(wordsOf(part));
+  const lines = typed.split('\n');
+  // An Enter may have sent the lines before it away, as in a chat. If all are there, they must be in order.
+  if (holds(lines.every(holds) ? typed : (lines.at(-1) ?? ''))) return undefined;
   // The page may have moved the focus on, as between the boxes of a code, so this is no failure.
   return {
     message: `The field with the focus does not hold the text as typed. ${described(held, typed)}`,
