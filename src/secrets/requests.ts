@@ -40,6 +40,12 @@ type Replacement = { name: string; why: string; reach: string | string[]; lifeSe
 /** How a request ended. `given`: its name got a value, by its own link or in any other way. */
 export type Ending = 'given' | 'declined' | 'expired';
 
+/** What outlasts the service, so that an agent still learns how its requests ended. */
+interface Saved {
+  open: { agentId: string; shown: Pick<SecretRequest, 'name' | 'agent'> }[];
+  endings: [agentId: string, [name: string, Ending][]][];
+}
+
 interface Link {
   url: string;
   expiresAt: number;
@@ -59,6 +65,7 @@ export class Requests {
   readonly #endings = new Map<string, Map<string, { ending: Ending; isTold?: boolean }>>();
   #localOrigin = '';
   readonly #fromAnywhere: Setting<boolean>;
+  readonly #saved: Setting<Saved>;
   readonly #replacements: Desk<Replacement>;
 
   constructor(
@@ -69,6 +76,8 @@ export class Requests {
   ) {
     // At once, so that deleting the secret again cannot revive a link.
     keeper.onChange(() => this.#live());
+    core.changes.on('agents', () => this.#live());
+    this.#saved = core.setting<Saved>('secret-requests', { open: [], endings: [] });
     this.#fromAnywhere = core.setting('secret-requests-from-anywhere', false);
     this.#replacements = openDesk<Replacement>(core, {
       name: 'secret-replace',
@@ -77,9 +86,14 @@ export class Requests {
     });
   }
 
-  start(localOrigin: string): void {
+  async start(localOrigin: string): Promise<void> {
     this.#localOrigin = localOrigin;
     this.address.setNeeded(this.#fromAnywhere.get());
+    const { open, endings } = this.#saved.get();
+    for (const [agentId, ended] of endings) {
+      this.#endings.set(agentId, new Map(ended.map(([name, ending]) => [name, { ending, isTold: true }])));
+    }
+    await Promise.all(open.map((each) => this.#end(each, 'expired')));
   }
 
   /** The owner's switch keeps the public address open, so that no request has to open it. */
@@ -164,7 +178,10 @@ export class Requests {
     setTimeout(() => this.#live(), (secretLimits.requestSeconds + 1) * 1000).unref();
 
     const { store, ledger, changes, notices } = this.core;
-    await store.write(() => ledger.record({ event: 'secret.requested', actor: agent.name, subject: name }));
+    await store.write(() => {
+      this.#saveInWrite();
+      ledger.record({ event: 'secret.requested', actor: agent.name, subject: name });
+    });
     changes.emit('secrets');
     notices.emit('notice', { kind: 'agent_waiting', text: `${agent.name} asks for the secret ${name}` });
     const publicBase = agent.localOnly ? undefined : this.#publicBase();
@@ -211,27 +228,39 @@ export class Requests {
       const ending = this.#endingOf(open);
       if (ending) this.#end(open, ending).catch((err) => this.core.log.warn({ err }, 'an ending was not recorded'));
     }
-    this.#open = this.#open.filter(({ agentId }) => !this.core.agents.isRevoked(agentId));
     return this.#open;
   }
 
-  #endingOf({ shown, replacing }: Open): Ending | undefined {
+  #endingOf({ shown, replacing, agentId }: Open): Ending | undefined {
+    if (this.core.agents.isRevoked(agentId)) return 'declined';
     const setAt = this.keeper.find(shown.name)?.setAt;
     // Deleting a secret takes back the yes to its replacement.
     if (setAt !== replacing) return setAt === undefined ? 'declined' : 'given';
     return shown.expiresAt <= Date.now() ? 'expired' : undefined;
   }
 
-  async #end(open: Open, ending: Ending): Promise<void> {
+  async #end(open: Saved['open'][number], ending: Ending): Promise<void> {
     const { name, agent } = open.shown;
     this.#open = this.#open.filter((each) => each !== open);
     const earlier = [...(this.#endings.get(open.agentId) ?? [])].slice(1 - secretLimits.openRequestsPerAgent);
     this.#endings.set(open.agentId, new Map([...earlier, [name, { ending }]]));
-    if (ending === 'given') return;
     const { store, ledger, changes } = this.core;
     const [event, actor] = ending === 'declined' ? ['secret.declined', 'owner'] : ['secret.unanswered', 'service'];
-    await store.write(() => ledger.record({ event, actor, subject: name, facts: { agent } }));
+    await store.write(() => {
+      this.#saveInWrite();
+      if (ending !== 'given') ledger.record({ event, actor, subject: name, facts: { agent } });
+    });
     changes.emit('secrets');
+  }
+
+  #saveInWrite(): void {
+    this.#saved.setInWrite({
+      open: this.#open.map(({ agentId, shown: { name, agent } }) => ({ agentId, shown: { name, agent } })),
+      endings: Array.from(this.#endings, ([id, ended]) => [
+        id,
+        Array.from(ended, ([name, { ending }]) => [name, ending]),
+      ]),
+    });
   }
 
   /** What the page's path follows: a relay's address for this host, or else an origin. */

@@ -107,3 +107,25 @@ test.each([
   await page.reload();
   await page.getByRole('heading', { name: 'This link no longer works' }).waitFor();
 });
+
+test("a revoked agent's request leaves the open console", async () => {
+  await ask(await connectAgent(service, { name: 'Cy' }), 'ORPHAN');
+  await owner.open('secrets');
+  const row = owner.page.locator('.secret-row', { hasText: 'ORPHAN' });
+  await row.waitFor();
+  await service.cli('agents', 'revoke', 'Cy');
+  await expect.poll(() => row.count(), { timeout: 20_000 }).toBe(0);
+});
+
+test('after a crash, the agent and the ledger learn how its requests ended', async () => {
+  const first = await startService();
+  const agent = await connectAgent(first, { name: 'Di' });
+  await ask(agent, 'REFUSED');
+  await ask(agent, 'CUT_OFF');
+  await first.owner('DELETE', '/secret-requests/REFUSED');
+  const second = await first.restart('SIGKILL');
+  const again = await connectAgent(second, { name: 'Di' });
+  expect((await again.call('secret_list')).endedRequests).toEqual({ REFUSED: 'declined', CUT_OFF: 'expired' });
+  const ledger = await (await second.restart()).owner('GET', '/ledger');
+  expect(ledger.filter(({ event }) => event === 'secret.unanswered')).toMatchObject([{ subject: 'CUT_OFF' }]);
+});
