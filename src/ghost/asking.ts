@@ -8,7 +8,7 @@ import type { JsonObject } from '../protocol/json.ts';
 import { limits } from '../protocol/limits.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { type Added, filesIn, highRiskIn, regainedBy } from './entries.ts';
+import { type Added, deletionsIn, filesIn, highRiskIn, regainedBy } from './entries.ts';
 import { isLoan } from './loans.ts';
 import { allowedAfter } from './requests.ts';
 
@@ -124,6 +124,7 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       changes: changes.length,
       ...(paths.length > 0 && { paths }),
       files: filesIn(changes),
+      ...deletionsIn(changes),
       highRisk: highRiskIn(changes),
     });
   }

@@ -11,6 +11,12 @@ export function filesIn(changes: Change[]): string[] {
   return changes.slice(0, FILES_NAMED).map(({ path }) => path);
 }
 
+/** Left out where there are none. */
+export function deletionsIn(changes: Change[]): { deletes?: string[] } {
+  const deletes = filesIn(changes.filter(({ change }) => change === 'deleted'));
+  return deletes.length > 0 ? { deletes } : {};
+}
+
 export function highRiskIn(changes: Change[]): string[] {
   return changes.filter(({ risk }) => risk === 'high').map(({ path }) => path);
 }

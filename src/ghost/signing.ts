@@ -5,7 +5,7 @@ import { Refusal } from '../protocol/errors.ts';
 import type { Allowed } from '../protocol/ghost.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { addedTo, filesIn, highRiskIn, regainedBy } from './entries.ts';
+import { addedTo, deletionsIn, filesIn, highRiskIn, regainedBy } from './entries.ts';
 import { isLoan, loanScopeOf } from './loans.ts';
 import type { DryRunRecord, Records } from './records.ts';
 import {
@@ -107,5 +107,12 @@ async function describeApply(run: OpenDryRun, body: unknown): Promise<Entries> {
     return paths.length > 0 ? paths : undefined;
   }
   const [partly, overwrites] = [pickedWith('hunks'), pickedWith('reviewed')];
-  return { changes: changes.length, files: filesIn(changes), highRisk: highRiskIn(changes), partly, overwrites };
+  return {
+    changes: changes.length,
+    files: filesIn(changes),
+    ...deletionsIn(changes),
+    highRisk: highRiskIn(changes),
+    partly,
+    overwrites,
+  };
 }

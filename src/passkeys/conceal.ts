@@ -5,11 +5,14 @@ import { isJsonObject, type Json, type JsonObject } from '../protocol/json.ts';
 const DOTS = '••••••';
 /** The entries of a request in which the owner's routes take credentials. */
 const SECRET_ENTRIES = ['key', 'value', 'values', 'secret', 'headers', 'oauth'];
+/** It names a stored secret and holds none. The signer must see which one a server will get. */
+const reference = /(\{\{\s*secret:\s*\w+\s*\}\})/;
 const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
 export function concealCredentials({ seen: _earlierValues, ...request }: JsonObject): JsonObject {
   return mapEntries(request, (name, value) => {
+    if (name === 'headers' && isJsonObject(value)) return mapEntries(value, (_name, each) => concealedButNames(each));
     if (SECRET_ENTRIES.includes(name)) return concealed(value);
     if (name === 'env' && isJsonObject(value)) return mapEntries(value, concealVariable);
     if ((name === 'inputs' || name === 'ruleChanges') && isJsonObject(value))
@@ -25,15 +28,30 @@ export function concealCredentials({ seen: _earlierValues, ...request }: JsonObj
 }
 
 function concealVariable(name: string, value: Json): Json {
-  if (mentionsCredential(name)) return concealed(value);
-  return typeof value === 'string' ? hideWithin(value, hiding) : value;
+  if (mentionsCredential(name)) return concealedButNames(value);
+  return typeof value === 'string' ? concealWithin(value) : value;
+}
+
+function besideReferences(text: string, hide: (part: string) => string): string {
+  return text
+    .split(reference)
+    .map((part, index) => (index % 2 === 0 && part ? hide(part) : part))
+    .join('');
+}
+
+function concealWithin(text: string): string {
+  return besideReferences(text, (part) => hideWithin(part, hiding));
+}
+
+function concealedButNames(value: Json): Json {
+  return typeof value === 'string' ? besideReferences(value, () => DOTS) : concealed(value);
 }
 
 function concealCommandLine(line: string): string {
   const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   const concealWord = (word: string): string => {
-    const name = /^([\w-]+)=/.exec(word)?.[1];
-    return name && mentionsCredential(name) ? `${name}=${DOTS}` : hideWithin(word, hiding);
+    const [, name, value = ''] = /^([\w-]+)=(.*)/s.exec(word) ?? [];
+    return name && mentionsCredential(name) ? `${name}=${concealedButNames(value)}` : concealWithin(word);
   };
   return hideArguments(words, hiding, concealWord).join(' ');
 }

@@ -11,6 +11,7 @@ import { hider, shownIdentity, targetOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, typedPath } from './requests.ts';
 import type { ServerRecord } from './saved-servers.ts';
+import { secretsOf } from './secret-references.ts';
 
 const pickSchema = z.object({ name: z.string(), as: serverName.optional(), fingerprint: z.string().optional() });
 const picksSchema = z.object({
@@ -78,7 +79,13 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
     const { servers, ...rest } = picksSchema.parse(body);
     const config = await read(rest.file);
     const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
-    return { ...rest, servers: records.map(({ name, identity }) => `${name}: ${targetOf(identity)}`) };
+    const secrets = [...new Set(records.flatMap(({ identity }) => secretsOf(identity)))];
+    return {
+      ...rest,
+      replace: records.some(({ name }) => registry.find(name)) ? rest.replace : undefined,
+      servers: records.map(({ name, identity }) => `${name}: ${targetOf(identity)}`),
+      secrets: secrets.length > 0 ? secrets : undefined,
+    };
   });
   app.post('/configs/connect', thePicks, async ({ body }) => {
     const { file, servers, replace, allow, ...settings } = picksSchema.parse(body);

@@ -40,7 +40,11 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     await registry.allow(nameIn(request), allowanceChangeSchema.parse(request.body));
     return viewOf(nameIn(request));
   });
-  app.post('/servers', async ({ body }) => {
+  const theServer = describedBy(({ body }) => {
+    const request = z.looseObject({ name: serverName }).parse(body);
+    return { ...request, replace: registry.find(request.name) && request.replace };
+  });
+  app.post('/servers', theServer, async ({ body }) => {
     const { replace, allow, ...settings } = z
       .object({ name: serverName, allow: allowanceChangeSchema.default({}), ...commonFields })
       .parse(body);

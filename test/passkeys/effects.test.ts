@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { apiClient } from '../../src/protocol/api-client.ts';
 import { SIGNED_HEADER, tokenOf } from '../../src/protocol/passkeys.ts';
@@ -126,4 +128,29 @@ test('a link and an agent are named, with the terms that were left unsaid', asyn
   expect((await pageFor('PATCH', `/links/${id}`, { addRuns: 5 })).words).toMatch(/Link Tidy .*More runs 5/);
   const [{ id: agentId }] = await service.owner('GET', '/agents');
   expect((await pageFor('POST', `/agents/${agentId}/restore`)).words).toContain('the revoked agent Ada');
+});
+
+test('connecting a server names the stored secrets that it gets, and claims no replacement', async () => {
+  const headers = { Authorization: 'Bearer {{secret:BANK}}', Cookie: 'typed-value' };
+  const env = { API_KEY: '{{secret:SHOP}}', OTHER: 'a {{secret:MAIL}}', DB_PASS: 'typed-value' };
+  const launches = [
+    [{ url: 'https://mcp.example/', headers }, ['BANK']],
+    [{ command: 'node', env }, ['SHOP', 'MAIL']],
+    [{ commandLine: 'API_KEY={{secret:SHOP}} OTHER={{secret:MAIL}} DB_PASS=typed-value node' }, ['SHOP', 'MAIL']],
+  ];
+  for (const [launch, names] of launches) {
+    const { words } = await pageFor('POST', '/servers', { name: 'fresh', replace: true, ...launch });
+    for (const name of names) expect(words).toContain(`{{secret:${name}}}`);
+    expect(words).not.toMatch(/typed-value|Replaces/);
+  }
+});
+
+test('an apply says which files it deletes, and its folder reads from left to right in Arabic', async () => {
+  const run = await loan();
+  writeFileSync(join(run.root, 'old.txt'), 'old');
+  await call('dry_run_exec', { folder: run.root, command: 'rm old.txt' });
+  const changes = Object.values(await run.byPath()).map(({ id }) => ({ id }));
+  expect((await pageFor('POST', `/ghost/${run.id}/apply`, { changes })).words).toContain('Deletes old.txt');
+  await device.page.locator('select').selectOption('ar');
+  await expect.poll(() => device.page.locator('h2 [dir=ltr]').allInnerTexts(), { timeout: 20_000 }).toEqual([run.root]);
 });
