@@ -82,7 +82,7 @@ export function signalOf({ raw }: FastifyReply): AbortSignal {
 }
 
 /** What a caller may be told of a failure. */
-export function asRefusal(error: Error & { statusCode?: number }): Refusal {
+export function asRefusal(error: Error & { statusCode?: number; code?: string }): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof ZodError) {
     const fields = error.issues.map(({ path, code, message }) => ({
@@ -98,5 +98,7 @@ export function asRefusal(error: Error & { statusCode?: number }): Refusal {
   }
   if (error.statusCode === 415) return new Refusal('unsupported_type', 'Send the body as application/json.');
   if (error.statusCode && error.statusCode < 500) return new Refusal('invalid_request', error.message);
+  if (error.code === 'EMFILE' || error.code === 'ENFILE')
+    return new Refusal('internal', `The service has too many files open (${error.code}). Try again.`);
   return new Refusal('internal', "Something went wrong. The service's log has the cause.");
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { isolation } from './isolation.ts';
 import { inNetworkNamespace, openGateway } from './namespace.ts';
@@ -17,6 +18,8 @@ export async function start(policy: Policy, command: string[]): Promise<Confined
     detached: true,
     stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', 'pipe', ...(network ? (['pipe', 'ipc'] as const) : [])],
   });
+  // Out of file descriptors, it has no pipes, and its error would end the service if nobody heard it.
+  if (!child.stdio) await once(child, 'spawn');
   const [infoPipe, filterPipe, argumentsPipe] = child.stdio.slice(3) as [Readable, Writable, Writable];
   let info = '';
   infoPipe.on('data', (text) => {

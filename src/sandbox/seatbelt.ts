@@ -22,6 +22,7 @@ export async function start(policy: Policy, command: string[]): Promise<Confined
   const line = seatbeltCommand(policy, command, (proxy?.address() as AddressInfo | undefined)?.port);
   const { child, end } = spawnTethered('/bin/sh', ['-c', `exec ${line}`], { cwd, env });
   child.once('close', () => proxy?.close().closeAllConnections());
+  if (!child.stdio) await once(child, 'spawn');
   return {
     child,
     signal: () => void end(),

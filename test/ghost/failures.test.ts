@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -27,10 +27,23 @@ describe('a failed read', () => {
     await expect.poll(async () => (await run.call('GET')).busy).toBe(false);
     await limited('nofile', 3, async () => {
       await expect(run.changes()).rejects.toThrow('EMFILE');
+      await expect(run.call('GET')).rejects.toThrow('EMFILE');
       await expect(run.call('POST', '/off', {})).rejects.toThrow('EMFILE');
     });
     expect(await paths(run)).toEqual(['new']);
     await expect(run.call('POST', '/off', {})).rejects.toMatchObject({ code: 'confirmation_required' });
+  });
+
+  test('as a command starts ends neither the service nor the dry run', async () => {
+    const run = await stage.dryRun();
+    await run.shell('echo 1 > new');
+    const failures = [];
+    for (const spare of [2, 5, 8]) {
+      const open = readdirSync(`/proc/${stage.service.pid}/fd`).length;
+      await limited('nofile', open + spare, () => run.run('true').catch(({ message }) => failures.push(message)));
+    }
+    expect(failures.join()).toContain('spawn bwrap EMFILE');
+    expect(await run.shell('cat new')).toBe('1\n');
   });
 
   test.each([false, true])('of a closed folder is listed, and not remembered (copy: %s)', async (copy) => {
