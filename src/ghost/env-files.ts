@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { EnvMasking } from '../core/secrets.ts';
-import type { ChangeDetail } from '../protocol/ghost.ts';
+import type { Allowed, ChangeDetail } from '../protocol/ghost.ts';
 import { Tree } from './changes/tree.ts';
 
 const envName = /^\.env([._-].*)?$|\.env$|^\.(envrc|flaskenv|dev\.vars(\..+)?)$/i;
@@ -9,6 +9,10 @@ const envName = /^\.env([._-].*)?$|\.env$|^\.(envrc|flaskenv|dev\.vars(\..+)?)$/
 const exampleName = /(^|[._-])(example|sample|template|tmpl|dist)([._-]|$)/i;
 /** Large, and filled by tools. */
 const passedOver = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages', '__pycache__', '.tox', '.cache']);
+/** Django's template keeps them as `.envs/.local/.postgres`. */
+const envFolder = /\/\.envs(\/|$)/;
+/** A shown folder may be huge, so it is searched only as deep as a repository's `apps/web/.env`. */
+const SHOWN_DEPTH = 2;
 const LARGEST_FILE = 1024 * 1024;
 /** What an agent's own files may add, since each value costs the service time and memory. */
 const AGENT_CHARACTERS = 256 * 1024;
@@ -37,24 +41,32 @@ export class EnvFiles {
 
   constructor(
     readonly masking: EnvMasking,
-    private readonly project: { root: string; hide: string[] },
+    private readonly project: { root: string; hide: string[]; allowed: Allowed },
   ) {}
 
   /** `keptAt` is the folder that holds what the dry run has changed. */
   async lookAgain(keptAt: string): Promise<void> {
-    const { root, hide } = this.project;
-    for (const file of await this.#filesIn(root)) {
+    const { root, hide, allowed } = this.project;
+    const shown = (allowed.paths ?? []).flatMap((path) => unlessOutOfReach(() => realpathSync.native(path)) ?? []);
+    const files = [...(await this.#filesIn(root)), ...shown.filter((path) => isEnvName(basename(path)))];
+    for (const top of shown) {
+      // Known credentials stay hidden inside a shown folder, and those are in folders with a dot.
+      const isSearched = (folder: string): boolean =>
+        !basename(folder).startsWith('.') && relative(top, folder).split('/').length <= SHOWN_DEPTH;
+      files.push(...(await this.#filesIn(top, isSearched)));
+    }
+    for (const file of files) {
       const target = unlessOutOfReach(() => realpathSync.native(file));
       // Masking what no command can read would let an agent test guesses at it.
       if (target && !hide.some((hidden) => isWithin(target, hidden)))
-        this.#read(target, (text) => this.#learn(text, isWithin(target, root)));
+        this.#read(target, (text) => this.#learn(text, target === file || isWithin(target, root)));
     }
     for (const file of await this.#filesIn(keptAt)) this.#read(file, (text) => this.#learnFromAgent(text));
   }
 
   /** A diff also shows what a file held when the dry run first changed it, which neither side need have now. */
   noteRemoved({ path, hunks }: ChangeDetail): void {
-    if (!isEnvName(basename(path))) return;
+    if (!isEnvName(basename(path)) && !envFolder.test(`/${path}`)) return;
     const before = hunks.flatMap(({ lines }) => lines).filter((line) => !line.startsWith('+'));
     this.#learn(before.map((line) => line.slice(1)).join('\n'), true);
   }
@@ -82,16 +94,21 @@ export class EnvFiles {
     });
   }
 
-  async #filesIn(top: string): Promise<string[]> {
+  async #filesIn(top: string, isSearched = (_folder: string): boolean => true): Promise<string[]> {
     const [folders, files, tree] = [[top], [] as string[], new Tree(top)];
-    const matters = (entry: Dirent): boolean =>
-      entry.isDirectory() ? !passedOver.has(entry.name) : isEnvName(entry.name);
     for (const folder of folders) {
+      const holdsOnlyThose = envFolder.test(folder);
+      const matters = (entry: Dirent): boolean =>
+        entry.isDirectory()
+          ? !passedOver.has(entry.name)
+          : isEnvName(holdsOnlyThose ? `.env.${entry.name}` : entry.name);
       await tree.pause();
       for (const entry of this.#whenChanged(folder, () =>
         readdirSync(folder, { withFileTypes: true }).filter(matters),
       )) {
-        (entry.isDirectory() ? folders : files).push(join(folder, entry.name));
+        const path = join(folder, entry.name);
+        if (!entry.isDirectory()) files.push(path);
+        else if (isSearched(path)) folders.push(path);
       }
     }
     return files;

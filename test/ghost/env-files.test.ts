@@ -21,6 +21,18 @@ async function lend(script) {
   return { ...dryRunOf(stage, started), api, exec, tool: async (...given) => JSON.stringify(await call(...given)) };
 }
 
+test('.env files are masked in what the owner has shown, and in a folder of them', async () => {
+  const shown = await stage.folder(
+    'mkdir -p apps/web; echo A_PASS=kingfisher > .env; echo B_PASS=wheatear > apps/web/.env',
+  );
+  const other = await stage.folder('echo C_PASS=stonechat > .env');
+  const run = await lend('mkdir -p .envs/.local; echo D_PASS=redstart > .envs/.local/.postgres');
+  await run.call('PUT', '/allowed', { paths: [shown, `${other}/.env`] });
+  expect(await run.exec(`cut -d= -f2 '${shown}/.env' '${shown}/apps/web/.env' '${other}/.env' .envs/.local/.p*`)).toBe(
+    '«secret:A_PASS»\n«secret:B_PASS»\n«secret:C_PASS»\n«secret:D_PASS»\n',
+  );
+});
+
 describe("a project's .env, with no secret stored", async () => {
   const run = await lend(`printf 'PORT=3000\\nDB_PASS=swordfish\\nPG_PASSWORD=postgres\\n' > .env
     printf 'SMTP_PASS=hunter2\\r\\n' > .env.local; echo API_KEY=put-a-key-in > .env.example
