@@ -191,3 +191,15 @@ describe('no action takes more than was shown', () => {
     expect([await run.changes(), await run.call('POST', '/undo')]).toEqual([[], { restored: ['b'] }]);
   });
 });
+
+test.each([false, true])("a cache that the owner's tools rewrite stands in no way (copy: %s)", async (copy) => {
+  const run = await stage.dryRun('mkdir __pycache__; echo 0 | tee app.py __pycache__/a __pycache__/b', { copy });
+  await run.owner('echo mine > __pycache__/a');
+  await goOn(run);
+  await run.shell('echo 1 | tee app.py __pycache__/a __pycache__/b __pycache__/c __pycache__/d');
+  await run.owner('echo mine | tee __pycache__/b __pycache__/c');
+  expect(await run.apply()).toMatchObject({ applied: ['__pycache__/d', 'app.py'], conflicts: [] });
+  await run.owner('echo again > __pycache__/d');
+  await run.call('POST', '/undo');
+  expect(await run.owner('cat app.py __pycache__/*')).toBe('0\nmine\nmine\nmine\n');
+});

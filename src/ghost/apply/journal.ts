@@ -14,6 +14,7 @@ import { exists } from '../../core/exists.ts';
 import { writePrivateFile } from '../../core/private-file.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type Entry, isFolder, isSame, stampOf } from '../changes/entry.ts';
+import { isInCache } from '../changes/folding.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
 import { chunksOf, type Tree } from '../changes/tree.ts';
 import { copyChecked, HalfDone, type Hooks, type Source, type Step, syncEach, takeSteps } from './writer.ts';
@@ -152,7 +153,8 @@ export class Journal {
       if (isSame(now, from)) continue;
       const isBetween = now ? isFolder(now) && (isFolder(from) || isFolder(to)) : isFolder(from) !== isFolder(to);
       const isHeld = isFolder(now) && !isFolder(from) && real.list(path).some((each) => !steps.has(each.path));
-      if ((isSame(now, to) || isBetween) && !isHeld) steps.set(path, { path, from: now, to: from });
+      const isRebuilt = isInCache(path) && [now, from].every((entry) => !entry || entry.kind === 'file');
+      if ((isSame(now, to) || isBetween || isRebuilt) && !isHeld) steps.set(path, { path, from: now, to: from });
       else if (from || !isHeld) edited.push(path);
     }
     for (const { path, to } of [...steps.values()].reverse()) {

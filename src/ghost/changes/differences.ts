@@ -1,6 +1,7 @@
 import type { ConflictReason } from '../../protocol/ghost.ts';
 import type { Base } from './bases.ts';
 import { type Entry, fileEntry, fingerprintOf, isFolder, isSame } from './entry.ts';
+import { isInCache } from './folding.ts';
 import { gitFolderOf } from './git.ts';
 import type { Layer } from './layer.ts';
 import { ancestorsOf } from './paths.ts';
@@ -52,6 +53,8 @@ export async function findDifferences(layer: Layer): Promise<Map<string, Differe
     // Git reads its files afresh, and `refs_moved` guards them.
     const isExempt = gitFolderOf(path) || isFolder(before ?? after) || keptIn === fingerprintOf(after);
     if (isEdited && !isExempt) difference.mayRevert = true;
+    const isContested = isOwnersToo || isUncertain || difference.mayRevert;
+    if (isContested && isInCache(path) && kinds.every((kind) => !kind || kind === 'file')) continue;
     found.set(path, difference);
   }
   dropHeldFolders(layer, found);

@@ -10,6 +10,14 @@ const generatedFolders = new Set(
   ),
 );
 
+const cacheFolder =
+  /(^|\/)(__pycache__|\.(mypy|pytest|ruff)_cache|\.turbo|\.next\/cache|node_modules\/\.(cache|vite))\//;
+
+/** Whether tools rewrite this file whenever they run, so that it never holds anyone's work. */
+export function isInCache(path: string): boolean {
+  return cacheFolder.test(path);
+}
+
 export interface Fold {
   under: string;
   isGenerated: boolean;
