@@ -91,6 +91,19 @@ test('a worktree has its repository, and a .git file alone shows nothing', async
   await stage.shell(`rm -r '${main}'`);
 });
 
+test("a subfolder has its repository's rules of style, and git once the repository is shown", async () => {
+  const top = await stage.folder(`git init -q; mkdir -p packages/api; echo marker | tee .env notes packages/notes
+    echo 'semi: false' > .prettierrc; echo strict > packages/tsconfig.base.json; git commit -q --allow-empty -m one
+    echo 'index = "https://me:marker@pypi.test"' > pyproject.toml`);
+  const run = await stage.dryRun('', { root: join(top, 'packages/api') });
+  expect(await run.shell(`cat ../../.prettierrc ../tsconfig.base.json ../../pyproject.toml; ${everything}`)).toBe(
+    'semi: false\nstrict\nindex = "https://pypi.test"\n',
+  );
+  await run.call('PUT', '/allowed', { paths: [top] });
+  expect(await run.shell('touch a; git status --short -uall .; git log --format=%s')).toBe('?? a\none\n');
+  await stage.shell(`rm -r '${top}'`);
+});
+
 test('a command that fails on a private path names --show, which shows it until that is taken back', async () => {
   const run = await stage.dryRun();
   const ghost = (...words) => stage.ghost(run.root, words);

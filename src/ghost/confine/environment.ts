@@ -36,6 +36,8 @@ export function environmentInside(surroundings: Surroundings): Record<string, st
   return {
     SHARELET_DRY_RUN: '1',
     TMPDIR: temp,
+    // The folder is a mount, at which git would stop looking for a repository above it.
+    GIT_DISCOVERY_ACROSS_FILESYSTEM: '1',
     ...proxyVariables(proxyPort, 'localhost,127.0.0.1,::1'),
     ...(surroundings.gitSettings && { GIT_CONFIG_GLOBAL: surroundings.gitSettings }),
     ...(!isHomeWritable && { XDG_CACHE_HOME: `${temp}/.cache`, npm_config_cache: `${temp}/.npm` }),

@@ -10,6 +10,10 @@ test.each([
   ['[ -n "$PS1" ] && export MY_TOKEN=abc', '[ -n "$PS1" ] && export KEPT_OUT=1'],
   [`alias api='curl -H "Authorization: Bearer abc.def"'`, `alias api='curl -H "Authorization: Bearer KEPT_OUT"'`],
   ["alias db='psql postgres://app:pass@db/shop'", "alias db='psql postgres://db/shop'"],
+  ["alias db='mysql -u root -phunter2 shop'", "alias db='mysql -u root -pKEPT_OUT shop'"],
+  ["alias box='sshpass -p hunter2 ssh -p 22 box'", "alias box='sshpass -p KEPT_OUT ssh -p 22 box'"],
+  ["alias api='curl -u me:hunter2 api.test'", "alias api='curl -u me:KEPT_OUT api.test'"],
+  ["alias in='tool login --password hunter2'", "alias in='tool login --password KEPT_OUT'"],
   ['set -gx NPM_TOKEN abc', 'set -gx KEPT_OUT 1'],
 ])('%s loses its value', (line, cleaned) => {
   expect(withoutAssignedKeys(line, [])).toBe(cleaned);

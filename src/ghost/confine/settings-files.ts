@@ -1,7 +1,8 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { mentionsCredential } from '../../core/credential-names.ts';
+import { isWithin } from '../../sandbox/hidden.ts';
 import { textOf } from '../../sandbox/installs.ts';
-import { entriesOf, isFile } from '../../sandbox/paths.ts';
+import { entriesOf, foldersUpFrom, isFile, statOf } from '../../sandbox/paths.ts';
 import { withoutKeys } from './environment.ts';
 import { placesOf, type Variables } from './tool-folders.ts';
 
@@ -24,6 +25,12 @@ const gitSections =
 /** What is a credential wherever it stands: a login in an address, a header's value, and tokens that have a known form. */
 const credentialInText =
   /(?<=:\/\/)[^/\s@'"]*:[^/\s@'"$]+@|(?<=https?:\/\/)[^/\s@'"$]+@|(?<=\/t\/)[\w-]{16,}|(?<=\b(?:Bearer|Basic|Authorization: *token) )[\w.~+/=-]{6,}|(?<=(?:token|password|secret|api[_-]?key)[=:] ?)[\w.+-][\w.~+/=-]{5,}|\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_(?!config)|AKIA)[\w-]{16,}/gi;
+/** A password among a command's arguments, as in an alias. */
+const passwordArgument =
+  /(\b(?:mysql|mariadb)[\w-]* (?:[^\n;|&]* )?-p|\bsshpass +-p *|\bcurl (?:[^\n;|&]* )?(?:-u|--user) +['"]?[^\s:]+:| --(?:password|token|api-key) +)(\\?['"]?)(?![-$])[^\s'"\\;|&()`]+/g;
+/** Formatters, linters and compilers look for these in the folders above, and use other rules in silence if there are none. */
+const projectRules =
+  /^(\.(editorconfig|(prettier|eslint|stylelint)rc(\.\w+)?|flake8|clang-(format|tidy)|rubocop\.yml|golangci\.\w+|nvmrc|(node|python|ruby)-version|tool-versions)|(prettier|eslint|stylelint)\.config\.\w+|biome\.jsonc?|tsconfig(\.[\w-]+)?\.json|(pyproject|\.?ruff|\.?rustfmt)\.toml)$/;
 const MOST_GIT_FILES = 50;
 
 /** For each file as it is spelled, what commands see in it. Latin-1 keeps every byte, whatever the encoding. */
@@ -31,7 +38,9 @@ export type Cleaned = Map<string, string>;
 
 const read = (file: string): string => textOf(file, 'latin1');
 const withoutCredentials = (text: string): string =>
-  text.replace(credentialInText, (found) => (found.endsWith('@') ? '' : 'KEPT_OUT'));
+  text
+    .replace(credentialInText, (found) => (found.endsWith('@') ? '' : 'KEPT_OUT'))
+    .replace(passwordArgument, '$1$2KEPT_OUT');
 
 /** Only a value that is written out. One that a command works out has no key to give away. */
 const literal = String.raw`(?:'[^']*'|"[^"$\x60\\]*"|[^\s;&|()'"$\x60\\])+(?=[\s;]|$)`;
@@ -111,4 +120,18 @@ export function settingsInToolchain(folder: string): Cleaned {
   const prefixes = [folder, ...(versions ? entriesOf(versions).map(({ name }) => join(versions, name)) : [])];
   const files = prefixes.flatMap((prefix) => inToolchains.map((name) => join(prefix, name))).filter(isFile);
   return new Map(files.map((file) => [file, withoutLogins(read(file))]));
+}
+
+/** For a subfolder of a repository, the rules of style and of the compiler that it inherits. */
+export function rulesAbove(root: string, home: string): Cleaned {
+  const folders = foldersUpFrom(root).filter((folder) => !isWithin(home, folder));
+  const top = folders.findIndex((folder) => statOf(join(folder, '.git')));
+  const files = folders
+    .slice(1, top + 1)
+    .flatMap((folder) =>
+      entriesOf(folder).flatMap((entry) =>
+        entry.isFile() && projectRules.test(entry.name) ? join(folder, entry.name) : [],
+      ),
+    );
+  return new Map(files.map((file) => [file, withoutCredentials(read(file))]));
 }

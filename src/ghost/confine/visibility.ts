@@ -14,7 +14,14 @@ import { textOf } from '../../sandbox/installs.ts';
 import { foldersUpFrom, isFile, isFolder, linksOnTheWay, realHome, realPath, statOf } from '../../sandbox/paths.ts';
 import { dataFoldersIn, homeFolders, isDataFolder, ownHomes } from '../../sandbox/personal.ts';
 import { programFolders } from '../../sandbox/system.ts';
-import { type Cleaned, loadedBy, settingsIn, settingsInToolchain, withoutLogins } from './settings-files.ts';
+import {
+  type Cleaned,
+  loadedBy,
+  rulesAbove,
+  settingsIn,
+  settingsInToolchain,
+  withoutLogins,
+} from './settings-files.ts';
 import { programsIn, toolFoldersOf, type Variables } from './tool-folders.ts';
 
 /** `home` is a folder of the dry run's own in the real one's place, and `shown` is what the owner has named. */
@@ -88,6 +95,8 @@ export class Visibility {
 
     const settings = new Map([
       ...settingsIn(home, variables, allowed.keys),
+      // In what is shown they stay as they are, so that git finds them unchanged.
+      ...[...rulesAbove(root, home)].filter(([path]) => !this.shows(path)),
       ...toolFolders.flatMap((folder) => [...settingsInToolchain(folder)]),
       ...repository
         .map((folder) => join(folder, 'config'))
