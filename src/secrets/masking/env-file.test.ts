@@ -46,6 +46,10 @@ describe.each([
     (text) => expect(mask(text)).toBe(text.replace(/postgres|shopapp/, marker)),
   );
 
+  test.each(['SECRET_KEY_BASE', 'API_KEY_PROD', 'JWT_SECRET_OLD'])('a plain value of %s is masked', (name) => {
+    expect(maskOf(`PORT=1\n${name}=winter-garden\n`)('got winter-garden')).toBe(`got ${marker}`);
+  });
+
   test('ordinary text is left alone', () => {
     const text = `PORT=4000\nPORT=30001\nAPI_URL=http://localhost:4000/api\nDB_PASS=\nSMTP_PASS=changeme
       postgres runs shopapp in production: true. shop_session, ./certs/server.key, argon2id, claude-3-5-sonnet-20241022, db.internal:5432`;

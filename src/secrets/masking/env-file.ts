@@ -24,7 +24,8 @@ const assignment =
 const quoted = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)'|`([^`]*)`|[“‘](.*)[”’])[;,]?(?:\s+#.*|#.*)?$/;
 const noValue =
   /^(true|false|yes|no|on|off|null|none|nil|undefined|(en|dis)abled|required|optional|[01]|\$\{\w+\}|\$[A-Z_]+|\$\(.*\)|«.*»|)$/i;
-const passwordName = /(pass(word|wd|phrase|code)?|pwd?|pin)(?![a-z])|(secret|auth|token|key|salt)_?\d*$/i;
+const passwordName =
+  /(pass(word|wd|phrase|code)?|pwd?|pin)(?![a-z])|(secret|auth|token|key|salt)(_(base|value|old|new|previous|dev|test|staging|prod(uction)?|live|local))?_?\d*$/i;
 /** Such an ending makes the name a setting about a credential. */
 const settingName =
   /(name|user|email|issuer|audience|driver|strategy|guard|broker|realm|region|version|site|template|policy|hasher|[_.](min|max|in|age|days|hours|minutes|seconds|rounds))$/i;
