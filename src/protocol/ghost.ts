@@ -337,3 +337,22 @@ export function changesUnder(changes: Change[], paths: string[]): Change[] {
   if (unknown !== undefined) throw new Refusal('not_found', `The dry run has no change to ${unknown || 'apply'}.`);
   return changes.filter((change) => paths.some((given) => matches(change, given)));
 }
+
+/**
+ * The changes to files that the owner edited first, in the sets that one look settles.
+ * An install or a build touches thousands that have no diff to look at, so those go by their folded folder.
+ */
+export function looksAmong(changes: Change[]): Look[] {
+  const looks = new Map<string, Look>();
+  for (const change of changes.filter(({ conflict }) => conflict === 'edited_first')) {
+    const path = (!change.lines && change.folded) || change.path;
+    if (!looks.get(path)?.changes.push(change)) looks.set(path, { path, changes: [change] });
+  }
+  return [...looks.values()].map((look) => (look.changes.length > 1 ? look : { ...look, path: look.changes[0].path }));
+}
+
+export interface Look {
+  /** A file's, or that of the folder that holds several. */
+  path: string;
+  changes: [Change, ...Change[]];
+}

@@ -163,6 +163,20 @@ describe.each([false, true])('a SQLite database (copy: %s)', (copy) => {
   });
 });
 
+test("one look settles all that the owner's install touched first", async () => {
+  const run = await stage.dryRun();
+  await run.owner('mkdir node_modules; echo mine | tee notes node_modules/a node_modules/b');
+  await run.shell('echo agent | tee notes node_modules/a node_modules/b');
+  const ghost = (...words) => stage.ghost(run.root, words);
+  const shownId = async () => /You changed node_modules after.*--reviewed (\S+)/.exec((await ghost('diff')).stdout)[1];
+  expect((await ghost('diff', '--stat')).stdout).toMatch(/folded +node_modules +2 changes, CONFLICT/);
+  const stale = await shownId();
+  await run.shell('echo later > node_modules/b');
+  expect((await ghost('apply', '--yes', '--reviewed', stale)).stderr).toContain('Look at them again');
+  await ghost('apply', '--yes', '--reviewed', await shownId());
+  expect(await run.owner('cat notes node_modules/*')).toBe('mine\nagent\nlater\n');
+});
+
 describe('no action takes more than was shown', () => {
   test('off keeps the undo, and passes nothing else to the next dry run', async () => {
     const run = await stage.dryRun('echo old > file');

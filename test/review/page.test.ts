@@ -221,6 +221,19 @@ test('a change over an earlier edit is ticked only below its diff', async () => 
   expect(read('a.txt')).toBe('theirs\n');
 });
 
+test("one box takes all that the owner's build touched first", async () => {
+  const { write, read, run, id } = await review({ 'dist/a': '0', 'dist/b': '0' }, 'echo 1 > dist/c');
+  for (const path of ['dist/a', 'dist/b']) write(path, 'mine');
+  await run('printf theirs | tee dist/a dist/b');
+  await open('dry-runs');
+  await open('dry-runs', id);
+  await page.getByRole('checkbox', { name: /^Apply all such changes \(2\)/ }).check();
+  await checkScreen();
+  await press('Apply');
+  await sees('Applied 2 changes.');
+  expect([read('dist/a'), read('dist/b')]).toEqual(['theirs', 'theirs']);
+});
+
 test('turning off asks about the undo, and drops no change that it did not count', async () => {
   const { run, has } = await review({}, 'echo 1 > a');
   await press('Turn off');

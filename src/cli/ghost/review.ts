@@ -6,6 +6,7 @@ import {
   type ChangeList,
   changesUnder,
   type DryRun,
+  looksAmong,
   type Shown,
   type Verdict,
 } from '../../protocol/ghost.ts';
@@ -35,13 +36,18 @@ export async function diff(
   context.print(changes, describeChanges(changes) || 'No changes.');
   if (context.json || stat) return;
   // Folded files and a repository's insides are shown when asked for by name, or when their risk is high.
-  const isShown = ({ folded, change, risk, conflict }: Change): boolean =>
-    typed.length > 0 || risk === 'high' || conflict === 'edited_first' || !(folded || change === 'repository');
+  const looks = looksAmong(changes);
+  const lookAt = new Map(looks.map((look) => [look.path, look]));
+  const isShown = ({ path, folded, change, risk }: Change): boolean =>
+    typed.length > 0 || risk === 'high' || lookAt.has(path) || !(folded || change === 'repository');
   for (const change of changes.filter(isShown)) {
     const patch = describePatch(await call<ChangeDetail>('GET', `/changes/${change.id}`));
     if (patch) context.print(undefined, `\n${patch}`);
-    if (change.conflict === 'edited_first') context.print(undefined, describeReview(change));
+    const look = lookAt.get(change.path);
+    if (look?.changes.length === 1) context.print(undefined, describeReview(look));
   }
+  for (const look of looks.filter((each) => each.changes.length > 1))
+    context.print(undefined, `\n${describeReview(look)}`);
 }
 
 /** The changes to files that the owner edited first, which the owner has looked at and wants. `--yes` is no look. */
@@ -50,23 +56,26 @@ async function reviewedAmong(
   changes: Change[],
   { yes, reviewed = [] }: ApplyFlags,
 ): Promise<Set<Change>> {
-  const isNamed = (change: Change, given: string): boolean => [change.id, shortId(change)].includes(given);
-  const unknown = reviewed.find((given) => !changes.some((change) => isNamed(change, given)));
+  const looks = looksAmong(changes);
+  const named = new Map<string, Change[]>([
+    ...changes.flatMap((change) => [change.id, shortId([change])].map((id): [string, Change[]] => [id, [change]])),
+    ...looks.map((look): [string, Change[]] => [shortId(look.changes), look.changes]),
+  ]);
+  const unknown = reviewed.find((given) => !named.has(given));
   if (unknown !== undefined) {
     throw new Refusal(
       'conflict',
       `Nothing was applied: ${unknown} is none of these changes as they are now. Look at them again.`,
     );
   }
-  const wanted = new Set<Change>();
-  for (const change of changes.filter(({ conflict }) => conflict === 'edited_first')) {
-    if (reviewed.some((given) => isNamed(change, given))) wanted.add(change);
-    else if (!yes && process.stdin.isTTY) {
-      const patch =
-        describePatch(await call<ChangeDetail>('GET', `/changes/${change.id}`)) || describeChanges([change]);
-      const question = `${patch}\nYou changed ${change.path} after the dry run began, and this may take that back. Include it?`;
-      if (await context.confirm(question)) wanted.add(change);
-    }
+  const given = reviewed.flatMap((id) => named.get(id) ?? []);
+  const wanted = new Set(given.filter(({ conflict }) => conflict === 'edited_first'));
+  for (const look of yes || !process.stdin.isTTY ? [] : looks) {
+    if (look.changes.every((change) => wanted.has(change))) continue;
+    const patch =
+      look.changes.length === 1 && describePatch(await call<ChangeDetail>('GET', `/changes/${look.changes[0].id}`));
+    const question = `${patch || describeChanges(look.changes)}\nYou changed ${look.path} after the dry run began, and this may take that back. Include it?`;
+    if (await context.confirm(question)) for (const change of look.changes) wanted.add(change);
   }
   return wanted;
 }

@@ -1,3 +1,4 @@
+import { hashOf } from '../../core/keys.ts';
 import type {
   ApplyOutcome,
   Change,
@@ -6,8 +7,10 @@ import type {
   ConflictReason,
   DryRun,
   Hunk,
+  Look,
   Side,
 } from '../../protocol/ghost.ts';
+import { looksAmong } from '../../protocol/ghost.ts';
 import { table } from '../context.ts';
 
 const confinements: Record<Confinement, string> = {
@@ -69,7 +72,9 @@ export function counted(changes: number): string {
 export function describeChanges(changes: Change[]): string {
   const folds = new Map<string, number>();
   const rows: string[][] = [];
-  for (const change of changes) {
+  const looks = looksAmong(changes).filter((look) => look.changes.length > 1);
+  const inLooks = new Set(looks.flatMap((look) => look.changes));
+  for (const change of changes.filter((each) => !inLooks.has(each))) {
     if (change.folded && !change.conflict) folds.set(change.folded, (folds.get(change.folded) ?? 0) + 1);
     else
       rows.push([
@@ -79,6 +84,8 @@ export function describeChanges(changes: Change[]): string {
         notesOn(change),
       ]);
   }
+  for (const look of looks)
+    rows.push(['', 'folded', look.path, `${counted(look.changes.length)}, CONFLICT: ${conflicts.edited_first}`]);
   return table([...rows, ...[...folds].map(([path, count]) => ['', 'folded', path, counted(count)])]);
 }
 
@@ -108,13 +115,14 @@ export function describePatch({ path, hunks, members }: ChangeDetail): string {
     .join('\n');
 }
 
-/** Enough of a change's id to type. It names the very bytes that were shown. */
-export function shortId({ id }: Change): string {
+/** Enough of an id to type. It names the very bytes that were shown. */
+export function shortId(changes: Look['changes']): string {
+  const id = changes.length > 1 ? hashOf(changes.map((change) => change.id)) : changes[0].id;
   return id.replace(/^-+/, '').slice(0, 10);
 }
 
-export function describeReview(change: Change): string {
-  return `You changed ${change.path} after the dry run began. If this loses nothing of yours, apply it with --reviewed ${shortId(change)}`;
+export function describeReview({ path, changes }: Look): string {
+  return `You changed ${path} after the dry run began. If this loses nothing of yours, apply it with --reviewed ${shortId(changes)}`;
 }
 
 export function describeOutcome({ applied, merged, conflicts: left }: ApplyOutcome): string {

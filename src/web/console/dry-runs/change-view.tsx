@@ -1,6 +1,6 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import type { Change, ChangeDetail, Preview, Side } from '../../../protocol/ghost.ts';
+import type { Change, ChangeDetail, Look, Preview, Side } from '../../../protocol/ghost.ts';
 import { formatBytes, formatNumber } from '../../ui/format.ts';
 import { useLive } from '../live.ts';
 import { Revealed } from '../parts/revealed.tsx';
@@ -8,18 +8,28 @@ import { Loaded } from '../parts/states.tsx';
 import { RiskBadge } from './file-tree.tsx';
 import { Hunks } from './hunks.tsx';
 import { Path, PathList } from './path.tsx';
-import { canApply, hasHunk, needsLook, type Selection, withChangeToggled, withHunkToggled } from './selection.ts';
+import {
+  canApply,
+  hasHunk,
+  needsLook,
+  type Selection,
+  withChangeToggled,
+  withHunkToggled,
+  withLookSet,
+} from './selection.ts';
 import { t } from './text.ts';
 
 interface Props {
   dryRunId: string;
   change: Change;
+  /** The changes that a look at this one settles. */
+  look?: Look;
   selection: Signal<Selection>;
   /** A model's remark on it. */
   note?: string;
 }
 
-export function ChangeView({ dryRunId, change, selection, note }: Props): JSX.Element {
+export function ChangeView({ dryRunId, change, look, selection, note }: Props): JSX.Element {
   const { id, path, from, before, after, lines, conflict } = change;
   const address = `/ghost/${dryRunId}/changes/${id}`;
   const detail = useLive<ChangeDetail>([], address);
@@ -86,6 +96,20 @@ export function ChangeView({ dryRunId, change, selection, note }: Props): JSX.El
             }}
           />
           {t('reviewed')}
+        </label>
+      )}
+      {look && look.changes.length > 1 && (
+        <label class="row">
+          <input
+            type="checkbox"
+            checked={look.changes.every((each) => selection.value.has(each.id))}
+            onChange={({ currentTarget }) => {
+              selection.value = withLookSet(selection.value, look, currentTarget.checked);
+            }}
+          />
+          <span>
+            {t('reviewed_folder', { count: look.changes.length })} <Path path={look.path} />
+          </span>
         </label>
       )}
     </section>

@@ -1,7 +1,7 @@
 import { type Signal, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import type { Change, ChangeList, DryRun } from '../../../protocol/ghost.ts';
+import { type Change, type ChangeList, type DryRun, looksAmong } from '../../../protocol/ghost.ts';
 import { useLive } from '../live.ts';
 import { PageHeader } from '../parts/page-header.tsx';
 import { EmptyState, Loaded } from '../parts/states.tsx';
@@ -91,7 +91,14 @@ function Browser({ dryRun, list: { changes }, selection, known }: BrowserProps):
     <>
       <div ref={frame} class="browser">
         <FileTree changes={changes} selection={selection} known={known} shown={shown} show={show} />
-        <ChangeView key={shown.id} dryRunId={dryRun.id} change={shown} selection={selection} note={notes?.[shown.id]} />
+        <ChangeView
+          key={shown.id}
+          dryRunId={dryRun.id}
+          change={shown}
+          look={looksAmong(changes).find((look) => look.changes.includes(shown))}
+          selection={selection}
+          note={notes?.[shown.id]}
+        />
       </div>
       {notes && <AskForNotes dryRunId={dryRun.id} />}
     </>

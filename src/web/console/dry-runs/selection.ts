@@ -1,4 +1,4 @@
-import type { ApplyRequest, Change } from '../../../protocol/ghost.ts';
+import type { ApplyRequest, Change, Look } from '../../../protocol/ghost.ts';
 
 /** By change id: all of it, or some of its hunks. A change that moves on gets a new id, and so loses its tick. */
 export type Selection = ReadonlyMap<string, 'whole' | number[]>;
@@ -39,6 +39,15 @@ export function withChangeToggled(selection: Selection, { id }: Change): Selecti
   const next = new Map(selection);
   if (next.get(id) === 'whole') next.delete(id);
   else next.set(id, 'whole');
+  return next;
+}
+
+export function withLookSet(selection: Selection, { changes }: Look, isTicked: boolean): Selection {
+  const next = new Map(selection);
+  for (const { id } of changes) {
+    if (isTicked) next.set(id, 'whole');
+    else next.delete(id);
+  }
   return next;
 }
 
