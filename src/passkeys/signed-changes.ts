@@ -65,10 +65,11 @@ export function openSignedChanges(core: Core, keyring: Keyring, consoleOrigin: (
     const { request, content, subject } = change;
     const statementOf = (nonce: string): Statement => ({ request, content, origin: consoleOrigin(), nonce });
     return {
-      read: () => ({
-        subject: current(subject),
-        state: change.isDenied ? 'denied' : change.signedBy ? 'signed' : 'open',
-      }),
+      read() {
+        const now = current(subject);
+        const isDenied = change.isDenied || (now.type === 'approval' && now.approval.state === 'denied');
+        return { subject: now, state: isDenied ? 'denied' : change.signedBy ? 'signed' : 'open' };
+      },
       options: (nonce) => signingOptions(statementOf(nonce), keyring.at(consoleOrigin())),
       async sign(nonce, answer) {
         change.signedBy = await keyring.witness(statementOf(nonce), answer);

@@ -22,6 +22,7 @@ export class Lending {
       name: 'secret-use',
       title: ({ secrets, where }) => `Use ${secrets.join(', ')} once, for ${where}`,
       unsaved: ['detail'],
+      obsolete: ({ secrets }) => secrets.map((name) => this.#obstacleTo(name)).find(Boolean),
     });
   }
 
@@ -76,9 +77,17 @@ export class Lending {
 
   #current(name: string): Secret {
     const secret = this.keeper.get(name);
-    if (secret.maskOnly) throw new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
-    if (hasExpired(secret)) throw new Refusal('expired', `${name} has expired. The owner can lend it again.`);
+    const obstacle = this.#obstacleTo(name);
+    if (obstacle) throw obstacle;
     return secret;
+  }
+
+  #obstacleTo(name: string): Refusal | undefined {
+    const secret = this.keeper.find(name);
+    if (!secret) return new Refusal('not_found', `${name} has been deleted.`);
+    if (secret.maskOnly) return new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
+    if (hasExpired(secret)) return new Refusal('expired', `${name} has expired. The owner can lend it again.`);
+    return undefined;
   }
 
   #record(names: string[], actor: string, where: string): Promise<void> {

@@ -154,3 +154,13 @@ test('an apply says which files it deletes, and its folder reads from left to ri
   await device.page.locator('select').selectOption('ar');
   await expect.poll(() => device.page.locator('h2 [dir=ltr]').allInnerTexts(), { timeout: 20_000 }).toEqual([run.root]);
 });
+
+test('a request that was denied elsewhere is not offered for signing', async () => {
+  await call('dry_run_exec', { folder: await stage.folder(), command: 'true' });
+  const { id, digest } = await nextRequest(service);
+  await pageFor('POST', `/approvals/${id}/approve`, { digest });
+  await service.owner('POST', `/approvals/${id}/deny`);
+  await device.page.reload();
+  await device.sees('Nothing was done');
+  expect(await device.page.getByRole('button', { name: 'Sign with passkey' }).count()).toBe(0);
+});

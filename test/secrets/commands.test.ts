@@ -120,6 +120,15 @@ test('an approval shows the command, lends once, and is in the ledger', async ()
   expect(entries.filter(({ event, subject }) => event === 'secret.used' && subject === 'ASKED')).toHaveLength(1);
 });
 
+test('approving the use of a secret that has been deleted fails at once', async () => {
+  await set('DOOMED', 'a value that goes', '--ask');
+  const running = run('DOOMED', 'echo ran');
+  const request = await nextRequest(service);
+  await service.owner('DELETE', '/secrets/DOOMED');
+  await expect(approve(service, request)).rejects.toThrow('DOOMED has been deleted');
+  expect(await running).toMatchObject({ code: 1, stdout: '' });
+});
+
 test('values outlast a crash, lie in no plain file, and a lost key is named', async () => {
   service = await service.restart('SIGKILL');
   expect(await digestIn('TOKEN')).toBe(digestOf(token));

@@ -44,6 +44,8 @@ const pathOf = (name) => `/${name.replaceAll(' ', '-')}`;
 
 const pages = {
   ...Object.fromEntries(Object.entries(editors).map(([name, html]) => [pathOf(name), html])),
+  '/amount': `<input id=box aria-label=Amount> old<script src=/autonumeric/dist/autoNumeric.min.js></script>
+    <script>const amount = new AutoNumeric(box, 7, { currencySymbol: '$' }); text = () => (box.blur(), amount.getNumber())</script>`,
   '/locked': monaco('readOnly: true'),
   '/fields': `<input aria-label=Phone oninput="value = value.replace(/(\\d{3})(\\d+)/, '($1) $2')">
     <input aria-label=Digits oninput="value = value.replace(/\\D/g, '')">
@@ -109,6 +111,13 @@ test.each(Object.keys(editors))('%s takes text verbatim, filled or typed', async
   await tab.act('key', { text: 'ArrowLeft' });
   for (const typed of ['if (x) {\n  y["', '\tz']) expect(await tab.act('type', { text: typed })).toBe('Done.');
   expect(await text()).toBe('aif (x) {\n  y["\tzb');
+  await tab.call('tabs_close');
+});
+
+test("an amount's widget takes the number, and still has it once it is left", async () => {
+  const { tab, ref, text } = await openEditor('/amount');
+  expect(await tab.call('form_input', { ref, value: -1234.5 })).toContain('It holds "-$1,234.50"');
+  expect(await text()).toBe(-1234.5);
   await tab.call('tabs_close');
 });
 

@@ -95,6 +95,7 @@ function write(field: HTMLInputElement | HTMLTextAreaElement, value: string): vo
   if (field.type === 'color' && !CSS.supports('color', value)) throw new Error('A colour is written #ff8800.');
   const before = field.value;
   field.focus();
+  if (takesPastedNumber(field, value)) return;
   field.value = value;
   const isAltered =
     field.type === 'range' ? Number(field.value) !== Number(value) : value.trim() !== '' && field.value === '';
@@ -103,6 +104,16 @@ function write(field: HTMLInputElement | HTMLTextAreaElement, value: string): vo
     throw new Error(`A field of type ${field.type} does not take that value. ${formatOf(field as HTMLInputElement)}`);
   }
   announce(field);
+}
+
+/** An amount's widget, such as AutoNumeric, follows keys and pastes, and later drops a value that was only set. */
+function takesPastedNumber(field: HTMLInputElement | HTMLTextAreaElement, value: string): boolean {
+  if (!/^(text|tel)$/.test(field.type) || sealed.has(field) || !/^-?\d[\d.,]*$/.test(value)) return false;
+  const before = field.value;
+  field.select();
+  insertInEditor(field, value);
+  if (field.value !== before) announce(field);
+  return field.value !== before;
 }
 
 function formatOf({ type, min, max, step }: HTMLInputElement): string {
