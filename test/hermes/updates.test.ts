@@ -29,7 +29,7 @@ test("the owner's older service and an older plugin are named, with the remedy",
   const service = await startService();
   const hermes = await createHermes({ service });
   const { install, run } = cliOf(hermes);
-  const session = await hermes.open();
+  await hermes.open();
   appendFileSync(join(hermes.home, 'plugins/sharelet/guard.py'), '\n');
   expect((await run('doctor')).stdout).toContain('Run "sharelet hermes install"');
   await install();

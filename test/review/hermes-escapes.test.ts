@@ -42,6 +42,8 @@ test('no way to start a process or write a file leads out of a dry run', { timeo
   };
   const hermes = await createHermes({ service, config, env: { HOME: userHome } });
   const project = projectOf({ 'patched.txt': 'before\n', 'real/kept.txt': '' });
+  // With a stale index, Hermes's own `git status` would write a new one.
+  project.shell('git init -q; git add .; touch -d @1000 patched.txt');
   const pictureOf = () => project.shell(`find . ${outside} -type f -exec cksum {} + | sort`);
   const start = pictureOf();
   const writing = (name) => `echo "$SHARELET_DRY_RUN" | tee ${outside}/${name} ~/way-${name} > ${project.root}/${name}`;
