@@ -30,6 +30,7 @@ def register(plugin: Plugin) -> None:
         ("agent.context_references", "_expand_reference", _reference),
         ("tools.checkpoint_manager", "CheckpointManager.ensure_checkpoint", _checkpoint),
         ("hermes_cli.plugins", "PluginContext.dispatch_tool", _dispatch),
+        ("subprocess", "Popen.__init__", _own_git),
         ("agent.codex_runtime", "run_codex_app_server_turn", _codex_turn),
     ):
         plugin.wrapping.wrap(module, name, partial(around, plugin))
@@ -41,12 +42,24 @@ def _covering(plugin: Plugin, session: str = "", directory: object = None) -> Co
     if confinement := current():
         return confinement
     profile = plugin.profile()
-    if not any(each["guard"] == GUARD for each in profile.manifest().get("calls", ())):
+    if not _is_any_on(plugin):
         return None
     place = {**plugin.place(session), **({"directory": str(directory)} if directory else {})}
     body = {"call": {"tool": SIDE_ROUTE, "args": {}, "place": place}, "guards": [GUARD]}
     through = profile.request("/hermes/calls", body).get("through")
     return Confinement(profile, through["input"]) if through else None
+
+
+def _is_any_on(plugin: Plugin) -> bool:
+    return any(each["guard"] == GUARD for each in plugin.profile().manifest().get("calls", ()))
+
+
+def _own_git(plugin: Plugin, start: Callable[..., None], process: Any, /, *args: Any, **kwargs: Any) -> None:
+    """Hermes asks git about the real folder for its prompt, and `git status` would refresh the index there."""
+    words = args[0] if args else None
+    if isinstance(words, list) and words[:1] == ["git"] and "status" in words and _is_any_on(plugin):
+        args = (["git", "--no-optional-locks", *words[1:]], *args[1:])
+    start(process, *args, **kwargs)
 
 
 def _may_be_covered(plugin: Plugin, session: str = "") -> bool:

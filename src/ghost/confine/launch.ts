@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
@@ -81,6 +82,8 @@ async function inPlace(options: ViewOptions): Promise<Launched> {
     confinement === 'clone'
       ? (await startConfined(clonePolicy(options), [process.execPath, ...args])).child
       : spawn(process.execPath, args, { env: keeperVariables(), cwd: '/', detached: true });
+  // Out of file descriptors, it has no pipes, and this throws the cause.
+  if (!child.stdio) await once(child, 'spawn');
   return {
     child,
     thrownAway: new Map(),
