@@ -145,16 +145,6 @@ test('connecting a server names the stored secrets that it gets, and claims no r
   }
 });
 
-test('an apply says which files it deletes, and its folder reads from left to right in Arabic', async () => {
-  const run = await loan();
-  writeFileSync(join(run.root, 'old.txt'), 'old');
-  await call('dry_run_exec', { folder: run.root, command: 'rm old.txt' });
-  const changes = Object.values(await run.byPath()).map(({ id }) => ({ id }));
-  expect((await pageFor('POST', `/ghost/${run.id}/apply`, { changes })).words).toContain('Deletes old.txt');
-  await device.page.locator('select').selectOption('ar');
-  await expect.poll(() => device.page.locator('h2 [dir=ltr]').allInnerTexts(), { timeout: 20_000 }).toEqual([run.root]);
-});
-
 test('a request that was denied elsewhere is not offered for signing', async () => {
   await call('dry_run_exec', { folder: await stage.folder(), command: 'true' });
   const { id, digest } = await nextRequest(service);
@@ -163,4 +153,14 @@ test('a request that was denied elsewhere is not offered for signing', async () 
   await device.page.reload();
   await device.sees('Nothing was done');
   expect(await device.page.getByRole('button', { name: 'Sign with passkey' }).count()).toBe(0);
+});
+
+test('an apply says which files it deletes, and its folder reads from left to right in Arabic', async () => {
+  const run = await loan();
+  writeFileSync(join(run.root, 'old.txt'), 'old');
+  await call('dry_run_exec', { folder: run.root, command: 'rm old.txt' });
+  const changes = Object.values(await run.byPath()).map(({ id }) => ({ id }));
+  expect((await pageFor('POST', `/ghost/${run.id}/apply`, { changes })).words).toContain('Deletes old.txt');
+  await device.page.locator('select').selectOption('ar');
+  await expect.poll(() => device.page.locator('h2 [dir=ltr]').allInnerTexts(), { timeout: 20_000 }).toEqual([run.root]);
 });

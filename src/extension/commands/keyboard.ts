@@ -58,7 +58,7 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
     await recorder.capture(visit, label);
     // What came before a Tab is in another field.
     const expected = isEditor ? text : text?.split('\t').at(-1);
-    if (expected) await readBack(visit, () => visit.call(frame, 'typingMismatch', expected));
+    if (expected) await readBack(visit, () => visit.call(frame, 'typingMismatch', expected, isEditor));
   }
 
   return {

@@ -80,10 +80,12 @@ function inOwnSpelling({ type }: { type: string }, value: string): string {
 }
 
 /** Whether the field with the focus has what was just typed. Keys may also be shortcuts, or go to a terminal. */
-export function typingMismatch(typed: string): Mismatch | undefined {
+export function typingMismatch(typed: string, wasEditor: boolean): Mismatch | undefined {
   const field = focusedElement();
   const editor = editorInputOf(field);
   if (editor) {
+    // An Enter in a dialog hands the focus back to the editor behind it, which got none of the text.
+    if (!wasEditor) return undefined;
     const isThere = withNewlines(textOfEditor(editor, 'before caret')).endsWith(typed);
     return isThere
       ? undefined

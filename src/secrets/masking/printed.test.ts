@@ -82,7 +82,7 @@ describe('beside a stored key', () => {
       );
       expect(mask(published)).toBe(published);
       const line = stored.split('\n').at(type.startsWith('EC') ? 2 : -3);
-      expect(mask(`3: ${line}`)).toBe(`3: ${marker}`);
+      expect(mask(line)).toBe(marker);
     },
   );
 });
