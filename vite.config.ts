@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'vite';
 import { catalogs } from './build/catalogs.ts';
-import { extension, pageScript } from './build/extension.ts';
+import { extension, pageScript } from './src/features/tabs/build.ts';
 import { headStart } from './build/head-start.ts';
 import { inlineEntry } from './build/inline-entry.ts';
 import { inlineStyles, precompress } from './build/page-output.ts';
@@ -36,7 +36,7 @@ function programs(): UserConfig {
       target: 'node20',
       license: { fileName: 'licenses.md' },
       rolldownOptions: {
-        input: { cli: join(root, 'src/cli/main.ts'), ...Object.fromEntries([...packs, ...examples, ...children]) },
+        input: { cli: join(root, 'src/programs/cli/main.ts'), ...Object.fromEntries([...packs, ...examples, ...children]) },
         // V8 folds a module's `const` into hot loops, and reads a `var` anew each time.
         output: { chunkFileNames: 'chunks/[name]-[hash].js', topLevelVar: false },
       },
@@ -52,7 +52,7 @@ function page(name: string): UserConfig {
     base: name === 'sign' || name === 'secret' ? `/${name}/` : '/',
     plugins: [
       catalogs((area) => areas[name]?.includes(area) ?? !area.startsWith('desktop')),
-      name === 'guest' && [headStart(join(root, 'src/web/guest/head-start.ts')), inlineEntry()],
+      name === 'guest' && [headStart(join(root, 'src/features/links/guest-page/head-start.ts')), inlineEntry()],
       inlineStyles(),
       precompress(),
     ],
@@ -76,7 +76,7 @@ function desktop(): UserConfig {
     resolve: { alias: { 'preact/jsx-runtime': 'react/jsx-runtime', 'preact/hooks': 'react' } },
     build: {
       outDir: join(root, 'dist/desktop'),
-      lib: { entry: join(root, 'src/web/desktop/main.tsx'), formats: ['es'], fileName: () => 'plugin.js' },
+      lib: { entry: join(root, 'src/programs/desktop/main.tsx'), formats: ['es'], fileName: () => 'plugin.js' },
       minify: false,
       rolldownOptions: { external: ['@hermes/plugin-sdk', 'react', 'react/jsx-runtime'] },
     },

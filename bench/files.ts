@@ -7,7 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { fileGuestOf, fileServer } from '../test/inputs/file-guest.ts';
+import { fileGuestOf, fileServer } from '../src/features/links/test/inputs/file-guest.ts';
 import { atFileEnd, startService, tempFolder } from '../test/support/service.ts';
 import { type Benchmark, interleave, milliseconds, WITHIN_A_FIFTH } from './support/measure.ts';
 

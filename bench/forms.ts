@@ -1,8 +1,8 @@
 import { say } from '../scripts/setup/run.js';
-import { corpusTools } from '../test/form/corpus.ts';
-import { fillForm } from '../test/form/fill.ts';
-import { startForms } from '../test/form/guest-forms.ts';
-import { sampleValue } from '../test/form/values.ts';
+import { corpusTools } from '../src/ui/form/test/corpus.ts';
+import { fillForm } from '../src/ui/form/test/fill.ts';
+import { startForms } from '../src/ui/form/test/guest-forms.ts';
+import { sampleValue } from '../src/ui/form/test/values.ts';
 import { noCorpus } from '../test/support/corpus.ts';
 import { type Benchmark, type Figure, percentile } from './support/measure.ts';
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { runIn } from '../test/ghost/stage.ts';
+import { runIn } from '../src/features/dry-runs/test/stage.ts';
 import { root as checkout, startService, tempFolder } from '../test/support/service.ts';
 import { type Benchmark, type Figure, interleave, milliseconds, WITHIN_A_FIFTH } from './support/measure.ts';
 

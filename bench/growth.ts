@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import type { Browser } from 'playwright-core';
-import { limits } from '../src/protocol/limits.ts';
+import { limits } from '../src/platform/contract/limits.ts';
 import { desktop } from '../test/support/browser.ts';
 import { startService } from '../test/support/service.ts';
 import { checkedCall } from './support/load.ts';

@@ -1,5 +1,5 @@
 import { installSystemPackages } from '../scripts/setup/system.js';
-import { startStage, text } from '../test/guest/stage.ts';
+import { startStage, text } from '../src/features/links/test/guest-page/stage.ts';
 import { type Benchmark, interleave } from './support/measure.ts';
 import { slowestKey, timeOf } from './support/pages.ts';
 

@@ -1,5 +1,5 @@
 import { installPython } from '../scripts/setup/python.js';
-import { dryRunOf, projectOf } from '../test/review/project.ts';
+import { dryRunOf, projectOf } from '../src/features/dry-runs/test/review/project.ts';
 import { desktop } from '../test/support/browser.ts';
 import { createHermes } from '../test/support/hermes.ts';
 import { startService } from '../test/support/service.ts';

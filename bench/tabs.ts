@@ -1,5 +1,5 @@
-import { startSites } from '../test/support/extension.ts';
-import { openTab, refIn, startLending } from '../test/support/tab-driver.ts';
+import { startSites } from '../src/features/tabs/test/extension.ts';
+import { openTab, refIn, startLending } from '../src/features/tabs/test/tab-driver.ts';
 import { startPlaywrightMcp } from './peers/playwright.ts';
 import { type Benchmark, type Figure, interleave, milliseconds } from './support/measure.ts';
 

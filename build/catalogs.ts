@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import MessageFormat from '@messageformat/core';
 import compileModule from '@messageformat/core/lib/compile-module.js';
 import type { Plugin } from 'vite';
-import { languages } from '../src/web/ui/languages.ts';
+import { languages } from '../src/ui/languages.ts';
 
 const LOCALES = join(import.meta.dirname, '../src/web/locales');
 

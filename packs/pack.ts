@@ -1,5 +1,5 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import type { CeilingName } from '../src/protocol/links.ts';
+import type { CeilingName } from '../src/features/links/contract/links.ts';
 
 /** A bundled MCP server. Its tools are known without starting it, so it starts on demand. */
 export interface Pack {

@@ -9,7 +9,7 @@ import {
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { fromJSONSchema, prettifyError, type ZodType } from 'zod';
 import manifest from '../package.json' with { type: 'json' };
-import { messageOf } from '../src/protocol/errors.ts';
+import { messageOf } from '../src/platform/contract/errors.ts';
 import type { Pack } from './pack.ts';
 import { GuestError } from './refusal.ts';
 

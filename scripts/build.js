@@ -10,6 +10,6 @@ process.env.NODE_ENV = 'production';
 for (const mode of ['programs', 'guest', 'console', 'sign', 'secret', 'desktop', 'extension', 'pageScript']) {
   await build({ mode, configFile: join(root, 'vite.config.ts'), logLevel: 'warn' });
 }
-copyFileSync('src/secrets/hermes/run_script.py', 'dist/children/run_script.py');
+copyFileSync('src/features/secrets/hermes/run_script.py', 'dist/children/run_script.py');
 // npm does this only when it links the command, so a rebuild would break a linked one.
 chmodSync('dist/cli.js', 0o755);

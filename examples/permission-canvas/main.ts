@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { Command } from 'commander';
 import { servePack, structured } from '../../packs/serve.ts';
-import { builtPath } from '../../src/core/install.ts';
+import { builtPath } from '../../src/platform/system/install.ts';
 import { playground, type Step, scenarios } from './tool.ts';
 
 const SECONDS_A_RUN = 60;

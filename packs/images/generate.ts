@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../src/protocol/errors.ts';
+import { messageOf } from '../../src/platform/contract/errors.ts';
 import { GuestError } from '../refusal.ts';
 import type { Provider } from './pack.ts';
 import { isSquarePng } from './png.ts';

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { Worker } from 'node:worker_threads';
-import { builtPath } from '../../src/core/install.ts';
+import { builtPath } from '../../src/platform/system/install.ts';
 import { writeMessage } from './channel.ts';
 import type { Caps, Job } from './job.ts';
 

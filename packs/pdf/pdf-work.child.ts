@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
-import { messageOf } from '../../src/protocol/errors.ts';
+import { messageOf } from '../../src/platform/contract/errors.ts';
 import { assemble } from './assemble.ts';
 import { compress } from './compress.ts';
 import { type Job, type JobMessage, type Outcome, PdfError, type Report } from './job.ts';

@@ -13,8 +13,8 @@ const steps = {
   'later-hermes': installLaterHermes,
   jupyter: () => installPython('jupyter', 'test/jupyter-requirements.txt'),
   servers() {
-    installPython('servers', 'test/confinement/requirements.txt');
-    installPython('sqlite-server', 'test/confinement/sqlite-requirements.txt');
+    installPython('servers', 'src/features/servers/test/confinement/requirements.txt');
+    installPython('sqlite-server', 'src/features/servers/test/confinement/sqlite-requirements.txt');
   },
   node22: installNode22,
 };

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTree } from '../../src/core/remove-tree.ts';
+import { removeTree } from '../../src/platform/system/remove-tree.ts';
 import { atFileEnd } from '../support/service.ts';
 
 /** Records hold whole paths, so a kept folder is made and opened at one place that any machine has. */
@@ -16,7 +16,7 @@ export async function clearPlace() {
   atFileEnd(() => removeTree(place));
   mkdirSync(at('programs'), { recursive: true });
   symlinkSync(process.execPath, at('programs/node'));
-  symlinkSync(join(import.meta.dirname, '../inputs/file-server.mjs'), at('programs/server.mjs'));
+  symlinkSync(join(import.meta.dirname, '../../src/features/links/test/inputs/file-server.mjs'), at('programs/server.mjs'));
 }
 
 /** What depends on the ports and processes of one run of the service. */

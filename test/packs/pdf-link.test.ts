@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fileGuestOf } from '../inputs/file-guest.ts';
+import { fileGuestOf } from '../../src/features/links/test/inputs/file-guest.ts';
 import { startService } from '../support/service.ts';
 import { check, pagesPdf, rewritten, saved, saying, scannedPdf, textOf } from './pdf-files.ts';
 

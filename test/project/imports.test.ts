@@ -51,7 +51,7 @@ test('imports point one way', () => {
   const files = ['src', 'packs', 'examples']
     .flatMap((top) => readdirSync(`${root}/${top}`, { recursive: true }).map((file) => `${top}/${file}`))
     .filter((file) => /(?<!\.test)\.tsx?$/.test(file));
-  expect(files).toContain('src/cli/main.ts');
+  expect(files).toContain('src/programs/cli/main.ts');
   expect(files.flatMap((file) => wrongImports(file, readFileSync(`${root}/${file}`, 'utf8')))).toEqual([]);
 });
 

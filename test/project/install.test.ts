@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import sqlite from 'better-sqlite3/package.json' with { type: 'json' };
 import { beforeAll, expect, test, vi } from 'vitest';
-import { pathsIn } from '../../src/core/paths.ts';
+import { pathsIn } from '../../src/platform/system/paths.ts';
 import { atFileEnd, guestOf, offlineEnv, root, tempFolder } from '../support/service.ts';
 
 vi.setConfig({ testTimeout: 300_000 });
@@ -83,7 +83,7 @@ test('npm start sets up a fresh clone, redoes only what is stale, and stops clea
   expect(await run(checkout, 'git', 'status', '--short')).toBe('');
   expect(await npmStart((child) => child.kill('SIGTERM'))).toBe('');
 
-  appendFileSync(join(checkout, 'src/cli/main.ts'), '// Changed.\n');
+  appendFileSync(join(checkout, 'src/programs/cli/main.ts'), '// Changed.\n');
   writeFileSync(join(checkout, 'node_modules/better-sqlite3', ADDON), 'built for another Node');
   expect(await npmStart(ctrlC, '--script-shell=bash')).toMatch(/^Setting up SQLite.*Building/s);
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from '@messageformat/parser';
 import { describe, expect, test } from 'vitest';
-import { languages } from '../../src/web/ui/languages.ts';
+import { languages } from '../../src/ui/languages.ts';
 import { root } from '../support/service.ts';
 
 const locales = join(root, 'src/web/locales');

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { copyHomes } from '../../src/cli/upkeep/copy-homes.ts';
+import { copyHomes } from '../../src/programs/cli/upkeep/copy-homes.ts';
 import { atFileEnd, guestOf, startService, tempFolder } from '../support/service.ts';
 
 function folderWith(files) {

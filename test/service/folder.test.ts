@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Fastify from 'fastify';
 import { expect, test, vi } from 'vitest';
-import { listen } from '../../src/service/listen.ts';
+import { listen } from '../../src/platform/doors/listen.ts';
 import { atFileEnd, runCli, startService, tempFolder } from '../support/service.ts';
 
 async function occupy(port, onRequest) {

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { launchdEntry } from '../../src/cli/upkeep/login-entries.ts';
+import { launchdEntry } from '../../src/programs/cli/upkeep/login-entries.ts';
 import { guestOf, root, runCli, startService, tempFolder } from '../support/service.ts';
 
 const doctor = (dataDir, env) => runCli(['--json', '--data-dir', dataDir, 'doctor'], { env });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { hasEnded } from '../../src/protocol/runs.ts';
+import { hasEnded } from '../../src/features/links/contract/runs.ts';
 import { guestOf } from '../support/service.ts';
 
 /** `npm run stress` runs the long form of each test here, and `npm test` the short one. */

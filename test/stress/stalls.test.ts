@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, test } from 'vitest';
-import { limits } from '../../src/protocol/limits.ts';
+import { limits } from '../../src/platform/contract/limits.ts';
 import { processes } from '../support/processes.ts';
 import { guestOf, startService } from '../support/service.ts';
 import { connectTally } from '../support/tally.ts';

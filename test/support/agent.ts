@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { apiClient } from '../../src/protocol/api-client.ts';
+import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
 /** The official MCP client, connected to `sharelet mcp`. */

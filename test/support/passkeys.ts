@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { apiClient, ownerClient } from '../../src/protocol/api-client.ts';
-import { tokenOf } from '../../src/protocol/passkeys.ts';
+import { apiClient, ownerClient } from '../../src/platform/contract/api-client.ts';
+import { tokenOf } from '../../src/platform/passkeys/contract/passkeys.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
 /** Gives a page Chromium's virtual authenticator, whose user is present and verified. */

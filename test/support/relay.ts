@@ -7,8 +7,8 @@ import {
   proofStatement,
   relayOriginHeader,
   upgradeProtocol,
-} from '../../src/core/relay-wire.ts';
-import { identityOf, newHostKey } from '../../src/reach/relay/identity.ts';
+} from '../../src/platform/address/relay-wire.ts';
+import { identityOf, newHostKey } from '../../src/features/reach/relay/identity.ts';
 import { atFileEnd, startCommand } from './service.ts';
 
 export const enrolmentKey = 'an enrolment key for tests';

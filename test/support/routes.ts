@@ -1,8 +1,8 @@
 import Fastify from 'fastify';
-import { openCore } from '../../src/core/core.ts';
-import { agentDoor } from '../../src/service/agent-door.ts';
-import { createFeatures, migrations } from '../../src/service/features.ts';
-import { ownerApi } from '../../src/service/owner-door.ts';
+import { openCore } from '../../src/platform/core.ts';
+import { agentDoor } from '../../src/platform/doors/agent-door.ts';
+import { createFeatures, migrations } from '../../src/programs/service/features.ts';
+import { ownerApi } from '../../src/platform/doors/owner-door.ts';
 import { tempFolder } from './service.ts';
 
 /** Every route that needs the owner's key or an agent's, as the features register them. Parameters are filled with `x`. */

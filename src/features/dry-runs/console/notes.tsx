@@ -1,0 +1,22 @@
+import type { JSX } from 'preact';
+import type { ModelNotes } from '../contract/model-notes.ts';
+import { api, useLive } from '../../../ui/console/live.ts';
+import { ActionButton } from '../../../ui/console/parts/action.tsx';
+import { t } from './text.ts';
+
+/** Nothing unless the owner has opted in. */
+export function useNotes(dryRunId: string): ModelNotes['notes'] | undefined {
+  const { data } = useLive<ModelNotes>('ghost-notes', `/ghost/${dryRunId}/notes`);
+  return data?.enabled ? data.notes : undefined;
+}
+
+export function AskForNotes({ dryRunId }: { dryRunId: string }): JSX.Element {
+  return (
+    <div class="row">
+      <ActionButton class="small" action={() => api('POST', `/ghost/${dryRunId}/notes`)}>
+        {t('notes.ask')}
+      </ActionButton>
+      <span class="muted">{t('notes.about')}</span>
+    </div>
+  );
+}

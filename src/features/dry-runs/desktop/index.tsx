@@ -1,0 +1,40 @@
+/** @jsxImportSource react */
+import { Button, host } from '@hermes/plugin-sdk';
+import type { ReactNode } from 'react';
+import { messageOf } from '../../../platform/contract/errors.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import type english from '../locales/en/desktop-ghost.json';
+import { ask, type DesktopPart, messages } from '../../../ui/desktop/app.ts';
+import { usePolled } from '../../../ui/desktop/use-polled.ts';
+
+const t = messages<typeof english>('desktop-ghost');
+
+export const dryRuns: DesktopPart = { Section: DryRuns };
+
+/** It only opens the review. The agent can reach this pane's routes, so nothing is applied from here. */
+function DryRuns(): ReactNode {
+  const dryRuns = usePolled<DryRun[]>('/ghost').value ?? [];
+  if (dryRuns.length === 0) return null;
+  const review = (id: string) => () =>
+    ask('/hermes/console', { method: 'POST', body: { page: `/dry-runs/${id}` } }).catch((error) =>
+      host.notify({ kind: 'error', message: messageOf(error) }),
+    );
+  return (
+    <section style={{ display: 'grid', gap: 6 }}>
+      <h2 style={{ fontSize: 'inherit', fontWeight: 600, margin: 0 }}>{t('heading')}</h2>
+      {dryRuns.map(({ id, root, state, confinement }) => (
+        <div key={id} style={{ display: 'flex', gap: 8, alignItems: 'center', justifyContent: 'space-between' }}>
+          <div style={{ overflowWrap: 'anywhere' }}>
+            <bdi dir="ltr">{root}</bdi>
+            <p style={{ color: 'var(--ui-text-tertiary)', margin: 0 }}>
+              {t('standing', { standing: state === 'off' ? state : confinement })}
+            </p>
+          </div>
+          <Button size="sm" variant="outline" aria-label={`${t('review')}: ${root}`} onClick={review(id)}>
+            {t('review')}
+          </Button>
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,141 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Core } from '../../../platform/core.ts';
+import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Json } from '../../../platform/contract/json.ts';
+import type { Asking } from '../asking.ts';
+import type { DryRuns } from '../dry-runs.ts';
+import type { Records } from '../records.ts';
+import { type Holder, type Holders, type Holding, openHolders } from './holders.ts';
+import { maskingGuard } from './masking-guard.ts';
+import {
+  DELEGATING_TOOL,
+  HARMLESS_TOOLS,
+  PROCESS_READS,
+  PROCESS_TOOLS,
+  SHELL_TOOLS,
+  SIDE_ROUTE,
+  SKILL_TOOL,
+} from './tools.ts';
+
+export interface Means {
+  dryRuns(): Promise<DryRuns>;
+  asking: Asking;
+  holders: Holders;
+  /** The Hermes home, which need not be where the service would look for it. */
+  hidden(): string[];
+  mask(text: string): string;
+}
+
+/** What the plugin has to confine or check for a tool. */
+type Uses = 'shell' | 'processes' | 'own-process' | 'subagents';
+
+export const USAGE = 'on [FOLDER] | off [keep|discard] | status | diff | verify | apply [PATH…] | discard';
+
+/** Puts Hermes's conversations into dry runs. */
+export function dryRunsInHermes(
+  core: Core,
+  records: Records,
+  given: Omit<Means, 'holders'>,
+): { part: HermesPart; routes(app: FastifyInstance): void } {
+  const holders = openHolders(core, records);
+  const means = { ...given, holders };
+
+  async function before(call: HermesCall): Promise<Ruling | undefined> {
+    const { tool, args, place } = call;
+    const holding = holders.find(place);
+    if (holding?.record.state !== 'on') return undefined;
+    const { id, root, confinement } = holding.record;
+    if (tool !== SIDE_ROUTE) await holders.add(holding.record, staying(holding, call));
+
+    const run = (await means.dryRuns()).get(id);
+    const view = ['overlay', 'copy'].includes(confinement) ? root : run.view().keptAt;
+    const through = (uses: Uses): Ruling => ({ through: { runner: 'dry-run', input: { id, root, view, uses } } });
+    if (PROCESS_TOOLS.includes(tool)) {
+      return PROCESS_READS.includes(String(args.action)) ? undefined : through('own-process');
+    }
+    const obstacle = obstacleTo(call);
+    if (obstacle) {
+      run.noteBlocked('tool', tool);
+      throw new Refusal('forbidden', `This conversation is in a dry run of ${root}. ${obstacle}`);
+    }
+    if (tool === DELEGATING_TOOL) return through('subagents');
+    const usesShell = SHELL_TOOLS.includes(tool);
+    if (usesShell) core.pause.refuseIfOn();
+    const unhidden = means.hidden().filter((path) => !run.record.hide.includes(path));
+    if (unhidden.length > 0) {
+      run.record.hide.push(...unhidden);
+      await Promise.all([run.stop(), run.save()]);
+    }
+    return through(usesShell ? 'shell' : 'processes');
+  }
+
+  return {
+    part: {
+      topics: ['ghost'],
+      guards: [
+        {
+          name: 'dry run',
+          calls: () => (holders.exist() ? { tools: ['*'], except: HARMLESS_TOOLS } : undefined),
+          before,
+        },
+        maskingGuard(holders, means.dryRuns),
+      ],
+      commands: [
+        {
+          name: 'ghost',
+          description: 'Dry run: keep changes aside until the owner applies them',
+          usage: USAGE,
+          run: async (text, from) => means.mask(await (await import('./command.ts')).answer(text, from, means)),
+        },
+      ],
+    },
+    routes(app) {
+      app.post('/hermes/dry-runs/profile', async ({ body }) => {
+        const { root } = z.object({ root: z.string() }).parse(body);
+        const record = records.all.find((each) => each.root === root && !each.scope && each.state === 'on');
+        if (!record) throw new Refusal('not_found', `${root} has no dry run that is on.`);
+        await holders.add(record, ['profile']);
+        return { text: 'It covers every conversation of this Hermes profile.' };
+      });
+    },
+  };
+}
+
+/** So that a conversation stays in its dry run when it changes folder, is compressed or is resumed. */
+function staying({ by }: Holding, { place }: HermesCall): Holder[] {
+  if (by === 'profile' || place.ancestors.length > 0) return [];
+  const conversation: Holder[] = place.conversation ? [`conversation ${place.conversation}`] : [];
+  if (by.startsWith('process') || by.startsWith('chat')) return conversation;
+  return [...conversation, place.chat ? `chat ${place.chat}` : `process ${place.process}`];
+}
+
+function obstacleTo({ tool, args, place }: HermesCall): string | undefined {
+  if (tool === SKILL_TOOL || tool === SIDE_ROUTE) return undefined;
+  if (tool === DELEGATING_TOOL) {
+    return namesImages(args)
+      ? 'Hermes would fetch the images for a subagent from outside it. Leave them out.'
+      : undefined;
+  }
+  if (!SHELL_TOOLS.includes(tool)) {
+    return `${tool} cannot be confined to it, so it is refused. The terminal and the file tools work.`;
+  }
+  if (place.backend !== 'local') return `It needs Hermes's local terminal, and this one is ${place.backend}.`;
+  // Hermes shares one backend among all calls that name no task.
+  if (!place.task || place.task === 'default') return 'The call names no task, so it cannot be confined.';
+  return undefined;
+}
+
+/** Hermes also takes a list that comes as a text holding JSON. */
+function namesImages(value: Json | undefined): boolean {
+  if (typeof value === 'string') {
+    try {
+      return namesImages(JSON.parse(value));
+    } catch {
+      return false;
+    }
+  }
+  if (!value || typeof value !== 'object') return false;
+  return Object.entries(value).some(([name, each]) => (name === 'images' ? String(each ?? '') : namesImages(each)));
+}

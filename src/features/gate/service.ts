@@ -1,0 +1,69 @@
+import type { AgentTool, GuardedCall } from '../../platform/calls/agent-tool.ts';
+import type { Agent } from '../../platform/agents/agents.ts';
+import { openDesk } from '../../platform/approvals/desk.ts';
+import type { Core } from '../../platform/core.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { openNameList } from '../../platform/doors/name-list.ts';
+import { limits } from '../../platform/contract/limits.ts';
+import { type CallAction, gateTools, type StatementAction } from './agent-tools.ts';
+import { matches } from './pattern.ts';
+
+export interface Gate extends Feature {
+  /** The owner's patterns. A change is announced under the topic `gated-tools`. */
+  patterns(): readonly string[];
+}
+
+/** Approval for single calls: those of the tools that the owner lists, and those that an agent asks about itself. */
+export function createGate(core: Core, toolsOf: (agent: Agent) => AgentTool[]): Gate {
+  const gated = openNameList(core, { name: 'gated-tools', addingLoosens: false });
+  const calls = openDesk<CallAction>(core, {
+    name: 'call',
+    title: ({ tool }) => `Call ${tool} once`,
+    // Arguments can hold anything, secrets included.
+    unsaved: ['arguments'],
+  });
+  const statements = openDesk<StatementAction>(core, {
+    name: 'statement',
+    title: () => 'Agree to an action described in words',
+  });
+
+  function isGated({ name, id }: GuardedCall['tool']): boolean {
+    return gated.names().some((pattern) => matches(pattern, name) || (id !== undefined && matches(pattern, id)));
+  }
+
+  async function approved({ agent, tool, args, signal, onRefusal }: GuardedCall): Promise<void> {
+    const request = { asker: agent, action: { tool: tool.name, arguments: args } };
+    const { id } = await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
+    // The message could quote the arguments, which stay off the disk.
+    onRefusal?.(({ code }) => core.inbox.fail(id, `The call ended with the error ${code}.`));
+  }
+
+  /** A model may know one of our tools by its id, or under its client's prefix, as in `mcp__sharelet__NAME`. */
+  function toolCalled(given: string, agent: Agent): GuardedCall['tool'] {
+    const bare = given.replace(/^(mcp[_.:/-]+)?sharelet[_.:/-]+/i, '');
+    return toolsOf(agent).find(({ name, id }) => name === given || name === bare || id === given) ?? { name: given };
+  }
+
+  const tools = gateTools({ inbox: core.inbox, calls, statements, patterns: gated.names, toolCalled, isGated });
+  return {
+    patterns: gated.names,
+    ownerRoutes: gated.routes,
+    agentTools: { group: 'gate', list: () => tools },
+    hermes: {
+      topics: ['gated-tools'],
+      guards: [
+        {
+          name: 'approval for each call',
+          calls: () => ({ tools: gated.names(), seconds: limits.agentWaitSeconds + 10 }),
+          async before({ tool, asked, isOurs, agent, signal }) {
+            if (!isOurs) await approved({ agent, signal, tool: { name: tool }, args: asked });
+            return undefined;
+          },
+        },
+      ],
+    },
+    // Gating the gate's own tools would only ask the owner whether the agent may ask.
+    guardCall: (call) =>
+      isGated(call.tool) && !tools.some(({ name }) => name === call.tool.name) ? approved(call) : undefined,
+  };
+}

@@ -1,0 +1,87 @@
+import pLimit from 'p-limit';
+import { environmentOf, imagesPack } from '../../../packs/images/pack.ts';
+import type { Pack } from '../../../packs/pack.ts';
+import type { Core } from '../../platform/core.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { HermesProcesses } from '../../platform/hermes/types.ts';
+import { loosensIf } from '../../platform/doors/loosening.ts';
+import type { VaultSlot } from '../../platform/vault/types.ts';
+import { refuseIfMoved } from '../../platform/contract/edits.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import type { ImageSettings } from './contract/images.ts';
+import { HermesKey } from './hermes-key.ts';
+import { changeSchema } from './requests.ts';
+
+const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
+
+/** The owner's image provider, and the pack that is off without it. */
+export function createImages(
+  { setting, changes }: Core,
+  keeper: VaultSlot<string>,
+  processes: () => HermesProcesses,
+): Feature & { pack: Pack } {
+  const provider = setting('images', openAi);
+  const usesHermes = setting('images.hermes-key', false);
+  const borrowed = new HermesKey({ changes }, processes, usesHermes.get);
+  const keyInUse = (): string | undefined => (usesHermes.get() ? borrowed.get() : keeper.get());
+  const shown = (): ImageSettings => ({
+    hasKey: keeper.get() !== undefined,
+    hermesKey: usesHermes.get() || (borrowed.isOnOffer ? false : undefined),
+    ...provider.get(),
+  });
+
+  async function change(request: unknown): Promise<ImageSettings> {
+    const before = shown();
+    const { key, hermesKey, seen, address = before.address, model = before.model } = changeSchema.parse(request);
+    refuseIfMoved(seen, { ...before });
+    if (address !== before.address && before.hasKey && key === undefined) {
+      const message = 'A saved key is never sent to another address. Give the key again with the new one.';
+      throw new Refusal('invalid_request', message, { fields: [{ pointer: '/key', keyword: 'required', message }] });
+    }
+    if (hermesKey && !(await borrowed.read())) {
+      throw new Refusal(
+        'conflict',
+        'No running Hermes of this profile has an OPENAI_API_KEY. Set it, and start Hermes.',
+      );
+    }
+    try {
+      // The profile's key follows neither a new address nor a key of the owner's own.
+      if (hermesKey === false || key !== undefined || address !== before.address) await usesHermes.set(false);
+      // The old key goes first, so that no run, and no crash, pairs it with the new address.
+      if (key !== undefined) keeper.set(undefined);
+      await provider.set({ address, model });
+      if (key) keeper.set(key);
+      if (hermesKey) await usesHermes.set(true);
+    } finally {
+      await borrowed.refresh();
+    }
+    return shown();
+  }
+
+  const inTurn = pLimit(1);
+  return {
+    pack: {
+      ...imagesPack,
+      env() {
+        const key = keyInUse();
+        return key ? environmentOf({ key, ...provider.get() }) : {};
+      },
+      missingSetup: () =>
+        keyInUse()
+          ? undefined
+          : usesHermes.get()
+            ? "Images use the Hermes profile's key, and need Hermes running."
+            : 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
+    },
+    ownerRoutes(app) {
+      app.get('/images', shown);
+      const unlessTurningOff = loosensIf(({ body }) => {
+        const { seen: _seen, key, hermesKey, ...provider } = changeSchema.parse(body);
+        // Without the profile's key, a saved one comes into use.
+        const fallsBack = hermesKey === false && key === undefined && usesHermes.get() && shown().hasKey;
+        return Boolean(key || hermesKey) || fallsBack || Object.keys(provider).length > 0;
+      });
+      app.patch('/images', unlessTurningOff, ({ body }) => inTurn(change, body));
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { JSX } from 'preact';
+import type { Ceilings } from '../../contract/links.ts';
+import { useLive } from '../../../../ui/console/live.ts';
+import { hrefOf } from '../../../../ui/console/route.ts';
+import { t } from '../../../../ui/console/text.ts';
+
+/** At the lifetime ceiling, links look active and yet none of them runs. */
+export function CeilingWarning(): JSX.Element | null {
+  const runs = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings').data?.execution;
+  if (!runs || runs.used < runs.limit) return null;
+  return (
+    <p class="notice bad">
+      {t('ceiling.reached')} <a href={hrefOf('settings')}>{t('ceiling.low.raise')}</a>
+    </p>
+  );
+}

@@ -1,0 +1,164 @@
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Core } from '../../../platform/core.ts';
+import type { GuestDoor } from '../../../platform/feature.ts';
+import { holdUntil } from '../../../platform/hold.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import type { GuestLink } from '../contract/links.ts';
+import type { Answer } from '../../servers/contract/tools.ts';
+import type { FileAccess } from '../files/index.ts';
+import type { CompiledInputs } from '../inputs/index.ts';
+import type { LinkRow, LinkTable } from '../links/link-table.ts';
+import { refuseIfEnded, runnable, type StandingOf } from '../links/standing.ts';
+import type { Tokens } from '../links/tokens.ts';
+import type { Views } from '../links/views.ts';
+import { endingWith } from '../runs/endings.ts';
+import { measureInput } from '../runs/input-size.ts';
+import { LiveRun } from '../runs/live-run.ts';
+import type { ResultTable } from '../runs/result-table.ts';
+import type { FoundRun, Runner, RunRequest } from '../runs/runner.ts';
+import type { MakeRoom } from './slow-readers.ts';
+
+/** How long a reply waits for a quick run, to save the guest a second request. */
+const QUICK_RUN_MILLISECONDS = 1000;
+
+export interface AccessOptions {
+  core: Core;
+  table: LinkTable;
+  tokens: Tokens;
+  views: Views;
+  standingOf: StandingOf;
+  runner: Runner;
+  results: ResultTable;
+  makeRoom: MakeRoom;
+}
+
+/** A `Run` as JSON. Results are large, so they are not parsed only to be written again. */
+export interface RunReply {
+  hasEnded: boolean;
+  json: string;
+}
+
+/** All that the holder of a link can do. Guest routes receive this, never the store. */
+export class GuestAccess implements FileAccess {
+  readonly linkId: string;
+  readonly #tokenEpoch: number;
+  readonly #isTrial: boolean;
+  readonly #parts: AccessOptions;
+  readonly #response: ServerResponse;
+
+  /** Throws unless the token is of a link that this door serves and that has not ended. */
+  constructor(parts: AccessOptions, token: string, door: GuestDoor, response: ServerResponse) {
+    const { link, isTrial = false } = parts.tokens.linkOf(token) ?? {};
+    if (!link || ((link.localOnly || isTrial) && door !== 'local')) throw unknownLink();
+    refuseIfEnded(link);
+    this.linkId = link.id;
+    this.#tokenEpoch = link.tokenEpoch;
+    this.#isTrial = isTrial;
+    this.#parts = parts;
+    this.#response = response;
+  }
+
+  describe(): GuestLink {
+    return this.#parts.views.forGuest(this.#link());
+  }
+
+  runnableInputs(): CompiledInputs {
+    return runnable(this.#parts.standingOf(this.#link())).inputs;
+  }
+
+  /** Spends one run, unless this request has been made before. */
+  async start(request: RunRequest): Promise<RunReply> {
+    return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request, this.#isTrial));
+  }
+
+  async findStarted(request: RunRequest): Promise<RunReply> {
+    return this.#reply(known(this.#parts.runner.findByRequest(this.#link(), request)));
+  }
+
+  /** Waits for a change after revision `seen`, or after now. */
+  async follow(runId: string, waitSeconds: number, seen?: number): Promise<RunReply> {
+    const run = this.#run(runId);
+    if (run instanceof LiveRun && !run.finalJson && waitSeconds > 0 && (seen ?? run.revision) === run.revision) {
+      await holdUntil((wake) => run.watch(wake), Math.min(waitSeconds, limits.heldRequestSeconds) * 1000);
+      // The link may have ended, or been given a new token, meanwhile.
+      this.#link();
+    }
+    return this.#reply(run);
+  }
+
+  /** Refunds a run that has not reached the tool. One that has still counts. */
+  async cancel(runId: string): Promise<RunReply> {
+    const run = this.#run(runId);
+    if (run instanceof LiveRun) run.stop('cancelled');
+    return this.#replyOnceEnded(run);
+  }
+
+  async answer(runId: string, questionId: string, answer: Answer): Promise<RunReply> {
+    if (answer.action === 'accept') measureInput(answer.content);
+    const run = this.#run(runId);
+    if (!(run instanceof LiveRun)) throw new Refusal('conflict', 'This run has already ended.');
+    run.answer(questionId, answer);
+    return this.#reply(run);
+  }
+
+  /** Read afresh for each step, since a body may take a while to arrive. */
+  #link(): LinkRow {
+    const link = this.#parts.table.find(this.linkId);
+    if (link?.tokenEpoch !== this.#tokenEpoch) throw unknownLink();
+    refuseIfEnded(link);
+    return link;
+  }
+
+  #run(id: string): FoundRun {
+    return known(this.#parts.runner.find(this.#link(), id));
+  }
+
+  async #replyOnceEnded(run: FoundRun): Promise<RunReply> {
+    if (run instanceof LiveRun) {
+      await run.charged;
+      if (!run.finalJson) await holdUntil((wake) => run.watch(() => run.finalJson && wake()), QUICK_RUN_MILLISECONDS);
+    }
+    return this.#reply(run);
+  }
+
+  async #reply(run: FoundRun): Promise<RunReply> {
+    if (run instanceof LiveRun) {
+      await run.charged;
+      if (!run.finalJson) return { hasEnded: false, json: JSON.stringify(run.view) };
+      return this.#hasRoomFor(run.finalJson) ? { hasEnded: true, json: run.finalJson } : askAgainFor(run.id);
+    }
+    if (run.guestJson && !this.#hasRoomFor(run.guestJson)) return askAgainFor(run.id);
+    const { core, results } = this.#parts;
+    // At worst, a failure here keeps the public address open for longer.
+    if (run.awaitsGuest) core.store.write(() => results.markDelivered(run.seq)).catch(() => {});
+    const { id, state, errorCode, refunded, guestJson } = run;
+    const { error } = endingWith(errorCode ?? 'result_removed');
+    return {
+      hasEnded: true,
+      json: guestJson ?? JSON.stringify({ id, state, error, refunded: refunded ? true : undefined }),
+    };
+  }
+
+  #hasRoomFor(json: string): boolean {
+    return this.#parts.makeRoom(this.linkId, this.#response, Buffer.byteLength(json));
+  }
+}
+
+/** The run has been charged, so it is not refused: every client goes on following one that is still running. */
+function askAgainFor(id: string): Promise<RunReply> {
+  return sleep(QUICK_RUN_MILLISECONDS, {
+    hasEnded: false,
+    json: JSON.stringify({ id, state: 'running', revision: 0 }),
+  });
+}
+
+function unknownLink(): Refusal {
+  return new Refusal('unknown_link', 'This link is not known here. Check that all of it was copied.');
+}
+
+function known(run: FoundRun | undefined): FoundRun {
+  if (!run) throw new Refusal('not_found', 'This link has no such run.');
+  return run;
+}

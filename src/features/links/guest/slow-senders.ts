@@ -1,0 +1,40 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import { LinkBudget } from './link-budget.ts';
+
+/** What an open request costs beside its body, so that tiny stalled ones are bounded too. */
+const REQUEST_OVERHEAD_BYTES = 32 * 1024;
+
+export type WatchBody = (linkId: string, request: FastifyRequest, reply: FastifyReply) => void;
+
+/** Bounds the time and memory that JSON bodies take while they arrive. Each link has its own budget. */
+export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds): WatchBody {
+  const arriving = new LinkBudget();
+  return (linkId, { headers, raw }, reply) => {
+    const declared = headers['transfer-encoding'] ? limits.bodyBytes : Number(headers['content-length'] ?? 0);
+    // An oversized body is refused by its length alone, before any of it is read.
+    if (declared === 0 || declared > limits.bodyBytes) return;
+    const cost = declared + REQUEST_OVERHEAD_BYTES;
+    // Large bodies may fill only half of the budget, so that a few cannot shut out ordinary guests.
+    const budget = limits.arrivingBytesPerLink / (declared > REQUEST_OVERHEAD_BYTES ? 2 : 1);
+    const giveBack = arriving.take(linkId, cost, budget);
+    if (!giveBack) {
+      throw new Refusal('busy', 'Too many requests are arriving for this link.', { retryAfterSeconds: 5 });
+    }
+    const deadline = setTimeout(() => {
+      if (reply.sent) return void raw.destroy();
+      reply
+        .header('connection', 'close')
+        .send(new Refusal('too_slow', `The request took more than ${bodySeconds} seconds to arrive.`));
+      release();
+    }, bodySeconds * 1000);
+    function release(): void {
+      clearTimeout(deadline);
+      raw.off('close', release);
+      giveBack?.();
+    }
+    // A request closes when its body has been read, or its connection is lost.
+    raw.on('close', release);
+  };
+}

@@ -1,0 +1,85 @@
+import type { Core } from '../../platform/core.ts';
+import type { Files } from './files/index.ts';
+import type { LinkRow, LinkTable } from './links/link-table.ts';
+import { endOf } from './links/standing.ts';
+import type { PublicAddress } from './public-address.ts';
+import type { ResultTable } from './runs/result-table.ts';
+import type { Runner } from './runs/runner.ts';
+
+/** After a link's last run, its guest may still reload the page or download a file. */
+const LINGER_MILLISECONDS = 10 * 60_000;
+
+export interface HousekeepingOptions {
+  core: Core;
+  table: LinkTable;
+  results: ResultTable;
+  files: Files;
+  runner: Runner;
+  address: PublicAddress;
+}
+
+export interface Housekeeping {
+  afterChange(link: LinkRow): Promise<void>;
+  start(): void;
+  stop(): Promise<void>;
+}
+
+/** Purges links that have ended, and keeps the public address open only while it is needed. */
+export function createHousekeeping({
+  core,
+  table,
+  results,
+  files,
+  runner,
+  address,
+}: HousekeepingOptions): Housekeeping {
+  let timer: NodeJS.Timeout | undefined;
+  let round: Promise<void> | undefined;
+  const updateAddress = (): void => address.setNeeded(table.anyNeedsAddress(LINGER_MILLISECONDS));
+
+  async function purge(link: LinkRow): Promise<void> {
+    while (await core.store.write(() => results.purgeSome(link)));
+    await files.purge(link.id);
+    await core.store.write(() => table.markPurged(link));
+  }
+
+  async function sweep(): Promise<void> {
+    updateAddress();
+    const due = table.dueForPurge();
+    if (due.length === 0) return;
+    for (const link of due) runner.reconsider(link);
+    await Promise.all(due.map(purge));
+    core.store.scrub();
+    core.changes.emit('links');
+  }
+
+  function startRound(): void {
+    round ??= sweep()
+      .catch((err) => core.log.error({ err }, 'housekeeping failed'))
+      .finally(() => {
+        round = undefined;
+      });
+  }
+
+  return {
+    async afterChange(link) {
+      runner.reconsider(link);
+      if (!endOf(link)) return;
+      await purge(link);
+      core.store.scrub();
+    },
+    start() {
+      core.changes.on('links', updateAddress);
+      core.changes.on('pause', () => {
+        runner.reconsider();
+        core.changes.emit('links');
+      });
+      timer = setInterval(startRound, 1000);
+      startRound();
+    },
+    async stop() {
+      clearInterval(timer);
+      await round;
+    },
+  };
+}

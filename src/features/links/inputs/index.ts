@@ -1,0 +1,104 @@
+import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
+import type { InputOutline, InputProblem, InputRules } from '../contract/inputs.ts';
+import type { Json, JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import { bindInput } from './bind.ts';
+import { deadlineFor } from './deadline.ts';
+import { modernise } from './dialect.ts';
+import { fieldErrorsOf, refuseFields } from './field-errors.ts';
+import { fixedSecretsOf } from './fixed-secrets.ts';
+import { GuestCheck } from './guest-check.ts';
+import { schemaOfShapes } from './guest-schema.ts';
+import { ANY } from './members.ts';
+import { outlineOf, rowsOf } from './outline.ts';
+import { plansAt } from './plan.ts';
+import { planInputs } from './planner.ts';
+import { problemOf, ruleProblems } from './rule-problems.ts';
+import { ToolSchema } from './tool-schema.ts';
+import type { CompiledInputs, ToolInputs } from './types.ts';
+import { compileValidator } from './validator.ts';
+
+export { missingFolders } from './rule-problems.ts';
+export type { BoundInput, CompiledInputs } from './types.ts';
+
+/** A memo of a pure function, which lets go of a tool when its server does. */
+const readings = new WeakMap<ToolInputs, ToolSchema>();
+
+function read(tool: ToolInputs): ToolSchema {
+  if (!readings.has(tool)) readings.set(tool, new ToolSchema(tool));
+  return readings.get(tool) as ToolSchema;
+}
+
+/** Never throws: what is wrong with the schema or the rules comes back as `problems`. */
+export function compileInputs(tool: ToolInputs, rules: InputRules): CompiledInputs {
+  try {
+    return compile(read(tool), rules);
+  } catch (error) {
+    const says = `has a schema that Sharelet cannot check: ${messageOf(error)}`;
+    return unusable([problemOf({ pointer: '', code: 'unsupported_schema', says })]);
+  }
+}
+
+function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
+  const toolValidator = tool.validatorOf(tool.root);
+  const faults = ruleProblems(tool, rules);
+  if (faults.length > 0) return unusable(faults);
+  const plan = planInputs(tool, rules);
+  const obstacles = new Map(plan.obstacles.map((obstacle) => [obstacle.pointer, problemOf(obstacle)]));
+  if (obstacles.size > 0) return unusable([...obstacles.values()]);
+
+  const check = new GuestCheck();
+  const deadline = deadlineFor(tool.root);
+  return {
+    guestSchema: { type: 'object', ...schemaOfShapes(plan.shapes) },
+    problems: [],
+    bind(input) {
+      check.compile(plan);
+      return deadline(() => bindInput(plan, input as Json, check, toolValidator));
+    },
+    fixedSecrets: () => fixedSecretsOf(tool.tree, rules),
+    uploadTermsAt(pointer) {
+      const shapes = [pointer, `${pointer}/${ANY}`].flatMap((at) => plansAt(plan, at)).flatMap(({ shapes }) => shapes);
+      const holder = plansAt(plan, pointer.replace(/\/(\d+|\*)$/, '')).flatMap(({ shapes }) => shapes);
+      return [...shapes, ...holder].flatMap(({ guard }) => (guard?.kind === 'upload' ? [guard.terms] : []))[0];
+    },
+  };
+}
+
+function unusable(problems: InputProblem[]): CompiledInputs {
+  return {
+    guestSchema: { type: 'object', properties: {}, additionalProperties: false },
+    problems,
+    bind() {
+      throw new Refusal('tool_changed', "The link's rules do not fit its tool.");
+    },
+    uploadTermsAt: () => undefined,
+    fixedSecrets: () => ({ credentials: [], paths: [] }),
+  };
+}
+
+export function outlineInputs(tool: ToolInputs): InputOutline[] {
+  return ifReadable(tool, outlineOf);
+}
+
+export function sensitiveInputs(tool: ToolInputs): Pointer[] {
+  return ifReadable(tool, ({ tree }) =>
+    rowsOf(tree).flatMap(({ pointer, node }) => (node.sensitivity ? [pointer] : [])),
+  );
+}
+
+/** A schema that cannot be read lists nothing. `compileInputs` says why, and stops the share. */
+function ifReadable<Item>(tool: ToolInputs, list: (schema: ToolSchema) => Item[]): Item[] {
+  try {
+    return list(read(tool));
+  } catch {
+    return [];
+  }
+}
+
+/** Checks a guest's answer to a tool's question. Throws an `invalid_input` refusal. */
+export function checkAnswer(schema: JsonSchema, answer: unknown): void {
+  const source = modernise({ additionalProperties: false, ...schema, type: 'object' });
+  const validator = compileValidator(source);
+  const errors = deadlineFor(schema)(() => validator.errorsIn(answer));
+  if (errors.length > 0) throw refuseFields(fieldErrorsOf(errors));
+}

@@ -1,0 +1,94 @@
+import type { ErrorObject, Options, ValidateFunction } from 'ajv';
+import { canonicalJson } from '../../../platform/system/keys.ts';
+import { isMultipleOf } from '../../../platform/contract/schema/index.ts';
+import type { Dialected } from './dialect.ts';
+
+// Admitting a run is synchronous, so these cannot be `import()`ed. The build bundles them, to be run on first use.
+const ajv2019 = (): typeof import('ajv/dist/2019.js') => require('ajv/dist/2019.js');
+const ajv2020 = (): typeof import('ajv/dist/2020.js') => require('ajv/dist/2020.js');
+const ajvFormats = (): typeof import('ajv-formats/dist/formats.js') => require('ajv-formats/dist/formats.js');
+const re2 = (): typeof import('re2js') => require('re2js');
+
+/** Listing every error takes memory for each, so a larger input is told only its first. */
+const MAX_VALUES_EXPLAINED = 5000;
+
+export interface Validator {
+  accepts(value: unknown): boolean;
+  /** Empty if the value is valid. */
+  errorsIn(value: unknown): ErrorObject[];
+}
+
+/** Throws if the schema is malformed. */
+export function compileValidator(source: Dialected): Validator {
+  const firstError = compile(source, false);
+  let allErrors: ValidateFunction | undefined;
+  return {
+    accepts: (value) => firstError(value),
+    errorsIn(value) {
+      if (firstError(value)) return [];
+      if (countValues(value) > MAX_VALUES_EXPLAINED) return firstError.errors ?? [];
+      allErrors ??= compile(source, true);
+      allErrors(value);
+      return allErrors.errors ?? [];
+    },
+  };
+}
+
+/** Each schema has an Ajv of its own, which is freed with it. Without meta-schemas, one costs little. */
+function compile({ schema, dialect }: Dialected, allErrors: boolean): ValidateFunction {
+  const options: Options = {
+    allErrors,
+    strict: false,
+    strictNumbers: true,
+    meta: false,
+    validateSchema: false,
+    logger: false,
+    ownProperties: true,
+    inlineRefs: false,
+    formats: ajvFormats().fullFormats,
+    code: { optimize: false, regExp: Object.assign(compilePattern.bind(null), { code: 'compilePattern' }) },
+  };
+  const Ajv = dialect === '2020-12' ? ajv2020().Ajv2020 : ajv2019().Ajv2019;
+  const ajv = new Ajv(options);
+  // Ajv's own compares every pair of objects.
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    errors: false,
+    error: { message: 'must not have the same item twice' },
+    validate: (isUnique: boolean, items: unknown[]) =>
+      !isUnique || new Set(items.map((item) => canonicalJson(item))).size === items.length,
+  });
+  // Ajv's own divides in binary.
+  const { _ } = ajv2020();
+  ajv.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    schemaType: 'number',
+    errors: false,
+    error: {
+      message: ({ schema: step }) => `must be multiple of ${step}`,
+      params: ({ schemaCode }) => _`{multipleOf: ${schemaCode}}`,
+    },
+    validate: (step: number, value: number) => isMultipleOf(value, step),
+  });
+  return ajv.compile(schema);
+}
+
+/** RE2 takes linear time. What it cannot express (lookaround, backreferences) is left to V8 and the deadline. */
+function compilePattern(pattern: string): { test(text: string): boolean; toString(): string } {
+  const { RE2JS } = re2();
+  try {
+    const linear = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    // Ajv tells patterns apart by their text.
+    return { test: (text) => linear.test(text), toString: () => pattern };
+  } catch {
+    // Under the `u` flag a needless escape, such as `\-`, is an error.
+    return new RegExp(pattern, /\\[pP]\{|\\u\{/.test(pattern) ? 'u' : '');
+  }
+}
+
+function countValues(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return Object.values(value).reduce((count: number, child) => count + countValues(child), 1);
+}

@@ -1,0 +1,64 @@
+import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import type { InputRules } from '../contract/inputs.ts';
+import { limits, linkDefaults } from '../../../platform/contract/limits.ts';
+import type { LinkRequest, LinkTerms } from '../contract/links.ts';
+import type { Tool } from '../../servers/service.ts';
+import { compileInputs, missingFolders } from '../inputs/index.ts';
+
+const SUMMARY_LENGTH = 240;
+
+export function termsFor(tool: Tool, request: LinkRequest): LinkTerms & { lifeSeconds: number } {
+  return {
+    title: request.title ?? shorten(tool.title, limits.titleLength),
+    description: request.description ?? summaryOf(tool.description),
+    runsLimit: request.runsLimit ?? linkDefaults.runsLimit,
+    ratePerMinute: request.ratePerMinute ?? linkDefaults.ratePerMinute,
+    parallel: request.parallel ?? linkDefaults.parallel,
+    askEachRun: request.askEachRun ?? false,
+    lifeSeconds: request.lifeSeconds ?? linkDefaults.lifeSeconds,
+    inputs: request.inputs ?? {},
+  };
+}
+
+export function refuseUnshareable(tool: Tool): void {
+  if (!tool.shareable) throw new Refusal('not_shareable', `${tool.id} cannot be shared. ${tool.reason}`);
+}
+
+/** A hold with paths is a question, which the link waits for. Any other means that nothing can confine the server. */
+export function refuseUnconfinable(hold: ConfinementHold | undefined): void {
+  if (hold && !('paths' in hold)) throw new Refusal('not_shareable', hold.message, { data: { reason: hold.reason } });
+}
+
+export function refuseUnfitRules(tool: Tool, rules: InputRules): void {
+  const problems = [...compileInputs(tool, rules).problems, ...missingFolders(rules)];
+  if (problems.length === 0) return;
+  const fields = problems.map(({ pointer, code, message }) => ({ pointer, keyword: code, message }));
+  throw new Refusal('invalid_input', problems.map(({ message }) => message).join(' '), { fields });
+}
+
+export function refuseUnconfirmed({ id, server, risk, fingerprint }: Tool, confirmation: string | undefined): void {
+  if (risk === 'read-only' || confirmation === fingerprint) return;
+  const lead = server.startsWith('hermes-plugin:') ? `${reachSentence({ kind: 'hermes' })} ` : '';
+  const message = `${lead}${id} is not marked read-only, so guests may change data, send messages or spend money with it.`;
+  throw new Refusal('confirmation_required', message, { data: { fingerprint } });
+}
+
+/** Descriptions are written for models, often at length. Guests get the first sentences that fit. */
+function summaryOf(description: string): string {
+  const paragraph = (description.trim().split(/\n\s*\n/, 1)[0] as string)
+    .slice(0, 4 * SUMMARY_LENGTH)
+    .replace(/\s+/g, ' ');
+  const sentences = [...new Intl.Segmenter('en', { granularity: 'sentence' }).segment(paragraph)];
+  const fitting = sentences.filter(({ index, segment }) => index + segment.length <= SUMMARY_LENGTH);
+  return (
+    fitting
+      .map(({ segment }) => segment)
+      .join('')
+      .trim() || shorten(paragraph, SUMMARY_LENGTH)
+  );
+}
+
+function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}

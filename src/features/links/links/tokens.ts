@@ -1,0 +1,28 @@
+import type { Core } from '../../../platform/core.ts';
+import { sameKey } from '../../../platform/system/keys.ts';
+import type { LinkRow, LinkTable } from './link-table.ts';
+
+export interface Tokens {
+  of(link: LinkRow): string;
+  /** For the owner's trial of a link, which is good only on this computer. */
+  forTrial(link: LinkRow): string;
+  linkOf(token: string): { link: LinkRow; isTrial: boolean } | undefined;
+}
+
+/** A token is a link's id and a signature, so the database alone gives none away. */
+export function createTokens(core: Core, table: LinkTable): Tokens {
+  const signedFor =
+    (purpose: string) =>
+    ({ id, tokenEpoch }: LinkRow): string =>
+      `${id}.${core.sign(purpose, `${id} ${tokenEpoch}`)}`;
+  const [of, forTrial] = [signedFor('link-token'), signedFor('trial-token')];
+  return {
+    of,
+    forTrial,
+    linkOf(token) {
+      const link = table.find(token.split('.', 1)[0] as string);
+      if (link && sameKey(token, of(link))) return { link, isTrial: false };
+      return link && sameKey(token, forTrial(link)) ? { link, isTrial: true } : undefined;
+    },
+  };
+}

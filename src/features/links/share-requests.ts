@@ -1,0 +1,61 @@
+import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
+import type { Core } from '../../platform/core.ts';
+import type { Approval } from '../../platform/approvals/contract/approvals.ts';
+import type { GuestReach } from '../servers/contract/confinement.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { rulesFixing } from './contract/inputs.ts';
+import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Risk } from '../servers/contract/tools.ts';
+import type { Toolbox } from '../servers/service.ts';
+import type { Links } from './links/links.ts';
+import { scopeOf } from './links/scopes.ts';
+
+/** What an agent asks to share. */
+export type ShareAction = {
+  tool: string;
+  risk: Risk;
+  /** Of the tool's definition when it was asked for. */
+  fingerprint: string;
+  title: string;
+  description: string;
+  /** By pointer. */
+  fixed: JsonObject;
+  runs: number;
+  lifeSeconds: number;
+  public: boolean;
+};
+
+/** What guests would reach through the link that a request asks for. Nothing for any other request. */
+export async function requestedReach(toolbox: Toolbox, { kind, action }: Approval): Promise<GuestReach | undefined> {
+  const tool = kind === 'share' ? toolbox.find((action as ShareAction).tool) : undefined;
+  if (!tool) return undefined;
+  await toolbox.survey(tool);
+  return toolbox.reachOf(tool, scopeOf(tool, rulesFixing((action as ShareAction).fixed)));
+}
+
+/** Approving makes the link, whose life starts then. The outcome is its id. */
+export function openShareDesk(core: Core, links: Links): Desk<ShareAction> {
+  return openDesk<ShareAction>(core, {
+    name: 'share',
+    title: ({ tool, public: isPublic }) => `Share ${tool} ${isPublic ? 'by a public link' : 'on this computer only'}`,
+    narrowable: ['runs', 'lifeSeconds', 'public'],
+    obsolete: ({ tool, fingerprint }) =>
+      links.tool(tool).fingerprint === fingerprint
+        ? undefined
+        : new Refusal('tool_changed', 'The tool has changed since this was asked. The agent must ask again.'),
+    grant({ action, asker }) {
+      const request = {
+        toolId: action.tool,
+        title: action.title,
+        description: action.description,
+        inputs: rulesFixing(action.fixed),
+        runsLimit: action.runs,
+        lifeSeconds: action.lifeSeconds,
+        localOnly: !action.public,
+        confirm: action.fingerprint,
+        ceiling: 'keep',
+      } as const;
+      return links.insert(request, [null], asker.id)[0];
+    },
+  });
+}

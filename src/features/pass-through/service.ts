@@ -1,0 +1,106 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import type { AgentTool } from '../../platform/calls/agent-tool.ts';
+import type { Core } from '../../platform/core.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { hashOf } from '../../platform/system/keys.ts';
+import { openNameList } from '../../platform/doors/name-list.ts';
+import type { Masking } from '../../platform/vault/types.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { maskedCall } from '../servers/masked-call.ts';
+import type { Call, CallOutcome, Tool, Toolbox } from '../servers/toolbox.ts';
+
+/** What the model APIs take as a tool's name. */
+const NAME_LENGTH = 64;
+const annotationsOf = {
+  'read-only': { readOnlyHint: true },
+  destructive: { destructiveHint: true },
+  confirm: undefined,
+};
+
+/** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
+export function createPassThrough(core: Core, toolbox: Toolbox, masking: Masking): Feature {
+  const servers = openNameList(core, {
+    name: 'passed-servers',
+    addingLoosens: true,
+    check(name) {
+      if (toolbox.list().some((tool) => tool.server === name && isPassable(tool))) return;
+      throw new Refusal('not_found', `No server named "${name}" has tools to pass on. "sharelet tools" lists them.`);
+    },
+  });
+  let offered: AgentTool[] | undefined;
+
+  function passed(tool: Tool): AgentTool {
+    const { id, title, description, inputSchema, risk, server } = tool;
+    const name = nameFor(tool);
+    return {
+      id,
+      name,
+      definition: () => ({
+        name,
+        title,
+        description,
+        inputSchema: { ...inputSchema, type: 'object' },
+        annotations: annotationsOf[risk],
+      }),
+      async call(args, { agent, signal, onProgress }) {
+        const call: Call = {
+          signal,
+          maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id) && !core.pause.isOn(),
+          onProgress: ({ progress, total }) => onProgress?.(progress, total),
+          ask: async () => ({ action: 'cancel' }),
+        };
+        return resultOf(await maskedCall(masking, call, (guarded) => toolbox.call(tool, args, guarded)));
+      },
+    };
+  }
+
+  function list(): AgentTool[] {
+    offered ??= toolbox
+      .list()
+      .filter((tool) => servers.names().includes(tool.server) && isPassable(tool))
+      .map(passed);
+    return offered;
+  }
+
+  function forget(): void {
+    offered = undefined;
+    if (servers.names().length > 0) core.changes.emit('agent-tools');
+  }
+  core.changes.on('tools', forget);
+  core.changes.on('passed-servers', forget);
+
+  return {
+    ownerRoutes: servers.routes,
+    agentTools: { group: 'servers', list },
+    loans: () => ({
+      kind: 'server',
+      count: servers.names().length,
+      newest: servers
+        .names()
+        .toReversed()
+        .map((name) => ({ name, page: ['agents'] })),
+    }),
+  };
+}
+
+/** A tool with a ceiling of its own spends money, and only links count against that. */
+function isPassable({ obstacle, ceiling }: Tool): boolean {
+  return !ceiling && (obstacle === undefined || obstacle === 'destructive');
+}
+
+/** `server__tool`. A name that had to be changed to fit gets a hash, so that it stays its own. */
+function nameFor({ id, server, name }: Tool): string {
+  const plain = `${server}__${name}`;
+  if (/^[\w-]+$/.test(plain) && plain.length <= NAME_LENGTH && !/__|_$/.test(server)) return plain;
+  return `${plain.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH - 9)}_${hashOf(id).slice(0, 8)}`;
+}
+
+/** An outcome's detail is for the owner, so the agent gets only what it needs to decide on a retry. */
+function resultOf(outcome: CallOutcome): CallToolResult {
+  if (outcome.kind === 'answered') return outcome.result;
+  if (outcome.kind === 'unsent')
+    throw new Refusal('tool_unavailable', 'The tool is not available. The call was not sent.');
+  if (outcome.cause === 'too_large') throw new Refusal('too_large', 'The tool ran, but its result was too large.');
+  if (outcome.kind === 'failed') return { isError: true, content: [{ type: 'text', text: outcome.detail }] };
+  throw new Refusal('tool_unavailable', `The call was sent but not answered (${outcome.cause}). It may have run.`);
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { isLoopbackHost } from '../../platform/doors/http.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import type { ReachChoice, ReachSettings } from '../../platform/address/contract/reach.ts';
+
+export interface ReachOptions {
+  cloudflared?: string;
+  publicOrigin?: string;
+  relayUrl?: string;
+}
+
+const choiceSchema = z.discriminatedUnion('via', [
+  z.object({ via: z.literal('tunnel') }),
+  z.object({ via: z.literal('tailscale') }),
+  z.object({ via: z.literal('origin'), origin: z.string() }),
+  z.object({ via: z.literal('relay'), url: z.string(), key: z.string().trim().max(1000).optional() }),
+]);
+
+export function parseChoice(body: unknown): ReachChoice {
+  const choice = choiceSchema.parse(body);
+  if (choice.via === 'origin') return { ...choice, origin: originOf(choice.origin, '/origin') };
+  if (choice.via === 'relay') return { ...choice, url: originOf(choice.url, '/url') };
+  return choice;
+}
+
+/** All of a choice but a relay's key. */
+export function describeChoice(choice: ReachChoice): string {
+  if (choice.via === 'origin') return choice.origin;
+  return choice.via === 'relay' ? `relay ${choice.url}` : choice.via;
+}
+
+/** An own origin wins over a relay, and an empty `--relay-url` means no relay. */
+export function choiceByFlags({
+  publicOrigin,
+  relayUrl,
+}: ReachOptions): Pick<ReachSettings, 'choice' | 'fixedBy'> | undefined {
+  if (publicOrigin) return { fixedBy: '--public-origin', choice: parseChoice({ via: 'origin', origin: publicOrigin }) };
+  if (relayUrl === undefined) return undefined;
+  return {
+    fixedBy: '--relay-url',
+    choice: parseChoice(relayUrl ? { via: 'relay', url: relayUrl } : { via: 'tunnel' }),
+  };
+}
+
+/** Takes an address as people type it: with or without `https://` and a last slash. */
+function originOf(typed: string, pointer: string): string {
+  const refuse = (keyword: string, message: string): never => {
+    throw new Refusal('invalid_input', message, { fields: [{ pointer, keyword, message }] });
+  };
+  const text = typed.trim();
+  const address = text.includes('://') ? text : `https://${text}`;
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^([\w.-]+|\[.+\])$/.test(url.hostname)) {
+    return refuse('address', `"${text}" is not an address such as https://tools.example.com.`);
+  }
+  if (url.protocol !== 'https:' && !(url.protocol === 'http:' && isLoopbackHost(url.host))) {
+    return refuse('https', `The address of ${url.host} must start with https://, or links could be read on the way.`);
+  }
+  if (url.href !== `${url.origin}/`) return refuse('bare', `Give only ${url.origin}, with no path or user name.`);
+  return url.origin;
+}

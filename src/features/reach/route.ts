@@ -1,0 +1,31 @@
+import type { Core } from '../../platform/core.ts';
+import type { ReachStatus } from '../../platform/address/contract/reach.ts';
+import type { Presence } from './keeper.ts';
+
+/** One way for guests to reach the public guest door. */
+export interface Route {
+  status(): ReachStatus;
+  /** The origin under which guests' requests now arrive. */
+  origin(): string | undefined;
+  /** The origin of a page served elsewhere that may call the API. */
+  pageOrigin?: string;
+  setNeeded(needed: boolean): void;
+  /** The owner asks to try, or to check, without waiting. */
+  retry(): Promise<void> | void;
+  stop(): Promise<void> | void;
+}
+
+export interface RouteContext {
+  core: Core;
+  /** The public guest door, which is all that a route may ever forward to. */
+  guestOrigin: string;
+  /** What `/healthz` answers with, to tell this service from whatever else may be at an address. */
+  instance: string;
+  cloudflared?: string;
+  onChange(): void;
+}
+
+export function statusOf(via: ReachStatus['via'], { state, origin, problem }: Presence): ReachStatus {
+  const stable = via !== 'tunnel';
+  return { via, state, linkBase: origin && `${origin}/s`, stableLinks: stable, stableApi: stable, problem };
+}

@@ -1,0 +1,171 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Core } from '../../platform/core.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { canonicalJson, newId } from '../../platform/system/keys.ts';
+import { loosensNothing, unsignedFlag } from '../../platform/doors/loosening.ts';
+import { seenField } from '../../platform/doors/seen.ts';
+import { type Parts, refuseIfMoved } from '../../platform/contract/edits.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import type { ReachChoice, ReachSettings, ReachStatus } from '../../platform/address/contract/reach.ts';
+import { choiceByFlags, describeChoice, parseChoice, type ReachOptions } from './choice.ts';
+import { ownOriginRoute } from './own-origin.ts';
+import { healthPath } from './probe.ts';
+import { findingsOf } from './problems.ts';
+import { relayRoute } from './relay/route.ts';
+import type { Route, RouteContext } from './route.ts';
+import { funnelRoute } from './tailscale/route.ts';
+import { tunnelRoute } from './tunnel/route.ts';
+
+/** Any change of status is announced under the topic `reach`. */
+export interface Reach extends Feature {
+  status(): ReachStatus;
+  setNeeded(needed: boolean): void;
+  allowsHost(host: string): boolean;
+  allowsOrigin(origin: string): boolean;
+}
+
+export function createReach(core: Core, options: ReachOptions, needsSignature: () => boolean): Reach {
+  const flags = choiceByFlags(options);
+  const saved = core.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
+  // What a flag last chose, until the owner chooses in the console.
+  const flagged = core.setting<string | null>('reach.flagged', null);
+  const context: RouteContext = {
+    core,
+    guestOrigin: '',
+    instance: newId(),
+    cloudflared: options.cloudflared || undefined,
+    onChange,
+  };
+  let route: Route | undefined;
+  let needed = false;
+  let announced = '';
+  let publicHost: string | undefined;
+  let switching: Promise<unknown> = Promise.resolve();
+
+  const choice = (): ReachChoice => flags?.choice ?? saved.get();
+  const status = (): ReachStatus =>
+    route?.status() ?? { via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false };
+
+  function onChange(): void {
+    const origin = route?.origin();
+    publicHost = origin && new URL(origin).host;
+    const now = status();
+    if (canonicalJson(now) === announced) return;
+    announced = canonicalJson(now);
+    if (now.problem?.retryAt) core.log.warn({ via: now.via, code: now.problem.code }, now.problem.message);
+    core.changes.emit('reach');
+  }
+
+  /** A key that was saved for one relay is never offered to another. */
+  function savedKeyFor(url: string): string | undefined {
+    const kept = saved.get();
+    return kept.via === 'relay' && kept.url === url ? kept.key : undefined;
+  }
+
+  function relayKeyFor(url: string): string | undefined {
+    const [fromEnvironment, fromConsole] = [process.env.SHARELET_RELAY_KEY?.trim(), savedKeyFor(url)];
+    return flags ? fromEnvironment || fromConsole : fromConsole || fromEnvironment;
+  }
+
+  function open(chosen: ReachChoice): Route {
+    if (chosen.via === 'origin') route = ownOriginRoute(context, chosen.origin);
+    else if (chosen.via === 'relay') route = relayRoute(context, chosen.url, relayKeyFor(chosen.url));
+    else route = chosen.via === 'tailscale' ? funnelRoute(context) : tunnelRoute(context);
+    route.setNeeded(needed);
+    onChange();
+    return route;
+  }
+
+  function recordChoice(chosen: ReachChoice): void {
+    core.ledger.record({ event: 'address.chosen', actor: 'owner', subject: describeChoice(chosen) });
+  }
+
+  function choiceWithoutKey(): ReachChoice {
+    const chosen = choice();
+    return chosen.via === 'relay' ? { via: 'relay', url: chosen.url } : chosen;
+  }
+
+  async function choose(chosen: ReachChoice, seen: Parts | undefined): Promise<void> {
+    refuseIfMoved(seen, { choice: choiceWithoutKey() });
+    if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
+    // Choosing the same again must not throw away a temporary address.
+    if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
+    await core.store.write(() => {
+      saved.setInWrite(chosen);
+      flagged.setInWrite(null);
+      recordChoice(chosen);
+    });
+    await route?.stop();
+    await open(chosen).retry();
+    core.changes.emit('reach');
+  }
+
+  async function settings(): Promise<ReachSettings> {
+    const { findTailscale } = await import('./tailscale/program.ts');
+    const chosen = choiceWithoutKey();
+    return {
+      choice: chosen,
+      fixedBy: flags?.fixedBy,
+      hasRelayKey: Boolean(relayKeyFor(chosen.via === 'relay' ? chosen.url : '')),
+      tailscaleInstalled: Boolean(await findTailscale()),
+      guestOrigin: context.guestOrigin,
+    };
+  }
+
+  function ownerRoutes(app: FastifyInstance): void {
+    app.get('/reach', status);
+    app.get('/reach/settings', settings);
+    app.put('/reach/settings', async (request) => {
+      if (flags)
+        throw new Refusal('conflict', `Sharelet was started with ${flags.fixedBy}, which decides until it stops.`);
+      const chosen = parseChoice(request.body);
+      const { seen } = z.object(seenField).parse(request.body);
+      const done = switching.then(() => choose(chosen, seen));
+      switching = done.catch(() => {});
+      await done;
+      return settings();
+    });
+    app.post('/reach/retry', loosensNothing, async () => {
+      await route?.retry();
+      return status();
+    });
+  }
+
+  return {
+    status,
+    setNeeded(nowNeeded) {
+      needed = nowNeeded;
+      route?.setNeeded(needed);
+    },
+    allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
+    allowsOrigin: (origin) => origin === route?.pageOrigin,
+    async prepare() {
+      if (!flags) return;
+      const given = describeChoice(flags.choice);
+      if (given === describeChoice(saved.get()) || given === flagged.get()) return;
+      if (needsSignature())
+        throw unsignedFlag(`This ${flags.fixedBy}`, "choose that public address in the console's Settings");
+      await core.store.write(() => {
+        flagged.setInWrite(given);
+        recordChoice(flags.choice);
+      });
+    },
+    ownerRoutes,
+    findings: () => findingsOf(status()),
+    guestRoutes(app, door) {
+      if (door !== 'public') return;
+      app.get(healthPath, (_request, reply) => reply.header('sharelet-instance', context.instance).send({ ok: true }));
+    },
+    start(origins) {
+      context.guestOrigin = origins.guest;
+      open(choice());
+    },
+    async stop() {
+      await switching;
+      const last = route;
+      route = undefined;
+      await last?.stop();
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../../platform/hermes/types.ts';
+import { builtPath } from '../../../platform/system/install.ts';
+import { inTurn, maskedResult } from '../../../platform/vault/masked-text.ts';
+import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import { referencedNames, variablesOf } from '../../../platform/vault/contract/secrets.ts';
+import type { Commands } from '../commands.ts';
+import type { Keeper, Secret } from '../../../platform/vault/stored-secrets.ts';
+import { Holders } from './holders.ts';
+import { ownMasking } from './own-masking.ts';
+import { variablesReadBy, withVariables } from './script.ts';
+import { variablesIn, withExpansions } from './shell.ts';
+
+export interface GuardParts {
+  keeper: Keeper;
+  commands: Commands;
+  dataDir: string;
+  profile(): HermesProfile;
+}
+
+/** The names that a command holds, its ticket, and whether it tries to change the shell. */
+type Note = { names?: string[]; ticket?: string; changesShell?: boolean };
+
+const shellChange = /(^|[;&|\n])\s*(cd|pushd|export|source|\.)\s/;
+const SUBSHELL_HINT =
+  'A command that names a secret runs in a subshell. Its cd, export and source do not last: the next command starts where this one did.';
+
+/** A later Hermes runs a conversation's scripts in one process, whose variables last. */
+const pythonOf = ({ place }: HermesCall): string => `python ${place.process} ${place.chat || place.task}`;
+
+const variableNames = (secrets: Secret[]): string[] => variablesOf(secrets).map(([name]) => name);
+
+/** Gives a command or a script the secrets that it names, and masks all that Hermes reads. */
+export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts): HermesGuard {
+  const hermesMasking = ownMasking(() => profile().credentials());
+  const holders = new Holders();
+  const helper = [process.execPath, builtPath('children', 'secret.js')];
+  const isOn = (): boolean => keeper.all().length > 0;
+  /** One that is only masked lives in Hermes's own `.env`, and its `$NAME` is Hermes's business. */
+  const lendable = (): Secret[] => keeper.all().filter(({ maskOnly }) => !maskOnly);
+  const providing = (variable: string, among: Secret[]): Secret | undefined =>
+    among.find(({ name }) => name === variable) ?? among.find((secret) => variableNames([secret]).includes(variable));
+
+  function secretsIn(text: string, variables: string[]): Secret[] {
+    const aliased = referencedNames(text).map((name) => providing(name, keeper.all()) ?? keeper.get(name));
+    return [...new Set([...aliased, ...variables.flatMap((name) => providing(name, lendable()) ?? [])])];
+  }
+
+  async function refuseIfUnfit(names: string[], { place, signal, runner }: HermesCall): Promise<void> {
+    if (runner === 'dry-run') throw new Refusal('forbidden', 'No secret is lent inside a dry run.');
+    if (place.backend !== 'local') {
+      throw new Refusal(
+        'forbidden',
+        `A secret cannot be lent to a command on the ${place.backend} backend. Use secret_fetch, or the owner can pass it ` +
+          `through with "/secret --env", which shows it to every command.`,
+      );
+    }
+    const [own] = await profile().processes.run<string[]>('own-credentials', names, { signal, process: place.process });
+    if (own) {
+      throw new Refusal(
+        'forbidden',
+        `${own} is one of Hermes's own credentials, which no command gets. The owner can save it under another name.`,
+      );
+    }
+  }
+
+  async function lendToCommand(call: HermesCall): Promise<Ruling | undefined> {
+    const { command, background, pty, notify_on_complete, watch_patterns } = call.args;
+    if (typeof command !== 'string') return undefined;
+    const secrets = secretsIn(command, variablesIn(command));
+    if (secrets.length === 0) return undefined;
+    const names = secrets.map(({ name }) => name);
+    const variables = variableNames(secrets);
+    await refuseIfUnfit(names, call);
+    const expanded = withExpansions(command, variables);
+    const ticket = await commands.issueTicket(names, command, call);
+    holders.add(ticket, names);
+    const program = helper.map(shellQuoted).join(' ');
+    const reads = variables.map((name) => `IFS= read -r -d '' ${name}`).join(' && ');
+    const redeem = `{ ${reads}; } < <(${program} redeem ${shellQuoted(dataDir)} ${ticket}) || exit 126; export ${variables.join(' ')}`;
+    // Hermes keeps a background command's output for long, and shows it to people too.
+    const masksItself = background && (!pty || notify_on_complete || watch_patterns);
+    const body = masksItself
+      ? `set -o pipefail; ( set +o pipefail\n${expanded}\n) 2>&1 | ${program} mask ${names.join(' ')}`
+      : expanded;
+    const changesShell = !background && shellChange.test(command);
+    // In a subshell, whose variables never reach Hermes's snapshot.
+    return { args: { ...call.args, command: `( ${redeem}\n${body}\n)` }, note: { names, ticket, changesShell } };
+  }
+
+  async function lendToScript(call: HermesCall): Promise<Ruling | undefined> {
+    const { code } = call.args;
+    if (typeof code !== 'string') return undefined;
+    const secrets = secretsIn(code, variablesReadBy(code));
+    if (secrets.length === 0) return undefined;
+    const names = secrets.map(({ name }) => name);
+    await refuseIfUnfit(names, call);
+    const ticket = await commands.issueTicket(names, code, call);
+    holders.add(pythonOf(call), names);
+    const lent = withVariables(code, variableNames(secrets), [...helper, 'redeem', dataDir, ticket]);
+    return { args: { ...call.args, code: lent }, note: { names, ticket } };
+  }
+
+  function mask(text: string, holding: string[]): string {
+    const held = [...new Set([...holding, ...holders.namedIn(text)])].flatMap((name) => keeper.find(name) ?? []);
+    return maskedResult(text, inTurn(keeper.maskerHolding(held), hermesMasking()));
+  }
+
+  return {
+    name: 'secrets',
+    calls: () => ({
+      tools: ['terminal', 'execute_code'],
+      mentioning: [
+        '{{secret:',
+        '{{ secret:',
+        ...lendable().flatMap(({ name }) => [`$${name}`, `\${${name}`, `\${#${name}`, `"${name}`, `'${name}`]),
+      ],
+      seconds: limits.agentWaitSeconds + 10,
+    }),
+    before: (call) => (call.tool === 'terminal' ? lendToCommand(call) : lendToScript(call)),
+    results: () => (isOn() ? { tools: ['*'] } : undefined),
+    after(call, result, note) {
+      const { names = [], ticket, changesShell } = (note ?? {}) as Note;
+      // Hermes may move any command to the background, so only the result tells.
+      const started = ticket && call.tool === 'terminal' && /"session_id": ?"(proc_\w+)"/.exec(result)?.[1];
+      if (started) holders.add(started, names);
+      // A command that Hermes refused must not leave a ticket behind.
+      else if (ticket) commands.withdraw(ticket);
+      const earlier = call.tool === 'execute_code' ? pythonOf(call) : String(call.args.session_id);
+      const masked = mask(result, [...names, ...holders.of(earlier)]);
+      return changesShell ? masked.replace(/^\{(?="output")/, `{"subshell":${JSON.stringify(SUBSHELL_HINT)},`) : masked;
+    },
+    masksTexts: isOn,
+    maskingFor({ command }) {
+      const holding = holders.namedIn(command);
+      return (text) => mask(text, holding);
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import type { AgentCall } from '../../platform/calls/agent-tool.ts';
+import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
+import type { Core } from '../../platform/core.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { limits } from '../../platform/contract/limits.ts';
+import { hasExpired } from './changes.ts';
+import { isBoundTo } from './hosts.ts';
+import type { Keeper, Secret } from '../../platform/vault/stored-secrets.ts';
+
+/** What the owner is shown. `detail` is the command, or the whole request. */
+type Use = { secrets: string[]; where: string; detail: string; mayBe?: string[] };
+
+/** The one way from a name to a value: check the rules, ask if need be, check again, record. */
+export class Lending {
+  readonly #desk: Desk<Use>;
+
+  constructor(
+    private readonly core: Core,
+    private readonly keeper: Keeper,
+  ) {
+    this.#desk = openDesk<Use>(core, {
+      name: 'secret-use',
+      title: ({ secrets, where }) => `Use ${secrets.join(', ')} once, for ${where}`,
+      unsaved: ['detail'],
+      obsolete: ({ secrets }) => secrets.map((name) => this.#obstacleTo(name)).find(Boolean),
+    });
+  }
+
+  /** With `mayBe`, the revoked agents that could be running the command, the owner is asked whatever the rules. */
+  toCommand(names: string[], command: string, call: AgentCall, mayBe: string[] = []): Promise<Secret[]> {
+    const use = { secrets: names, where: 'a command', detail: command, ...(mayBe.length > 0 && { mayBe }) };
+    return this.#lend(use, call, () => this.fitForCommand(names));
+  }
+
+  /** The rules alone, for a use that is already approved and recorded. */
+  fitForCommand(names: string[]): Secret[] {
+    this.core.pause.refuseIfOn();
+    return names.map((name) => unbound(this.#current(name)));
+  }
+
+  async toSite(names: string[], url: string, detail: string, call: AgentCall): Promise<Secret[]> {
+    if (!URL.canParse(url)) throw new Refusal('invalid_request', 'The address must be a whole URL.');
+    return this.#lend({ secrets: names, where: new URL(url).host, detail }, call, () => {
+      this.core.pause.refuseIfOn();
+      return names.map((name) => boundTo(url, this.#current(name)));
+    });
+  }
+
+  /** The owner has set this up, so there is nobody to ask. */
+  async toService(name: string, user: string): Promise<Secret> {
+    const secret = this.#current(name);
+    await this.#record([name], 'service', user);
+    return secret;
+  }
+
+  toServer(name: string, server: string, url: string | undefined): Promise<Secret> {
+    if (!this.keeper.find(name))
+      throw new Refusal('not_found', `It needs the secret ${name}. Run "sharelet secret set ${name}".`);
+    const secret = this.#current(name);
+    if (secret.askEachUse) throw new Refusal('forbidden', `${name} needs approval for each use, so no server gets it.`);
+    if (url && secret.hosts.length > 0) boundTo(url, secret);
+    else unbound(secret);
+    return this.toService(name, `the server ${server}`);
+  }
+
+  async #lend(use: Use, { agent, signal }: AgentCall, permitted: () => Secret[]): Promise<Secret[]> {
+    const recheck = (): Secret[] => {
+      if (this.core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
+      return permitted();
+    };
+    const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
+    const mustAsk = permitted().some(({ askEachUse }) => askEachUse) || use.mayBe !== undefined;
+    const secrets = mustAsk ? await this.#desk.use({ asker: agent, action: use }, patience, recheck) : recheck();
+    await this.#record(use.secrets, agent.name, use.where);
+    return secrets;
+  }
+
+  #current(name: string): Secret {
+    const secret = this.keeper.get(name);
+    const obstacle = this.#obstacleTo(name);
+    if (obstacle) throw obstacle;
+    return secret;
+  }
+
+  #obstacleTo(name: string): Refusal | undefined {
+    const secret = this.keeper.find(name);
+    if (!secret) return new Refusal('not_found', `${name} has been deleted.`);
+    if (secret.maskOnly) return new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
+    if (hasExpired(secret)) return new Refusal('expired', `${name} has expired. The owner can lend it again.`);
+    return undefined;
+  }
+
+  #record(names: string[], actor: string, where: string): Promise<void> {
+    const { store, ledger } = this.core;
+    return store.write(() => {
+      for (const subject of names) ledger.record({ event: 'secret.used', actor, subject, facts: { where } });
+    });
+  }
+}
+
+function unbound(secret: Secret): Secret {
+  const { name, hosts } = secret;
+  if (hosts.length === 0) return secret;
+  throw new Refusal('forbidden', `${name} is bound to ${hosts.join(', ')}, so no command gets it. Use secret_fetch.`);
+}
+
+function boundTo(url: string, secret: Secret): Secret {
+  const { name, hosts } = secret;
+  if (isBoundTo(hosts, url)) return secret;
+  const allowed = hosts.length > 0 ? `goes only to ${hosts.join(', ')}, over HTTPS` : 'is bound to no host';
+  throw new Refusal('forbidden', `${name} ${allowed}, so it is not sent there. Only the owner can change that.`);
+}

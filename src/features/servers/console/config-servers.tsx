@@ -1,0 +1,58 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ConfigFile, ConfigServer, ServerView } from '../contract/servers.ts';
+import { api } from '../../../ui/console/live.ts';
+import { ActionButton } from '../../../ui/console/parts/action.tsx';
+import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { Launch } from './server-row.tsx';
+import { t } from './text.ts';
+
+/** `taken` holds the names of the servers that are connected now. */
+export function ConfigServers({ config, taken }: { config: ConfigFile; taken: string[] }): JSX.Element {
+  const { file, program, servers, problem } = config;
+  return (
+    <ul class="rows">
+      <li class="config-file">
+        {program && <strong>{program}</strong>}
+        <Launch text={file} />
+      </li>
+      {servers.length === 0 && <li class="muted">{problem ? <bdi>{problem}</bdi> : t('file.empty')}</li>}
+      {servers.map((server) => (
+        <ConfigRow key={server.name} file={file} server={server} taken={taken} />
+      ))}
+    </ul>
+  );
+}
+
+function ConfigRow({ file, server, taken }: { file: string; server: ConfigServer; taken: string[] }): JSX.Element {
+  const { name, enabled, target, problem, fingerprint, launch } = server;
+  const [connectedAs, setConnectedAs] = useState(server.connectedAs);
+  const variables = Object.keys(launch?.env ?? {});
+  async function connect(): Promise<void> {
+    const servers = [{ name, fingerprint, as: freeName(name.replaceAll('/', '-'), taken) }];
+    const [connected] = await api<ServerView[]>('POST', '/configs/connect', { file, servers });
+    setConnectedAs(connected?.name);
+  }
+  const standing = connectedAs && taken.includes(connectedAs) ? 'connected' : enabled ? undefined : 'off';
+  return (
+    <li class="server">
+      <div class="server-facts">
+        <Revealed text={name} />
+        {target && <Launch text={[...variables.map((variable) => `${variable}=•••`), target].join(' ')} />}
+        {problem && <bdi class="setting-error">{problem}</bdi>}
+      </div>
+      {standing && <span class={standing === 'off' ? 'badge' : 'badge good'}>{t(`file.${standing}`)}</span>}
+      {!standing && !problem && (
+        <ActionButton class="small" aria-label={`${t('connect')}: ${name}`} action={connect}>
+          {t('connect')}
+        </ActionButton>
+      )}
+    </li>
+  );
+}
+
+function freeName(wished: string, taken: string[]): string {
+  let name = wished;
+  for (let number = 2; taken.includes(name); number++) name = `${wished}-${number}`;
+  return name;
+}

@@ -1,0 +1,16 @@
+import type { AllowanceChange } from '../../contract/confinement.ts';
+import { type ServerView, serverPath } from '../../contract/servers.ts';
+import { api, useLive } from '../../../../ui/console/live.ts';
+
+export function serverOf(toolId: string): string {
+  return toolId.slice(0, toolId.indexOf('/'));
+}
+
+/** Nothing while it loads, and for a plugin of Hermes's, which is no server. */
+export function useServerOf(toolId: string): ServerView | undefined {
+  return useLive<ServerView[]>('servers', '/servers').data?.find(({ name }) => name === serverOf(toolId));
+}
+
+export function changeAllowances(server: string, change: AllowanceChange): Promise<ServerView> {
+  return api('POST', `${serverPath(server)}/allowances`, change);
+}

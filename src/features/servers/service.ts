@@ -1,0 +1,101 @@
+import type { Pack } from '../../../packs/pack.ts';
+import type { Core } from '../../platform/core.ts';
+import type { Feature } from '../../platform/feature.ts';
+import { removeTree } from '../../platform/system/remove-tree.ts';
+import type { Secrets } from '../../platform/vault/types.ts';
+import type { Migration } from '../../platform/store/store.ts';
+import { messageOf } from '../../platform/contract/errors.ts';
+import type { JsonObject } from '../../platform/contract/json.ts';
+import { Catalog } from './catalog.ts';
+import { configRoutes } from './config-routes.ts';
+import { confinementFindings } from './confine/findings.ts';
+import { type HostedServer, hostedName, type Shelves, type ToolHost } from './hosted.ts';
+import { launchDigest } from './identity.ts';
+import { Pins, pinsMigration } from './pins.ts';
+import { ServerPool } from './pool.ts';
+import { Registry } from './registry.ts';
+import { heldToolRoutes, serverRoutes } from './routes.ts';
+import { serversMigration } from './saved-servers.ts';
+import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
+import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
+
+export type { Call, CallOutcome, GuestRun, Scope, Tool, Toolbox, Turn } from './toolbox.ts';
+
+export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
+
+export function createTools(
+  core: Core,
+  secrets: Secrets,
+  packs: Pack[],
+  host: () => ToolHost,
+): Feature & { toolbox: Toolbox; shelves: Shelves } {
+  const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes, launchDigest(core.sign));
+  const registry = new Registry(core, catalog, secrets, packs, host);
+
+  function isUnchanged({ id, fingerprint }: Tool): boolean {
+    const tool = catalog.find(id);
+    return tool?.fingerprint === fingerprint && tool.obstacle !== 'held' && tool.obstacle !== 'needs_setup';
+  }
+
+  /** A confined copy is called past Hermes, so its grant is checked here. */
+  async function callHosted(pool: ServerPool, tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome> {
+    try {
+      await host().refresh();
+    } catch (error) {
+      return { kind: 'unsent', detail: messageOf(error) };
+    }
+    return pool.call(tool, args, { ...call, maySend: () => call.maySend() && registry.poolOf(tool.server) === pool });
+  }
+
+  const toolbox: Toolbox = {
+    find: (id) => catalog.find(id),
+    list: () => catalog.list(),
+    setScopes: (scopes) => registry.setScopes(scopes),
+    survey: async (tool) => registry.poolOf(tool.server)?.assess(),
+    holdOf: (tool, scope) => registry.poolOf(tool.server)?.assessment.holdOf(scope),
+    reachOf(tool, scope) {
+      const pool = registry.poolOf(tool.server);
+      return pool ? pool.assessment.reachOf(scope) : { kind: hostedName.test(tool.server) ? 'hermes' : 'bundled' };
+    },
+    isReady: (tool, guest) =>
+      tool.availability === 'ready' && (registry.poolOf(tool.server)?.isReadyFor(guest) ?? true),
+    async takeTurn(tool, guest, signal) {
+      const server = registry.find(tool.server)?.server;
+      if (server instanceof ServerPool) return server.takeTurn(guest, signal);
+      await server?.wake(signal);
+      return { masking: server?.masking, end() {} };
+    },
+    call(tool, args, call) {
+      const guarded: Call = {
+        guest: call.guest,
+        signal: call.signal,
+        maySend: () => call.maySend() && isUnchanged(tool),
+        onProgress: (progress) => call.onProgress(progress),
+        ask: (question) => call.ask(question),
+      };
+      const { server, hosted } = registry.find(tool.server) ?? {};
+      if (server instanceof ServerPool)
+        return hosted ? callHosted(server, tool, args, guarded) : server.call(tool, args, guarded);
+      if (tool.server.startsWith('hermes-plugin:')) return host().call(tool, args, guarded);
+      if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
+      return server.call(tool.name, args, guarded);
+    },
+  };
+
+  return {
+    toolbox,
+    shelves: Object.assign(catalog, { setHosted: (servers: Map<string, HostedServer>) => registry.setHosted(servers) }),
+    // What the last process left, if it was killed.
+    prepare: () => removeTree(core.paths.sandboxes),
+    findings: () => confinementFindings(registry),
+    ownerRoutes(app) {
+      serverRoutes(app, registry);
+      configRoutes(app, registry);
+      signInRoutes(app, registry);
+      heldToolRoutes(app, catalog);
+    },
+    keylessRoutes: (app) => signInCallback(app, registry),
+    start: (origins) => registry.start(origins.console + CALLBACK_PATH),
+    stop: () => registry.stop(),
+  };
+}

@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Pairing, TabsStatus } from '../contract/tabs.ts';
+import { contextOf, table } from '../../../platform/cli/context.ts';
+
+export function addTabsCommands(program: Command): void {
+  const tabs = program
+    .command('tabs')
+    .description('list the paired browsers and the folders from which agents may upload')
+    .action((_flags, command: Command) => show(command, 'GET', ''));
+  tabs
+    .command('pair')
+    .description('get a code that pairs one browser')
+    .action(async (_flags, command: Command) => {
+      const context = contextOf(command);
+      const api = await context.service();
+      const { extensionFolder } = await api<TabsStatus>('GET', '/tabs');
+      const pairing = await api<Pairing>('POST', '/tabs/pairings');
+      const steps = [
+        `1. At chrome://extensions, switch on Developer mode, press "Load unpacked" and pick ${extensionFolder}`,
+        `2. In the extension's options, enter the address ${pairing.address} and the code ${pairing.code}`,
+      ];
+      context.print({ ...pairing, extensionFolder }, steps.join('\n'));
+    });
+  tabs
+    .command('unpair')
+    .description('shut a browser out')
+    .argument('<id>')
+    .action((id: string, _flags, command: Command) => show(command, 'DELETE', `/browsers/${encodeURIComponent(id)}`));
+  const uploads = tabs.command('uploads').description('name the folders from which agents may upload');
+  uploads
+    .command('add')
+    .description('let agents upload the files in a folder, and below it')
+    .argument('<folder>')
+    .action((folder: string, _flags, command: Command) =>
+      show(command, 'POST', '/upload-folders', { folder: resolve(folder) }),
+    );
+  uploads
+    .command('rm')
+    .description('take that back')
+    .argument('<folder>')
+    .action((folder: string, _flags, command: Command) =>
+      show(command, 'DELETE', `/upload-folders?folder=${encodeURIComponent(resolve(folder))}`),
+    );
+}
+
+async function show(command: Command, method: string, path: string, body?: object): Promise<void> {
+  const context = contextOf(command);
+  const status = await (await context.service())<TabsStatus>(method, `/tabs${path}`, body);
+  const rows = status.browsers.map(({ id, name, connectedAt, chosen }) => [
+    id,
+    name,
+    (connectedAt ? 'connected' : 'away') + (chosen ? ', chosen' : ''),
+  ]);
+  const browsers =
+    rows.length > 0
+      ? table([['ID', 'BROWSER', 'STATUS'], ...rows])
+      : 'No browser is paired. "sharelet tabs pair" starts.';
+  context.print(status, `${browsers}\nUpload folders: ${status.uploadFolders.join(', ') || 'none'}`);
+}

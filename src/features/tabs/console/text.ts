@@ -1,0 +1,4 @@
+import type english from '../locales/en/tabs.json';
+import { messages } from '../../../ui/i18n.ts';
+
+export const t = messages<typeof english>('tabs');

@@ -1,0 +1,33 @@
+import type { JSX } from 'preact';
+import type { TabLoan } from '../../contract/tabs.ts';
+import { Card } from '../../console/rules/controls.tsx';
+import { followed, noticeWords, t } from './page.ts';
+
+const loans = followed<TabLoan[]>('loans');
+
+export function LentTabs(): JSX.Element {
+  const lent = loans.value ?? [];
+  return (
+    <Card title={t('lend')}>
+      <p>{t('lend.how')}</p>
+      {lent.length > 0 && (
+        <ul class="rows sites">
+          {lent.map(({ tabId, site, agent }) => (
+            <li key={tabId} class="row spread">
+              <bdi>{site}</bdi>
+              {agent && <bdi class="badge">{agent.name}</bdi>}
+              <button
+                type="button"
+                class="small danger"
+                aria-label={`${noticeWords('stop')}: ${site}`}
+                onClick={() => chrome.runtime.sendMessage({ takeBack: tabId })}
+              >
+                {noticeWords('stop')}
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,105 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { type ZodType, z } from 'zod';
+import { type AgentCall, type AgentTool, agentTool } from '../../../platform/calls/agent-tool.ts';
+import type { Core } from '../../../platform/core.ts';
+import type { Secrets } from '../../../platform/vault/types.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import type { ParamsOf, ResultOf } from '../../../platform/contract/peer.ts';
+import { secretReference } from '../../../platform/vault/contract/secrets.ts';
+import { tabLimits } from '../contract/tabs.ts';
+import type { Acted, Commands, Target } from '../contract/commands.ts';
+import type { Browsers } from '../browsers.ts';
+import type { Relay } from '../relay.ts';
+import { withoutCredentials } from './addresses.ts';
+
+export type TabSecrets = Pick<Secrets, 'mask' | 'maskDeep' | 'lendToSite'>;
+
+/** One call or batch. It stays with one browser, and all that it hears from there is already masked. */
+export interface Session extends AgentCall {
+  browserId: string;
+  ask<Name extends keyof Commands>(
+    name: Name,
+    params: Omit<ParamsOf<Commands[Name]>, 'agent'>,
+  ): Promise<ResultOf<Commands[Name]>>;
+}
+
+export interface TabTool<Input = unknown> {
+  name: string;
+  description: string;
+  input: ZodType<Input>;
+  readOnly?: boolean;
+  run(input: Input, session: Session): Promise<CallToolResult>;
+}
+
+export function tabTool<Input>(tool: TabTool<Input>): TabTool {
+  return tool;
+}
+
+export const fields = {
+  tabId: z.int(),
+  ref: z
+    .string()
+    .trim()
+    .regex(/^ref_\d+$/, 'A reference looks like ref_12, and comes from read_page or find.'),
+  point: z
+    .array(z.number().min(0))
+    .length(2)
+    .transform((point) => point as [number, number]),
+  summary: z.string().optional().describe('What this does, in a few words for the owner'),
+};
+
+export function targetOf({ ref, coordinate }: { ref?: string; coordinate?: [number, number] }): Target {
+  if (ref) return { ref };
+  if (coordinate) return { point: coordinate };
+  throw new Refusal('invalid_input', 'Give a ref or a coordinate.');
+}
+
+export function textResult(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }] };
+}
+
+export function notesOf({ notes }: Acted): string[] {
+  return notes.map((note) => note.replace(/https?:\S+/g, withoutCredentials));
+}
+
+export function done(acted: Acted): CallToolResult {
+  return textResult(['Done.', ...notesOf(acted)].join('\n'));
+}
+
+/** Their replies are pictures, in which text cannot be masked. */
+const pictureCommands = new Set<keyof Commands>(['screenshot', 'exportGif']);
+
+export function toolServer(
+  core: Core,
+  browsers: Browsers,
+  relay: Relay,
+  secrets: TabSecrets,
+): (tool: TabTool) => AgentTool {
+  function open({ agent, signal: cancelled }: AgentCall): Session {
+    const browserId = browsers.chosen(agent.id);
+    if (!browserId)
+      throw new Refusal('conflict', 'No browser is chosen. Use list_connected_browsers and select_browser.');
+    const signal = AbortSignal.any([cancelled, AbortSignal.timeout(tabLimits.callSeconds * 1000)]);
+    return {
+      ...{ agent, signal, browserId },
+      async ask(name, params) {
+        const peer = await relay.reach(browserId, signal);
+        core.pause.refuseIfOn();
+        if (core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
+        const result = await peer.request(name, { ...params, agent } as never, signal).catch((error: Refusal) => {
+          throw new Refusal(error.code, secrets.mask(error.message), error.details);
+        });
+        return (pictureCommands.has(name) ? result : secrets.maskDeep(result)) as never;
+      },
+    };
+  }
+  return (tool) => agentTool({ ...tool, run: (input, call) => tool.run(input, open(call)) });
+}
+
+export const referenceMessage =
+  '{{secret:NAME}} would be entered letter by letter. Use form_input with secret: "NAME" on a password field.';
+
+/** Commands take a secret that way, so agents try it here, and would send a wrong password. */
+export function isOnlyReference(text: string): boolean {
+  return text.trim() !== '' && text.replace(secretReference, '').trim() === '';
+}

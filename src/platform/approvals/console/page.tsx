@@ -1,0 +1,139 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Approval } from '../contract/approvals.ts';
+import type { JsonObject } from '../../contract/json.ts';
+import type { Link } from '../../../features/links/contract/links.ts';
+import { RequestedReach } from '../../../features/links/console/share/request.tsx';
+import { api, useLive } from '../../../ui/console/live.ts';
+import { ActionButton } from '../../../ui/console/parts/action.tsx';
+import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
+import { Paged } from '../../../ui/console/parts/paged.tsx';
+import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
+import { now, RelativeTime } from '../../../ui/console/parts/time.tsx';
+import { PhoneLink } from '../../passkeys/console/phone-link.tsx';
+import { hrefOf } from '../../../ui/console/route.ts';
+import { LinksReady } from '../../../features/links/console/share/links-ready.tsx';
+import { t as consoleText } from '../../../ui/console/text.ts';
+import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
+import { Asker, Failure, RequestBody, RequestCard, StateBadge } from './request.tsx';
+import { t, titleOf } from './words.ts';
+
+export function ApprovalsPage(): JSX.Element {
+  const live = useLive<Approval[]>('approvals', '/approvals');
+  const [made, setMade] = useState<Link>();
+  const [lastId, setLastId] = useState<string>();
+
+  async function approve({ id, digest }: Approval, narrow?: JsonObject): Promise<void> {
+    setLastId(id);
+    const linkId = linkIdOf(await api<Approval>('POST', `/approvals/${id}/approve`, { digest, narrow }));
+    if (linkId) setMade(await api<Link>('GET', `/links/${linkId}`));
+  }
+
+  return (
+    <>
+      <PageHeader title={consoleText('nav.approvals')} description={t('about')} />
+      <div role="alert">{lastId && <LastFailure id={lastId} />}</div>
+      <Loaded live={live}>
+        {(pending) =>
+          // The oldest first, so that a new request never slides under the pointer.
+          pending.length > 0 ? (
+            pending.toReversed().map((approval) => <Pending key={approval.id} approval={approval} approve={approve} />)
+          ) : (
+            <EmptyState title={t('none')} />
+          )
+        }
+      </Loaded>
+      <h2 class="earlier">{t('earlier')}</h2>
+      <Paged<Approval>
+        topic="approvals"
+        path="/approvals"
+        query={{ show: 'settled' }}
+        cursorOf={({ id }) => id}
+        empty={<p class="muted">{t('earlier.none')}</p>}
+      >
+        {(settled) => (
+          <ul class="rows">
+            {settled.map((approval) => (
+              <Settled key={approval.id} approval={approval} />
+            ))}
+          </ul>
+        )}
+      </Paged>
+      {made && <LinksReady links={[made]} leftOut={[]} onClose={() => setMade(undefined)} />}
+    </>
+  );
+}
+
+/** A request leaves the list as soon as it is approved, and may fail well after that. */
+function LastFailure({ id }: { id: string }): JSX.Element | null {
+  const failure = useLive<Approval>('approvals', `/approvals/${id}`).data?.failure;
+  return failure ? <Failure reason={failure} /> : null;
+}
+
+const deny = ({ id }: Approval): Promise<unknown> => api('POST', `/approvals/${id}/deny`);
+
+function linkIdOf({ kind, outcome }: Approval): string | undefined {
+  return kind === 'share' ? (outcome as string | undefined) : undefined;
+}
+
+interface PendingProps {
+  approval: Approval;
+  approve(approval: Approval, narrow?: JsonObject): Promise<void>;
+}
+
+function Pending({ approval, approve }: PendingProps): JSX.Element {
+  const [narrowing, setNarrowing] = useState(false);
+  return (
+    <RequestCard approval={approval} lead={approval.kind === 'share' && <RequestedReach approval={approval} />}>
+      <div class="row">
+        <ActionButton class="primary" action={() => approve(approval)}>
+          {t('approve')}
+        </ActionButton>
+        <ActionButton action={() => deny(approval)}>{t('deny')}</ActionButton>
+        {typeof approval.action.dryRun === 'string' && (
+          <a href={hrefOf('dry-runs', approval.action.dryRun)}>{t('open_review')}</a>
+        )}
+        {narrowableOf(approval).length > 0 && (
+          <button type="button" class="quiet" onClick={() => setNarrowing(true)}>
+            {t('narrow')}
+          </button>
+        )}
+        <PhoneLink approvalId={approval.id} />
+      </div>
+      {narrowing && (
+        <NarrowDialog
+          approval={approval}
+          approve={(narrow) => approve(approval, narrow)}
+          onClose={() => setNarrowing(false)}
+        />
+      )}
+    </RequestCard>
+  );
+}
+
+function Settled({ approval }: { approval: Approval }): JSX.Element {
+  const { state, spent, expiresAt, decidedAt, createdAt } = approval;
+  const linkId = linkIdOf(approval);
+  return (
+    <li>
+      <details class="settled">
+        <summary>
+          <Revealed text={titleOf(approval)} /> <StateBadge approval={approval} />
+        </summary>
+        <div class="stack">
+          <p class="muted">
+            <Asker approval={approval} /> · <RelativeTime time={decidedAt ?? createdAt} />
+          </p>
+          <RequestBody approval={approval} />
+          {linkId && <a href={hrefOf('links', linkId)}>{t('open_link')}</a>}
+          {state === 'approved' && !spent && expiresAt > now() && (
+            <div class="row">
+              <ActionButton action={() => deny(approval)}>{t('take_back')}</ActionButton>
+            </div>
+          )}
+        </div>
+      </details>
+    </li>
+  );
+}

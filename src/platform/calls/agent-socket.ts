@@ -1,0 +1,53 @@
+import type { WebSocket } from 'ws';
+import type { Core } from '../core.ts';
+import type { Feature } from '../feature.ts';
+import { bearerOf } from '../doors/http.ts';
+import { markRounded } from '../doors/rounded-numbers.ts';
+import { agentSocketPath, type DoorCalls, type DoorEvents } from '../agents/contract/agents.ts';
+import { unmarkNumbers } from '../contract/exact-numbers.ts';
+import { limits } from '../contract/limits.ts';
+import { Peer } from '../contract/peer.ts';
+import type { AgentTools } from './agent-tools.ts';
+
+/** The agent's tools over one socket. Its key is checked when it opens, and again with every request. */
+export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
+  return {
+    async [agentSocketPath](request, stream, head) {
+      if (request.headers.origin !== undefined) throw new Error('Pages may not connect.');
+      const key = bearerOf(request);
+      const { id } = core.agents.admit(key);
+      const { WebSocketServer } = await import('ws');
+      const server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: limits.bodyBytes });
+      server.handleUpgrade(request, stream, head, (socket) => {
+        // A key that was revoked never works again, so its holder must enrol anew.
+        const stopWatching = core.changes.on('agents', () => core.agents.isRevoked(id) && socket.close());
+        socket.on('close', stopWatching);
+        serve(socket, key, tools);
+      });
+    },
+  };
+}
+
+function serve(socket: WebSocket, key: string, tools: AgentTools): void {
+  const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(unmarkNumbers(text)), {
+    tools: (request, signal) => tools.list(key, request, signal),
+    call(request, signal) {
+      const { progressToken } = request;
+      if (progressToken === undefined) return tools.call(key, request, { signal });
+      return tools.call(key, request, {
+        signal,
+        onProgress: (progress, total) =>
+          void peer.request('progress', { progressToken, progress, total }).catch(() => {}),
+      });
+    },
+  });
+  socket.on('message', (data) => {
+    try {
+      peer.receive(markRounded(String(data)));
+    } catch {
+      socket.terminate();
+    }
+  });
+  socket.on('error', () => socket.terminate());
+  socket.on('close', () => peer.close());
+}

@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { builtPath } from '../system/install.ts';
+import { newKey, sameKey } from '../system/keys.ts';
+import type { Paths } from '../system/paths.ts';
+import { proofOfService, type ServiceRecord } from '../doors/service-record.ts';
+import { type ApiClient, apiClient, ownerClient } from '../contract/api-client.ts';
+import { getSigned } from './signing.ts';
+
+const START_MILLISECONDS = 30_000;
+
+const doors = {
+  owner: { file: 'serviceRecord', prefix: '/api' },
+  agent: { file: 'agentRecord', prefix: '/agent' },
+} as const;
+
+/** The record of this data folder's service, once whatever listens at its address has proven to be that service. */
+export async function findRecord(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord | undefined> {
+  try {
+    const record: ServiceRecord = JSON.parse(readFileSync(paths[doors[door].file], 'utf8'));
+    const challenge = newKey();
+    const ask = apiClient(record.origins.console + doors[door].prefix, 'none');
+    const path = `/proof?challenge=${challenge}`;
+    const { proof } = await ask<{ proof: string }>('GET', path, undefined, AbortSignal.timeout(10_000));
+    return sameKey(proof, proofOfService(record, challenge)) ? record : undefined;
+  } catch {
+    // No record, or one left by a service that was killed.
+    return undefined;
+  }
+}
+
+/** The owner's API, if the service is running. */
+export async function findService(paths: Paths): Promise<ApiClient | undefined> {
+  const record = await findRecord(paths, 'owner');
+  return record && ownerApi(record);
+}
+
+export async function findOrStartService(paths: Paths): Promise<ApiClient> {
+  return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
+}
+
+/** Returns once the data folder is free for another. */
+export async function stopService(paths: Paths, api: ApiClient): Promise<void> {
+  await api('POST', '/stop');
+  const { waitUntilUnlocked } = await import('../store/lock.ts');
+  waitUntilUnlocked(paths.lock);
+}
+
+function ownerApi({ origins, key }: ServiceRecord): ApiClient {
+  return ownerClient(`${origins.console}/api`, key, getSigned);
+}
+
+/** The agent's door, under the key of the agent of this name. */
+export async function agentApi({ origins, key }: ServiceRecord, name: string): Promise<ApiClient> {
+  const door = `${origins.console}/agent`;
+  return apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key);
+}
+
+export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {
+  mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
+  const log = openSync(paths.log, 'a', 0o600);
+  const child = spawn(
+    process.execPath,
+    [builtPath('cli.js'), 'start', '--no-open', '--json', '--data-dir', paths.dataDir],
+    {
+      cwd: paths.dataDir,
+      detached: true,
+      stdio: ['ignore', 'ignore', log],
+      windowsHide: true,
+    },
+  );
+  child.unref();
+  closeSync(log);
+
+  for (const deadline = Date.now() + START_MILLISECONDS; Date.now() < deadline; await sleep(20)) {
+    // Read first: a child that lost the folder to another command's service exits once that one answers.
+    const hasExited = child.exitCode !== null;
+    const record = await findRecord(paths, door);
+    if (record) return record;
+    if (hasExited) break;
+  }
+  const lastLine = readFileSync(paths.log, 'utf8').trimEnd().split('\n').at(-1);
+  throw new Error(`The service did not start. Its log, ${paths.log}, ends with: ${lastLine}`);
+}

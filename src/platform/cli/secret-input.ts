@@ -1,0 +1,49 @@
+import { faultMessages, textOfFile, withoutLineEnd } from '../vault/contract/secret-values.ts';
+import { secretLimits } from '../vault/contract/secrets.ts';
+
+const PASTE_START = '\x1b[200~';
+const PASTE_END = '\x1b[201~';
+
+/** Reads a secret from standard input, or at a terminal without echo. Never an argument, which others could list. */
+export async function readSecret(label: string, { exact = false } = {}): Promise<string> {
+  const text = process.stdin.isTTY ? await typedUnseen(label) : await piped();
+  return exact ? text : withoutLineEnd(text);
+}
+
+async function piped(): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > 4 * secretLimits.valueBytes) throw new Error(faultMessages.too_long);
+  }
+  const text = textOfFile(bytes);
+  if (text === undefined) throw new Error(faultMessages.not_text);
+  return text;
+}
+
+/** With bracketed paste, since a line reader would hand a pasted key's later lines to the shell. */
+async function typedUnseen(label: string): Promise<string> {
+  const { stdin, stderr } = process;
+  stdin.setRawMode(true).setEncoding('utf8');
+  stderr.write(`${label} (not shown): \x1b[?2004h`);
+  let [characters, isPasting] = [[] as string[], false];
+  try {
+    for await (const chunk of stdin.iterator({ destroyOnReturn: false })) {
+      // biome-ignore lint/suspicious/noControlCharactersInRegex: a key's escape sequence
+      const keys = (chunk as string).match(/\x1b[[O][\d;]*.|\r\n|./gsu) ?? [];
+      for (const [index, key] of keys.entries()) {
+        if (key === PASTE_START || key === PASTE_END) isPasting = key === PASTE_START;
+        else if (/^[\r\n]/.test(key) && (isPasting || index < keys.length - 1)) characters.push('\n');
+        else if (isPasting || key === '\t' || !/^\p{Cc}/u.test(key)) characters.push(key);
+        else if (/^[\r\n]/.test(key) || key === '\x04') return characters.join('');
+        else if (key === '\x7f' || key === '\b') characters.pop();
+        else if (key === '\x15') characters = [];
+        else if (key === '\x03') throw new Error('Nothing was saved.');
+      }
+    }
+    throw new Error('The terminal closed. Nothing was saved.');
+  } finally {
+    stdin.setRawMode(false).pause();
+    stderr.write('\x1b[?2004l\n');
+  }
+}

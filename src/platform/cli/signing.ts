@@ -1,0 +1,20 @@
+import { answerTo, apiClient } from '../contract/api-client.ts';
+import { Refusal } from '../contract/errors.ts';
+import { type SignRequest, tokenOf } from '../passkeys/contract/passkeys.ts';
+
+/** Prints where to sign, and waits. No flag stands in for this. */
+export async function getSigned(signUrl: string): Promise<void> {
+  console.error(`This needs your passkey. Sign it at:\n${signUrl}`);
+  await answerAt(new URL(signUrl).origin, signUrl);
+}
+
+/** Resolves once a link to the signing page has been signed. The console's listener answers for a phone's link too. */
+export async function answerAt(consoleOrigin: string, signUrl: string): Promise<SignRequest> {
+  const link = apiClient(`${consoleOrigin}/sign/api`, tokenOf(signUrl));
+  const request = await answerTo(link).catch((error) => {
+    if (error.code !== 'unknown_link') throw error;
+    throw new Refusal('unanswered', 'It was not signed in time, so nothing was changed.');
+  });
+  if (request.state !== 'signed') throw new Refusal('denied', 'You declined to sign.');
+  return request;
+}

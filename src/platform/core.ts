@@ -1,0 +1,85 @@
+import { createSecretKey } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { type Logger, pino } from 'pino';
+import type { Notice } from '../features/bell/contract/bell.ts';
+import { AgentProcesses } from './agents/processes.ts';
+import { Agents, agentMigrations } from './agents/agents.ts';
+import { Inbox } from './approvals/inbox.ts';
+import { approvalMigrations } from './approvals/table.ts';
+import { Changes } from './changes.ts';
+import { announceDataFolder } from './system/data-folders.ts';
+import { newKey, type Sign, sign } from './system/keys.ts';
+import { type Ledger, ledgerMigrations, openLedger } from './ledger/ledger.ts';
+import { lockFolder } from './store/lock.ts';
+import { type Paths, pathsIn } from './system/paths.ts';
+import { openPause, type Pause } from './overview/pause.ts';
+import { readOrCreatePrivateFile } from './system/private-file.ts';
+import { type DefineSetting, settingsIn, settingsMigrations } from './store/settings.ts';
+import { type Migration, Store } from './store/store.ts';
+
+/** What every feature is built on. */
+export interface Core {
+  paths: Paths;
+  store: Store;
+  setting: DefineSetting;
+  changes: Changes;
+  /** Never give it a token, a key or a guest's input. */
+  log: Logger;
+  /** From now on each line of the log passes through this. */
+  maskLog(mask: (line: string) => string): void;
+  /** An HMAC under this data folder's own key. */
+  sign: Sign;
+  ledger: Ledger;
+  /** For the bell: something needs the owner, or has ended. */
+  notices: EventEmitter<{ notice: [Notice] }>;
+  agents: Agents;
+  agentProcesses: AgentProcesses;
+  pause: Pause;
+  /** Features ask through `openDesk`. Only the owner's routes decide. */
+  inbox: Inbox;
+  close(): void;
+}
+
+const coreMigrations = [...settingsMigrations, ...ledgerMigrations, ...agentMigrations, ...approvalMigrations];
+
+export function openCore(dataDir: string, migrations: Migration[]): Core {
+  const paths = pathsIn(dataDir);
+  mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
+  announceDataFolder(paths.dataDir);
+  const unlock = lockFolder(paths.lock);
+  try {
+    const store = new Store(paths.database, [...coreMigrations, ...migrations]);
+    const signingKey = createSecretKey(readOrCreatePrivateFile(paths.signingKey, newKey), 'base64url');
+    const signHere: Sign = (purpose, text) => sign(signingKey, purpose, text);
+    const changes = new Changes();
+    const base = { store, changes, sign: signHere, ledger: openLedger(store, changes, signHere) };
+    const setting = settingsIn(store);
+    const agents = new Agents(base);
+    let mask = (line: string): string => line;
+    return {
+      ...base,
+      maskLog(given) {
+        mask = given;
+      },
+      paths,
+      notices: new EventEmitter(),
+      setting,
+      pause: openPause({ ...base, setting }),
+      agents,
+      agentProcesses: new AgentProcesses({ setting, agents }),
+      inbox: new Inbox(base),
+      log: pino(
+        { base: null, hooks: { streamWrite: (line) => mask(line) } },
+        pino.destination({ dest: paths.log, sync: true, mode: 0o600 }).on('error', () => {}),
+      ),
+      close() {
+        store.close();
+        unlock();
+      },
+    };
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}

@@ -1,0 +1,104 @@
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+  type FastifyServerOptions,
+} from 'fastify';
+import type { Logger } from 'pino';
+import { ZodError } from 'zod';
+import { Refusal } from '../contract/errors.ts';
+import { limits } from '../contract/limits.ts';
+
+const replyHeaders = {
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'; sandbox",
+};
+
+// Bodies are checked with zod, so Fastify's own schema compilers need not load.
+const noCompiler = (): never => {
+  throw new Error('Routes take no Fastify schemas.');
+};
+
+/** A Fastify server that answers every failure as `{error: {code, message}}`. */
+export function createHttpServer(log: Logger, options: FastifyServerOptions = {}): FastifyInstance {
+  const app = Fastify({
+    bodyLimit: limits.bodyBytes,
+    forceCloseConnections: true,
+    // Longer than cloudflared's 90 s, so that it never reuses a connection as we close it.
+    keepAliveTimeout: 95_000,
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
+    ...options,
+  });
+  app.server.headersTimeout = 20_000;
+  app.removeContentTypeParser('text/plain');
+  app.addHook('onRequest', (_request, reply, done) => {
+    reply.headers(replyHeaders);
+    done();
+  });
+  app.setNotFoundHandler(() => {
+    throw new Refusal('not_found', 'There is nothing at this address.');
+  });
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    const refusal = asRefusal(error);
+    if (refusal.code === 'internal') log.error({ err: error, route: request.routeOptions.url }, 'request failed');
+    if (refusal.details.retryAfterSeconds) reply.header('retry-after', refusal.details.retryAfterSeconds);
+    reply.status(refusal.status).send(refusal.body);
+  });
+  return app;
+}
+
+/** In this scope, a JSON body that is valid is read as `rewrite` has left its text. */
+export function rewriteJsonBodies(app: FastifyInstance, rewrite: (json: string) => string): void {
+  const parse = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, json, done) =>
+    parse(request, json, (error, body) => {
+      const rewritten = error ? json : rewrite(json);
+      if (rewritten === json) done(error, body);
+      else parse(request, rewritten, done);
+    }),
+  );
+}
+
+export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {
+  return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+}
+
+export function isLoopbackHost(host: string): boolean {
+  return /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(host);
+}
+
+/** Whether a proxy or tunnel says that it passed this request on. */
+export function wasForwarded({ headers }: Pick<FastifyRequest, 'headers'>): boolean {
+  return ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'cf-connecting-ip'].some((name) => name in headers);
+}
+
+/** Aborts when the caller goes away before it has been answered. */
+export function signalOf({ raw }: FastifyReply): AbortSignal {
+  const abort = new AbortController();
+  raw.once('close', () => raw.writableEnded || abort.abort());
+  return abort.signal;
+}
+
+/** What a caller may be told of a failure. */
+export function asRefusal(error: Error & { statusCode?: number; code?: string }): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof ZodError) {
+    const fields = error.issues.map(({ path, code, message }) => ({
+      pointer: `/${path.join('/')}`,
+      keyword: code,
+      message,
+    }));
+    const causes = error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
+    return new Refusal('invalid_request', causes.join('; '), { fields });
+  }
+  if (error.statusCode === 413) {
+    return new Refusal('too_large', `The request is larger than ${limits.bodyBytes / 1024 / 1024} MiB.`);
+  }
+  if (error.statusCode === 415) return new Refusal('unsupported_type', 'Send the body as application/json.');
+  if (error.statusCode && error.statusCode < 500) return new Refusal('invalid_request', error.message);
+  if (error.code === 'EMFILE' || error.code === 'ENFILE')
+    return new Refusal('internal', `The service has too many files open (${error.code}). Try again.`);
+  return new Refusal('internal', "Something went wrong. The service's log has the cause.");
+}

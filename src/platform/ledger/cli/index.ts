@@ -1,0 +1,35 @@
+import { readFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { headText, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
+import { contextOf } from '../../cli/context.ts';
+
+export function addAuditCommands(program: Command): void {
+  const audit = program.command('audit').description('check the ledger of grants and decisions');
+  audit
+    .command('head')
+    .description("print the ledger's newest hash, to keep somewhere else")
+    .action(async (_flags, command: Command) => {
+      const context = contextOf(command);
+      const head = await (await context.service())<LedgerHead>('GET', '/ledger/head');
+      context.print(head, headText(head));
+    });
+  audit
+    .command('verify')
+    .description('find an edited, removed or reordered entry, and recheck signatures')
+    .option('--head <head>', 'what "audit head" printed earlier, or a file that holds it')
+    .action(async ({ head }: { head?: string }, command: Command) => {
+      const context = contextOf(command);
+      const { seq, hash } = head === undefined ? { seq: 0, hash: '' } : await readHead(head);
+      const verdict = await (await context.service())<LedgerVerdict>('GET', `/ledger/verdict?seq=${seq}&hash=${hash}`);
+      const { entries, signatures, fault } = verdict;
+      const sound = `The ledger is intact. Entries: ${entries}. Signatures: ${signatures}.`;
+      context.print(verdict, fault ? `The ledger is broken at entry ${fault.seq}. ${fault.problem}` : sound);
+      if (fault) process.exitCode = 1;
+    });
+}
+
+async function readHead(given: string): Promise<LedgerHead> {
+  const head = parseHead(given) ?? parseHead(await readFile(given, 'utf8').catch(() => ''));
+  if (!head) throw new Error(`--head takes what "sharelet audit head" printed, or a file that holds it, not ${given}.`);
+  return head;
+}

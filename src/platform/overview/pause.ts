@@ -1,0 +1,40 @@
+import { Refusal } from '../contract/errors.ts';
+import type { Core } from '../core.ts';
+
+/** The one switch that suspends every loan. A change is announced as `pause`. */
+export interface Pause {
+  isOn(): boolean;
+  refuseIfOn(): void;
+  set(on: boolean, actor?: string): Promise<void>;
+}
+
+export function openPause({
+  store,
+  setting,
+  ledger,
+  changes,
+}: Pick<Core, 'store' | 'setting' | 'ledger' | 'changes'>): Pause {
+  const saved = setting('paused', false);
+  let isOn = saved.get();
+  return {
+    isOn: () => isOn,
+    refuseIfOn() {
+      if (isOn) throw new Refusal('paused', 'The owner has paused everything that Sharelet lends.');
+    },
+    async set(on, actor = 'owner') {
+      // Pausing holds at once, even on a full disk. Resuming holds only once it is recorded.
+      if (on) apply(true);
+      await store.write(() => {
+        saved.setInWrite(on);
+        ledger.record({ event: on ? 'everything.paused' : 'everything.resumed', actor, subject: '' });
+      });
+      apply(on);
+    },
+  };
+
+  function apply(on: boolean): void {
+    if (on === isOn) return;
+    isOn = on;
+    changes.emit('pause');
+  }
+}

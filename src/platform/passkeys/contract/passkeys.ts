@@ -1,0 +1,72 @@
+import type { Approval } from '../../approvals/contract/approvals.ts';
+import type { AllowanceChange, GuestReach } from '../../../features/servers/contract/confinement.ts';
+import type { JsonObject } from '../../contract/json.ts';
+
+export const passkeyLimits = {
+  keys: 20,
+  nameLength: 60,
+  /** How long a change waits for its signature, an invitation for its key, and a nonce for its answer. */
+  waitSeconds: 5 * 60,
+  /** Changes and invitations that wait, of each. */
+  waiting: 64,
+} as const;
+
+/** Names the signed change when its request is sent again. */
+export const SIGNED_HEADER = 'sharelet-signed';
+
+/** `console` keys belong to `localhost`, and `phone` keys to the owner's public host name. */
+export type KeyPlace = 'console' | 'phone';
+
+export interface Passkey {
+  /** A hash of the credential's id, public key and host name. */
+  id: string;
+  name: string;
+  host: string;
+  addedAt: number;
+  usedAt?: number;
+}
+
+/** `GET /passkeys` */
+export interface PasskeyStatus {
+  keys: Passkey[];
+  /** `origin` is the owner's own lasting address, where there is one. */
+  phone: { on: boolean; origin?: string };
+}
+
+/** The first key comes with the recovery code, which is shown this once. */
+export interface AddedKey extends Passkey {
+  recoveryCode?: string;
+}
+
+/** What a link to the signing page is about. */
+export type SignSubject =
+  | {
+      type: 'change';
+      route: string;
+      request: string;
+      params: Record<string, string>;
+      entries: JsonObject;
+      allowances?: AllowanceChange;
+    }
+  | { type: 'approval'; approval: Approval; reach?: GuestReach }
+  | { type: 'enrolment'; name: string; keyId?: string };
+
+/** `GET /sign/api/request` */
+export interface SignRequest {
+  state: 'open' | 'signed' | 'denied' | 'ended';
+  subject: SignSubject;
+}
+
+/** Whether an approval is signed, and has yet to be given or carried out. */
+export function awaitsOutcome({ state, subject }: SignRequest): boolean {
+  return state === 'signed' && subject.type === 'approval' && ['pending', 'running'].includes(subject.approval.state);
+}
+
+export function tokenOf(signUrl: string): string {
+  return new URL(signUrl).hash.slice(1);
+}
+
+/** In groups of four, for a person to compare or copy. */
+export function grouped(code: string): string {
+  return code.replace(/.{4}(?=.)/g, '$&-');
+}

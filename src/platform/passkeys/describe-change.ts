@@ -1,0 +1,61 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { decisionSchema } from '../approvals/decision.ts';
+import { type Inbox, refuseUnlessApprovable } from '../approvals/inbox.ts';
+import { narrowed } from '../approvals/narrowing.ts';
+import { type AllowanceChange, allowanceLists } from '../../features/servers/contract/confinement.ts';
+import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
+import type { SignSubject } from './contract/passkeys.ts';
+import { concealCredentials } from './conceal.ts';
+
+const lists = z.partialRecord(z.enum(allowanceLists), z.array(z.string()));
+const allowanceChangeShape = z
+  .strictObject({ add: lists, remove: lists, network: z.enum(['public', 'listed', 'none']), unconfined: z.boolean() })
+  .partial();
+
+/** The method and the path with its parameters decoded, so that one request has one spelling. */
+export function requestLineOf({ method, routeOptions, params }: FastifyRequest): string {
+  const values = params as Record<string, string>;
+  return `${method} ${routeOptions.url?.replace(/:(\w+)|\*/g, (whole, name) => values[name ?? whole] ?? '')}`;
+}
+
+export function approvingLineOf(approvalId: string): string {
+  return `POST /api/approvals/${approvalId}/approve`;
+}
+
+/** What the signing page shows. Its address is printed in terminals and logs, so it holds no credential. */
+export async function describeChange(request: FastifyRequest, inbox: Inbox): Promise<SignSubject> {
+  const line = requestLineOf(request);
+  const { id = '' } = request.params as { id?: string };
+  if (line === approvingLineOf(id)) {
+    const asked = inbox.get(id);
+    // Nobody is asked to sign what can no longer be approved.
+    refuseUnlessApprovable(asked);
+    const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
+    return { type: 'approval', approval: { ...asked, action } };
+  }
+  const entries = concealCredentials(await entriesOf(request));
+  const params = { ...(request.params as Record<string, string>) };
+  const { search } = new URL(request.url, 'http://localhost');
+  const route = `${request.method} ${request.routeOptions.url}`;
+  return { type: 'change', route, request: line + search, params, ...withAllowancesApart(route, entries) };
+}
+
+/** The route's own description of a request, or else all that was sent. */
+async function entriesOf(request: FastifyRequest): Promise<JsonObject> {
+  const { describe } = request.routeOptions.config;
+  if (describe) return JSON.parse(JSON.stringify(await describe(request)));
+  const body = (request.body ?? {}) as Json;
+  return isJsonObject(body) ? body : { body };
+}
+
+/** The page words a change of allowances. One that is malformed stays among the entries, so that none of it is hidden. */
+function withAllowancesApart(
+  route: string,
+  entries: JsonObject,
+): { entries: JsonObject; allowances?: AllowanceChange } {
+  const { allow, ...others } = entries;
+  const [change, rest] = route === 'POST /api/servers/:name/allowances' ? [entries, {}] : [allow, others];
+  const allowances = allowanceChangeShape.safeParse(change).data;
+  return allowances ? { entries: rest, allowances } : { entries };
+}

@@ -1,0 +1,90 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { Changes } from '../changes.ts';
+import { holdUntil } from '../hold.ts';
+import { bearerOf, signalOf } from '../doors/http.ts';
+import { newKey } from '../system/keys.ts';
+import { servePage } from '../doors/pages.ts';
+import type { Approval } from '../approvals/contract/approvals.ts';
+import type { GuestReach } from '../../features/servers/contract/confinement.ts';
+import { Refusal } from '../contract/errors.ts';
+import { limits } from '../contract/limits.ts';
+import { awaitsOutcome, type SignRequest } from './contract/passkeys.ts';
+import { Waiting } from './waiting.ts';
+import { type CeremonyOptions, refuse } from './webauthn.ts';
+
+/** All that the holder of a link to the signing page can do, and only to its one request. */
+export interface SignLink {
+  read(): SignRequest;
+  options(nonce: string): CeremonyOptions | Promise<CeremonyOptions>;
+  sign(nonce: string, answer: unknown): Promise<void>;
+  deny(): Promise<unknown> | undefined;
+}
+
+export function signUrlOf(origin: string, token: string): string {
+  return `${origin}/sign#${token}`;
+}
+
+/** What guests would reach, if the request is one to share a tool. */
+export type ReachOf = (approval: Approval) => Promise<GuestReach | undefined>;
+
+const ANSWER_BYTES = 64 * 1024;
+const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0), for: z.literal('outcome').optional() });
+
+/** The signing page and its API. The link's token is the only key, and `find` knows it or does not. */
+export function signRoutes(
+  app: FastifyInstance,
+  changes: Changes,
+  reachOf: ReachOf,
+  find: (token: string) => SignLink | undefined,
+): void {
+  // One for each open link, which are bounded already.
+  const nonces = new Waiting<string>(Number.POSITIVE_INFINITY);
+
+  function linkOf(request: FastifyRequest): SignLink {
+    const link = find(bearerOf(request));
+    if (!link) throw new Refusal('unknown_link', 'This request is unknown, or its time has run out.');
+    return link;
+  }
+
+  function openLinkOf(request: FastifyRequest): SignLink {
+    const link = linkOf(request);
+    if (link.read().state !== 'open') throw new Refusal('conflict', 'This request no longer waits for an answer.');
+    return link;
+  }
+
+  servePage(app, { page: 'sign', route: '/sign', assets: '/sign/assets/' });
+  app.get('/sign/api/request', async (request, reply) => {
+    const { wait, for: wanted } = waitSchema.parse(request.query);
+    const link = linkOf(request);
+    const before = link.read();
+    if (wait > 0 && (before.state === 'open' || (wanted === 'outcome' && awaitsOutcome(before)))) {
+      const milliseconds = Math.min(wait, limits.heldRequestSeconds) * 1000;
+      const topic = before.state === 'open' ? 'sign-links' : 'approvals';
+      await holdUntil((wake) => changes.on(topic, wake), milliseconds, signalOf(reply));
+    }
+    const { state, subject } = link.read();
+    const isJudged = state === 'open' && subject.type === 'approval';
+    return { state, subject: isJudged ? { ...subject, reach: await reachOf(subject.approval) } : subject };
+  });
+  app.post('/sign/api/challenge', { bodyLimit: ANSWER_BYTES }, (request) => {
+    const link = openLinkOf(request);
+    const nonce = newKey();
+    nonces.set(bearerOf(request), nonce);
+    return link.options(nonce);
+  });
+  app.post('/sign/api/signature', { bodyLimit: ANSWER_BYTES }, async (request) => {
+    const link = openLinkOf(request);
+    // Taken before the check, so that each nonce gets one try.
+    const nonce = nonces.take(bearerOf(request)) ?? refuse('Its challenge was used already, or is too old.');
+    await link.sign(nonce, request.body);
+    changes.emit('sign-links');
+    return link.read();
+  });
+  app.post('/sign/api/denial', { bodyLimit: ANSWER_BYTES }, async (request) => {
+    const link = openLinkOf(request);
+    await link.deny();
+    changes.emit('sign-links');
+    return link.read();
+  });
+}

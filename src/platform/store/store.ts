@@ -1,0 +1,128 @@
+import Database from 'better-sqlite3';
+import { Refusal } from '../contract/errors.ts';
+
+export const FORMAT_VERSION = 1;
+
+/** Runs once, in stores older than `format`. A released migration never changes. */
+export interface Migration {
+  format: number;
+  sql: string;
+}
+
+interface Batch {
+  committed: Promise<void>;
+  resolve(): void;
+  reject(error: Refusal): void;
+}
+
+export class NewerFormat extends Error {
+  constructor(readonly problem: string) {
+    super(`${problem} Update Sharelet to open it.`);
+  }
+}
+
+/** The store's format. One that this release cannot read is closed, and refused. */
+export function readableFormat(db: Database.Database): number {
+  const found = db.pragma('user_version', { simple: true }) as number;
+  if (found <= FORMAT_VERSION) return found;
+  db.close();
+  throw new NewerFormat(`${db.name} was written by a newer Sharelet (format ${found}).`);
+}
+
+/** SQLite with one commit per event-loop turn, so that concurrent writers share an fsync. */
+export class Store {
+  readonly db: Database.Database;
+  readonly #atomically: <T>(work: () => T) => T;
+  readonly #begin: Database.Statement;
+  readonly #commit: Database.Statement;
+  #batch: Batch | undefined;
+
+  constructor(file: string, migrations: Migration[]) {
+    this.db = new Database(file);
+    const found = readableFormat(this.db);
+    this.db.pragma('journal_mode = WAL');
+    this.db.pragma('synchronous = FULL');
+    // Purged results must not linger in free pages.
+    this.db.pragma('secure_delete = ON');
+    this.db.pragma('temp_store = MEMORY');
+    this.#atomically = this.db.transaction((work) => work()) as <T>(work: () => T) => T;
+    this.#begin = this.db.prepare('BEGIN IMMEDIATE');
+    this.#commit = this.db.prepare('COMMIT');
+    if (found < FORMAT_VERSION) this.#migrate(migrations.filter(({ format }) => format > found));
+  }
+
+  /**
+   * Runs `work` at once, all or nothing, and resolves when it is on disk. Reads see the change
+   * straight away, so tell nobody outside about it before then.
+   */
+  async write<T>(work: () => T): Promise<T> {
+    let batch: Batch;
+    let result: T;
+    try {
+      batch = this.#batch ?? this.#openBatch();
+      result = this.#atomically(work);
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError)) throw error;
+      // A full disk or an I/O error can roll back the whole transaction, not only this work.
+      if (!this.db.inTransaction) this.#abandonBatch(error);
+      throw error.code.startsWith('SQLITE_CONSTRAINT') ? error : cannotSave(error);
+    }
+    await batch.committed;
+    return result;
+  }
+
+  /** Resolves when all that has been written so far is on disk. */
+  async durable(): Promise<void> {
+    await this.#batch?.committed;
+  }
+
+  /** Empties the write-ahead log, which would otherwise keep copies of deleted rows. */
+  scrub(): void {
+    this.#commitBatch();
+    this.db.pragma('wal_checkpoint(TRUNCATE)');
+  }
+
+  close(): void {
+    this.#commitBatch();
+    this.db.close();
+  }
+
+  #migrate(pending: Migration[]): void {
+    this.#atomically(() => {
+      for (const { sql } of pending.toSorted((a, b) => a.format - b.format)) this.db.exec(sql);
+      this.db.pragma(`user_version = ${FORMAT_VERSION}`);
+    });
+  }
+
+  #openBatch(): Batch {
+    this.#begin.run();
+    const batch = {} as Batch;
+    batch.committed = new Promise((resolve, reject) => Object.assign(batch, { resolve, reject }));
+    // A batch whose only work threw has nobody waiting on it.
+    batch.committed.catch(() => {});
+    this.#batch = batch;
+    setImmediate(() => this.#commitBatch());
+    return batch;
+  }
+
+  #commitBatch(): void {
+    if (!this.#batch) return;
+    try {
+      this.#commit.run();
+      this.#batch.resolve();
+      this.#batch = undefined;
+    } catch (error) {
+      this.#abandonBatch(error as Error);
+    }
+  }
+
+  #abandonBatch(cause: Error): void {
+    if (this.db.inTransaction) this.db.exec('ROLLBACK');
+    this.#batch?.reject(cannotSave(cause));
+    this.#batch = undefined;
+  }
+}
+
+function cannotSave(cause: Error): Refusal {
+  return new Refusal('service_unavailable', `Sharelet cannot save to its data folder: ${cause.message}.`);
+}

@@ -1,0 +1,57 @@
+import type { Masking } from '../types.ts';
+import { Finder, type Target } from './finder.ts';
+import { GRAM } from './needles.ts';
+import { MaskingStream } from './stream.ts';
+
+export type { Target };
+
+/** Longer texts go through a stream, so that working memory does not grow with them. */
+const BLOCK = 64 * 1024;
+
+/** Smaller numbers are statuses and counts. */
+const SHORTEST_NUMBER = 10_000;
+
+const isByte = (item: unknown): boolean => typeof item === 'number' && (item & 255) === item;
+
+export interface Masker extends Masking {
+  stream(): MaskingStream;
+}
+
+export function createMasker(targets: Target[]): Masker {
+  const finder = new Finder(targets);
+  const stream = (): MaskingStream => new MaskingStream(finder);
+
+  function mask(text: string): string {
+    if (finder.isEmpty) return text;
+    const bytes = Buffer.from(text);
+    if (bytes.length <= BLOCK && finder.find(bytes).length === 0) return text;
+    const masking = stream();
+    const block = Math.max(BLOCK, finder.reach * 256);
+    const parts: Buffer[] = [];
+    for (let at = 0; at < bytes.length; at += block) parts.push(masking.push(bytes.subarray(at, at + block)));
+    const masked = Buffer.concat([...parts, masking.end()]);
+    return masked.equals(bytes) ? text : masked.toString();
+  }
+
+  /** What holds no secret is returned as it is, not as a copy. */
+  function maskDeep<T>(value: T): T {
+    if (typeof value === 'string') return mask(value) as T;
+    if (typeof value === 'number')
+      return (value < SHORTEST_NUMBER || mask(`${value}`) === `${value}` ? value : mask(`${value}`)) as T;
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) {
+      const list = value.length >= GRAM && value.every(isByte) ? value.join() : '';
+      const maskedList = list && mask(list);
+      if (maskedList !== list)
+        return maskedList.split(',').map((item) => (/^\d+$/.test(item) ? Number(item) : item)) as T;
+      const items = value.map(maskDeep);
+      return items.every((item, index) => item === value[index]) ? value : (items as T);
+    }
+    const entries = Object.entries(value);
+    const masked = entries.map(([key, part]) => [key.length < GRAM ? key : mask(key), maskDeep(part)]);
+    const isSame = entries.every(([key, part], index) => masked[index]?.[0] === key && masked[index][1] === part);
+    return isSame ? value : Object.fromEntries(masked);
+  }
+
+  return { mask, maskDeep: (value) => (finder.isEmpty ? value : maskDeep(value)), stream };
+}

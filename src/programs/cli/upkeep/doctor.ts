@@ -1,0 +1,101 @@
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
+import type { Paths } from '../../../platform/system/paths.ts';
+import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import { messageOf } from '../../../platform/contract/errors.ts';
+import type { Finding } from '../../../platform/overview/contract/overview.ts';
+import type { ServerView } from '../../../features/servers/contract/servers.ts';
+import { Vault } from '../../../platform/vault/sealed-file.ts';
+import { findService } from '../../../platform/cli/connection.ts';
+import { nextStep } from '../../../features/servers/cli/server-report.ts';
+import { autostartFor } from './autostart.ts';
+import { outdatedService, pluginFindings } from '../../../features/hermes/updates.ts';
+
+const LOW_DISK_MEGABYTES = 100;
+
+export async function examine(paths: Paths): Promise<{ running: boolean; findings: Finding[] }> {
+  const api = await findService(paths);
+  const ofStore = await storeFindings(paths);
+  const hasStore = ofStore.length === 0 && existsSync(paths.database);
+  const findings = [
+    ...folderFindings(paths),
+    ...ofStore,
+    ...(hasStore ? await (await import('../../../features/dry-runs/upkeep.ts')).dryRunFindings(paths) : []),
+    ...vaultFindings(paths),
+    ...autostartFindings(paths),
+    ...pluginFindings(paths),
+    ...(api ? await serviceFindings(paths, api) : []),
+  ];
+  return { running: api !== undefined, findings };
+}
+
+function* folderFindings({ stateDir }: Paths): Iterable<Finding> {
+  if (!existsSync(stateDir)) return;
+  try {
+    accessSync(stateDir, constants.R_OK | constants.W_OK);
+  } catch {
+    yield { problem: `You cannot write to ${stateDir}.`, remedy: 'Make your account its owner, or use --data-dir.' };
+  }
+  if (process.platform !== 'win32' && statSync(stateDir).mode & 0o077) {
+    yield { problem: `Other accounts can open ${stateDir}.`, remedy: 'Close it to them with "chmod 700".' };
+  }
+  const { bavail, bsize } = statfsSync(stateDir);
+  if (bavail * bsize < LOW_DISK_MEGABYTES * 2 ** 20) {
+    yield {
+      problem: `The disk that holds ${stateDir} has less than ${LOW_DISK_MEGABYTES} MB free.`,
+      remedy: 'Free some space. Runs are refused while nothing can be saved.',
+    };
+  }
+}
+
+async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]> {
+  const { default: Database } = await import('better-sqlite3');
+  const { NewerFormat, readableFormat } = await import('../../../platform/store/store.ts');
+  try {
+    new Database(':memory:').close();
+  } catch {
+    const problem = `SQLite's addon does not load in Node.js ${process.versions.node}.`;
+    return [{ problem, remedy: 'Install Sharelet again with this Node.js. In a clone, "npm start" does that.' }];
+  }
+  if (!existsSync(database)) return [];
+  const restore = 'Stop Sharelet, and use a folder that "sharelet backup" made.';
+  try {
+    const db = new Database(database);
+    try {
+      readableFormat(db);
+      const verdict = db.pragma('quick_check(1)', { simple: true });
+      if (verdict !== 'ok') throw new Error(String(verdict));
+    } finally {
+      db.close();
+    }
+  } catch (error) {
+    if (error instanceof NewerFormat) return [{ problem: error.problem, remedy: 'Update Sharelet.' }];
+    return [{ problem: `${database} cannot be read: ${messageOf(error)}.`, remedy: restore }];
+  }
+  return existsSync(signingKey) ? [] : [{ problem: `${signingKey} is missing, so no link works.`, remedy: restore }];
+}
+
+function vaultFindings({ stateDir }: Paths): Finding[] {
+  try {
+    new Vault(stateDir);
+    return [];
+  } catch (error) {
+    return [{ problem: 'Sharelet cannot start, as its secrets cannot be read.', remedy: messageOf(error) }];
+  }
+}
+
+function autostartFindings(paths: Paths): Finding[] {
+  if (autostartFor(paths).state() !== 'stale') return [];
+  const problem = 'The start at login was set up with another Node.js or another copy of Sharelet.';
+  return [{ problem, remedy: 'Run "sharelet autostart on".' }];
+}
+
+async function serviceFindings(paths: Paths, api: ApiClient): Promise<Finding[]> {
+  const outdated = await outdatedService(paths, api);
+  if (outdated) return [outdated];
+  const servers = (await api<ServerView[]>('GET', '/servers')).flatMap((server) => {
+    const remedy = nextStep(server);
+    const problem = 'problem' in server ? server.problem : `Held tools: ${server.heldTools}.`;
+    return remedy ? [{ problem: `${server.name}: ${problem}`, remedy }] : [];
+  });
+  return [...servers, ...(await api<Finding[]>('GET', '/findings'))];
+}

@@ -1,0 +1,29 @@
+import type { JSX } from 'preact';
+import { LanguagePicker } from '../../ui/language-picker.tsx';
+import { Loading } from '../../ui/console/parts/states.tsx';
+import type { Standing } from '../../ui/console/session.ts';
+import { t } from '../../ui/console/text.ts';
+
+/** What stands in the console's place until the owner is inside. */
+export function Gate({ standing }: { standing: Exclude<Standing, 'inside'> }): JSX.Element {
+  return (
+    <main class="gate stack">
+      <span class="brand">Sharelet</span>
+      {standing === 'entering' ? (
+        <Loading />
+      ) : (
+        <>
+          <div class="card stack" role="status">
+            <h1>{t(`gate.${standing}.title`)}</h1>
+            <p>{t(`gate.${standing}.body`)}</p>
+            <code class="command" dir="ltr">
+              sharelet open
+            </code>
+            <p class="muted">{t('gate.checkout')}</p>
+          </div>
+          <LanguagePicker />
+        </>
+      )}
+    </main>
+  );
+}

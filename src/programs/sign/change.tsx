@@ -1,0 +1,39 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
+import { Entries } from '../../platform/approvals/console/entries.tsx';
+import { t as approvalText, splitEntries, valuesOf } from '../../platform/approvals/console/words.ts';
+import { AllowanceEntries } from '../../features/servers/console/confinement/change-entries.tsx';
+import { Revealed } from '../../ui/console/parts/revealed.tsx';
+import { t, worded } from '../../platform/passkeys/console/words.ts';
+
+interface Props {
+  change: Extract<SignSubject, { type: 'change' }>;
+  /** The answers, while it waits for one. */
+  children: ComponentChildren;
+}
+
+/** An owner's request in words. Its route names the heading, which takes the entries and the path's parameters. */
+export function ChangeCard({ change, children }: Props): JSX.Element {
+  const { route, request, params, allowances } = change;
+  const [entries, ids] = splitEntries(change.entries);
+  return (
+    <div class="card stack request">
+      <h2>
+        <Revealed text={worded(route, { ...valuesOf(change.entries), ...params }) ?? request} />
+      </h2>
+      {Object.keys(entries).length > 0 && <Entries kind="change" action={entries} />}
+      {allowances && <AllowanceEntries change={allowances} />}
+      <details>
+        <summary class="muted">{approvalText('technical')}</summary>
+        <div class="stack">
+          <code class="command" dir="ltr">
+            <Revealed text={request} />
+          </code>
+          {Object.keys(ids).length > 0 && <Entries kind="change" action={ids} />}
+        </div>
+      </details>
+      {children && <p class="notice">{t('page.caution')}</p>}
+      {children}
+    </div>
+  );
+}

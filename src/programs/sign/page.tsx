@@ -1,0 +1,106 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { ApiClient } from '../../platform/contract/api-client.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { limits } from '../../platform/contract/limits.ts';
+import { awaitsOutcome, grouped, type SignRequest, type SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
+import { RequestCard } from '../../platform/approvals/console/request.tsx';
+import { t as approvalText } from '../../platform/approvals/console/words.ts';
+import { ReachSentence } from '../../features/servers/console/confinement/guest-reach.tsx';
+import { ActionError, useAction } from '../../ui/console/parts/action.tsx';
+import { Revealed } from '../../ui/console/parts/revealed.tsx';
+import { ErrorState, Loading } from '../../ui/console/parts/states.tsx';
+import { answerWithPasskey } from '../../platform/passkeys/console/ceremony.ts';
+import { t } from '../../platform/passkeys/console/words.ts';
+import { LanguagePicker } from '../../ui/language-picker.tsx';
+import { ChangeCard } from './change.tsx';
+
+/** One request, and the two answers to it. */
+export function SignPage({ link }: { link: ApiClient }): JSX.Element {
+  const [request, setRequest] = useState<SignRequest>();
+  const read = useAction(async () => setRequest(await link<SignRequest>('GET', '/request')));
+  useEffect(() => void read.run(), []);
+  useEffect(() => {
+    if (!request || !awaitsOutcome(request)) return;
+    // The link ends after a while, and the page then stays as it is.
+    link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}&for=outcome`).then(setRequest, () => {});
+  }, [request]);
+  const isGone = read.error instanceof Refusal && read.error.status === 404;
+  return (
+    <main class="sign stack">
+      <span class="brand">Sharelet</span>
+      <div role="status">
+        <h1>{isGone ? t('page.ended') : headingOf(request)}</h1>
+      </div>
+      {request && (
+        <Subject subject={request.subject}>
+          {request.state === 'open' && <Answers link={link} subject={request.subject} onAnswer={setRequest} />}
+        </Subject>
+      )}
+      {!request && !isGone && (read.error ? <ErrorState error={read.error} retry={read.run} /> : <Loading />)}
+      <LanguagePicker />
+    </main>
+  );
+}
+
+function headingOf(request: SignRequest | undefined): string {
+  const { state = 'open', subject } = request ?? {};
+  if (subject?.type === 'approval' && subject.approval.state === 'failed') return approvalText('state.failed');
+  if (subject?.type === 'approval' && subject.approval.state === 'running') return approvalText('state.running');
+  if (subject?.type === 'enrolment' && state === 'open') return t('add');
+  return t(subject?.type === 'enrolment' && state === 'signed' ? 'page.made' : `page.${state}`);
+}
+
+function Subject({ subject, children }: { subject: SignSubject; children: ComponentChildren }): JSX.Element {
+  if (subject.type === 'approval') {
+    return (
+      <RequestCard approval={subject.approval} lead={<ReachSentence reach={subject.reach} />}>
+        {children}
+      </RequestCard>
+    );
+  }
+  if (subject.type === 'enrolment') {
+    return (
+      <div class="card stack">
+        <h2>
+          <Revealed text={subject.name} />
+        </h2>
+        {subject.keyId && (
+          <>
+            <p>{t('page.compare')}</p>
+            <code class="command" dir="ltr">
+              {grouped(subject.keyId)}
+            </code>
+          </>
+        )}
+        {children}
+      </div>
+    );
+  }
+  return <ChangeCard change={subject}>{children}</ChangeCard>;
+}
+
+interface AnswersProps {
+  link: ApiClient;
+  subject: SignSubject;
+  onAnswer(request: SignRequest): void;
+}
+
+function Answers({ link, subject, onAnswer }: AnswersProps): JSX.Element {
+  const { run, busy, error } = useAction(async (isYes: boolean) =>
+    onAnswer(await (isYes ? answerWithPasskey(link) : link<SignRequest>('POST', '/denial'))),
+  );
+  return (
+    <>
+      <div class="row">
+        <button type="button" class="primary" aria-disabled={busy} onClick={() => run(true)}>
+          {t(subject.type === 'enrolment' ? 'make' : 'sign')}
+        </button>
+        <button type="button" aria-disabled={busy} onClick={() => run(false)}>
+          {approvalText('deny')}
+        </button>
+      </div>
+      <ActionError error={error} />
+    </>
+  );
+}

@@ -1,8 +1,0 @@
-import type { Loan, LoanKind } from './overview.ts';
-
-/** `GET /agent/hermes/summary`. An agent can read it, so it holds no link's address and no holder's name. */
-export interface HermesSummary {
-  paused: boolean;
-  waiting: { count: number; newest: { title: string }[] };
-  loans: { kind: LoanKind; count: number; newest: Pick<Loan, 'name' | 'until'>[] }[];
-}

@@ -1,0 +1,113 @@
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { type ApiClient, ownerClient } from '../../platform/contract/api-client.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import type { ChangeReport } from '../../platform/doors/contract/status.ts';
+import { session, standing } from './session.ts';
+
+/** However busy the service is, the console asks what changed no more often than this. */
+const REST_MILLISECONDS = 300;
+const RETRY_MILLISECONDS = 1500;
+
+async function getSigned(signUrl: string): Promise<void> {
+  const { answerWithPasskey, signLinkClient } = await import('../../platform/passkeys/console/ceremony.ts');
+  await answerWithPasskey(signLinkClient(signUrl));
+}
+
+/** Asks for the owner's passkey by itself, where a request needs one. */
+export const api: ApiClient = (method, path, body, signal) =>
+  ownerClient('/api', session.peek(), getSigned)(method, path, body, signal);
+
+/** Both are absent while the first answer is on its way. */
+export interface Live<T> {
+  data?: T;
+  error?: unknown;
+  reload(): void;
+}
+
+const watchers = new Set<{ topics: string[]; refresh(): void }>();
+
+/** The answer to `GET path`, fetched again whenever one of the topics changes, or with `*` any. */
+export function useLive<T>(topic: string | string[], path: string): Live<T> {
+  const [answer, setAnswer] = useState<{ path: string; data?: T; error?: unknown }>({ path });
+  const topics = [topic].flat();
+  const source = useMemo(() => {
+    const leaving = new AbortController();
+    const refresh = oneAtATime(async () => {
+      const outcome = await api<T>('GET', path, undefined, leaving.signal).then(
+        (data) => ({ data }),
+        (error: unknown) => ({ error }),
+      );
+      if (leaving.signal.aborted) return;
+      setAnswer((last) => ({ path, data: last.path === path ? last.data : undefined, ...outcome }));
+    });
+    return { topics, refresh, leaving };
+  }, [path, topics.join()]);
+
+  useEffect(() => {
+    watchers.add(source);
+    source.refresh();
+    return () => {
+      watchers.delete(source);
+      source.leaving.abort();
+    };
+  }, [source]);
+
+  return { ...(answer.path === path && { data: answer.data, error: answer.error }), reload: source.refresh };
+}
+
+/** Calls `refresh` whenever the topic changes, for an answer that `useLive` cannot fetch. */
+export function useChanges(topic: string, refresh: () => void): void {
+  useEffect(() => {
+    const watcher = { topics: [topic], refresh };
+    watchers.add(watcher);
+    return () => watchers.delete(watcher);
+  }, [topic, refresh]);
+}
+
+/** Calls made while the job runs become a single further run. */
+function oneAtATime(job: () => Promise<void>): () => void {
+  let running = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    running = true;
+    while (wanted) {
+      wanted = false;
+      await job();
+    }
+    running = false;
+  };
+}
+
+/** Holds the console's one request for changes, until the signal aborts or the session is refused. */
+export async function followChanges(signal: AbortSignal, refusedAs: 'signed-out' | 'ticket-spent'): Promise<void> {
+  let version = -1;
+  let failures = 0;
+  while (!signal.aborted) {
+    try {
+      const report = await api<ChangeReport>('GET', `/changes?since=${version}`, undefined, signal);
+      for (const { topics, refresh } of watchers) {
+        if (version < 0 || topics.some((topic) => report.topics.includes(topic) || topic === '*')) refresh();
+      }
+      version = report.version;
+      failures = 0;
+      standing.value = 'inside';
+      await pause(REST_MILLISECONDS);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error instanceof Refusal && error.code === 'unauthorized') {
+        standing.value = standing.peek() === 'inside' ? 'signed-out' : refusedAs;
+        return;
+      }
+      // A browser drops its connections when the network changes, so one failure proves nothing.
+      if (++failures > 1) standing.value = 'stopped';
+      version = -1;
+      await pause(failures > 1 ? RETRY_MILLISECONDS : REST_MILLISECONDS);
+    }
+  }
+}
+
+function pause(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}

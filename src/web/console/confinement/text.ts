@@ -1,4 +1,0 @@
-import type english from '../../locales/en/confinement.json';
-import { messages } from '../../ui/i18n.ts';
-
-export const t = messages<typeof english>('confinement');

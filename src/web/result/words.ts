@@ -1,4 +1,0 @@
-import type result from '../locales/en/result.json';
-import { messages } from '../ui/i18n.ts';
-
-export const t = messages<typeof result>('result');
