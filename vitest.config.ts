@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { filesIn } from './build/files.ts';
 
 const takesMinutes = ({ moduleId }: TestSpecification): number =>
   Number(/every-schema|project\/install/.test(moduleId));
@@ -13,10 +13,9 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-const withHermes = readdirSync(join(import.meta.dirname, 'test'), { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith('.test.ts'))
-  .map((file) => `test/${file}`)
-  .filter((file) => /\bcreateHermes\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')));
+const withHermes = ['src', 'test']
+  .flatMap((folder) => filesIn(folder, /\.test\.ts$/))
+  .filter((file) => /\bcreateHermes\(/.test(readFileSync(file, 'utf8')));
 
 export default defineConfig({
   test: {

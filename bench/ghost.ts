@@ -100,18 +100,9 @@ export default (async ({ quick }) => {
   );
 
   const sources = realpathSync(tempFolder());
-  const parts = [
-    'src',
-    'packs',
-    'examples',
-    'build',
-    'node_modules',
-    'package.json',
-    'tsconfig.json',
-    'vite.config.ts',
-  ];
+  const parts = ['src', 'packs', 'examples', 'build', 'node_modules', 'package.json', 'tsconfig.json', 'scripts'];
   await exec('cp', ['-RH', ...parts.map((part) => join(checkout, part)), sources]);
-  const build = 'for mode in programs guest console; do node_modules/.bin/vite build --mode $mode; done';
+  const build = 'node scripts/build.js';
   const builder = await begin(sources);
   const builds = await interleave(rounds, {
     ours: () => timed(() => builder.shell(build)),

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { openCore } from '../src/platform/core.ts';
-import { hashOf } from '../src/platform/system/keys.ts';
+import type { LedgerEvent } from '../src/platform/ledger/contract/ledger.ts';
 import { chainHash, sealOf } from '../src/platform/ledger/ledger.ts';
 import { approvingLineOf } from '../src/platform/passkeys/describe-change.ts';
 import { Keyring } from '../src/platform/passkeys/keyring.ts';
-import type { LedgerEvent } from '../src/platform/ledger/contract/ledger.ts';
+import { hashOf } from '../src/platform/system/keys.ts';
 import { migrations } from '../src/programs/service/features.ts';
 import { startService, tempFolder } from '../test/support/service.ts';
 import { type Benchmark, interleave, milliseconds, WITHIN_A_FIFTH } from './support/measure.ts';

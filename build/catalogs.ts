@@ -1,11 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import MessageFormat from '@messageformat/core';
 import compileModule from '@messageformat/core/lib/compile-module.js';
 import type { Plugin } from 'vite';
 import { languages } from '../src/ui/languages.ts';
-
-const LOCALES = join(import.meta.dirname, '../src/web/locales');
+import { filesIn } from './files.ts';
 
 /**
  * Compiles ICU messages to functions, one module per language, so that a page loads one language
@@ -33,10 +32,9 @@ export function catalogs(includesArea: (area: string) => boolean): Plugin {
       }
       if (!id.startsWith('\0virtual:catalog/')) return undefined;
       const tag = basename(id);
-      const areas = readdirSync(join(LOCALES, 'en'))
-        .map((file) => basename(file, '.json'))
-        .filter(includesArea);
-      const messages = Object.fromEntries(areas.map((area) => [area, { ...read('en', area), ...read(tag, area) }]));
+      const [english, translated] = [messagesIn('en'), messagesIn(tag)];
+      const areas = Object.keys(english).filter(includesArea);
+      const messages = Object.fromEntries(areas.map((area) => [area, { ...english[area], ...translated[area] }]));
       // A message with no translation stays English, whose plural cases another language may lack.
       const format = new MessageFormat(tag, { localeCodeFromKey: () => null, strictPluralKeys: false });
       return compileModule(format, messages);
@@ -44,7 +42,15 @@ export function catalogs(includesArea: (area: string) => boolean): Plugin {
   };
 }
 
-function read(tag: string, area: string): Record<string, string> {
-  const file = join(LOCALES, tag, `${area}.json`);
-  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+/** By area. Files of one name, in any folder's `locales/TAG/`, make one area, so a feature can add to a shared one. */
+export function messagesIn(tag: string): Record<string, Record<string, string>> {
+  const areas: Record<string, Record<string, string>> = {};
+  for (const file of filesIn('src', new RegExp(`/locales/${tag}/[\\w-]+\\.json$`))) {
+    const area = basename(file, '.json');
+    const added: Record<string, string> = JSON.parse(readFileSync(file, 'utf8'));
+    const taken = Object.keys(added).find((key) => key in (areas[area] ?? {}));
+    if (taken) throw new Error(`${file} has the key "${taken}", which another ${area}.json has too.`);
+    areas[area] = { ...areas[area], ...added };
+  }
+  return areas;
 }

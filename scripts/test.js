@@ -10,7 +10,18 @@ await setUpSideBySide(['system', 'checkout', 'python', 'hermes', 'later-hermes',
 const pythonBin = join(cache, 'python/bin');
 const pythonSources = execFileSync(
   'git',
-  ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '*.py', ':!test', ':!bench', ':!*/test_*.py'],
+  [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '*.py',
+    ':!test',
+    ':!*/test/*',
+    ':!bench',
+    ':!*/test_*.py',
+  ],
   { cwd: root, encoding: 'utf8' },
 )
   .split('\0')

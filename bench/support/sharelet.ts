@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { limits } from '../../src/platform/contract/limits.ts';
 import { hasEnded } from '../../src/features/links/contract/runs.ts';
+import { limits } from '../../src/platform/contract/limits.ts';
 import { guestOf, root, startService } from '../../test/support/service.ts';
 import { type Echo, poster } from './load.ts';
 

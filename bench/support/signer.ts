@@ -1,7 +1,7 @@
 import { createHash, generateKeyPairSync, sign } from 'node:crypto';
-import { newKey } from '../../src/platform/system/keys.ts';
-import { type Credential, keyIdOf, signingOptions } from '../../src/platform/passkeys/webauthn.ts';
 import type { JsonObject } from '../../src/platform/contract/json.ts';
+import { type Credential, keyIdOf, signingOptions } from '../../src/platform/passkeys/webauthn.ts';
+import { newKey } from '../../src/platform/system/keys.ts';
 
 export interface Signer {
   credential: Credential;

@@ -29,6 +29,7 @@ const inputSchema: Tool['inputSchema'] = {
 export const imagesPack: Pack = {
   name: 'images',
   ceiling: 'generation',
+  missingSetup: () => 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
   tools: Object.entries(recipes).map(([name, { title, description }]) => ({
     name,
     title,

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { builtPath } from '../../src/platform/system/install.ts';
-import { isInside } from '../../src/platform/system/is-inside.ts';
 import { messageOf } from '../../src/platform/contract/errors.ts';
 import { resolved } from '../../src/platform/sandbox/hidden.ts';
 import type { Mount, Policy } from '../../src/platform/sandbox/policy.ts';
 import { sandboxObstacle } from '../../src/platform/sandbox/probe.ts';
 import { startConfined } from '../../src/platform/sandbox/start.ts';
 import { systemView } from '../../src/platform/sandbox/system.ts';
+import { builtPath } from '../../src/platform/system/install.ts';
+import { isInside } from '../../src/platform/system/is-inside.ts';
 
 export interface Worker {
   child: ChildProcessWithoutNullStreams;

@@ -9,7 +9,6 @@ const SOURCES = [
   'examples',
   'build',
   'scripts/build.js',
-  'vite.config.ts',
   'tsconfig.json',
   'package.json',
   'package-lock.json',

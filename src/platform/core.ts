@@ -2,23 +2,24 @@ import { createSecretKey } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
-import type { Notice } from '../features/bell/contract/bell.ts';
-import { AgentProcesses } from './agents/processes.ts';
 import { Agents, agentMigrations } from './agents/agents.ts';
+import { AgentProcesses } from './agents/processes.ts';
 import { Inbox } from './approvals/inbox.ts';
 import { approvalMigrations } from './approvals/table.ts';
 import { Changes } from './changes.ts';
+import type { Notice } from './contract/notices.ts';
+import { type Ledger, ledgerMigrations, openLedger } from './ledger/ledger.ts';
+import { openPause, type Pause } from './overview/pause.ts';
+import { lockFolder } from './store/lock.ts';
+import type { Schema } from './store/migrations.ts';
+import { type DefineSetting, settingsIn, settingsMigrations } from './store/settings.ts';
+import { Store } from './store/store.ts';
 import { announceDataFolder } from './system/data-folders.ts';
 import { newKey, type Sign, sign } from './system/keys.ts';
-import { type Ledger, ledgerMigrations, openLedger } from './ledger/ledger.ts';
-import { lockFolder } from './store/lock.ts';
 import { type Paths, pathsIn } from './system/paths.ts';
-import { openPause, type Pause } from './overview/pause.ts';
 import { readOrCreatePrivateFile } from './system/private-file.ts';
-import { type DefineSetting, settingsIn, settingsMigrations } from './store/settings.ts';
-import { type Migration, Store } from './store/store.ts';
 
-/** What every feature is built on. */
+/** The platform's own parts, with all their powers. Features get `Platform` instead. */
 export interface Core {
   paths: Paths;
   store: Store;
@@ -31,25 +32,28 @@ export interface Core {
   /** An HMAC under this data folder's own key. */
   sign: Sign;
   ledger: Ledger;
-  /** For the bell: something needs the owner, or has ended. */
   notices: EventEmitter<{ notice: [Notice] }>;
   agents: Agents;
   agentProcesses: AgentProcesses;
   pause: Pause;
-  /** Features ask through `openDesk`. Only the owner's routes decide. */
   inbox: Inbox;
   close(): void;
 }
 
-const coreMigrations = [...settingsMigrations, ...ledgerMigrations, ...agentMigrations, ...approvalMigrations];
+const ownSchemas: Schema[] = [
+  { name: 'settings', migrations: settingsMigrations },
+  { name: 'ledger', migrations: ledgerMigrations },
+  { name: 'agents', migrations: agentMigrations },
+  { name: 'approvals', migrations: approvalMigrations },
+];
 
-export function openCore(dataDir: string, migrations: Migration[]): Core {
+export function openCore(dataDir: string, schemas: readonly Schema[]): Core {
   const paths = pathsIn(dataDir);
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   announceDataFolder(paths.dataDir);
   const unlock = lockFolder(paths.lock);
   try {
-    const store = new Store(paths.database, [...coreMigrations, ...migrations]);
+    const store = new Store(paths.database, [...ownSchemas, ...schemas]);
     const signingKey = createSecretKey(readOrCreatePrivateFile(paths.signingKey, newKey), 'base64url');
     const signHere: Sign = (purpose, text) => sign(signingKey, purpose, text);
     const changes = new Changes();

@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { Finding, Loans } from './overview/contract/overview.ts';
-import type { AgentTool, GuardedCall } from './calls/agent-tool.ts';
+import type { FastifyInstance } from 'fastify';
 import type { Agent } from './agents/agents.ts';
+import type { AgentTool, GuardedCall } from './calls/agent-tool.ts';
+import type { Notice } from './contract/notices.ts';
 import type { HermesPart } from './hermes/types.ts';
+import type { Finding, Loans } from './overview/contract/overview.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -26,36 +27,34 @@ export interface Origins {
 /** Takes over a connection that asks to become a WebSocket. Throwing refuses it. */
 export type AcceptSocket = (request: IncomingMessage, stream: Duplex, head: Buffer) => void | Promise<void>;
 
-/** What a feature contributes to the service. */
+/** What a loaded feature contributes to the service. */
 export interface Feature {
   /** What must be done before any request is taken. */
   prepare?(): Promise<void>;
   /** Under `/api` on the console's listener. The owner's key is already checked. */
   ownerRoutes?(app: FastifyInstance): void;
-  /** Asked before each request of the owner's that loosens. Throwing refuses it. */
-  guardLoosening?(request: FastifyRequest): Promise<void>;
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
   /** By path, on the console's listener. Only Host is checked: each proves its caller by itself. */
   sockets?: Record<string, AcceptSocket>;
   /** Under `/agent`. The agent's key is already checked. These may ask or tighten, and never loosen. */
   agentRoutes?(app: FastifyInstance): void;
-  /** `group` is what `sharelet mcp --only` takes. List none while switched off, and announce a change as `agent-tools`. */
-  agentTools?: { group: string; list(agent: Agent): AgentTool[] };
+  /** List none while switched off, and announce a change as `agent-tools`. */
+  agentTools?(agent: Agent): AgentTool[];
   /** Asked before each call of an agent's. Throwing anything blocks the call. Returns a promise only if it must wait. */
   guardCall?(call: GuardedCall): Promise<void> | undefined;
   /** Guards on Hermes's own tools, and slash commands. */
   hermes?: HermesPart;
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;
-  /** What it has lent, for the console's first screen. A feature that lends also obeys `core.pause`. */
+  /** What it has lent, for the console's first screen. A feature that lends also obeys `platform.pause`. */
   loans?(): Loans;
   /** What is wrong with it now, for `sharelet doctor`. */
   findings?(): Finding[] | Promise<Finding[]>;
   /** Called once the listeners are up. Slow work goes on in the background. */
   start?(origins: Origins): void;
-  /** The service stops when this resolves. */
-  finished?: Promise<void>;
+  /** Something needs the owner, or has ended. */
+  onNotice?(notice: Notice): void;
   /** Called in the reverse order of `start`, before the store closes. */
   stop?(): Promise<void> | void;
 }

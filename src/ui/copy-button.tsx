@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type common from './locales/en/common.json';
 import { messages } from './i18n.ts';
+import type common from './locales/en/common.json';
 
 const t = messages<typeof common>('common');
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type common from './locales/en/common.json';
 import { chooseLanguage, language, messages } from './i18n.ts';
 import { type Language, languages } from './languages.ts';
+import type common from './locales/en/common.json';
 
 const t = messages<typeof common>('common');
 

@@ -1,9 +1,9 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
+import type english from '../features/secrets/locales/en/secret-entry.json';
 import { textOfFile, valueFault, withoutLineEnd } from '../platform/vault/contract/secret-values.ts';
 import { secretLimits } from '../platform/vault/contract/secrets.ts';
-import type english from '../features/secrets/locales/en/secret-entry.json';
 import { messages } from './i18n.ts';
 import './secret-field.css';
 

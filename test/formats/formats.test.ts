@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { FORMAT_VERSION } from '../../src/platform/store/store.ts';
-import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { fileGuestOf } from '../../src/features/links/test/inputs/file-guest.ts';
+import { startBrowser } from '../../src/features/tabs/test/extension.ts';
+import { apiClient } from '../../src/platform/contract/api-client.ts';
+import { FORMAT_VERSION } from '../../src/platform/store/migrations.ts';
 import { launchChromium } from '../support/browser.ts';
 import { movableClock } from '../support/clock.ts';
-import { startBrowser } from '../../src/features/tabs/test/extension.ts';
 import { newDevice, signingOwner } from '../support/passkeys.ts';
 import { digestOf } from '../support/secrets.ts';
 import { atFileEnd, runCli, startService } from '../support/service.ts';

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { FORMAT_VERSION } from '../../src/platform/store/store.ts';
 import { runIn } from '../../src/features/dry-runs/test/stage.ts';
 import { fileGuestOf } from '../../src/features/links/test/inputs/file-guest.ts';
+import { startBrowser } from '../../src/features/tabs/test/extension.ts';
+import { FORMAT_VERSION } from '../../src/platform/store/migrations.ts';
 import { connectAgent, enrolAgent } from '../support/agent.ts';
 import { launchChromium } from '../support/browser.ts';
-import { startBrowser } from '../../src/features/tabs/test/extension.ts';
 import { newDevice, signingOwner } from '../support/passkeys.ts';
 import { setSecret } from '../support/secrets.ts';
 import { atFileEnd, endFile, guestOf, runCli, startService } from '../support/service.ts';

@@ -16,7 +16,10 @@ export async function clearPlace() {
   atFileEnd(() => removeTree(place));
   mkdirSync(at('programs'), { recursive: true });
   symlinkSync(process.execPath, at('programs/node'));
-  symlinkSync(join(import.meta.dirname, '../../src/features/links/test/inputs/file-server.mjs'), at('programs/server.mjs'));
+  symlinkSync(
+    join(import.meta.dirname, '../../src/features/links/test/inputs/file-server.mjs'),
+    at('programs/server.mjs'),
+  );
 }
 
 /** What depends on the ports and processes of one run of the service. */

@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { parse } from '@messageformat/parser';
 import { describe, expect, test } from 'vitest';
+import { filesIn } from '../../build/files.ts';
 import { languages } from '../../src/ui/languages.ts';
 import { root } from '../support/service.ts';
 
-const locales = join(root, 'src/web/locales');
+const folders = filesIn('src', /\/locales$/).map((folder) => relative(root, folder));
 
 /** The names that a message takes, and the cases that it selects between. Plural cases differ by language. */
 function placeholdersIn(tokens) {
@@ -22,28 +23,29 @@ function outline(messages) {
   );
 }
 
-function outlineOf(language, area) {
-  return outline(JSON.parse(readFileSync(join(locales, language, area), 'utf8')));
-}
-
 test('an outline holds placeholders at any depth', () => {
   expect(outline({ a: '{n, plural, other {# by {kind, select, x {{name}} other {}}}}' })).toEqual({
     a: new Set(['n', 'kind', 'kind=x', 'kind=other', 'name']),
   });
 });
 
-test('there is a folder for each language on offer', () => {
-  expect(readdirSync(locales).sort()).toEqual(Object.keys(languages).sort());
+test('the shared messages are among those that are checked', () => {
+  expect(folders).toContain('src/ui/locales');
 });
 
-describe.each(Object.keys(languages).filter((language) => language !== 'en'))('%s', (language) => {
-  const areas = readdirSync(join(locales, 'en'));
+describe.each(folders)('%s', (folder) => {
+  const areasOf = (language) => readdirSync(join(root, folder, language));
+  const outlineOf = (language, area) => outline(JSON.parse(readFileSync(join(root, folder, language, area), 'utf8')));
 
-  test("has English's files", () => {
-    expect(readdirSync(join(locales, language))).toEqual(areas);
+  test('has a folder for each language on offer', () => {
+    expect(readdirSync(join(root, folder)).sort()).toEqual(Object.keys(languages).sort());
   });
 
-  test.each(areas)("%s has English's keys and placeholders", (area) => {
-    expect(outlineOf(language, area)).toEqual(outlineOf('en', area));
-  });
+  test.each(Object.keys(languages).filter((language) => language !== 'en'))(
+    "%s has English's files, keys and placeholders",
+    (language) => {
+      expect(areasOf(language)).toEqual(areasOf('en'));
+      for (const area of areasOf('en')) expect(outlineOf(language, area), area).toEqual(outlineOf('en', area));
+    },
+  );
 });

@@ -41,7 +41,16 @@ test("no key but the owner's opens an owner route", async () => {
 });
 
 test("no key but an agent's opens an agent route", async () => {
-  const found = await exceptions(routes.agent, origins.console, [ownerKey, token, undefined], 401);
+  const found = await exceptions(
+    [
+      { method: 'GET', url: '/agent/proof', path: '/agent/proof' },
+      { method: 'POST', url: '/agent/enrol', path: '/agent/enrol' },
+      ...routes.agent,
+    ],
+    origins.console,
+    [ownerKey, token, undefined],
+    401,
+  );
   expect(found).toEqual(['GET /agent/proof']);
   expect((await send(`${origins.console}/agent/enrol`, { method: 'POST', key: agent.key, body: '{}' })).status).toBe(
     401,

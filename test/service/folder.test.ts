@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import Fastify from 'fastify';
 import { expect, test, vi } from 'vitest';
 import { listen } from '../../src/platform/doors/listen.ts';
 import { atFileEnd, runCli, startService, tempFolder } from '../support/service.ts';
@@ -62,7 +61,7 @@ test("a program that takes a dead service's port is sent no key", async () => {
 test('a usual port that is taken gives way and is remembered, and one that was asked for does not', async () => {
   const taken = await occupy(0);
   const usual = { get: () => taken, set: vi.fn() };
-  const [first, second] = [Fastify(), Fastify()];
+  const [first, second] = [createServer(), createServer()];
   atFileEnd(() => Promise.all([first.close(), second.close()]));
   const port = await listen(first, { asked: undefined, usual });
   expect(port).not.toBe(taken);

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { performServerHandshake } from 'node:http2';
+import { identityOf, newHostKey } from '../../src/features/reach/relay/identity.ts';
 import {
   enrolmentOf,
   hostPaths,
@@ -8,7 +9,6 @@ import {
   relayOriginHeader,
   upgradeProtocol,
 } from '../../src/platform/address/relay-wire.ts';
-import { identityOf, newHostKey } from '../../src/features/reach/relay/identity.ts';
 import { atFileEnd, startCommand } from './service.ts';
 
 export const enrolmentKey = 'an enrolment key for tests';

@@ -6,9 +6,9 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { pathsIn } from '../../src/platform/system/paths.ts';
 import { removeTree } from '../../src/platform/system/remove-tree.ts';
-import { apiClient } from '../../src/platform/contract/api-client.ts';
 
 export const root = join(import.meta.dirname, '../..');
 export const cliPath = join(root, 'dist/cli.js');

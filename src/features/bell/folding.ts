@@ -1,4 +1,4 @@
-import type { Notice } from './contract/bell.ts';
+import type { Notice } from '../../platform/contract/notices.ts';
 
 const GATHER_MILLISECONDS = 300;
 const REST_MILLISECONDS = 10_000;

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
 import type { Approval } from '../../platform/approvals/contract/approvals.ts';
+import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { changesUnder, ghostLimits } from './contract/dry-runs.ts';
 import type { Asking } from './asking.ts';
 import { gatherOutput } from './confine/gather.ts';
+import { changesUnder, ghostLimits } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { loanScopeOf } from './loans.ts';

@@ -1,11 +1,11 @@
 import { relative, resolve } from 'node:path';
-import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
-import type { Core } from '../../platform/core.ts';
 import type { Approval, Asker } from '../../platform/approvals/contract/approvals.ts';
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
-import { type AskOutcome, type AskRequest, changesUnder, type StartRequest } from './contract/dry-runs.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { type AskOutcome, type AskRequest, changesUnder, type StartRequest } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { type Added, deletionsIn, filesIn, highRiskIn, regainedBy } from './entries.ts';
@@ -29,13 +29,13 @@ export interface Asking {
 
 const REQUESTS_LISTED = 10;
 
-export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking {
+export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promise<DryRuns>): Asking {
   function deskFor<Action extends JsonObject>(
     name: string,
     title: string,
     carryOut: (run: OpenDryRun, action: About & Action) => Promise<unknown>,
-  ): Desk<About & Action> {
-    return openDesk<About & Action>(core, {
+  ): ApprovalRequests<About & Action> {
+    return platform.approvals.of<About & Action>({
       name: `dry_run_${name}`,
       title: ({ root }) => `${title} ${root}`,
       async carryOut(action) {
@@ -44,7 +44,7 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
         const failure = await carryOut(run, action).then(() => undefined, messageOf);
         run.record.failure = failure;
         // What was carried out stays so, even if this cannot be saved.
-        await run.save().catch((err) => core.log.warn({ err }, 'a dry run was not saved'));
+        await run.save().catch((err) => platform.log.warn({ err }, 'a dry run was not saved'));
         if (failure !== undefined) throw new Error(failure);
       },
     });
@@ -91,13 +91,16 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
     async (run, { hosts, keys, show }) =>
       run.allow(allowedAfter({ add: { hosts, keys, paths: show } }, run.record.allowed)),
   );
-  const start = openDesk<{ root: string; unconfined: boolean } & Added>(core, {
+  const start = platform.approvals.of<{ root: string; unconfined: boolean } & Added>({
     name: 'dry_run_start',
     title: ({ root, unconfined }) => `Run commands in ${unconfined ? 'an unconfined copy' : 'a dry run'} of ${root}`,
   });
 
   async function file(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<{ id: string }> {
-    async function ask<Action extends JsonObject>(desk: Desk<Action>, action: Action): Promise<{ id: string }> {
+    async function ask<Action extends JsonObject>(
+      desk: ApprovalRequests<Action>,
+      action: Action,
+    ): Promise<{ id: string }> {
       await desk.reportDenial({ asker, action });
       return desk.ask({ asker, action });
     }
@@ -137,7 +140,7 @@ export function openAsking(core: Core, dryRuns: () => Promise<DryRuns>): Asking 
       return { approvalId: (await file(run, request, asker)).id };
     },
     async start(request, asker, askAgain = false) {
-      core.pause.refuseIfOn();
+      platform.pause.refuseIfOn();
       const runs = await dryRuns();
       const [root, unconfined] = [runs.rootFor(request), request.unconfined === true];
       if (!isLoan(request) && !unconfined) return runs.start(request, asker);

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { exists } from '../../platform/system/exists.ts';
 import type { Finding } from '../../platform/overview/contract/overview.ts';
+import { exists } from '../../platform/system/exists.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 

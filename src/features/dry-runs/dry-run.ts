@@ -1,8 +1,17 @@
 import { renameSync } from 'node:fs';
-import type { Core } from '../../platform/core.ts';
-import { removeTree } from '../../platform/system/remove-tree.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { createProxy } from '../../platform/sandbox/proxy.ts';
+import { removeTree } from '../../platform/system/remove-tree.ts';
+import type { Vault } from '../../platform/vault/types.ts';
+import { applyChanges, undoApply } from './apply/apply.ts';
+import { chosenItems } from './apply/plan.ts';
+import { detailOf, previewOf } from './changes/contents.ts';
+import type { Listing } from './changes/listing.ts';
+import { observed } from './confine/blocked.ts';
+import { withoutKeys } from './confine/environment.ts';
+import type { RunningCommand } from './confine/session.ts';
+import { refuseUnlessShowable } from './confine/visibility.ts';
 import type {
   Allowed,
   ApplyOutcome,
@@ -20,15 +29,6 @@ import type {
   VerifyRequest,
 } from './contract/dry-runs.ts';
 import { ghostLimits } from './contract/dry-runs.ts';
-import { createProxy } from '../../platform/sandbox/proxy.ts';
-import { applyChanges, undoApply } from './apply/apply.ts';
-import { chosenItems } from './apply/plan.ts';
-import { detailOf, previewOf } from './changes/contents.ts';
-import type { Listing } from './changes/listing.ts';
-import { observed } from './confine/blocked.ts';
-import { withoutKeys } from './confine/environment.ts';
-import type { RunningCommand } from './confine/session.ts';
-import { refuseUnlessShowable } from './confine/visibility.ts';
 import { EnvFiles } from './env-files.ts';
 import { type DryRunMasking, dryRunMasking } from './masking.ts';
 import type { Places } from './places.ts';
@@ -37,10 +37,10 @@ import { judgeTest, type TestApprovals, testCommandOf } from './verify.ts';
 import { Workspace } from './workspace.ts';
 
 export interface Surroundings {
-  core: Core;
+  platform: Platform;
   records: Records;
   testApprovals: TestApprovals;
-  secrets: Secrets;
+  secrets: Vault;
 }
 
 const LINE_CHARACTERS = 200;
@@ -58,7 +58,7 @@ export class OpenDryRun {
     private readonly places: Places,
     private readonly around: Surroundings,
   ) {
-    const { paths, log, changes } = around.core;
+    const { paths, log, changes } = around.platform;
     this.#envFiles = new EnvFiles(around.secrets.envMasking(record.root), record);
     this.#workspace = new Workspace({
       record,
@@ -157,7 +157,7 @@ export class OpenDryRun {
    */
   run(request: CommandRequest, isOwners = false): Promise<RunningCommand> {
     return this.#inTurn(async (workspace) => {
-      this.around.core.pause.refuseIfOn();
+      this.around.platform.pause.refuseIfOn();
       if (this.record.state === 'off')
         throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
       const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
@@ -287,7 +287,7 @@ export class OpenDryRun {
   async allow({ paths = [], ...lists }: Allowed, ends?: Ending['ends']): Promise<void> {
     const before = this.record.allowed.paths ?? [];
     const added = paths.filter((path) => !before.includes(path));
-    refuseUnlessShowable(added, { ...this.record, dataDir: this.around.core.paths.dataDir });
+    refuseUnlessShowable(added, { ...this.record, dataDir: this.around.platform.paths.dataDir });
     const showsLess = before.some((path) => !paths.includes(path));
     if (showsLess) this.refuseToEndUnless(ends);
     const allowed = { ...lists, ...(paths.length > 0 && { paths }) };
@@ -347,7 +347,9 @@ export class OpenDryRun {
   #saveBlocked(): Promise<void> {
     clearTimeout(this.#saving);
     this.#saving = undefined;
-    return this.save().catch((error) => this.around.core.log.warn({ err: error }, 'blocked attempts were not saved'));
+    return this.save().catch((error) =>
+      this.around.platform.log.warn({ err: error }, 'blocked attempts were not saved'),
+    );
   }
 
   #inTurn<T>(job: (workspace: Workspace) => Promise<T>): Promise<T> {

@@ -2,15 +2,15 @@ import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
-import { newId } from '../../platform/system/keys.ts';
-import { removeTree } from '../../platform/system/remove-tree.ts';
 import type { Asker } from '../../platform/approvals/contract/approvals.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { ghostLimits, type StartRequest } from './contract/dry-runs.ts';
 import { hiddenPaths, isHidden, isWithin, resolved } from '../../platform/sandbox/hidden.ts';
 import { foldersUpFrom } from '../../platform/sandbox/paths.ts';
 import { isDataFolder } from '../../platform/sandbox/personal.ts';
+import { newId } from '../../platform/system/keys.ts';
+import { removeTree } from '../../platform/system/remove-tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
+import { ghostLimits, type StartRequest } from './contract/dry-runs.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
 import { type Places, placesOf } from './places.ts';
 import type { DryRunRecord } from './records.ts';
@@ -23,8 +23,8 @@ export class DryRuns {
   readonly #starts = pLimit(1);
 
   constructor(around: Omit<Surroundings, 'testApprovals'>) {
-    this.#around = { ...around, testApprovals: openTestApprovals(around.core) };
-    around.core.changes.on('pause', () => around.core.pause.isOn() && this.all().map((run) => run.stop()));
+    this.#around = { ...around, testApprovals: openTestApprovals(around.platform) };
+    around.platform.changes.on('pause', () => around.platform.pause.isOn() && this.all().map((run) => run.stop()));
   }
 
   /** With `agent`, those that it or the owner began. */
@@ -50,7 +50,7 @@ export class DryRuns {
       if (!found && earlier && this.all().includes(earlier)) await earlier.remove(this.#placesOf(run.record.id));
       const { record } = run;
       const wasOn = found?.record.state === 'on';
-      const hidden = hiddenPaths(this.#around.core.paths.dataDir, record.hide);
+      const hidden = hiddenPaths(this.#around.platform.paths.dataDir, record.hide);
       const hidesMore = resolved(request.hide ?? []).some((path) => !isHidden(path, hidden));
       const becomesCopy = request.copy && record.confinement === 'overlay';
       if (!agent && (hidesMore || becomesCopy)) run.refuseToEndUnless(request.ends);
@@ -79,7 +79,7 @@ export class DryRuns {
       throw new Refusal('invalid_request', `${given} is not the absolute path of a folder.`);
     }
     const root = realpathSync.native(given);
-    const { dataDir } = this.#around.core.paths;
+    const { dataDir } = this.#around.platform.paths;
     const own = resolved(hide).find((path) => isWithin(path, root));
     if (own) throw new Refusal('invalid_request', `${own} cannot be hidden: a dry run sees all of its own folder.`);
     const hidden = hiddenPaths(dataDir, hide);
@@ -99,7 +99,7 @@ export class DryRuns {
     for (const run of this.all()) {
       await run
         .recover()
-        .catch((error) => this.#around.core.log.error({ err: error }, 'a dry run could not be recovered'));
+        .catch((error) => this.#around.platform.log.error({ err: error }, 'a dry run could not be recovered'));
     }
   }
 
@@ -152,6 +152,6 @@ export class DryRuns {
   }
 
   #placesOf(id: string): Places {
-    return placesOf(this.#around.core.paths, id);
+    return placesOf(this.#around.platform.paths, id);
   }
 }

@@ -1,7 +1,7 @@
-import { inTurn, markedNamesIn } from '../../platform/vault/masked-text.ts';
-import type { EnvMasking, Masking, Secrets } from '../../platform/vault/types.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { markerFor } from '../../platform/vault/contract/secrets.ts';
+import { inTurn, markedNamesIn } from '../../platform/vault/masked-text.ts';
+import type { EnvMasking, Masking, Vault } from '../../platform/vault/types.ts';
 
 /** For all that an agent or a model gets from a dry run: the stored secrets, and those of the project's `.env` files. */
 export interface DryRunMasking extends Masking {
@@ -9,7 +9,7 @@ export interface DryRunMasking extends Masking {
   refuseMarkers(args: unknown): void;
 }
 
-export function dryRunMasking(stored: Secrets, env: EnvMasking): DryRunMasking {
+export function dryRunMasking(stored: Vault, env: EnvMasking): DryRunMasking {
   return {
     ...inTurn(stored, env),
     refuseMarkers(args) {

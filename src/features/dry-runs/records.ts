@@ -1,6 +1,6 @@
-import type { Core } from '../../platform/core.ts';
-import type { DryRun } from './contract/dry-runs.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { DryRun } from './contract/dry-runs.ts';
 
 /** What the store keeps of a dry run. Its files, bases and journal are in its folder. */
 export interface DryRunRecord extends Omit<DryRun, 'keptAt' | 'busy' | 'running' | 'verify' | 'undoable'> {
@@ -25,7 +25,7 @@ export interface Records {
 
 export const RECORDS_SETTING = 'dry-runs';
 
-export function openRecords({ setting, store, ledger, changes }: Core): Records {
+export function openRecords({ setting, store, ledger, changes }: Platform): Records {
   const saved = setting<DryRunRecord[]>(RECORDS_SETTING, []);
   const all = saved.get();
   return {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { type Allowed, ghostLimits } from './contract/dry-runs.ts';
 import { hostSchema } from '../../platform/sandbox/host-schema.ts';
+import { type Allowed, ghostLimits } from './contract/dry-runs.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'It must hold no NUL character.');
 const line = text.max(4096);

@@ -1,8 +1,6 @@
-import type { Core } from '../../platform/core.ts';
 import type { Feature } from '../../platform/feature.ts';
-import type { HermesProcesses } from '../../platform/hermes/types.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
 import { LOANS_SHOWN } from '../../platform/overview/contract/overview.ts';
+import type { Platform } from '../../platform/platform.ts';
 import { dryRunTools } from './agent-tools.ts';
 import { openAsking } from './asking.ts';
 import type { DryRuns } from './dry-runs.ts';
@@ -12,37 +10,33 @@ import { openRecords } from './records.ts';
 import { agentRoutes, ownerRoutes } from './routes.ts';
 import { marksOf } from './signing.ts';
 
-/** Dry runs: a folder whose changes are kept aside until the owner applies them. */
-export function createGhost(
-  core: Core,
-  secrets: Secrets,
-  hermes: { processes: HermesProcesses; home(): string | undefined },
-): Feature {
-  const records = openRecords(core);
+export function createFeature(platform: Platform<'approvals' | 'vault' | 'hermes'>): Feature {
+  const { vault: secrets, hermes } = platform;
+  const records = openRecords(platform);
   let loaded: Promise<DryRuns> | undefined;
   const dryRuns = (): Promise<DryRuns> => {
-    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ core, records, secrets }));
+    loaded ??= import('./dry-runs.ts').then(({ DryRuns }) => new DryRuns({ platform, records, secrets }));
     return loaded;
   };
-  const asking = openAsking(core, dryRuns);
+  const asking = openAsking(platform, dryRuns);
   const tools = dryRunTools(dryRuns, asking);
   const hidden = (): string[] => [hermes.home() ?? []].flat();
-  const inHermes = dryRunsInHermes(core, records, { dryRuns, asking, hidden, mask: secrets.mask });
+  const inHermes = dryRunsInHermes(platform, records, { dryRuns, asking, hidden, mask: secrets.mask });
   return {
     async prepare() {
       if (records.all.length > 0) await (await dryRuns()).recover();
     },
     ownerRoutes(app) {
-      const marks = marksOf(core, dryRuns, records);
+      const marks = marksOf(platform, dryRuns, records);
       ownerRoutes(app, dryRuns, records, marks);
-      noteRoutes(app, core, dryRuns, { secrets, hermes: hermes.processes }, marks.notes);
+      noteRoutes(app, platform, dryRuns, { secrets, hermes: hermes.processes }, marks.notes);
     },
     agentRoutes(app) {
       agentRoutes(app, dryRuns, records, asking);
       inHermes.routes(app);
     },
     hermes: inHermes.part,
-    agentTools: { group: 'ghost', list: () => tools },
+    agentTools: () => tools,
     loans() {
       const lent = records.all.filter(({ state }) => state === 'on').reverse();
       const newest = lent

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
-import type { Core } from '../../platform/core.ts';
-import { type Describe, describedBy, type Entries, loosensIf, type Marked } from '../../platform/doors/loosening.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { type Describe, describedBy, type Entries, loosensIf, type Marked } from '../../platform/doors/loosening.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Allowed } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
@@ -24,7 +24,11 @@ export type Marks = Record<
 >;
 
 /** Which of the owner's requests about dry runs need a signature, and what its page says of each. */
-export function marksOf({ agents }: Pick<Core, 'agents'>, dryRuns: () => Promise<DryRuns>, records: Records): Marks {
+export function marksOf(
+  { agents }: Pick<Platform, 'agents'>,
+  dryRuns: () => Promise<DryRuns>,
+  records: Records,
+): Marks {
   const idOf = ({ params }: FastifyRequest): string => (params as { id: string }).id;
   const recordOf = (request: FastifyRequest): DryRunRecord | undefined =>
     records.all.find(({ id }) => id === idOf(request));

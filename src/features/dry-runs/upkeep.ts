@@ -3,6 +3,8 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Database from 'better-sqlite3';
+import { messageOf } from '../../platform/contract/errors.ts';
+import type { Finding } from '../../platform/overview/contract/overview.ts';
 import { codeOf, exists } from '../../platform/system/exists.ts';
 import type { Paths } from '../../platform/system/paths.ts';
 import { removeTree } from '../../platform/system/remove-tree.ts';
@@ -12,8 +14,6 @@ import { chooseConfinement } from './confine/probe.ts';
 import { missingFiles, missingRoot, startAfresh } from './damage.ts';
 import { type Places, placesOf } from './places.ts';
 import { type DryRunRecord, RECORDS_SETTING } from './records.ts';
-import { messageOf } from '../../platform/contract/errors.ts';
-import type { Finding } from '../../platform/overview/contract/overview.ts';
 
 const COPY_ATTEMPTS = 3;
 

@@ -1,9 +1,9 @@
-import type { Core } from '../../platform/core.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { ghostLimits, type Verdict } from './contract/dry-runs.ts';
+import type { Platform } from '../../platform/platform.ts';
 import { readSettingsFile } from './changes/folding.ts';
 import { gatherOutput } from './confine/gather.ts';
 import type { RunningCommand } from './confine/session.ts';
+import { ghostLimits, type Verdict } from './contract/dry-runs.ts';
 
 /** From the variable, or else the first line of the real folder's file that is no comment. */
 export function testCommandOf(root: string, variable: string | undefined): string | undefined {
@@ -17,7 +17,7 @@ export interface TestApprovals {
 }
 
 /** Kept outside the project, so that nothing in it can approve itself. */
-export function openTestApprovals({ setting }: Core): TestApprovals {
+export function openTestApprovals({ setting }: Platform): TestApprovals {
   const saved = setting<Record<string, string>>('dry-run-tests', {});
   return {
     has: (root, command) => saved.get()[root] === command,

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult, type GuardedCall } from '../../platform/calls/agent-tool.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
-import type { Desk } from '../../platform/approvals/desk.ts';
-import type { Inbox } from '../../platform/approvals/inbox.ts';
 import type { Approval } from '../../platform/approvals/contract/approvals.ts';
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
+import { type AgentTool, agentTool, dataResult, type GuardedCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
@@ -13,9 +12,8 @@ export type CallAction = { tool: string; arguments: JsonObject };
 export type StatementAction = { statement: string };
 
 export interface GateToolsOptions {
-  inbox: Inbox;
-  calls: Desk<CallAction>;
-  statements: Desk<StatementAction>;
+  calls: ApprovalRequests<CallAction>;
+  statements: ApprovalRequests<StatementAction>;
   patterns(): readonly string[];
   toolCalled(name: string, agent: Agent): GuardedCall['tool'];
   isGated(tool: GuardedCall['tool']): boolean;
@@ -23,10 +21,9 @@ export interface GateToolsOptions {
 
 const CHALLENGES_LISTED = 20;
 
-export function gateTools({ inbox, calls, statements, patterns, toolCalled, isGated }: GateToolsOptions): AgentTool[] {
+export function gateTools({ calls, statements, patterns, toolCalled, isGated }: GateToolsOptions): AgentTool[] {
   function refuseUnlessOwn(id: string, agent: Agent): void {
-    const { asker, kind } = inbox.get(id);
-    if (asker.id !== agent.id || (kind !== 'call' && kind !== 'statement')) {
+    if ((calls.find(id) ?? statements.find(id))?.asker.id !== agent.id) {
       throw new Refusal('not_found', `There is no request with the id ${id}.`);
     }
   }
@@ -68,7 +65,7 @@ export function gateTools({ inbox, calls, statements, patterns, toolCalled, isGa
         const view = viewOf(answer);
         // The call of a tool that is not gated never comes for its approval, which would stay good for more calls.
         const callSpendsIt = view.bound && isGated(toolCalled(answer.action.tool, agent));
-        const approved = view.status === 'approved' && (callSpendsIt || (await inbox.spend(challenge_id)));
+        const approved = view.status === 'approved' && (callSpendsIt || (await calls.spend(challenge_id)));
         return dataResult({ ...view, approved });
       },
     }),

@@ -1,28 +1,21 @@
-import type { AgentTool, GuardedCall } from '../../platform/calls/agent-tool.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
-import { openDesk } from '../../platform/approvals/desk.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import { openNameList } from '../../platform/doors/name-list.ts';
+import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
 import { limits } from '../../platform/contract/limits.ts';
+import { openNameList } from '../../platform/doors/name-list.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
 import { type CallAction, gateTools, type StatementAction } from './agent-tools.ts';
 import { matches } from './pattern.ts';
 
-export interface Gate extends Feature {
-  /** The owner's patterns. A change is announced under the topic `gated-tools`. */
-  patterns(): readonly string[];
-}
-
-/** Approval for single calls: those of the tools that the owner lists, and those that an agent asks about itself. */
-export function createGate(core: Core, toolsOf: (agent: Agent) => AgentTool[]): Gate {
-  const gated = openNameList(core, { name: 'gated-tools', addingLoosens: false });
-  const calls = openDesk<CallAction>(core, {
+export function createFeature(platform: Platform<'approvals' | 'calls'>): Feature {
+  const gated = openNameList(platform, { name: 'gated-tools', addingLoosens: false });
+  const calls = platform.approvals.of<CallAction>({
     name: 'call',
     title: ({ tool }) => `Call ${tool} once`,
     // Arguments can hold anything, secrets included.
     unsaved: ['arguments'],
   });
-  const statements = openDesk<StatementAction>(core, {
+  const statements = platform.approvals.of<StatementAction>({
     name: 'statement',
     title: () => 'Agree to an action described in words',
   });
@@ -35,20 +28,23 @@ export function createGate(core: Core, toolsOf: (agent: Agent) => AgentTool[]): 
     const request = { asker: agent, action: { tool: tool.name, arguments: args } };
     const { id } = await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
     // The message could quote the arguments, which stay off the disk.
-    onRefusal?.(({ code }) => core.inbox.fail(id, `The call ended with the error ${code}.`));
+    onRefusal?.(({ code }) => calls.fail(id, `The call ended with the error ${code}.`));
   }
 
   /** A model may know one of our tools by its id, or under its client's prefix, as in `mcp__sharelet__NAME`. */
   function toolCalled(given: string, agent: Agent): GuardedCall['tool'] {
     const bare = given.replace(/^(mcp[_.:/-]+)?sharelet[_.:/-]+/i, '');
-    return toolsOf(agent).find(({ name, id }) => name === given || name === bare || id === given) ?? { name: given };
+    return (
+      platform.calls.toolsOf(agent).find(({ name, id }) => name === given || name === bare || id === given) ?? {
+        name: given,
+      }
+    );
   }
 
-  const tools = gateTools({ inbox: core.inbox, calls, statements, patterns: gated.names, toolCalled, isGated });
+  const tools = gateTools({ calls, statements, patterns: gated.names, toolCalled, isGated });
   return {
-    patterns: gated.names,
     ownerRoutes: gated.routes,
-    agentTools: { group: 'gate', list: () => tools },
+    agentTools: () => tools,
     hermes: {
       topics: ['gated-tools'],
       guards: [

@@ -1,16 +1,16 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isJsonObject, type JsonSchema } from '../../platform/contract/json.ts';
-import { serverLimits } from '../servers/contract/servers.ts';
+import { configFile } from '../../platform/hermes/config.ts';
 import { secretsInFile } from '../servers/confine/file-secrets.ts';
 import { placeOf } from '../servers/confine/holds.ts';
+import { serverLimits } from '../servers/contract/servers.ts';
 import type { Listing } from '../servers/definition.ts';
 import type { HostedServer } from '../servers/hosted.ts';
 import { credentialsOf } from '../servers/identity.ts';
 import type { CommandLaunch, Plan } from '../servers/launch.ts';
 import type { Tool } from '../servers/toolbox.ts';
 import { addedNameOf, addedTools } from './added-tools.ts';
-import { configFile } from '../../platform/hermes/config.ts';
 import type { Known, Shelf } from './listings.ts';
 
 /** How to start a copy of each granted server, as Hermes starts its own. */

@@ -1,11 +1,11 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { configFile, readConfigText } from '../../platform/hermes/config.ts';
+import { dataDirOf, hasPlugin, type Launch, launchFile, pluginFolder } from '../../platform/hermes/profile.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import { writePrivateFile } from '../../platform/system/private-file.ts';
-import { configFile, readConfigText } from '../../platform/hermes/config.ts';
 import { withListing } from './config-edit.ts';
-import { dataDirOf, hasPlugin, type Launch, launchFile, pluginFolder } from '../../platform/hermes/profile.ts';
 
 export interface Installed {
   home: string;

@@ -1,14 +1,15 @@
 import pLimit from 'p-limit';
-import type { Core } from '../../platform/core.ts';
-import type { HermesProcesses } from '../../platform/hermes/types.ts';
-import { hashOf } from '../../platform/system/keys.ts';
-import type { Setting } from '../../platform/store/settings.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
+import { followGrants, type Grants } from '../../platform/hermes/config.ts';
+import type { Manifest } from '../../platform/hermes/manifest.ts';
+import type { HermesProcesses } from '../../platform/hermes/types.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Setting } from '../../platform/store/settings.ts';
+import { hashOf } from '../../platform/system/keys.ts';
 import type { Shelves, ToolHost } from '../servers/hosted.ts';
 import type { Call, CallOutcome, Tool } from '../servers/toolbox.ts';
-import { followGrants, type Grants } from '../../platform/hermes/config.ts';
 import { hostedServers } from './hosted-servers.ts';
 import {
   type Inventory,
@@ -20,7 +21,6 @@ import {
   type Shelf,
   serverShelves,
 } from './listings.ts';
-import type { Manifest } from '../../platform/hermes/manifest.ts';
 import { Sources } from './source.ts';
 import { fromHermesResult } from './tool-result.ts';
 
@@ -40,17 +40,17 @@ export class LentTools implements ToolHost {
   #problems: string[] = [];
 
   constructor(
-    private readonly core: Core,
+    private readonly platform: Platform,
     private readonly home: string,
     private readonly catalog: Shelves,
     private readonly processes: HermesProcesses,
   ) {
     this.#grants = followGrants(home);
-    this.#saved = core.setting<Known>('hermes.tools', { groups: {}, folders: {}, plugins: [] });
+    this.#saved = platform.setting<Known>('hermes.tools', { groups: {}, folders: {}, plugins: [] });
     this.#known = this.#saved.get();
-    const recheck = (): void => void this.refresh().catch((err) => core.log.error({ err }, "Hermes's tools"));
+    const recheck = (): void => void this.refresh().catch((err) => platform.log.error({ err }, "Hermes's tools"));
     this.#timer = setInterval(recheck, RECHECK_MILLISECONDS).unref();
-    core.changes.on('hermes-processes', () => {
+    platform.changes.on('hermes-processes', () => {
       for (const process of this.#byProcess.keys())
         processes.list().includes(process) || this.#byProcess.delete(process);
       this.#markAvailability();
@@ -109,7 +109,7 @@ export class LentTools implements ToolHost {
       const [known, grants] = [this.#known, this.#grants()];
       const isSame = this.#servers?.known === known && this.#servers.grants === grants;
       if (!this.#servers || !isSame) {
-        this.#servers = { known, grants, shelves: serverShelves(known, grants, this.core.sign) };
+        this.#servers = { known, grants, shelves: serverShelves(known, grants, this.platform.sign) };
       }
       const plugins = pluginShelves(known, grants, this.#sources);
       this.#problems = plugins.problems;
@@ -128,7 +128,7 @@ export class LentTools implements ToolHost {
       for (const [name, { listing }] of changed) this.catalog.show(name, listing);
       if (!isSame || changed.length > 0) this.catalog.setHosted(hostedServers(servers, this.home, known.shell));
       if (changed.length > 0) this.#markAvailability();
-      if (!isSame) this.core.changes.emit('hermes-grants');
+      if (!isSame) this.platform.changes.emit('hermes-grants');
     });
   }
 

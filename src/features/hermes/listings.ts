@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { builtPath } from '../../platform/system/install.ts';
-import type { Sign } from '../../platform/system/keys.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../platform/contract/json.ts';
+import type { Grants, NativeGrant } from '../../platform/hermes/config.ts';
+import { builtPath } from '../../platform/system/install.ts';
+import type { Sign } from '../../platform/system/keys.ts';
 import { serverLimits } from '../servers/contract/servers.ts';
 import type { Definition, Listing } from '../servers/definition.ts';
 import { hider, identityOf, launchDigest } from '../servers/identity.ts';
-import type { Grants, NativeGrant } from '../../platform/hermes/config.ts';
 import type { Sources } from './source.ts';
 
 const object = z.custom<JsonObject>(isJsonObject);

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
+import { Refusal } from '../../platform/contract/errors.ts';
 import type { HermesCall, HermesGuard } from '../../platform/hermes/types.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import { isInside } from '../../platform/system/is-inside.ts';
 import type { Paths } from '../../platform/system/paths.ts';
-import { Refusal } from '../../platform/contract/errors.ts';
 
 const commandTools = ['terminal', 'process', 'process_manage', 'execute_code'];
 const fileTools = ['read_file', 'write_file', 'patch', 'search_files'];

@@ -2,16 +2,13 @@ import { readFileSync } from 'node:fs';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import type { HermesCommand } from '../../platform/hermes/types.ts';
-import { version } from '../../platform/system/install.ts';
-import type { BellStatus } from '../bell/contract/bell.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import type { HermesSummary } from './contract/summary.ts';
 import { revealed } from '../../platform/contract/unseen.ts';
+import type { HermesCommand } from '../../platform/hermes/types.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { version } from '../../platform/system/install.ts';
 import type { Tool } from '../servers/toolbox.ts';
-import { placeSchema } from '../../platform/hermes/guards.ts';
+import type { HermesSummary } from './contract/summary.ts';
 
 const LISTED = 10;
 const OPEN_EVERY_MILLISECONDS = 5000;
@@ -23,12 +20,8 @@ const pageSchema = z.object({
     .regex(/^[\w/-]{1,100}$/)
     .optional(),
 });
-const eventSchema = z.object({ event: z.enum(['turn_ended', 'approval_asked']), place: placeSchema });
 
 export interface OwnerViewOptions {
-  features(): Feature[];
-  entryFile: string;
-  bell(): BellStatus;
   held(): Tool[];
   problems(): string[];
 }
@@ -40,24 +33,20 @@ export interface OwnerView {
 }
 
 /** What the owner sees and does from inside Hermes. The agent can do all of it too, so none of it loosens. */
-export function createOwnerView(
-  core: Core,
-  { features, entryFile, bell, held, problems }: OwnerViewOptions,
-): OwnerView {
+export function createOwnerView(platform: Platform<'overview'>, { held, problems }: OwnerViewOptions): OwnerView {
+  const { entryFile } = platform.overview;
   let openedAt = 0;
 
   function summary(): HermesSummary {
-    const waiting = core.inbox.pending();
+    const waiting = platform.overview.waiting();
     return {
-      paused: core.pause.isOn(),
-      waiting: { count: waiting.length, newest: waiting.slice(0, LISTED).map(({ title }) => ({ title })) },
-      loans: features()
-        .flatMap((feature) => feature.loans?.() ?? [])
-        .map(({ kind, count, newest }) => ({
-          kind,
-          count,
-          newest: newest.slice(0, LISTED).map(({ name, until }) => ({ name, until })),
-        })),
+      paused: platform.pause.isOn(),
+      waiting: { count: waiting.length, newest: waiting.slice(0, LISTED).map((title) => ({ title })) },
+      loans: platform.overview.loans().map(({ kind, count, newest }) => ({
+        kind,
+        count,
+        newest: newest.slice(0, LISTED).map(({ name, until }) => ({ name, until })),
+      })),
     };
   }
 
@@ -101,7 +90,7 @@ export function createOwnerView(
         await openConsole();
         return 'The console is opening on the computer that runs Hermes.';
       case 'pause':
-        await core.pause.set(true, agent.name);
+        await platform.pause.turnOn(agent.name);
         return 'Everything that Sharelet lends is paused. Resume it in the console.';
       default:
         return `Usage: /sharelet ${USAGE}\nAnything that lends more is done in the console, or with "hermes sharelet".`;
@@ -126,30 +115,13 @@ export function createOwnerView(
           dataResult({
             running: true,
             version,
-            paused: core.pause.isOn(),
+            paused: platform.pause.isOn(),
             owner_entry_file: entryFile,
             advice: 'Tell the owner to type /sharelet open, or to open the address in that file. Do not read it.',
-            waiting_requests: core.inbox.pending().length,
+            waiting_requests: platform.overview.waiting().length,
             held_tools: held().length,
             problems: problems(),
           }),
-      }),
-      agentTool({
-        name: 'done_bell_status',
-        description: "Says whether the owner's bell rings when a turn ends or Hermes waits for an approval, and how.",
-        input: z.object({}),
-        run() {
-          const { muted, webhook, rings, failures } = bell();
-          return dataResult({
-            on_turn_end: !muted.includes('agent_done'),
-            on_approval: !muted.includes('agent_waiting'),
-            channels: (['desktop', 'sound', 'title', 'webhook'] as const).filter(
-              (channel) => !muted.includes(channel) && (channel !== 'webhook' || webhook),
-            ),
-            failing: Object.entries(failures).flatMap(([channel, failure]) => (failure ? channel : [])),
-            rings,
-          });
-        },
       }),
     ],
     commands: [
@@ -159,16 +131,7 @@ export function createOwnerView(
     routes(app) {
       app.get('/hermes/summary', summary);
       app.post('/hermes/console', ({ body }) => openConsole(pageSchema.parse(body ?? {}).page).then(() => ({})));
-      app.post('/hermes/pause', ({ agent }) => core.pause.set(true, agent.name).then(() => ({})));
-      app.post('/hermes/events', ({ body }) => {
-        const { event, place } = eventSchema.parse(body);
-        if (event === 'approval_asked') {
-          core.notices.emit('notice', { kind: 'agent_waiting', text: 'Hermes is waiting for your approval.' });
-        } else if (place.ancestors.length === 0) {
-          core.notices.emit('notice', { kind: 'agent_done', text: 'Hermes has finished its turn.' });
-        }
-        return {};
-      });
+      app.post('/hermes/pause', ({ agent }) => platform.pause.turnOn(agent.name).then(() => ({})));
     },
   };
 }

@@ -2,10 +2,10 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import mime from 'mime/lite';
-import { isInside } from '../../platform/system/is-inside.ts';
 import { parseExact, stringifyExact, unmarkNumbers } from '../../platform/contract/exact-numbers.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
+import { isInside } from '../../platform/system/is-inside.ts';
 
 type Block = CallToolResult['content'][number];
 

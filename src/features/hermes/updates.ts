@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
+import { findService, stopService } from '../../platform/cli/connection.ts';
+import type { ApiClient } from '../../platform/contract/api-client.ts';
+import type { ServiceStatus } from '../../platform/doors/contract/status.ts';
+import { type Manifest, manifestFile, rememberedHome } from '../../platform/hermes/manifest.ts';
+import type { Finding } from '../../platform/overview/contract/overview.ts';
 import { builtPath, version } from '../../platform/system/install.ts';
 import type { Paths } from '../../platform/system/paths.ts';
 import { isPluginOutdated } from './install.ts';
-import { type Manifest, manifestFile, rememberedHome } from '../../platform/hermes/manifest.ts';
-import type { ApiClient } from '../../platform/contract/api-client.ts';
-import type { Finding } from '../../platform/overview/contract/overview.ts';
-import type { ServiceStatus } from '../../platform/doors/contract/status.ts';
-import { findService, stopService } from '../../platform/cli/connection.ts';
 
 /** Two installs from git can share a version number, so a service that began before this program was written counts. */
 export async function outdatedService(paths: Paths, api: ApiClient): Promise<Finding | undefined> {

@@ -1,5 +1,5 @@
-import type { Core } from '../../platform/core.ts';
 import type { HermesProcesses } from '../../platform/hermes/types.ts';
+import type { Platform } from '../../platform/platform.ts';
 
 const ANSWER_MILLISECONDS = 10_000;
 
@@ -9,11 +9,11 @@ export class HermesKey {
   #round = 0;
 
   constructor(
-    private readonly core: Pick<Core, 'changes'>,
+    private readonly platform: Pick<Platform, 'changes'>,
     private readonly processes: () => HermesProcesses,
     private readonly isAllowed: () => boolean,
   ) {
-    core.changes.on('hermes-processes', () => void this.refresh());
+    platform.changes.on('hermes-processes', () => void this.refresh());
   }
 
   get isOnOffer(): boolean {
@@ -29,7 +29,7 @@ export class HermesKey {
     const key = this.isAllowed() ? await this.read() : undefined;
     if (round !== this.#round) return;
     this.#key = key;
-    this.core.changes.emit('images');
+    this.platform.changes.emit('images');
   }
 
   /** From the newest process, which has read the profile's variables last. */

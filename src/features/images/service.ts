@@ -1,28 +1,23 @@
 import pLimit from 'p-limit';
 import { environmentOf, imagesPack } from '../../../packs/images/pack.ts';
-import type { Pack } from '../../../packs/pack.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import type { HermesProcesses } from '../../platform/hermes/types.ts';
-import { loosensIf } from '../../platform/doors/loosening.ts';
-import type { VaultSlot } from '../../platform/vault/types.ts';
 import { refuseIfMoved } from '../../platform/contract/edits.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { loosensIf } from '../../platform/doors/loosening.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Servers } from '../servers/api.ts';
 import type { ImageSettings } from './contract/images.ts';
 import { HermesKey } from './hermes-key.ts';
 import { changeSchema } from './requests.ts';
 
 const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
 
-/** The owner's image provider, and the pack that is off without it. */
-export function createImages(
-  { setting, changes }: Core,
-  keeper: VaultSlot<string>,
-  processes: () => HermesProcesses,
-): Feature & { pack: Pack } {
+export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers }: { servers: Servers }): Feature {
+  const { setting, changes, vault, hermes } = platform;
+  const keeper = vault.slot<string>('images/key');
   const provider = setting('images', openAi);
   const usesHermes = setting('images.hermes-key', false);
-  const borrowed = new HermesKey({ changes }, processes, usesHermes.get);
+  const borrowed = new HermesKey({ changes }, () => hermes.processes, usesHermes.get);
   const keyInUse = (): string | undefined => (usesHermes.get() ? borrowed.get() : keeper.get());
   const shown = (): ImageSettings => ({
     hasKey: keeper.get() !== undefined,
@@ -59,20 +54,20 @@ export function createImages(
   }
 
   const inTurn = pLimit(1);
-  return {
-    pack: {
-      ...imagesPack,
-      env() {
-        const key = keyInUse();
-        return key ? environmentOf({ key, ...provider.get() }) : {};
-      },
-      missingSetup: () =>
-        keyInUse()
-          ? undefined
-          : usesHermes.get()
-            ? "Images use the Hermes profile's key, and need Hermes running."
-            : 'Images are off. Give an OpenAI key in Settings, or run "sharelet images on".',
+  changes.on('images', () => changes.emit('packs'));
+  servers.setUpPack(imagesPack.name, {
+    env() {
+      const key = keyInUse();
+      return key ? environmentOf({ key, ...provider.get() }) : {};
     },
+    missingSetup: () =>
+      keyInUse()
+        ? undefined
+        : usesHermes.get()
+          ? "Images use the Hermes profile's key, and need Hermes running."
+          : imagesPack.missingSetup?.(),
+  });
+  return {
     ownerRoutes(app) {
       app.get('/images', shown);
       const unlessTurningOff = loosensIf(({ body }) => {

@@ -1,26 +1,26 @@
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
-import type { Desk } from '../../platform/approvals/desk.ts';
+import type { ReachStatus } from '../../platform/address/contract/reach.ts';
+import type { PublicAddress } from '../../platform/address/public-address.ts';
 import type { Approval } from '../../platform/approvals/contract/approvals.ts';
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
+import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { rulesFixing } from './contract/inputs.ts';
 import { childPointer, type JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import type { ReachStatus } from '../../platform/address/contract/reach.ts';
-import type { Tool, Toolbox } from '../servers/service.ts';
+import type { Tool, Toolbox } from '../servers/api.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
+import { rulesFixing } from './contract/inputs.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import type { Links } from './links/links.ts';
 import { refuseUnfitRules, refuseUnshareable, termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
-import type { PublicAddress } from './public-address.ts';
 import type { ShareAction } from './share-requests.ts';
 import { searchTools } from './tool-search.ts';
 
 const DRAFTS_LISTED = 100;
 
 export interface AgentToolsOptions {
-  desk: Desk<ShareAction>;
+  desk: ApprovalRequests<ShareAction>;
   links: Links;
   table: LinkTable;
   views: Views;

@@ -1,9 +1,9 @@
-import type { Core } from '../../platform/core.ts';
-import { unsignedFlag } from '../../platform/doors/loosening.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import type { CeilingName, Ceilings } from './contract/links.ts';
+import { unsignedFlag } from '../../platform/doors/loosening.ts';
 import type { Finding } from '../../platform/overview/contract/overview.ts';
-import type { Tool } from '../servers/service.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Tool } from '../servers/api.ts';
+import type { CeilingName, Ceilings } from './contract/links.ts';
 
 export interface LifetimeCeilings {
   all(): Ceilings;
@@ -16,7 +16,7 @@ export interface LifetimeCeilings {
   makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
 }
 
-export function createCeilings({ store, changes, ledger, setting, log }: Core): LifetimeCeilings {
+export function createCeilings({ store, changes, ledger, setting, log }: Platform): LifetimeCeilings {
   const read = store.db.prepare<[string], Ceilings[CeilingName]>(
     'SELECT amount AS used, ceiling AS "limit" FROM totals WHERE name = ?',
   );

@@ -1,8 +1,8 @@
-import type { Core } from '../../platform/core.ts';
+import type { PublicAddress } from '../../platform/address/public-address.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Files } from './files/index.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { endOf } from './links/standing.ts';
-import type { PublicAddress } from './public-address.ts';
 import type { ResultTable } from './runs/result-table.ts';
 import type { Runner } from './runs/runner.ts';
 
@@ -10,7 +10,7 @@ import type { Runner } from './runs/runner.ts';
 const LINGER_MILLISECONDS = 10 * 60_000;
 
 export interface HousekeepingOptions {
-  core: Core;
+  platform: Platform;
   table: LinkTable;
   results: ResultTable;
   files: Files;
@@ -26,7 +26,7 @@ export interface Housekeeping {
 
 /** Purges links that have ended, and keeps the public address open only while it is needed. */
 export function createHousekeeping({
-  core,
+  platform,
   table,
   results,
   files,
@@ -38,9 +38,9 @@ export function createHousekeeping({
   const updateAddress = (): void => address.setNeeded(table.anyNeedsAddress(LINGER_MILLISECONDS));
 
   async function purge(link: LinkRow): Promise<void> {
-    while (await core.store.write(() => results.purgeSome(link)));
+    while (await platform.store.write(() => results.purgeSome(link)));
     await files.purge(link.id);
-    await core.store.write(() => table.markPurged(link));
+    await platform.store.write(() => table.markPurged(link));
   }
 
   async function sweep(): Promise<void> {
@@ -49,13 +49,13 @@ export function createHousekeeping({
     if (due.length === 0) return;
     for (const link of due) runner.reconsider(link);
     await Promise.all(due.map(purge));
-    core.store.scrub();
-    core.changes.emit('links');
+    platform.store.scrub();
+    platform.changes.emit('links');
   }
 
   function startRound(): void {
     round ??= sweep()
-      .catch((err) => core.log.error({ err }, 'housekeeping failed'))
+      .catch((err) => platform.log.error({ err }, 'housekeeping failed'))
       .finally(() => {
         round = undefined;
       });
@@ -66,13 +66,13 @@ export function createHousekeeping({
       runner.reconsider(link);
       if (!endOf(link)) return;
       await purge(link);
-      core.store.scrub();
+      platform.store.scrub();
     },
     start() {
-      core.changes.on('links', updateAddress);
-      core.changes.on('pause', () => {
+      platform.changes.on('links', updateAddress);
+      platform.changes.on('pause', () => {
         runner.reconsider();
-        core.changes.emit('links');
+        platform.changes.emit('links');
       });
       timer = setInterval(startRound, 1000);
       startRound();

@@ -1,9 +1,9 @@
-import type { Migration } from '../../platform/store/store.ts';
+import type { Migration } from '../../platform/store/migrations.ts';
 
 /** Triggers keep every count in step with the rows it counts, in the same statement. */
-export const linkMigrations: Migration[] = [
+export const migrations: Migration[] = [
   {
-    format: 1,
+    inFormat1: true,
     sql: `
       CREATE TABLE links (
         seq INTEGER PRIMARY KEY,
@@ -97,5 +97,18 @@ export const linkMigrations: Migration[] = [
       CREATE TRIGGER result_removed AFTER DELETE ON results BEGIN
         UPDATE totals SET amount = amount - old.bytes WHERE name = 'result_bytes';
       END;`,
+  },
+  {
+    inFormat1: true,
+    sql: `
+      CREATE TABLE downloads (
+        seq INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        link TEXT NOT NULL,
+        run TEXT NOT NULL,
+        name TEXT NOT NULL,
+        bytes INTEGER NOT NULL
+      ) STRICT;
+      CREATE INDEX downloads_by_link ON downloads (link, seq, bytes);`,
   },
 ];

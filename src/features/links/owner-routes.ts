@@ -1,11 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
+import { refuseIfMoved } from '../../platform/contract/edits.ts';
 import { describedBy, type Entries, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
 import { seenField } from '../../platform/doors/seen.ts';
-import { refuseIfMoved } from '../../platform/contract/edits.ts';
-import type { LinkRequest, ToolPage } from './contract/links.ts';
-import type { Toolbox } from '../servers/service.ts';
+import type { Toolbox } from '../servers/api.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
+import type { LinkRequest, ToolPage } from './contract/links.ts';
 import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';

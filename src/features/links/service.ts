@@ -1,16 +1,15 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
-import type { Core } from '../../platform/core.ts';
-import type { Feature, Origins } from '../../platform/feature.ts';
-import { isLoopbackHost, wasForwarded } from '../../platform/doors/http.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
-import type { Migration } from '../../platform/store/store.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import type { CeilingName } from './contract/links.ts';
-import type { Toolbox } from '../servers/service.ts';
+import { isLoopbackHost, wasForwarded } from '../../platform/doors/http.ts';
+import { servePage } from '../../platform/doors/serve-page.ts';
+import type { Feature, Origins } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Servers } from '../servers/api.ts';
 import { shareAgentTools } from './agent-tools.ts';
 import { createCeilings } from './ceilings.ts';
-import { createFiles, filesMigrations } from './files/index.ts';
+import type { CeilingName } from './contract/links.ts';
+import { createFiles } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
 import { guestRoutes } from './guest/routes.ts';
 import { guardAgainstSlowReaders } from './guest/slow-readers.ts';
@@ -22,9 +21,7 @@ import { reportScopes } from './links/scopes.ts';
 import { createStanding } from './links/standing.ts';
 import { createTokens } from './links/tokens.ts';
 import { createViews } from './links/views.ts';
-import { linkMigrations } from './migrations.ts';
 import { ownerRoutes } from './owner-routes.ts';
-import type { PublicAddress } from './public-address.ts';
 import { openActivity } from './runs/activity.ts';
 import { createConsent } from './runs/consent.ts';
 import { createFixedMasking } from './runs/fixed-masking.ts';
@@ -34,38 +31,25 @@ import { Runner } from './runs/runner.ts';
 import { openShareDesk } from './share-requests.ts';
 import { announceTroubles } from './troubles.ts';
 
-export { requestedReach } from './share-requests.ts';
-
-export const shareMigrations: Migration[] = [...linkMigrations, ...filesMigrations];
-
-export interface ShareOptions {
-  toolbox: Toolbox;
-  secrets: Pick<Secrets, 'maskingOf'>;
-  address: PublicAddress;
-  /** Each one that is given replaces the saved ceiling. */
-  ceilings: Record<CeilingName, number | undefined>;
-  /** If so, none of those may raise one. */
-  needsSignature(): boolean;
-}
-
-/** Links, their runs and their files. */
-export function createShare(
-  core: Core,
-  { toolbox, secrets, address, ceilings: givenCeilings, needsSignature }: ShareOptions,
+export function createFeature(
+  platform: Platform<'approvals' | 'vault' | 'address' | 'passkeys' | 'options'>,
+  { servers: { toolbox } }: { servers: Servers },
 ): Feature {
+  const { vault, address, passkeys, options } = platform;
+  const givenCeilings = { execution: options.executionLimit, generation: options.generationLimit };
   let origins: Origins;
-  const table = openLinkTable(core.store);
-  const runs = openRunTable(core.store);
-  const results = openResultTable(core.store, limits.storedResultBytes);
-  const ceilings = createCeilings(core);
-  const files = createFiles(core);
-  const tokens = createTokens(core, table);
-  const standingOf = createStanding(table, toolbox, core.pause);
+  const table = openLinkTable(platform.store);
+  const runs = openRunTable(platform.store);
+  const results = openResultTable(platform.store, limits.storedResultBytes);
+  const ceilings = createCeilings(platform);
+  const files = createFiles(platform);
+  const tokens = createTokens(platform, table);
+  const standingOf = createStanding(table, toolbox, platform.pause);
   const views = createViews({ table, tokens, standingOf, toolbox, address, origins: () => origins });
-  const consent = createConsent(core);
-  const fixedMaskingOf = createFixedMasking(secrets);
+  const consent = createConsent(platform);
+  const fixedMaskingOf = createFixedMasking(vault);
   const runner = new Runner({
-    core,
+    platform,
     links: table,
     runs,
     results,
@@ -76,11 +60,11 @@ export function createShare(
     consent,
     fixedMaskingOf,
   });
-  const housekeeping = createHousekeeping({ core, table, results, files, runner, address });
-  const scopes = reportScopes(core, table, toolbox);
-  const links = new Links({ core, table, toolbox, ceilings, scopes, afterChange: housekeeping.afterChange });
-  const access = { core, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };
-  const desk = openShareDesk(core, links);
+  const housekeeping = createHousekeeping({ platform, table, results, files, runner, address });
+  const scopes = reportScopes(platform, table, toolbox);
+  const links = new Links({ platform, table, toolbox, ceilings, scopes, afterChange: housekeeping.afterChange });
+  const access = { platform, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };
+  const desk = openShareDesk(platform, links, toolbox);
   const agentTools = shareAgentTools({ desk, links, table, views, toolbox, ceilings, address });
   const watchBody = guardAgainstSlowSenders();
 
@@ -95,15 +79,16 @@ export function createShare(
     async prepare() {
       await runner.recover();
       for (const [name, limit] of Object.entries(givenCeilings)) {
-        if (limit !== undefined) await ceilings.setByFlag(name as CeilingName, limit, needsSignature());
+        if (limit !== undefined) await ceilings.setByFlag(name as CeilingName, limit, passkeys.needsSignature());
       }
     },
     ownerRoutes: (app) =>
-      ownerRoutes(app, { links, table, views, activity: openActivity(core.store), ceilings, toolbox }),
-    agentTools: { group: 'share', list: () => agentTools },
+      ownerRoutes(app, { links, table, views, activity: openActivity(platform.store), ceilings, toolbox }),
+    agentTools: () => agentTools,
     loans: views.loans,
     findings: ceilings.findings,
     guestRoutes(app, door) {
+      servePage(app, { page: 'guest', route: '/s' });
       const admit = (token: string, response: ServerResponse): GuestAccess =>
         new GuestAccess(access, token, door, response);
       app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
@@ -111,7 +96,7 @@ export function createShare(
     start(given) {
       origins = given;
       housekeeping.start();
-      announceTroubles(core, toolbox, address);
+      announceTroubles(platform, toolbox, address);
     },
     async stop() {
       scopes.stop();

@@ -1,12 +1,11 @@
-import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Approval } from '../../platform/approvals/contract/approvals.ts';
-import type { GuestReach } from '../servers/contract/confinement.ts';
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { rulesFixing } from './contract/inputs.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Toolbox } from '../servers/api.ts';
+import type { GuestReach } from '../servers/contract/confinement.ts';
 import type { Risk } from '../servers/contract/tools.ts';
-import type { Toolbox } from '../servers/service.ts';
+import { rulesFixing } from './contract/inputs.ts';
 import type { Links } from './links/links.ts';
 import { scopeOf } from './links/scopes.ts';
 
@@ -26,18 +25,23 @@ export type ShareAction = {
 };
 
 /** What guests would reach through the link that a request asks for. Nothing for any other request. */
-export async function requestedReach(toolbox: Toolbox, { kind, action }: Approval): Promise<GuestReach | undefined> {
-  const tool = kind === 'share' ? toolbox.find((action as ShareAction).tool) : undefined;
+async function requestedReach(toolbox: Toolbox, action: ShareAction): Promise<GuestReach | undefined> {
+  const tool = toolbox.find(action.tool);
   if (!tool) return undefined;
   await toolbox.survey(tool);
-  return toolbox.reachOf(tool, scopeOf(tool, rulesFixing((action as ShareAction).fixed)));
+  return toolbox.reachOf(tool, scopeOf(tool, rulesFixing(action.fixed)));
 }
 
 /** Approving makes the link, whose life starts then. The outcome is its id. */
-export function openShareDesk(core: Core, links: Links): Desk<ShareAction> {
-  return openDesk<ShareAction>(core, {
+export function openShareDesk(
+  platform: Platform<'approvals'>,
+  links: Links,
+  toolbox: Toolbox,
+): ApprovalRequests<ShareAction> {
+  return platform.approvals.of<ShareAction>({
     name: 'share',
     title: ({ tool, public: isPublic }) => `Share ${tool} ${isPublic ? 'by a public link' : 'on this computer only'}`,
+    effect: (action) => requestedReach(toolbox, action),
     narrowable: ['runs', 'lifeSeconds', 'public'],
     obsolete: ({ tool, fingerprint }) =>
       links.tool(tool).fingerprint === fingerprint

@@ -1,9 +1,9 @@
-import type { Core } from '../../platform/core.ts';
-import type { Toolbox } from '../servers/service.ts';
-import type { PublicAddress } from './public-address.ts';
+import type { PublicAddress } from '../../platform/address/public-address.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Toolbox } from '../servers/api.ts';
 
 /** Tells the owner, once for each, of a tool that is held and of links that cannot be reached. */
-export function announceTroubles({ changes, notices }: Core, toolbox: Toolbox, address: PublicAddress): void {
+export function announceTroubles({ changes, notices }: Platform, toolbox: Toolbox, address: PublicAddress): void {
   const announced = new Set<string>();
   changes.on('tools', () => {
     for (const { obstacle, fingerprint, server } of toolbox.list()) {

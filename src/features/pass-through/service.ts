@@ -1,13 +1,13 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { AgentTool } from '../../platform/calls/agent-tool.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import { hashOf } from '../../platform/system/keys.ts';
-import { openNameList } from '../../platform/doors/name-list.ts';
-import type { Masking } from '../../platform/vault/types.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { openNameList } from '../../platform/doors/name-list.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { hashOf } from '../../platform/system/keys.ts';
+import type { Servers } from '../servers/api.ts';
 import { maskedCall } from '../servers/masked-call.ts';
-import type { Call, CallOutcome, Tool, Toolbox } from '../servers/toolbox.ts';
+import type { Call, CallOutcome, Tool } from '../servers/toolbox.ts';
 
 /** What the model APIs take as a tool's name. */
 const NAME_LENGTH = 64;
@@ -18,8 +18,8 @@ const annotationsOf = {
 };
 
 /** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
-export function createPassThrough(core: Core, toolbox: Toolbox, masking: Masking): Feature {
-  const servers = openNameList(core, {
+export function createFeature(platform: Platform<'vault'>, { servers: { toolbox } }: { servers: Servers }): Feature {
+  const servers = openNameList(platform, {
     name: 'passed-servers',
     addingLoosens: true,
     check(name) {
@@ -45,11 +45,12 @@ export function createPassThrough(core: Core, toolbox: Toolbox, masking: Masking
       async call(args, { agent, signal, onProgress }) {
         const call: Call = {
           signal,
-          maySend: () => servers.names().includes(server) && !core.agents.isRevoked(agent.id) && !core.pause.isOn(),
+          maySend: () =>
+            servers.names().includes(server) && !platform.agents.isRevoked(agent.id) && !platform.pause.isOn(),
           onProgress: ({ progress, total }) => onProgress?.(progress, total),
           ask: async () => ({ action: 'cancel' }),
         };
-        return resultOf(await maskedCall(masking, call, (guarded) => toolbox.call(tool, args, guarded)));
+        return resultOf(await maskedCall(platform.vault, call, (guarded) => toolbox.call(tool, args, guarded)));
       },
     };
   }
@@ -64,14 +65,14 @@ export function createPassThrough(core: Core, toolbox: Toolbox, masking: Masking
 
   function forget(): void {
     offered = undefined;
-    if (servers.names().length > 0) core.changes.emit('agent-tools');
+    if (servers.names().length > 0) platform.changes.emit('agent-tools');
   }
-  core.changes.on('tools', forget);
-  core.changes.on('passed-servers', forget);
+  platform.changes.on('tools', forget);
+  platform.changes.on('passed-servers', forget);
 
   return {
     ownerRoutes: servers.routes,
-    agentTools: { group: 'servers', list },
+    agentTools: list,
     loans: () => ({
       kind: 'server',
       count: servers.names().length,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isLoopbackHost } from '../../platform/doors/http.ts';
-import { Refusal } from '../../platform/contract/errors.ts';
 import type { ReachChoice, ReachSettings } from '../../platform/address/contract/reach.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { isLoopbackHost } from '../../platform/doors/http.ts';
 
 export interface ReachOptions {
   cloudflared?: string;

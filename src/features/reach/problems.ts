@@ -1,6 +1,6 @@
+import type { ReachProblem, ReachProblemCode, ReachStatus } from '../../platform/address/contract/reach.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import type { Finding } from '../../platform/overview/contract/overview.ts';
-import type { ReachProblem, ReachProblemCode, ReachStatus } from '../../platform/address/contract/reach.ts';
 
 const explanations: Record<ReachProblemCode, string> = {
   platform_unsupported: 'Sharelet has no cloudflared download for this system. Install it and pass --cloudflared.',

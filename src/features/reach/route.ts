@@ -1,5 +1,5 @@
-import type { Core } from '../../platform/core.ts';
 import type { ReachStatus } from '../../platform/address/contract/reach.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Presence } from './keeper.ts';
 
 /** One way for guests to reach the public guest door. */
@@ -16,7 +16,7 @@ export interface Route {
 }
 
 export interface RouteContext {
-  core: Core;
+  platform: Platform;
   /** The public guest door, which is all that a route may ever forward to. */
   guestOrigin: string;
   /** What `/healthz` answers with, to tell this service from whatever else may be at an address. */

@@ -1,14 +1,15 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import { canonicalJson, newId } from '../../platform/system/keys.ts';
-import { loosensNothing, unsignedFlag } from '../../platform/doors/loosening.ts';
-import { seenField } from '../../platform/doors/seen.ts';
+import type { ReachChoice, ReachSettings, ReachStatus } from '../../platform/address/contract/reach.ts';
+import { idleStatus } from '../../platform/address/public-address.ts';
 import { type Parts, refuseIfMoved } from '../../platform/contract/edits.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import type { ReachChoice, ReachSettings, ReachStatus } from '../../platform/address/contract/reach.ts';
-import { choiceByFlags, describeChoice, parseChoice, type ReachOptions } from './choice.ts';
+import { loosensNothing, unsignedFlag } from '../../platform/doors/loosening.ts';
+import { seenField } from '../../platform/doors/seen.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { canonicalJson, newId } from '../../platform/system/keys.ts';
+import { choiceByFlags, describeChoice, parseChoice } from './choice.ts';
 import { ownOriginRoute } from './own-origin.ts';
 import { healthPath } from './probe.ts';
 import { findingsOf } from './problems.ts';
@@ -17,21 +18,14 @@ import type { Route, RouteContext } from './route.ts';
 import { funnelRoute } from './tailscale/route.ts';
 import { tunnelRoute } from './tunnel/route.ts';
 
-/** Any change of status is announced under the topic `reach`. */
-export interface Reach extends Feature {
-  status(): ReachStatus;
-  setNeeded(needed: boolean): void;
-  allowsHost(host: string): boolean;
-  allowsOrigin(origin: string): boolean;
-}
-
-export function createReach(core: Core, options: ReachOptions, needsSignature: () => boolean): Reach {
+export function createFeature(platform: Platform<'address' | 'passkeys' | 'options'>): Feature {
+  const { options, passkeys } = platform;
   const flags = choiceByFlags(options);
-  const saved = core.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
+  const saved = platform.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
   // What a flag last chose, until the owner chooses in the console.
-  const flagged = core.setting<string | null>('reach.flagged', null);
+  const flagged = platform.setting<string | null>('reach.flagged', null);
   const context: RouteContext = {
-    core,
+    platform,
     guestOrigin: '',
     instance: newId(),
     cloudflared: options.cloudflared || undefined,
@@ -44,8 +38,7 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
   let switching: Promise<unknown> = Promise.resolve();
 
   const choice = (): ReachChoice => flags?.choice ?? saved.get();
-  const status = (): ReachStatus =>
-    route?.status() ?? { via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false };
+  const status = (): ReachStatus => route?.status() ?? idleStatus;
 
   function onChange(): void {
     const origin = route?.origin();
@@ -53,8 +46,8 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
     const now = status();
     if (canonicalJson(now) === announced) return;
     announced = canonicalJson(now);
-    if (now.problem?.retryAt) core.log.warn({ via: now.via, code: now.problem.code }, now.problem.message);
-    core.changes.emit('reach');
+    if (now.problem?.retryAt) platform.log.warn({ via: now.via, code: now.problem.code }, now.problem.message);
+    platform.changes.emit('reach');
   }
 
   /** A key that was saved for one relay is never offered to another. */
@@ -78,7 +71,7 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
   }
 
   function recordChoice(chosen: ReachChoice): void {
-    core.ledger.record({ event: 'address.chosen', actor: 'owner', subject: describeChoice(chosen) });
+    platform.ledger.record({ event: 'address.chosen', actor: 'owner', subject: describeChoice(chosen) });
   }
 
   function choiceWithoutKey(): ReachChoice {
@@ -91,14 +84,14 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
     if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
     // Choosing the same again must not throw away a temporary address.
     if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
-    await core.store.write(() => {
+    await platform.store.write(() => {
       saved.setInWrite(chosen);
       flagged.setInWrite(null);
       recordChoice(chosen);
     });
     await route?.stop();
     await open(chosen).retry();
-    core.changes.emit('reach');
+    platform.changes.emit('reach');
   }
 
   async function settings(): Promise<ReachSettings> {
@@ -132,7 +125,7 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
     });
   }
 
-  return {
+  platform.address.provide({
     status,
     setNeeded(nowNeeded) {
       needed = nowNeeded;
@@ -140,13 +133,16 @@ export function createReach(core: Core, options: ReachOptions, needsSignature: (
     },
     allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
     allowsOrigin: (origin) => origin === route?.pageOrigin,
+  });
+
+  return {
     async prepare() {
       if (!flags) return;
       const given = describeChoice(flags.choice);
       if (given === describeChoice(saved.get()) || given === flagged.get()) return;
-      if (needsSignature())
+      if (passkeys.needsSignature())
         throw unsignedFlag(`This ${flags.fixedBy}`, "choose that public address in the console's Settings");
-      await core.store.write(() => {
+      await platform.store.write(() => {
         flagged.setInWrite(given);
         recordChoice(flags.choice);
       });

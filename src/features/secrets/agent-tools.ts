@@ -1,20 +1,21 @@
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
+import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import type { Changes } from '../../platform/changes.ts';
+import { limits } from '../../platform/contract/limits.ts';
 import { holdUntil } from '../../platform/hold.ts';
 import { shellQuoted } from '../../platform/system/shell-quoted.ts';
-import { limits } from '../../platform/contract/limits.ts';
 import { secretLimits } from '../../platform/vault/contract/secrets.ts';
-import { hasExpired, hostsSchema, nameSchema } from './changes.ts';
+import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import { hasExpired } from '../../platform/vault/stored-secrets.ts';
+import { hostsSchema, nameSchema } from './changes.ts';
 import { fetchSchema, fetchWithSecrets } from './fetch.ts';
-import type { Keeper, Secret } from '../../platform/vault/stored-secrets.ts';
 import type { Lending } from './lending.ts';
 import type { Requests } from './requests.ts';
 
 interface Parts {
   changes: Changes;
-  keeper: Keeper;
+  keeper: StoredSecrets;
   lending: Lending;
   requests: Requests;
 }

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { limits } from '../../platform/contract/limits.ts';
 import { faultMessages, nameFault, valueFault } from '../../platform/vault/contract/secret-values.ts';
 import { type SecretChange, secretLimits } from '../../platform/vault/contract/secrets.ts';
-import { covers, normalHost } from './hosts.ts';
 import type { Secret } from '../../platform/vault/stored-secrets.ts';
+import { covers, normalHost } from './hosts.ts';
 
 function faultless(faultOf: (text: string) => keyof typeof faultMessages | undefined): z.ZodString {
   return z.string().superRefine((text, context) => {
@@ -37,10 +37,6 @@ export const rulesSchema = z
   .partial();
 
 const defaults = { username: null, hosts: [], expiresAt: null, askEachUse: false, listed: false, maskOnly: false };
-
-export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
-  return expiresAt !== null && expiresAt <= Date.now();
-}
 
 /** A new value keeps the old rules, its end among them. */
 export function withValue(name: string, value: string, earlier: Secret | undefined): Secret {

@@ -1,13 +1,13 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
-import type { Core } from '../../platform/core.ts';
-import { signalOf } from '../../platform/doors/http.ts';
-import { newKey } from '../../platform/system/keys.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { signalOf } from '../../platform/doors/http.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { newKey } from '../../platform/system/keys.ts';
 import { COMMAND_LINE_AGENT, type LentSecret, secretLimits } from '../../platform/vault/contract/secrets.ts';
-import { nameSchema } from './changes.ts';
 import type { Secret } from '../../platform/vault/stored-secrets.ts';
+import { nameSchema } from './changes.ts';
 import type { Lending } from './lending.ts';
 
 const commandSchema = z.strictObject({
@@ -27,7 +27,7 @@ export class Commands {
 
   constructor(
     private readonly lending: Lending,
-    private readonly core: Pick<Core, 'agents' | 'agentProcesses'>,
+    private readonly platform: Pick<Platform, 'agents'>,
   ) {}
 
   async issueTicket(names: string[], command: string, call: AgentCall): Promise<string> {
@@ -48,12 +48,12 @@ export class Commands {
       const signal = signalOf(reply);
       const { above, mayBe } =
         agent.name === COMMAND_LINE_AGENT
-          ? await this.core.agentProcesses.behind(runner)
+          ? await this.platform.agents.behind(runner)
           : { above: [agent.name], mayBe: [] };
       // Each of them must be allowed, so that a revoked agent cannot go through another.
       const [asker = agent] = [runner.agent ?? [], above]
         .flat()
-        .map((name) => ({ ...agent, ...this.core.agents.named(name) }));
+        .map((name) => ({ ...agent, ...this.platform.agents.named(name) }));
       return (await this.lending.toCommand([...new Set(names)], command, { agent: asker, signal }, mayBe)).map(lent);
     });
     app.post('/secrets/redeem', ({ body, agent }) => {

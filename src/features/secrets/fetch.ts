@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
-import { inTurn } from '../../platform/vault/masked-text.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import { markerFor, referencedNames, secretLimits, secretReference } from '../../platform/vault/contract/secrets.ts';
-import type { Keeper, Secret } from '../../platform/vault/stored-secrets.ts';
-import type { Lending } from './lending.ts';
+import { inTurn } from '../../platform/vault/masked-text.ts';
 import { createMasker } from '../../platform/vault/masking/masker.ts';
+import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import type { Lending } from './lending.ts';
 
 /** These would send the request elsewhere, or bring an echo back in pieces or in a form that cannot be masked. */
 const ownHeaders =
@@ -36,7 +36,7 @@ export async function fetchWithSecrets(
   wanted: Wanted,
   call: AgentCall,
   lending: Lending,
-  keeper: Keeper,
+  keeper: StoredSecrets,
 ): Promise<Reply> {
   const secrets = await lending.toSite(namesIn(wanted), wanted.url, described(wanted), call);
   // The base64 of a very short value is too short to be found by itself.

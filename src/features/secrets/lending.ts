@@ -1,24 +1,24 @@
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
-import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
-import type { Core } from '../../platform/core.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { hasExpired } from './changes.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import { hasExpired } from '../../platform/vault/stored-secrets.ts';
 import { isBoundTo } from './hosts.ts';
-import type { Keeper, Secret } from '../../platform/vault/stored-secrets.ts';
 
 /** What the owner is shown. `detail` is the command, or the whole request. */
 type Use = { secrets: string[]; where: string; detail: string; mayBe?: string[] };
 
 /** The one way from a name to a value: check the rules, ask if need be, check again, record. */
 export class Lending {
-  readonly #desk: Desk<Use>;
+  readonly #desk: ApprovalRequests<Use>;
 
   constructor(
-    private readonly core: Core,
-    private readonly keeper: Keeper,
+    private readonly platform: Platform<'approvals'>,
+    private readonly keeper: StoredSecrets,
   ) {
-    this.#desk = openDesk<Use>(core, {
+    this.#desk = platform.approvals.of<Use>({
       name: 'secret-use',
       title: ({ secrets, where }) => `Use ${secrets.join(', ')} once, for ${where}`,
       unsaved: ['detail'],
@@ -34,14 +34,14 @@ export class Lending {
 
   /** The rules alone, for a use that is already approved and recorded. */
   fitForCommand(names: string[]): Secret[] {
-    this.core.pause.refuseIfOn();
+    this.platform.pause.refuseIfOn();
     return names.map((name) => unbound(this.#current(name)));
   }
 
   async toSite(names: string[], url: string, detail: string, call: AgentCall): Promise<Secret[]> {
     if (!URL.canParse(url)) throw new Refusal('invalid_request', 'The address must be a whole URL.');
     return this.#lend({ secrets: names, where: new URL(url).host, detail }, call, () => {
-      this.core.pause.refuseIfOn();
+      this.platform.pause.refuseIfOn();
       return names.map((name) => boundTo(url, this.#current(name)));
     });
   }
@@ -54,8 +54,6 @@ export class Lending {
   }
 
   toServer(name: string, server: string, url: string | undefined): Promise<Secret> {
-    if (!this.keeper.find(name))
-      throw new Refusal('not_found', `It needs the secret ${name}. Run "sharelet secret set ${name}".`);
     const secret = this.#current(name);
     if (secret.askEachUse) throw new Refusal('forbidden', `${name} needs approval for each use, so no server gets it.`);
     if (url && secret.hosts.length > 0) boundTo(url, secret);
@@ -65,7 +63,7 @@ export class Lending {
 
   async #lend(use: Use, { agent, signal }: AgentCall, permitted: () => Secret[]): Promise<Secret[]> {
     const recheck = (): Secret[] => {
-      if (this.core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
+      if (this.platform.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
       return permitted();
     };
     const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
@@ -91,7 +89,7 @@ export class Lending {
   }
 
   #record(names: string[], actor: string, where: string): Promise<void> {
-    const { store, ledger } = this.core;
+    const { store, ledger } = this.platform;
     return store.write(() => {
       for (const subject of names) ledger.record({ event: 'secret.used', actor, subject, facts: { where } });
     });

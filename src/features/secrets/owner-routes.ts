@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { refuseIfMoved } from '../../platform/contract/edits.ts';
 import { type Entries, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
 import { seenField } from '../../platform/doors/seen.ts';
-import { refuseIfMoved } from '../../platform/contract/edits.ts';
+import { type Secret, type StoredSecrets, viewOf } from '../../platform/vault/stored-secrets.ts';
 import { loosens, nameSchema, reachOf, rulesSchema, valueSchema, withRules, withValue } from './changes.ts';
-import { type Keeper, type Secret, viewOf } from '../../platform/vault/stored-secrets.ts';
 import type { Requests } from './requests.ts';
 
 const settingSchema = z.strictObject({ fromAnywhere: z.boolean() });
@@ -12,7 +12,7 @@ const editSchema = rulesSchema.extend(seenField);
 const setSchema = editSchema.extend({ value: valueSchema });
 const nameIn = ({ params }: FastifyRequest): string => z.object({ name: nameSchema }).parse(params).name;
 
-export function ownerRoutes(app: FastifyInstance, keeper: Keeper, requests: Requests): void {
+export function ownerRoutes(app: FastifyInstance, keeper: StoredSecrets, requests: Requests): void {
   function patched(request: FastifyRequest): Secret {
     const secret = keeper.get(nameIn(request));
     const { seen, ...rules } = editSchema.parse(request.body);

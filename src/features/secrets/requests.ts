@@ -1,26 +1,22 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { AgentCall } from '../../platform/calls/agent-tool.ts';
-import { type Desk, openDesk } from '../../platform/approvals/desk.ts';
-import type { Core } from '../../platform/core.ts';
-import type { GuestDoor } from '../../platform/feature.ts';
-import { bearerOf } from '../../platform/doors/http.ts';
-import { newKey, sameKey } from '../../platform/system/keys.ts';
-import { servePage } from '../../platform/doors/pages.ts';
+import type { PublicAddress } from '../../platform/address/public-address.ts';
 import { hostPaths } from '../../platform/address/relay-wire.ts';
-import type { Setting } from '../../platform/store/settings.ts';
+import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
+import type { AgentCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import type { ReachStatus } from '../../platform/address/contract/reach.ts';
-import { newRecipient, type Recipient } from './contract/sealing.ts';
+import { bearerOf } from '../../platform/doors/http.ts';
+import { servePage } from '../../platform/doors/serve-page.ts';
+import type { GuestDoor } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Setting } from '../../platform/store/settings.ts';
+import { newKey, sameKey } from '../../platform/system/keys.ts';
 import { type SecretRequest, type SecretRequests, secretLimits } from '../../platform/vault/contract/secrets.ts';
-import { hasExpired, reachOf, valueSchema, withRules, withValue } from './changes.ts';
-import type { Keeper, Secret } from '../../platform/vault/stored-secrets.ts';
-
-export interface PublicAddress {
-  status(): ReachStatus;
-  setNeeded(needed: boolean): void;
-}
+import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import { hasExpired } from '../../platform/vault/stored-secrets.ts';
+import { reachOf, valueSchema, withRules, withValue } from './changes.ts';
+import { newRecipient, type Recipient } from './contract/sealing.ts';
 
 export type Wish = Pick<SecretRequest, 'name' | 'why' | 'hosts'>;
 
@@ -66,20 +62,20 @@ export class Requests {
   #localOrigin = '';
   readonly #fromAnywhere: Setting<boolean>;
   readonly #saved: Setting<Saved>;
-  readonly #replacements: Desk<Replacement>;
+  readonly #replacements: ApprovalRequests<Replacement>;
 
   constructor(
-    private readonly core: Core,
-    private readonly keeper: Keeper,
+    private readonly platform: Platform<'approvals'>,
+    private readonly keeper: StoredSecrets,
     private readonly address: PublicAddress,
     private readonly needsSignature: () => boolean,
   ) {
     // At once, so that deleting the secret again cannot revive a link.
     keeper.onChange(() => this.#live());
-    core.changes.on('agents', () => this.#live());
-    this.#saved = core.setting<Saved>('secret-requests', { open: [], endings: [] });
-    this.#fromAnywhere = core.setting('secret-requests-from-anywhere', false);
-    this.#replacements = openDesk<Replacement>(core, {
+    platform.changes.on('agents', () => this.#live());
+    this.#saved = platform.setting<Saved>('secret-requests', { open: [], endings: [] });
+    this.#fromAnywhere = platform.setting('secret-requests-from-anywhere', false);
+    this.#replacements = platform.approvals.of<Replacement>({
       name: 'secret-replace',
       title: ({ name }) => `Ask for a new value of ${name}`,
       narrowable: ['lifeSeconds'],
@@ -98,7 +94,7 @@ export class Requests {
 
   /** The owner's switch keeps the public address open, so that no request has to open it. */
   async setFromAnywhere(on: boolean): Promise<void> {
-    const { store, ledger, changes } = this.core;
+    const { store, ledger, changes } = this.platform;
     await store.write(() => {
       this.#fromAnywhere.setInWrite(on);
       ledger.record({ event: on ? 'secret-requests.opened' : 'secret-requests.closed', actor: 'owner', subject: '' });
@@ -177,7 +173,7 @@ export class Requests {
     // Expiry is recorded even if nobody looks. A timer can be a moment early.
     setTimeout(() => this.#live(), (secretLimits.requestSeconds + 1) * 1000).unref();
 
-    const { store, ledger, changes, notices } = this.core;
+    const { store, ledger, changes, notices } = this.platform;
     await store.write(() => {
       this.#saveInWrite();
       ledger.record({ event: 'secret.requested', actor: agent.name, subject: name });
@@ -216,7 +212,7 @@ export class Requests {
   }
 
   #of(request: FastifyRequest): Open {
-    this.core.pause.refuseIfOn();
+    this.platform.pause.refuseIfOn();
     const open = this.#live().find(({ token }) => sameKey(bearerOf(request), token));
     if (!open)
       throw new Refusal('unknown_link', 'This link has been used or has expired. Ask the agent for a new one.');
@@ -226,13 +222,13 @@ export class Requests {
   #live(): Open[] {
     for (const open of this.#open) {
       const ending = this.#endingOf(open);
-      if (ending) this.#end(open, ending).catch((err) => this.core.log.warn({ err }, 'an ending was not recorded'));
+      if (ending) this.#end(open, ending).catch((err) => this.platform.log.warn({ err }, 'an ending was not recorded'));
     }
     return this.#open;
   }
 
   #endingOf({ shown, replacing, agentId }: Open): Ending | undefined {
-    if (this.core.agents.isRevoked(agentId)) return 'declined';
+    if (this.platform.agents.isRevoked(agentId)) return 'declined';
     const setAt = this.keeper.find(shown.name)?.setAt;
     // Deleting a secret takes back the yes to its replacement.
     if (setAt !== replacing) return setAt === undefined ? 'declined' : 'given';
@@ -244,7 +240,7 @@ export class Requests {
     this.#open = this.#open.filter((each) => each !== open);
     const earlier = [...(this.#endings.get(open.agentId) ?? [])].slice(1 - secretLimits.openRequestsPerAgent);
     this.#endings.set(open.agentId, new Map([...earlier, [name, { ending }]]));
-    const { store, ledger, changes } = this.core;
+    const { store, ledger, changes } = this.platform;
     const [event, actor] = ending === 'declined' ? ['secret.declined', 'owner'] : ['secret.unanswered', 'service'];
     await store.write(() => {
       this.#saveInWrite();

@@ -1,16 +1,16 @@
 import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
-import type { HermesGuard, HermesProfile } from '../../platform/hermes/types.ts';
-import { markedNamesIn, markerStarts } from '../../platform/vault/masked-text.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { HermesGuard, HermesProfile } from '../../platform/hermes/types.ts';
 import { markerFor } from '../../platform/vault/contract/secrets.ts';
-import type { Keeper } from '../../platform/vault/stored-secrets.ts';
+import { markedNamesIn, markerStarts } from '../../platform/vault/masked-text.ts';
+import type { StoredSecrets } from '../../platform/vault/stored-secrets.ts';
 
 const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
 
 /** An agent that read a masked file and saves it again would replace the real value by its marker. */
 export function writeBackGuards(
-  keeper: Keeper,
+  keeper: StoredSecrets,
   profile: () => HermesProfile,
 ): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
   function refuseMarkers(args: JsonObject): undefined {

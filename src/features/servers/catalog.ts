@@ -1,7 +1,7 @@
 import type { Changes } from '../../platform/changes.ts';
-import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { isJsonObject, type JsonObject } from '../../platform/contract/json.ts';
+import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 import type { HeldTool } from './contract/tools.ts';
 import { describeTool, type Hindrance, type Listing, pinOf } from './definition.ts';
 import { type Digest, hider, shownIdentity } from './identity.ts';

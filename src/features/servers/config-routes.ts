@@ -1,12 +1,12 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { hashOf } from '../../platform/system/keys.ts';
-import { describedBy, loosensNothing } from '../../platform/doors/loosening.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import type { ConfigFile, ConfigServer } from './contract/servers.ts';
+import { describedBy, loosensNothing } from '../../platform/doors/loosening.ts';
+import { hashOf } from '../../platform/system/keys.ts';
 import type { Config, ConfigEntry } from './configs/index.ts';
 import { allowanceChangeSchema } from './confine/allowances.ts';
+import type { ConfigFile, ConfigServer } from './contract/servers.ts';
 import { hider, shownIdentity, targetOf } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, typedPath } from './requests.ts';

@@ -1,10 +1,10 @@
-import type { Secrets, VaultSlot } from '../../platform/vault/types.ts';
+import type { Vault, VaultSlot } from '../../platform/vault/types.ts';
 
 const kinds = ['launch', 'values', 'oauth'] as const;
 
 /** Servers' places in the vault: typed environments and headers, supplied values, OAuth tokens. */
 export class CredentialStore {
-  constructor(private readonly vault: Pick<Secrets, 'slot'>) {}
+  constructor(private readonly vault: Pick<Vault, 'slot'>) {}
 
   of<T>(server: string, kind: (typeof kinds)[number]): VaultSlot<T> {
     return this.vault.slot(`tools/${server}/${kind}`);

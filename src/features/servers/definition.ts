@@ -1,5 +1,5 @@
-import { hashOf } from '../../platform/system/keys.ts';
 import { isJsonObject, type JsonObject } from '../../platform/contract/json.ts';
+import { hashOf } from '../../platform/system/keys.ts';
 import type { Obstacle, Risk } from './contract/tools.ts';
 import type { Tool } from './toolbox.ts';
 

@@ -1,8 +1,14 @@
-import { holdsCredential } from '../../platform/vault/credential-names.ts';
-import { type Hiding, hideArguments, hideNamed, hideWithin, keyLikeWordsIn } from '../../platform/vault/credential-text.ts';
-import type { Sign } from '../../platform/system/keys.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../platform/contract/json.ts';
+import type { Sign } from '../../platform/system/keys.ts';
 import { secretReference, UNNAMED_MARKER } from '../../platform/vault/contract/secrets.ts';
+import { holdsCredential } from '../../platform/vault/credential-names.ts';
+import {
+  type Hiding,
+  hideArguments,
+  hideNamed,
+  hideWithin,
+  keyLikeWordsIn,
+} from '../../platform/vault/credential-text.ts';
 import { isCredentialInFormat1 } from './format-1-credentials.ts';
 import type { Launch } from './launch.ts';
 

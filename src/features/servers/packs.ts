@@ -2,15 +2,15 @@ import type { Pack } from '../../../packs/pack.ts';
 import type { Changes } from '../../platform/changes.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import { hashOf } from '../../platform/system/keys.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
-import { serverLimits } from './contract/servers.ts';
+import type { Vault } from '../../platform/vault/types.ts';
 import type { Catalog } from './catalog.ts';
+import { serverLimits } from './contract/servers.ts';
 import { type Definition, describeTool } from './definition.ts';
 import { credentialsOf } from './identity.ts';
 import { availabilityOf, Server } from './server.ts';
 
 /** Lists a pack's tools at once, and returns the server that starts when one is called. */
-export function servePack(pack: Pack, catalog: Catalog, changes: Changes, secrets: Secrets): Server {
+export function servePack(pack: Pack, catalog: Catalog, changes: Changes, secrets: Vault): Server {
   const { name, ceiling } = pack;
   const listing = { identity: { pack: name }, tools: pack.tools as unknown as Definition[] };
   let startedWith: string | undefined;
@@ -41,7 +41,7 @@ export function servePack(pack: Pack, catalog: Catalog, changes: Changes, secret
 
   show();
   if (pack.env || pack.missingSetup) {
-    changes.on('images', () => {
+    changes.on('packs', () => {
       if (startedWith && startedWith !== hashOf(pack.env?.() ?? {})) server.retire();
       show();
     });

@@ -1,16 +1,7 @@
-import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
-import type { Ledger } from '../../platform/ledger/ledger.ts';
-import type { Migration, Store } from '../../platform/store/store.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-
-export const pinsMigration: Migration = {
-  format: 1,
-  sql: `
-    CREATE TABLE pinned_sources (source TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-    CREATE TABLE pins (
-      source TEXT NOT NULL, name TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (source, name)
-    ) STRICT`,
-};
+import type { Ledger } from '../../platform/ledger/ledger.ts';
+import type { Store } from '../../platform/store/store.ts';
+import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 
 export type Definitions = Map<string, JsonObject>;
 
@@ -18,7 +9,7 @@ export type Definitions = Map<string, JsonObject>;
 export class Pins {
   constructor(
     private readonly store: Store,
-    private readonly ledger: Ledger,
+    private readonly ledger: Pick<Ledger, 'record'>,
   ) {}
 
   /** Trusts all that a source offers when first seen, and does nothing after that. */

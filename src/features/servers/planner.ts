@@ -1,8 +1,8 @@
-import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import { type MissingValue, serverLimits } from './contract/servers.ts';
+import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
+import type { Vault } from '../../platform/vault/types.ts';
 import type { Resolved } from './configs/resolve.ts';
+import { type MissingValue, serverLimits } from './contract/servers.ts';
 import type { CredentialStore } from './credentials.ts';
 import { credentialsOf, type Digest, hider, identityOf, maySteer, shownIdentity } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
@@ -18,7 +18,7 @@ export class Planner {
 
   constructor(
     private readonly credentials: CredentialStore,
-    private readonly secrets: Secrets,
+    private readonly secrets: Vault,
     readonly digest: Digest,
   ) {}
 

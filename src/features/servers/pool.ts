@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { allowanceLimits, type Blocked } from './contract/confinement.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import type { ServerStatus } from './contract/servers.ts';
 import { Assessment, type AssessmentOptions } from './confine/assessment.ts';
 import { callConfined, takeTurnIn } from './confine/call.ts';
 import type { ConfinedServer } from './confine/confined-server.ts';
 import type { ConfinedServers } from './confine/confined-servers.ts';
+import { allowanceLimits, type Blocked } from './contract/confinement.ts';
+import type { ServerStatus } from './contract/servers.ts';
 import type { Listing } from './definition.ts';
 import type { Plan } from './launch.ts';
 import { unlessAborted } from './mcp/unless-aborted.ts';

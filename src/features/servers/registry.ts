@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
 import type { Pack } from '../../../packs/pack.ts';
-import type { Core } from '../../platform/core.ts';
-import { hashOf } from '../../platform/system/keys.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
-import type { AllowanceChange, ServerConfinement } from './contract/confinement.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import type { ServerView } from './contract/servers.ts';
+import type { Platform } from '../../platform/platform.ts';
 import { codeFile } from '../../platform/sandbox/paths.ts';
+import { hashOf } from '../../platform/system/keys.ts';
+import type { Vault } from '../../platform/vault/types.ts';
 import type { Catalog } from './catalog.ts';
 import { AllowanceStore } from './confine/allowances.ts';
 import { placeOf } from './confine/holds.ts';
 import { SandboxCheck } from './confine/sandbox-check.ts';
+import type { AllowanceChange, ServerConfinement } from './contract/confinement.ts';
+import type { ServerView } from './contract/servers.ts';
 import { CredentialStore } from './credentials.ts';
 import { fingerprintsOf, type Listing } from './definition.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
@@ -50,17 +50,18 @@ export class Registry {
   #callbackUrl = '';
 
   constructor(
-    private readonly core: Core,
+    private readonly platform: Platform,
     private readonly catalog: Catalog,
-    private readonly secrets: Secrets,
+    private readonly secrets: Vault,
     packs: Pack[],
     private readonly host: () => ToolHost,
   ) {
-    this.allowances = new AllowanceStore(core);
-    this.#saved = new SavedServers(core.store);
+    this.allowances = new AllowanceStore(platform);
+    this.#saved = new SavedServers(platform.store);
     this.#credentials = new CredentialStore(secrets);
-    this.planner = new Planner(this.#credentials, secrets, launchDigest(core.sign));
-    for (const pack of packs) this.#members.set(pack.name, { server: servePack(pack, catalog, core.changes, secrets) });
+    this.planner = new Planner(this.#credentials, secrets, launchDigest(platform.sign));
+    for (const pack of packs)
+      this.#members.set(pack.name, { server: servePack(pack, catalog, platform.changes, secrets) });
     for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
     secrets.onChange((name) => {
       for (const { server, record } of this.#members.values()) {
@@ -94,7 +95,7 @@ export class Registry {
       if (!member.hosted || servers.has(name)) continue;
       this.#members.delete(name);
       this.#leaving = Promise.all([this.#leaving, member.server.stop()]).then(() => {});
-      this.core.changes.emit('servers');
+      this.platform.changes.emit('servers');
     }
     for (const [name, hosted] of servers) {
       const member = this.find(name) ?? this.#enrolHosted(name);
@@ -241,7 +242,7 @@ export class Registry {
 
   /** Writes of one turn share a commit. Only the name is recorded, as a launch can hold a credential. */
   #record(event: string, name: string): Promise<void> {
-    return this.core.store.write(() => this.core.ledger.record({ event, actor: 'owner', subject: name }));
+    return this.platform.store.write(() => this.platform.ledger.record({ event, actor: 'owner', subject: name }));
   }
 
   #owned(name: string): Owned {
@@ -270,12 +271,12 @@ export class Registry {
       plan: () => this.planner.plan(member.record),
       onStatus: (status) => {
         if (isEnrolled()) this.catalog.setAvailability(name, availabilityOf(status));
-        this.core.changes.emit('servers');
+        this.platform.changes.emit('servers');
       },
       onListing: async (listing) => {
         await Promise.all([this.catalog.pinAtFirstSight(name, listing), this.#saved.saveListing(name, listing)]);
         if (isEnrolled()) this.catalog.show(name, listing);
-        this.core.changes.emit('servers');
+        this.platform.changes.emit('servers');
       },
     });
     const member: Owned = { server, record, signIn };
@@ -293,7 +294,7 @@ export class Registry {
       plan: () => hosted().plan(),
       nameIn: (listing, tool) => hosted().nameIn(listing, tool),
       host: (...call) => this.host().call(...call),
-      onStatus: () => this.core.changes.emit('servers'),
+      onStatus: () => this.platform.changes.emit('servers'),
       onListing: async () => {},
     });
     const member: Member = { server };
@@ -305,10 +306,10 @@ export class Registry {
     name: string,
     own: Omit<PoolOptions, 'name' | 'paths' | 'secrets' | 'allowances' | 'sandbox' | 'otherPrograms'>,
   ): ServerPool {
-    const { core, secrets, allowances, sandbox } = this;
+    const { platform, secrets, allowances, sandbox } = this;
     const otherPrograms = (): string[] =>
       [...this.#members.values()].flatMap(({ record }) => (record ? scriptsIn(record.identity) : []));
-    const pool = new ServerPool({ ...own, name, paths: core.paths, secrets, allowances, sandbox, otherPrograms });
+    const pool = new ServerPool({ ...own, name, paths: platform.paths, secrets, allowances, sandbox, otherPrograms });
     pool.setScopes(this.#scopes.get(name) ?? []);
     return pool;
   }

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { serverLimits } from './contract/servers.ts';
 import { splitCommandLine } from './command-line.ts';
+import { serverLimits } from './contract/servers.ts';
 import { type Launch, urlProblem } from './launch.ts';
 
 export const serverName = z

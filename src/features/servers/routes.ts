@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type Describe, describedBy, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import type { ServerView } from './contract/servers.ts';
+import { type Describe, describedBy, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
 import type { Catalog } from './catalog.ts';
 import { allowanceChangeSchema } from './confine/allowances.ts';
+import type { ServerView } from './contract/servers.ts';
 import { hider, identityOf, shownIdentity } from './identity.ts';
 import type { Registry } from './registry.ts';
 import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';

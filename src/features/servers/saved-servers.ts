@@ -1,11 +1,6 @@
-import type { Migration, Store } from '../../platform/store/store.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Store } from '../../platform/store/store.ts';
 import type { Listing } from './definition.ts';
-
-export const serversMigration: Migration = {
-  format: 1,
-  sql: 'CREATE TABLE servers (name TEXT PRIMARY KEY, record TEXT NOT NULL, listing TEXT) STRICT',
-};
 
 /** A launch that the owner typed is kept with the credentials. One in a config file is read from there. */
 export interface ServerRecord {

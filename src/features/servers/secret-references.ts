@@ -1,6 +1,6 @@
-import type { Secrets } from '../../platform/vault/types.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { referencedNames, secretReference } from '../../platform/vault/contract/secrets.ts';
+import type { Vault } from '../../platform/vault/types.ts';
 import type { Launch } from './launch.ts';
 
 /** The vault's secrets that a server was approved with. */
@@ -12,7 +12,7 @@ export function secretsOf(identity: JsonObject): string[] {
 export async function withSecrets(
   launch: Launch,
   { name: server, identity }: { name: string; identity: JsonObject },
-  secrets: Pick<Secrets, 'lendToServer'>,
+  secrets: Pick<Vault, 'lendToServer'>,
 ): Promise<{ launch: Launch; values: string[] }> {
   const isRemote = 'url' in launch;
   if (referencedNames(isRemote ? launch.url : [launch.command, ...launch.args].join(' ')).length > 0) {

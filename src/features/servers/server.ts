@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
-import type { Masking, Secrets } from '../../platform/vault/types.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
+import type { Masking, Vault } from '../../platform/vault/types.ts';
 import type { LogLine, ServerStatus } from './contract/servers.ts';
 import type { Listing } from './definition.ts';
 import { keyLikeWords } from './identity.ts';
@@ -28,7 +28,7 @@ export interface ServerOptions {
   onStartFailure?(error: unknown): Promise<void>;
   logLines?: LogLine[];
   signIn?: SignIn;
-  secrets: Pick<Secrets, 'mask' | 'maskingOf'>;
+  secrets: Pick<Vault, 'mask' | 'maskingOf'>;
   /** A server that has never worked is not retried, since its settings are the likely fault. */
   hasWorked: boolean;
 }

@@ -1,36 +1,36 @@
+import { imagesPack } from '../../../packs/images/pack.ts';
 import type { Pack } from '../../../packs/pack.ts';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import { removeTree } from '../../platform/system/remove-tree.ts';
-import type { Secrets } from '../../platform/vault/types.ts';
-import type { Migration } from '../../platform/store/store.ts';
+import { pdfPack } from '../../../packs/pdf/pack.ts';
+import { textPack } from '../../../packs/text/pack.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { removeTree } from '../../platform/system/remove-tree.ts';
+import type { Servers } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
 import { confinementFindings } from './confine/findings.ts';
-import { type HostedServer, hostedName, type Shelves, type ToolHost } from './hosted.ts';
+import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
 import { launchDigest } from './identity.ts';
-import { Pins, pinsMigration } from './pins.ts';
+import { Pins } from './pins.ts';
 import { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes } from './routes.ts';
-import { serversMigration } from './saved-servers.ts';
 import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
 import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
-export type { Call, CallOutcome, GuestRun, Scope, Tool, Toolbox, Turn } from './toolbox.ts';
+const noHost: ToolHost = {
+  refresh: async () => {},
+  call: async () => ({ kind: 'unsent', detail: 'Hermes is not running.' }),
+};
 
-export const toolsMigrations: Migration[] = [serversMigration, pinsMigration];
-
-export function createTools(
-  core: Core,
-  secrets: Secrets,
-  packs: Pack[],
-  host: () => ToolHost,
-): Feature & { toolbox: Toolbox; shelves: Shelves } {
-  const catalog = new Catalog(new Pins(core.store, core.ledger), core.changes, launchDigest(core.sign));
-  const registry = new Registry(core, catalog, secrets, packs, host);
+export function createFeature(platform: Platform<'vault'>): Feature & { api: Servers } {
+  const packs: Pack[] = [textPack, pdfPack, imagesPack].map((pack) => ({ ...pack }));
+  let toolHost = noHost;
+  const host = (): ToolHost => toolHost;
+  const catalog = new Catalog(new Pins(platform.store, platform.ledger), platform.changes, launchDigest(platform.sign));
+  const registry = new Registry(platform, catalog, platform.vault, packs, host);
 
   function isUnchanged({ id, fingerprint }: Tool): boolean {
     const tool = catalog.find(id);
@@ -83,10 +83,21 @@ export function createTools(
   };
 
   return {
-    toolbox,
-    shelves: Object.assign(catalog, { setHosted: (servers: Map<string, HostedServer>) => registry.setHosted(servers) }),
+    api: {
+      toolbox,
+      shelves: Object.assign(catalog, {
+        setHosted: (servers: Map<string, HostedServer>) => registry.setHosted(servers),
+      }),
+      setHost(given) {
+        toolHost = given;
+      },
+      setUpPack(name, setup) {
+        Object.assign(packs.find((pack) => pack.name === name) as Pack, setup);
+        platform.changes.emit('packs');
+      },
+    },
     // What the last process left, if it was killed.
-    prepare: () => removeTree(core.paths.sandboxes),
+    prepare: () => removeTree(platform.paths.sandboxes),
     findings: () => confinementFindings(registry),
     ownerRoutes(app) {
       serverRoutes(app, registry);

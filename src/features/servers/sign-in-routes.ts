@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
-import { loosensNothing } from '../../platform/doors/loosening.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
+import { loosensNothing } from '../../platform/doors/loosening.ts';
 import type { Registry } from './registry.ts';
 import { nameIn } from './routes.ts';
 

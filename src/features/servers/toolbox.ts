@@ -1,8 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import type { Masking } from '../../platform/vault/types.ts';
-import type { ConfinementHold, GuestReach } from './contract/confinement.ts';
 import type { JsonObject, JsonSchema } from '../../platform/contract/json.ts';
+import type { Masking } from '../../platform/vault/types.ts';
 import type { CeilingName } from '../links/contract/links.ts';
+import type { ConfinementHold, GuestReach } from './contract/confinement.ts';
 import type { Answer, Progress, ToolQuestion, ToolSummary } from './contract/tools.ts';
 
 /** Never changed in place: a new definition or state makes a new object. */

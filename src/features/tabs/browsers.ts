@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
-import type { Core } from '../../platform/core.ts';
-import { newId } from '../../platform/system/keys.ts';
-import type { Setting } from '../../platform/store/settings.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Setting } from '../../platform/store/settings.ts';
+import { newId } from '../../platform/system/keys.ts';
 import { type PairedBrowser, type Pairing, plainCode, tabLimits } from './contract/tabs.ts';
 
 /** Without the letters and digits that are mistaken for each other. */
@@ -17,13 +17,13 @@ interface Saved {
 
 /** The paired browsers. A key is a signature of the id, so the database alone gives none away. */
 export class Browsers {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #saved: Setting<Saved>;
   #pairing: Omit<Pairing, 'address'> | undefined;
 
-  constructor(core: Core) {
-    this.#core = core;
-    this.#saved = core.setting<Saved>('tabs.browsers', { paired: [], picks: {} });
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#saved = platform.setting<Saved>('tabs.browsers', { paired: [], picks: {} });
   }
 
   list(): PairedBrowser[] {
@@ -55,7 +55,7 @@ export class Browsers {
   /** What this browser must prove that it holds: its key or, with no id, the pairing code. */
   secretOf(id: string | undefined): string | undefined {
     if (id !== undefined) {
-      return this.list().some((each) => each.id === id) ? this.#core.sign('browser-key', id) : undefined;
+      return this.list().some((each) => each.id === id) ? this.#platform.sign('browser-key', id) : undefined;
     }
     return this.#pairing && this.#pairing.expiresAt > Date.now() ? plainCode(this.#pairing.code) : undefined;
   }
@@ -91,7 +91,7 @@ export class Browsers {
   }
 
   async #change(event: string, { name }: PairedBrowser, next: Saved): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#platform;
     // Writes of one turn share a commit.
     await Promise.all([
       this.#saved.set(next),

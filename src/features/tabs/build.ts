@@ -1,17 +1,19 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { UserConfig } from 'vite';
+import type { InlineConfig } from 'vite';
 import { catalogs } from '../../../build/catalogs.ts';
+import { clientRoutes } from '../../../build/client-routes.ts';
+import { dist } from '../../../build/files.ts';
 
-const source = join(import.meta.dirname, '../src/extension');
-const outDir = join(import.meta.dirname, '../dist/extension');
+const source = join(import.meta.dirname, 'extension');
+const outDir = join(dist, 'extension');
 
 /** The extension's worker, and each of its HTML pages. */
-export function extension(): UserConfig {
+function extension(): InlineConfig {
   const pages = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.html'));
   return {
     root: source,
-    plugins: [catalogs((area) => area === 'common' || area.startsWith('tab-'))],
+    plugins: [clientRoutes(), catalogs((area) => area === 'common' || area.startsWith('tab-'))],
     build: {
       outDir,
       emptyOutDir: true,
@@ -29,12 +31,18 @@ export function extension(): UserConfig {
 }
 
 /** The script that the worker sends into pages, as one file with no imports. */
-export function pageScript(): UserConfig {
+function pageScript(): InlineConfig {
   const lib = {
     entry: join(source, 'page/main.ts'),
     formats: ['iife' as const],
     name: 'unused',
     fileName: () => 'page.js',
   };
-  return { publicDir: false, build: { outDir, emptyOutDir: false, minify: false, reportCompressedSize: false, lib } };
+  return {
+    root: source,
+    publicDir: false,
+    build: { outDir, emptyOutDir: false, minify: false, reportCompressedSize: false, lib },
+  };
 }
+
+export default [extension(), pageScript()];

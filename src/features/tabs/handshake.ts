@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { newKey, sameKey } from '../../platform/system/keys.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { type Handshake, proofOf } from './contract/wire.ts';
+import { newKey, sameKey } from '../../platform/system/keys.ts';
 import type { Browsers } from './browsers.ts';
+import { type Handshake, proofOf } from './contract/wire.ts';
 
 const HANDSHAKE_MILLISECONDS = 20_000;
 

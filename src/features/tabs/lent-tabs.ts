@@ -1,18 +1,18 @@
-import type { Core } from '../../platform/core.ts';
 import { LOANS_SHOWN, type Loans } from '../../platform/overview/contract/overview.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { LoanEvent, TabLoan } from './contract/tabs.ts';
 
 /** What each browser says it has lent, for the console and the ledger. The browsers decide. */
 export class LentTabs {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #byBrowser = new Map<string, TabLoan[]>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(platform: Platform) {
+    this.#platform = platform;
   }
 
   async report(browserId: string, loans: TabLoan[], change: LoanEvent | undefined): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#platform;
     this.#byBrowser.set(browserId, loans);
     changes.emit('tabs');
     if (!change) return;

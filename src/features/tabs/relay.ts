@@ -1,13 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import type { Core } from '../../platform/core.ts';
-import { holdUntil } from '../../platform/hold.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { type Handlers, Peer } from '../../platform/contract/peer.ts';
+import { holdUntil } from '../../platform/hold.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Browsers } from './browsers.ts';
 import { tabLimits } from './contract/tabs.ts';
 import { type BrowserCalls, closeCodes, type ServiceCalls } from './contract/wire.ts';
-import type { Browsers } from './browsers.ts';
 import { admit } from './handshake.ts';
 
 /** Three missed pings. */
@@ -23,14 +23,14 @@ interface Connection {
 
 /** One connection for each browser that is running. Every coming and going is announced as `tabs`. */
 export class Relay {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #browsers: Browsers;
   readonly #handlersFor: (browserId: string) => Handlers<ServiceCalls>;
   readonly #server = new WebSocketServer({ noServer: true });
   readonly #connections = new Map<string, Connection>();
 
-  constructor(core: Core, browsers: Browsers, handlersFor: (browserId: string) => Handlers<ServiceCalls>) {
-    this.#core = core;
+  constructor(platform: Platform, browsers: Browsers, handlersFor: (browserId: string) => Handlers<ServiceCalls>) {
+    this.#platform = platform;
     this.#browsers = browsers;
     this.#handlersFor = handlersFor;
   }
@@ -50,7 +50,7 @@ export class Relay {
   async reach(browserId: string, signal?: AbortSignal): Promise<BrowserPeer> {
     const deadline = Date.now() + tabLimits.reconnectSeconds * 1000;
     while (!this.#connections.has(browserId) && Date.now() < deadline && !signal?.aborted) {
-      await holdUntil((wake) => this.#core.changes.on('tabs', wake), deadline - Date.now(), signal);
+      await holdUntil((wake) => this.#platform.changes.on('tabs', wake), deadline - Date.now(), signal);
     }
     const peer = this.#connections.get(browserId)?.peer;
     if (peer) return peer;
@@ -63,7 +63,7 @@ export class Relay {
     this.#connections.delete(browserId);
     connection?.peer.close();
     connection?.socket.close(code);
-    this.#core.changes.emit('tabs');
+    this.#platform.changes.emit('tabs');
   }
 
   close(): void {
@@ -91,6 +91,6 @@ export class Relay {
     socket.send(JSON.stringify(welcome));
     this.drop(browserId, closeCodes.replaced);
     this.#connections.set(browserId, { socket, peer, connectedAt: Date.now() });
-    this.#core.changes.emit('tabs');
+    this.#platform.changes.emit('tabs');
   }
 }

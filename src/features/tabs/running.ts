@@ -1,6 +1,6 @@
 import type { AgentTool, GuardedCall } from '../../platform/calls/agent-tool.ts';
-import type { Core } from '../../platform/core.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Browsers } from './browsers.ts';
 import { LentTabs } from './lent-tabs.ts';
 import { Relay } from './relay.ts';
@@ -34,13 +34,13 @@ export interface Running {
 }
 
 export function run(
-  core: Core,
+  platform: Platform,
   parts: { browsers: Browsers; folders: UploadFolders; rules: Rules } & TabsNeeds,
 ): Running {
   const { browsers, folders, rules, guardCall } = parts;
   const secrets = pageSecrets(parts.secrets);
-  const lent = new LentTabs(core);
-  const relay = new Relay(core, browsers, (id) => ({
+  const lent = new LentTabs(platform);
+  const relay = new Relay(platform, browsers, (id) => ({
     ping() {},
     rules: (report) => rules.reported(id, report),
     lent: ({ loans, change }) => lent.report(id, loans, change),
@@ -57,6 +57,6 @@ export function run(
   const batch = batchTool(steps, (name, args, { agent, signal }) =>
     guardCall({ agent, signal, tool: { name }, args: args as JsonObject }),
   );
-  const serve = toolServer(core, browsers, relay, secrets);
+  const serve = toolServer(platform, browsers, relay, secrets);
   return { relay, lent, tools: [...[...steps, batch].map(serve), ...browserTools(browsers, relay)] };
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Core } from '../../platform/core.ts';
-import type { Feature } from '../../platform/feature.ts';
-import { builtPath } from '../../platform/system/install.ts';
 import { describedBy, loosensNothing } from '../../platform/doors/loosening.ts';
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import { builtPath } from '../../platform/system/install.ts';
+import { Browsers } from './browsers.ts';
 import { extensionOrigin, type Pairing, type TabsStatus } from './contract/tabs.ts';
 import { socketPath } from './contract/wire.ts';
-import { Browsers } from './browsers.ts';
 import { createRules } from './rules/index.ts';
 import type { Running, TabsNeeds } from './running.ts';
 import { UploadFolders } from './upload-folders.ts';
@@ -13,13 +13,17 @@ import { UploadFolders } from './upload-folders.ts';
 const idSchema = z.object({ id: z.string() });
 const folderSchema = z.object({ folder: z.string() });
 
-/** Lends tabs of the owner's browser to agents. Off until a browser is paired. */
-export function createTabs(core: Core, needs: TabsNeeds): Feature {
-  const browsers = new Browsers(core);
-  const folders = new UploadFolders(core);
+export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>): Feature {
+  const needs: TabsNeeds = {
+    secrets: platform.vault,
+    publicAddress: () => platform.address.status().linkBase,
+    guardCall: platform.calls.guard,
+  };
+  const browsers = new Browsers(platform);
+  const folders = new UploadFolders(platform);
   let running: Running | undefined;
   let address = '';
-  const rules = createRules(core, {
+  const rules = createRules(platform, {
     browsers,
     relay: () => running?.relay,
     toolNames: () => running?.tools.map(({ name }) => name) ?? [],
@@ -28,7 +32,7 @@ export function createTabs(core: Core, needs: TabsNeeds): Feature {
 
   async function switchOn(): Promise<void> {
     const { run } = await import('./running.ts');
-    running ??= run(core, { browsers, folders, rules, ...needs });
+    running ??= run(platform, { browsers, folders, rules, ...needs });
   }
 
   const connected = () => browsers.list().filter(({ id }) => running?.relay.connection(id));
@@ -66,7 +70,7 @@ export function createTabs(core: Core, needs: TabsNeeds): Feature {
             },
           ]
         : [],
-    agentTools: { group: 'tabs', list: () => (running && browsers.list().length > 0 ? running.tools : []) },
+    agentTools: () => (running && browsers.list().length > 0 ? running.tools : []),
     sockets: {
       [socketPath](request, stream, head) {
         // A web page cannot set its Origin. Any other program can, and then fails the handshake.

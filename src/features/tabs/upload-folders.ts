@@ -1,21 +1,21 @@
 import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
-import type { Core } from '../../platform/core.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Setting } from '../../platform/store/settings.ts';
 import { isMissing } from '../../platform/system/exists.ts';
 import { isInside } from '../../platform/system/is-inside.ts';
-import type { Setting } from '../../platform/store/settings.ts';
-import { Refusal } from '../../platform/contract/errors.ts';
 import { tabLimits } from './contract/tabs.ts';
 
 /** The only folders from which an agent may upload. There are none until the owner names one. */
 export class UploadFolders {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #saved: Setting<string[]>;
 
-  constructor(core: Core) {
-    this.#core = core;
-    this.#saved = core.setting<string[]>('tabs.uploadFolders', []);
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#saved = platform.setting<string[]>('tabs.uploadFolders', []);
   }
 
   list(): string[] {
@@ -60,7 +60,7 @@ export class UploadFolders {
   async #allowed(path: string): Promise<string> {
     // A path that cannot be resolved may still open, and lead anywhere.
     const real = await realpath(path).catch((error) => (isMissing(error) ? path : ''));
-    const isOurs = isInside(await realpath(this.#core.paths.dataDir), real);
+    const isOurs = isInside(await realpath(this.#platform.paths.dataDir), real);
     if (real && isAbsolute(path) && !isOurs && this.list().some((folder) => isInside(folder, real))) return real;
     const named = this.list().join(', ') || 'none yet';
     throw new Refusal(
@@ -70,7 +70,7 @@ export class UploadFolders {
   }
 
   async #change(event: string, subject: string, folders: string[]): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#platform;
     await Promise.all([this.#saved.set(folders), store.write(() => ledger.record({ event, actor: 'owner', subject }))]);
     changes.emit('tabs');
   }

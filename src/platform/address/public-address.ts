@@ -1,20 +1,48 @@
-import type { Reach } from '../../features/reach/service.ts';
+import type { ReachStatus } from './contract/reach.ts';
 
-type Address = Pick<Reach, 'status' | 'setNeeded'>;
+/** Whatever makes this computer reachable. It announces each change of status under the topic `reach`. */
+export interface AddressProvider {
+  status(): ReachStatus;
+  /** Whether anything needs the address now. Safe to repeat. */
+  setNeeded(needed: boolean): void;
+  /** Asked at each guest's request. */
+  allowsHost(host: string): boolean;
+  /** Whether a page of this other origin may call a link's API: the owner's relay. */
+  allowsOrigin(origin: string): boolean;
+}
 
-/** Gives each user of the public address its own `setNeeded`. The address stays up while any of them needs it. */
-export function shareAddress(reach: Address): () => Address {
-  const needing = new Set<Address>();
-  return () => {
-    const user: Address = {
-      status: reach.status,
-      setNeeded(needed) {
-        if (needed === needing.has(user)) return;
-        if (needed) needing.add(user);
-        else needing.delete(user);
-        reach.setNeeded(needing.size > 0);
-      },
-    };
-    return user;
+/** One user's hold on the public address, which stays up while any of them needs it. */
+export interface PublicAddress extends Pick<AddressProvider, 'status' | 'setNeeded'> {
+  provide(provider: AddressProvider): void;
+}
+
+export interface SharedAddress extends Pick<AddressProvider, 'allowsHost' | 'allowsOrigin'> {
+  newUser(): PublicAddress;
+}
+
+export const idleStatus: ReachStatus = { via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false };
+
+export function shareAddress(): SharedAddress {
+  const needing = new Set<PublicAddress>();
+  let provider: AddressProvider | undefined;
+  return {
+    allowsHost: (host) => provider?.allowsHost(host) ?? false,
+    allowsOrigin: (origin) => provider?.allowsOrigin(origin) ?? false,
+    newUser() {
+      const user: PublicAddress = {
+        status: () => provider?.status() ?? idleStatus,
+        setNeeded(needed) {
+          if (needed === needing.has(user)) return;
+          if (needed) needing.add(user);
+          else needing.delete(user);
+          provider?.setNeeded(needing.size > 0);
+        },
+        provide(given) {
+          provider = given;
+          provider.setNeeded(needing.size > 0);
+        },
+      };
+      return user;
+    },
   };
 }

@@ -1,14 +1,14 @@
-import type { AgentRecord } from './contract/agents.ts';
 import type { Asker } from '../approvals/contract/approvals.ts';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
+import type { Migration } from '../store/migrations.ts';
 import { newId, sameKey } from '../system/keys.ts';
-import type { Migration } from '../store/store.ts';
+import type { AgentRecord } from './contract/agents.ts';
 
 export const agentMigrations: Migration[] = [
   {
-    format: 1,
+    inFormat1: true,
     sql: `CREATE TABLE agents (
       id TEXT PRIMARY KEY,
       name TEXT NOT NULL UNIQUE,

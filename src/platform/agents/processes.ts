@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Core } from '../core.ts';
-import { lineageOf, type ProcessInfo } from '../system/lineage.ts';
 import type { Setting } from '../store/settings.ts';
+import { lineageOf, type ProcessInfo } from '../system/lineage.ts';
 
 /** The program in which an agent runs. Where the system does not show more, only its id is known. */
 interface Client extends Partial<Pick<ProcessInfo, 'started' | 'program'>> {

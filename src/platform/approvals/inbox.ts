@@ -1,10 +1,10 @@
-import type { Approval, ApprovalState, Asker, Decision } from './contract/approvals.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
 import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
 import { holdUntil } from '../hold.ts';
 import { canonicalJson, newId } from '../system/keys.ts';
+import type { Approval, ApprovalState, Asker, Decision } from './contract/approvals.ts';
 import type { ApprovalKind } from './kind.ts';
 import { narrowed } from './narrowing.ts';
 import { type ApprovalRow, type ApprovalTable, openApprovalTable } from './table.ts';
@@ -37,6 +37,11 @@ export class Inbox {
 
   addKind(kind: ApprovalKind): void {
     this.#kinds.set(kind.name, kind);
+  }
+
+  /** What its kind knows of a request's effect, if anything. */
+  async effectOf({ kind, action }: Approval): Promise<unknown> {
+    return this.#kinds.get(kind)?.effect?.(action);
   }
 
   get(id: string): Approval {

@@ -1,6 +1,6 @@
-import type { Approval } from './contract/approvals.ts';
 import type { Refusal } from '../contract/errors.ts';
 import type { Json, JsonObject } from '../contract/json.ts';
+import type { Approval } from './contract/approvals.ts';
 
 /** One sort of thing that the owner can be asked for. */
 export interface ApprovalKind<Action extends JsonObject = JsonObject> {
@@ -8,6 +8,8 @@ export interface ApprovalKind<Action extends JsonObject = JsonObject> {
   name: string;
   /** An English sentence. It goes to the ledger and to notifications, so it names no secret and no guest's input. */
   title(action: Action): string;
+  /** What granting it would open, for the signing page to show above the entries. */
+  effect?(action: Action): Promise<unknown>;
   narrowable?: (keyof Action & string)[];
   /** Entries that never reach the disk. The request is then withdrawn if the service stops. */
   unsaved?: (keyof Action & string)[];

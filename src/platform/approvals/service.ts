@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { decisionSchema } from './decision.ts';
+import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
-import type { Feature } from '../feature.ts';
 import { signalOf } from '../doors/http.ts';
 import { loosensNothing } from '../doors/loosening.ts';
-import { limits } from '../contract/limits.ts';
+import type { Feature } from '../feature.ts';
+import { decisionSchema } from './decision.ts';
 
 type ById = { Params: { id: string } };
 

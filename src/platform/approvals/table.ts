@@ -1,9 +1,10 @@
+import type { Migration } from '../store/migrations.ts';
+import type { Store } from '../store/store.ts';
 import type { ApprovalState } from './contract/approvals.ts';
-import type { Migration, Store } from '../store/store.ts';
 
 export const approvalMigrations: Migration[] = [
   {
-    format: 1,
+    inFormat1: true,
     sql: `
       CREATE TABLE approvals (
         seq INTEGER PRIMARY KEY,

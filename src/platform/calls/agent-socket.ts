@@ -1,12 +1,12 @@
 import type { WebSocket } from 'ws';
-import type { Core } from '../core.ts';
-import type { Feature } from '../feature.ts';
-import { bearerOf } from '../doors/http.ts';
-import { markRounded } from '../doors/rounded-numbers.ts';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../agents/contract/agents.ts';
 import { unmarkNumbers } from '../contract/exact-numbers.ts';
 import { limits } from '../contract/limits.ts';
 import { Peer } from '../contract/peer.ts';
+import type { Core } from '../core.ts';
+import { bearerOf } from '../doors/http.ts';
+import { markRounded } from '../doors/rounded-numbers.ts';
+import type { Feature } from '../feature.ts';
 import type { AgentTools } from './agent-tools.ts';
 
 /** The agent's tools over one socket. Its key is checked when it opens, and again with every request. */

@@ -1,9 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { toJSONSchema, type ZodType } from 'zod';
+import type { Agent } from '../agents/agents.ts';
 import type { AgentToolDefinition } from '../agents/contract/agents.ts';
 import type { Refusal } from '../contract/errors.ts';
 import type { JsonObject, JsonSchema } from '../contract/json.ts';
-import type { Agent } from '../agents/agents.ts';
 
 export interface AgentCall {
   agent: Agent;
@@ -53,4 +53,11 @@ export function agentTool<Input>({ name, description, input, readOnly = false, r
 /** Data for programs, repeated as text for clients that read only `content`. */
 export function dataResult(data: object): CallToolResult {
   return { content: [{ type: 'text', text: JSON.stringify(data) }], structuredContent: data as JsonObject };
+}
+
+/** The path of an agent's calls, for a feature that guards it or makes calls of its own along it. */
+export interface Calls {
+  toolsOf(agent: Agent): AgentTool[];
+  /** Passes a call by every guard. */
+  guard(call: GuardedCall): Promise<void>;
 }

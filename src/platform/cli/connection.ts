@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type ApiClient, apiClient, ownerClient } from '../contract/api-client.ts';
+import { type Client, clientOver } from '../contract/client.ts';
+import { proofOfService, type ServiceRecord } from '../doors/service-record.ts';
 import { builtPath } from '../system/install.ts';
 import { newKey, sameKey } from '../system/keys.ts';
 import type { Paths } from '../system/paths.ts';
-import { proofOfService, type ServiceRecord } from '../doors/service-record.ts';
-import { type ApiClient, apiClient, ownerClient } from '../contract/api-client.ts';
 import { getSigned } from './signing.ts';
 
 const START_MILLISECONDS = 30_000;
@@ -31,12 +32,12 @@ export async function findRecord(paths: Paths, door: keyof typeof doors): Promis
 }
 
 /** The owner's API, if the service is running. */
-export async function findService(paths: Paths): Promise<ApiClient | undefined> {
+export async function findService(paths: Paths): Promise<Client | undefined> {
   const record = await findRecord(paths, 'owner');
   return record && ownerApi(record);
 }
 
-export async function findOrStartService(paths: Paths): Promise<ApiClient> {
+export async function findOrStartService(paths: Paths): Promise<Client> {
   return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
 }
 
@@ -47,14 +48,14 @@ export async function stopService(paths: Paths, api: ApiClient): Promise<void> {
   waitUntilUnlocked(paths.lock);
 }
 
-function ownerApi({ origins, key }: ServiceRecord): ApiClient {
-  return ownerClient(`${origins.console}/api`, key, getSigned);
+function ownerApi({ origins, key }: ServiceRecord): Client {
+  return clientOver(ownerClient(`${origins.console}/api`, key, getSigned));
 }
 
 /** The agent's door, under the key of the agent of this name. */
-export async function agentApi({ origins, key }: ServiceRecord, name: string): Promise<ApiClient> {
+export async function agentApi({ origins, key }: ServiceRecord, name: string): Promise<Client> {
   const door = `${origins.console}/agent`;
-  return apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key);
+  return clientOver(apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key));
 }
 
 export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {

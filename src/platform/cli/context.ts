@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { defaultDataDir, type Paths, pathsIn } from '../system/paths.ts';
-import { currentProfileData, dataDirOf, homeOfProfile } from '../hermes/profile.ts';
-import type { ApiClient } from '../contract/api-client.ts';
+import type { Client } from '../contract/client.ts';
 import { stringifyExact } from '../contract/exact-numbers.ts';
+import { currentProfileData, dataDirOf, homeOfProfile } from '../hermes/profile.ts';
+import { defaultDataDir, type Paths, pathsIn } from '../system/paths.ts';
 import { findOrStartService } from './connection.ts';
 
 /** What every command has to work with. */
@@ -11,7 +11,7 @@ export interface Context {
   paths: Paths;
   json: boolean;
   /** The owner's API. Starts the service in the background if none is running. */
-  service(): Promise<ApiClient>;
+  service(): Promise<Client>;
   /** Prints `value` under `--json`, and otherwise the text for people. */
   print(value: unknown, text: string): void;
   /** Always no where there is no terminal to ask at. */

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
-import { isMarked, markRounded } from '../doors/rounded-numbers.ts';
 import { type Json, mayBeRounded } from '../contract/json.ts';
+import { isMarked, markRounded } from '../doors/rounded-numbers.ts';
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number, with digits only.');

@@ -1,14 +1,14 @@
+import { SIGNED_HEADER, type SignRequest, tokenOf } from '../passkeys/contract/passkeys.ts';
 import { Refusal } from './errors.ts';
 import { parseExact } from './exact-numbers.ts';
 import { limits } from './limits.ts';
-import { SIGNED_HEADER, type SignRequest, tokenOf } from '../passkeys/contract/passkeys.ts';
 
 /** Calls one of our JSON APIs. A "no" from it is thrown as a `Refusal`. */
 export type ApiClient = <T>(method: string, path: string, body?: unknown, signal?: AbortSignal) => Promise<T>;
 
-export function apiClient(base: string, key: string, headers: Record<string, string> = {}): ApiClient {
+export function apiClient(base: string, key: string, headers: Record<string, string> = {}, request = fetch): ApiClient {
   return async (method, path, body, signal) => {
-    const response = await fetch(base + path, {
+    const response = await request(base + path, {
       method,
       signal,
       headers: {

@@ -1,9 +1,8 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
 import type { Feature, GuestDoor } from '../feature.ts';
 import { createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
-import { servePage } from './pages.ts';
-import { Refusal } from '../contract/errors.ts';
 
 /** The names under which the public door is reached from outside. Asked on every request. */
 export interface PublicNames {
@@ -13,7 +12,12 @@ export interface PublicNames {
 }
 
 /** A listener for guests. It has no console or agent routes at all. */
-export function createGuestDoor(core: Core, features: Feature[], door: GuestDoor, names: PublicNames): FastifyInstance {
+export function createGuestDoor(
+  core: Core,
+  features: readonly Feature[],
+  door: GuestDoor,
+  names: PublicNames,
+): FastifyInstance {
   const app = createHttpServer(core.log);
 
   function admitsHost(request: FastifyRequest): boolean {
@@ -44,7 +48,6 @@ export function createGuestDoor(core: Core, features: Feature[], door: GuestDoor
       .status(204)
       .send(),
   );
-  servePage(app, { page: 'guest', route: '/s' });
   for (const feature of features) feature.guestRoutes?.(app, door);
   return app;
 }

@@ -16,6 +16,9 @@ const replyHeaders = {
   'content-security-policy': "default-src 'none'; frame-ancestors 'none'; sandbox",
 };
 
+/** Longer than cloudflared's 90 s, so that it never reuses a connection as we close it. */
+export const keepAliveTimeout = 95_000;
+
 // Bodies are checked with zod, so Fastify's own schema compilers need not load.
 const noCompiler = (): never => {
   throw new Error('Routes take no Fastify schemas.');
@@ -26,8 +29,7 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
   const app = Fastify({
     bodyLimit: limits.bodyBytes,
     forceCloseConnections: true,
-    // Longer than cloudflared's 90 s, so that it never reuses a connection as we close it.
-    keepAliveTimeout: 95_000,
+    keepAliveTimeout,
     schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     ...options,
   });

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import type { FastifyInstance } from 'fastify';
 import type { Setting } from '../store/settings.ts';
 
 export interface ListenOptions {
@@ -13,25 +12,20 @@ export interface ListenOptions {
 }
 
 /** Binds loopback and returns the port. */
-export async function listen(app: FastifyInstance, { asked, usual, alsoIpv6 }: ListenOptions): Promise<number> {
-  const ipv6 = alsoIpv6 ? createServer((socket) => app.server.emit('connection', socket)) : undefined;
-  // Fastify ends connections only on a server that it bound itself, and would wait for held requests.
-  app.addHook('preClose', async () => {
-    ipv6?.close();
-    app.server.close().closeAllConnections();
-  });
-  await app.ready();
+export async function listen(server: Server, { asked, usual, alsoIpv6 }: ListenOptions): Promise<number> {
+  const ipv6 = alsoIpv6 ? createServer((socket) => server.emit('connection', socket)) : undefined;
 
   async function bindLoopback(wanted: number): Promise<number | undefined> {
-    if ((await bind(app.server, '127.0.0.1', wanted)) === 'taken') return undefined;
-    const { port } = app.server.address() as AddressInfo;
+    if ((await bind(server, '127.0.0.1', wanted)) === 'taken') return undefined;
+    const { port } = server.address() as AddressInfo;
     if (!ipv6 || (await bind(ipv6, '::1', port)) !== 'taken') return port;
-    await once(app.server.close(), 'close');
+    await once(server.close(), 'close');
     return wanted === 0 ? bindLoopback(0) : undefined;
   }
 
   const port = (await bindLoopback(asked ?? usual.get())) ?? (asked ? undefined : await bindLoopback(0));
   if (port === undefined) throw new Error(`Port ${asked} is in use. Choose another, or 0 for any free one.`);
+  server.once('close', () => ipv6?.close());
   if (asked === undefined && port !== usual.get()) await usual.set(port);
   return port;
 }

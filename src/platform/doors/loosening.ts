@@ -1,4 +1,5 @@
 import type { FastifyRequest, RouteShorthandOptions } from 'fastify';
+import type { Route } from '../contract/route.ts';
 
 /**
  * What a request would do, as entries for its signer to read in place of its body: names for ids, and the terms that
@@ -9,6 +10,7 @@ export type Entries = Record<string, unknown>;
 
 declare module 'fastify' {
   interface FastifyContextConfig {
+    route?: Route;
     loosens?(request: FastifyRequest): boolean;
     describe?: Describe;
   }

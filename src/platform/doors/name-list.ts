@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Core } from '../core.ts';
+import type { Basics } from '../platform.ts';
 import { loosensIf } from './loosening.ts';
 
 export interface NameListOptions {
@@ -21,7 +21,10 @@ export interface NameList {
 
 const bodySchema = z.strictObject({ name: z.string().trim().min(1).max(300) });
 
-export function openNameList(core: Core, { name, addingLoosens, check }: NameListOptions): NameList {
+export function openNameList(
+  core: Pick<Basics, 'store' | 'setting' | 'ledger' | 'changes'>,
+  { name, addingLoosens, check }: NameListOptions,
+): NameList {
   const saved = core.setting<string[]>(name, []);
   let names = saved.get();
 

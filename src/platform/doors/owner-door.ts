@@ -1,62 +1,65 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { Refusal } from '../contract/errors.ts';
+import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { holdUntil } from '../hold.ts';
-import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
 import { version } from '../system/install.ts';
 import { sameKey } from '../system/keys.ts';
-import { isLoosening, loosensNothing } from './loosening.ts';
-import { servePage } from './pages.ts';
-import { proofOfService, type ServiceRecord } from './service-record.ts';
-import { Refusal } from '../contract/errors.ts';
-import { limits } from '../contract/limits.ts';
 import type { ServiceStatus } from './contract/status.ts';
+import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
+import { isLoosening, loosensNothing } from './loosening.ts';
 import type { OwnerEntry } from './owner-entry.ts';
+import { servePage } from './serve-page.ts';
+import { proofOfService, type ServiceRecord } from './service-record.ts';
 
 export interface OwnerDoorOptions {
   core: Core;
-  features: Feature[];
   entry: OwnerEntry;
   record: ServiceRecord;
-  requestStop(): void;
+  guardLoosening(request: FastifyRequest): Promise<void>;
 }
 
-/** The console's listener: its page, and the API that it and the CLI call. */
-export function createOwnerDoor(options: OwnerDoorOptions): FastifyInstance {
-  const { core, features, entry, record } = options;
+/** An app for the console's listener, with these features' routes behind the owner's key. */
+export function createOwnerDoor(options: OwnerDoorOptions, features: readonly Feature[]): FastifyInstance {
+  const { core, entry, record, guardLoosening } = options;
   const app = createHttpServer(core.log);
   app.addHook('onRequest', async (request) => refuseOtherSites(request));
-  servePage(app, { page: 'console', route: '/' });
-
-  app.get('/api/proof', (request) => {
-    const { challenge } = z.object({ challenge: z.string() }).parse(request.query);
-    return { proof: proofOfService(record, challenge) };
-  });
-  app.post('/api/sessions', (request) => {
-    const { ticket } = z.object({ ticket: z.string() }).parse(request.body);
-    return { session: entry.redeem(ticket) };
-  });
   for (const feature of features) feature.keylessRoutes?.(app);
 
-  app.register(async (api) => ownerApi(api, options), { prefix: '/api' });
+  async function ownerApi(api: FastifyInstance): Promise<void> {
+    api.addHook('onRequest', async (request) => {
+      const key = bearerOf(request);
+      if (!sameKey(key, record.key) && !entry.isSession(key)) {
+        throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
+      }
+    });
+    api.addHook('preHandler', async (request) => {
+      if (isLoosening(request)) await guardLoosening(request);
+    });
+    for (const feature of features) feature.ownerRoutes?.(api);
+  }
+  app.register(ownerApi, { prefix: '/api' });
   return app;
 }
 
-/** Every route that needs the owner's key. */
-export function ownerApi(api: FastifyInstance, options: OwnerDoorOptions): void {
-  const { features, entry, record } = options;
-  api.addHook('onRequest', async (request) => {
-    const key = bearerOf(request);
-    if (!sameKey(key, record.key) && !entry.isSession(key)) {
-      throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
-    }
-  });
-  api.addHook('preHandler', async (request) => {
-    if (isLoosening(request)) for (const feature of features) await feature.guardLoosening?.(request);
-  });
-  serviceRoutes(api, options);
-  for (const feature of features) feature.ownerRoutes?.(api);
+/** The console's page, the ways into it, and the routes about the service itself. */
+export function ownerEntrance(options: OwnerDoorOptions, requestStop: () => void): Feature {
+  return {
+    keylessRoutes(app) {
+      servePage(app, { page: 'console', route: '/' });
+      app.get('/api/proof', (request) => {
+        const { challenge } = z.object({ challenge: z.string() }).parse(request.query);
+        return { proof: proofOfService(options.record, challenge) };
+      });
+      app.post('/api/sessions', (request) => {
+        const { ticket } = z.object({ ticket: z.string() }).parse(request.body);
+        return { session: options.entry.redeem(ticket) };
+      });
+    },
+    ownerRoutes: (api) => serviceRoutes(api, options, requestStop),
+  };
 }
 
 function refuseOtherSites(request: FastifyRequest): void {
@@ -69,7 +72,7 @@ function refuseOtherSites(request: FastifyRequest): void {
   }
 }
 
-function serviceRoutes(api: FastifyInstance, { core, entry, record, requestStop }: OwnerDoorOptions): void {
+function serviceRoutes(api: FastifyInstance, { core, entry, record }: OwnerDoorOptions, requestStop: () => void): void {
   api.get(
     '/status',
     (): ServiceStatus => ({

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Refusal } from '../contract/errors.ts';
 import { hashOf, newKey } from '../system/keys.ts';
 import type { Paths } from '../system/paths.ts';
 import { writePrivateFile } from '../system/private-file.ts';
-import { Refusal } from '../contract/errors.ts';
 
 const TICKET_MILLISECONDS = 10 * 60_000;
 

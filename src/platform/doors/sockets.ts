@@ -1,25 +1,25 @@
+import type { Server } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { FastifyInstance } from 'fastify';
-import type { AcceptSocket, Feature } from '../feature.ts';
+import type { AcceptSocket } from '../feature.ts';
 import { isLoopbackHost, wasForwarded } from './http.ts';
 
-/** Hands each request for a WebSocket to whoever serves its path, and ends them all with the listener. */
-export function acceptSockets(app: FastifyInstance, served: Feature['sockets'][]): void {
-  const byPath = new Map<string | undefined, AcceptSocket>(served.flatMap((sockets) => Object.entries(sockets ?? {})));
+/** Hands each request for a WebSocket to whoever serves its path. Returns the way to end them all. */
+export function acceptSockets(server: Server, find: (path: string) => Promise<AcceptSocket | undefined>): () => void {
   const open = new Set<Duplex>();
-  app.server.on('upgrade', async (request, stream, head) => {
+  server.on('upgrade', async (request, stream, head) => {
     open.add(stream.on('error', () => {}).once('close', () => open.delete(stream)));
     const refuse = (): void =>
       void stream.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => stream.destroy());
-    const accept = byPath.get(request.url);
-    if (!accept || !isLoopbackHost(request.headers.host ?? '') || wasForwarded(request)) return refuse();
+    if (!isLoopbackHost(request.headers.host ?? '') || wasForwarded(request)) return refuse();
     try {
+      const accept = await find(request.url ?? '');
+      if (!accept) return refuse();
       await accept(request, stream, head);
     } catch {
       refuse();
     }
   });
-  app.addHook('preClose', async () => {
+  return () => {
     for (const stream of open) stream.destroy();
-  });
+  };
 }

@@ -1,83 +1,74 @@
 import { realpathSync } from 'node:fs';
 import { z } from 'zod';
 import type { AgentTool } from '../calls/agent-tool.ts';
-import type { Core } from '../core.ts';
-import type { Feature } from '../feature.ts';
-import type { HermesCommand, HermesCredential, HermesGuard, HermesProfile } from './types.ts';
-import { signalOf } from '../doors/http.ts';
-import { writePrivateFile } from '../system/private-file.ts';
 import { Refusal } from '../contract/errors.ts';
-import type { Shelves, ToolHost } from '../../features/servers/hosted.ts';
+import type { Core } from '../core.ts';
+import { signalOf } from '../doors/http.ts';
+import type { Feature } from '../feature.ts';
+import type { Features } from '../features.ts';
+import { writePrivateFile } from '../system/private-file.ts';
 import { guardRoutes, patternsOf, placeSchema, textRoutes } from './guards.ts';
-import type { LentTools } from '../../features/hermes/lent-tools.ts';
 import { type Manifest, manifestFile, rememberedHome } from './manifest.ts';
-import { ownerGuard } from '../../features/hermes/owner-guard.ts';
-import { createOwnerView, type OwnerViewOptions } from '../../features/hermes/owner-view.ts';
 import { Processes } from './processes.ts';
+import type { HermesCommand, HermesCredential, HermesGuard, HermesPart, HermesProfile } from './types.ts';
 
 /** Long enough for the process that started the service to attach, and for one `hermes chat -q` to follow another. */
 const LINGER_MILLISECONDS = 10_000;
 
 const commandSchema = z.object({ name: z.string(), text: z.string(), place: placeSchema });
 
-export interface HermesOptions extends Pick<OwnerViewOptions, 'features' | 'entryFile' | 'bell'> {
+export interface BridgeOptions {
   /** The profile whose plugin started the service, which then ends after the last Hermes process. */
   startedFor?: string;
-  shelves: Shelves;
   isOff(group: string): boolean;
 }
 
-export interface Hermes extends Feature, ToolHost, HermesProfile {
-  home(): string | undefined;
+export interface Bridge extends Feature {
+  profile: HermesProfile;
+  /** For a service that Hermes started: resolves once Hermes has gone. */
+  finished?: Promise<void>;
+  /** Puts that off. Hermes Desktop can ask about a profile in which no process runs. */
+  keepAlive(): void;
 }
 
-/** The service's side of the Hermes plugin. It does nothing until a profile has used this data folder. */
-export function createHermes(core: Core, options: HermesOptions): Hermes {
-  const { features, startedFor, shelves, isOff } = options;
+/** Carries calls between the Hermes plugin and the features. It does nothing until a profile has used this data folder. */
+export function createBridge(core: Core, features: Features, { startedFor, isOff }: BridgeOptions): Bridge {
   const processes = new Processes(core);
   let home = startedFor ?? rememberedHome(core.paths);
-  let lent: LentTools | undefined;
   let credentials = (): HermesCredential[] => [];
   let opening: Promise<void> | undefined;
+  let isOpen = false;
   let linger: NodeJS.Timeout | undefined;
   let written = '';
   let ourTools = new Set<string>();
 
-  const problems = (): string[] => lent?.problems() ?? [];
-  const view = createOwnerView(core, { ...options, problems, held: () => lent?.held() ?? [] });
-  const guards = (): HermesGuard[] => features().flatMap(({ hermes }) => hermes?.guards ?? []);
-  const commands = (): HermesCommand[] => features().flatMap(({ hermes }) => hermes?.commands ?? []);
-
-  function doorTools(): AgentTool[] {
-    const anyAgent = { id: '', name: 'Hermes', localOnly: false };
-    return features().flatMap(({ agentTools }) =>
-      !agentTools || isOff(agentTools.group) ? [] : agentTools.list(anyAgent),
-    );
-  }
-
-  function guidance(): string {
-    const on = features().filter(({ agentTools }) => !agentTools || !isOff(agentTools.group));
-    return on.flatMap(({ hermes }) => hermes?.guidance ?? []).join('\n\n');
-  }
+  const parts = (): HermesPart[] => features.loaded().flatMap(({ hermes }) => hermes ?? []);
+  const guards = (): HermesGuard[] => parts().flatMap((part) => part.guards ?? []);
+  const commands = (): HermesCommand[] => parts().flatMap((part) => part.commands ?? []);
+  const pluginTools = (): AgentTool[] => parts().flatMap((part) => part.tools ?? []);
 
   function publish(): void {
-    if (!home || !lent) return;
-    const offered = doorTools();
-    ourTools = new Set(offered.map(({ name }) => name));
+    if (!home || !isOpen) return;
+    const on = features.toolGroups().flatMap(({ group, feature }) => (isOff(group) ? [] : feature));
+    const anyAgent = { id: '', name: 'Hermes', localOnly: false };
+    const tools = [...pluginTools(), ...on.flatMap((feature) => feature.agentTools?.(anyAgent) ?? [])];
+    const granted = parts().flatMap((part) => part.granted?.() ?? []);
+    ourTools = new Set(tools.map(({ name }) => name));
     const text = JSON.stringify({
       home,
       endsWithHermes: startedFor !== undefined,
-      tools: [...view.tools, ...offered].map((tool) => {
+      tools: tools.map((tool) => {
         const { name, description = '', inputSchema } = tool.definition();
         return { name, description, parameters: inputSchema };
       }),
-      pluginTools: view.tools.map(({ name }) => name),
+      pluginTools: pluginTools().map(({ name }) => name),
       commands: commands().map(({ name, description, usage }) => ({ name, description, usage })),
       calls: patternsOf(guards(), 'calls'),
       results: patternsOf(guards(), 'results'),
       masksTexts: guards().some((guard) => guard.masksTexts?.()),
-      guidance: guidance(),
-      ...lent.forManifest(),
+      guidance: on.flatMap(({ hermes }) => hermes?.guidance ?? []).join('\n\n'),
+      grants: granted.flatMap(({ grants }) => grants),
+      pins: Object.assign({}, ...granted.map(({ pins }) => pins)),
     } satisfies Manifest);
     if (text !== written) writePrivateFile(manifestFile(core.paths), text);
     written = text;
@@ -87,9 +78,9 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
     // Sandboxes hide the profile that this names, and a service that the owner started was not told of it.
     process.env.HERMES_HOME ||= profile;
     credentials = (await import('./own-credentials.ts')).followCredentials(profile);
-    const tools = new (await import('../../features/hermes/lent-tools.ts')).LentTools(core, profile, shelves, processes);
-    await tools.refresh();
-    lent = tools;
+    await features.loadFor('hermes');
+    for (const part of parts()) await part.open?.(profile);
+    isOpen = true;
   }
 
   function lastProcessEnded(): Promise<void> {
@@ -100,26 +91,17 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
   }
 
   return {
-    processes,
-    credentials: () => credentials(),
-    home: () => home,
-    refresh: async () => lent?.refresh(),
-    call: async (...call) => (await lent?.call(...call)) ?? { kind: 'unsent', detail: 'Hermes is not running.' },
+    profile: { processes, credentials: () => credentials(), home: () => home },
     finished: startedFor ? lastProcessEnded() : undefined,
-    hermes: { guards: [ownerGuard(core.paths)], commands: view.commands, topics: ['tools', 'hermes-grants'] },
-    findings: () => problems().map((problem) => ({ problem, remedy: "Correct it in Hermes's config.yaml." })),
+    keepAlive: () => void linger?.refresh(),
     async prepare() {
       if (home) opening = open(home);
       await opening;
     },
     agentRoutes(app) {
-      // Hermes Desktop can ask about a profile in which no process runs.
-      if (startedFor) app.addHook('onRequest', (_request, _reply, done) => done(void linger?.refresh()));
       processes.routes(app);
-      view.routes(app);
-      const isOurs = (tool: string): boolean => ourTools.has(tool) || view.tools.some(({ name }) => name === tool);
-      app.register(async (scope) => guardRoutes(scope, guards(), isOurs));
-      textRoutes(app, guards());
+      app.register(async (scope) => guardRoutes(scope, guards, (tool) => ourTools.has(tool)));
+      textRoutes(app, guards);
       app.post('/hermes/hello', async ({ body }) => {
         const asking = z.object({ home: z.string() }).parse(body).home;
         home ??= asking;
@@ -127,32 +109,26 @@ export function createHermes(core: Core, options: HermesOptions): Hermes {
         await opening;
         return { isYours: asking === home || realpathSync(asking) === realpathSync(home) };
       });
-      app.post('/hermes/inventory', { bodyLimit: 64 * 1024 * 1024 }, async ({ body }) => {
-        await lent?.take(body);
-        return {};
-      });
       app.post('/hermes/commands', async ({ body, agent }, reply) => {
         const { name, text, place } = commandSchema.parse(body);
         const command = commands().find((each) => each.name === name);
         if (!command) throw new Refusal('not_found', `This version of Sharelet has no /${name}.`);
         return { text: await command.run(text.trim(), { agent, place, signal: signalOf(reply) }) };
       });
-      // These only tell how things stand, so unlike the door's tools they answer while everything is paused.
       app.post('/hermes/tools', ({ body, agent }, reply) => {
         const { name } = z.object({ name: z.string() }).parse(body);
-        const tool = view.tools.find((each) => each.name === name);
+        const tool = pluginTools().find((each) => each.name === name);
         if (!tool) throw new Refusal('not_found', `There is no tool named ${name}.`);
         return tool.call({}, { agent, signal: signalOf(reply) });
       });
     },
     start() {
-      const topics = features().flatMap(({ hermes }) => hermes?.topics ?? []);
-      for (const topic of new Set(['agent-tools', ...topics])) core.changes.on(topic, publish);
-      publish();
+      core.changes.on('agent-tools', publish);
+      features.onLoad(({ hermes }) => {
+        for (const topic of hermes?.topics ?? []) core.changes.on(topic, publish);
+        publish();
+      });
     },
-    async stop() {
-      processes.stop();
-      await lent?.stop();
-    },
+    stop: () => processes.stop(),
   };
 }

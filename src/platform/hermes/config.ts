@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Document, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { exists } from '../system/exists.ts';
 import { messageOf } from '../contract/errors.ts';
+import { exists } from '../system/exists.ts';
 import { followFiles } from './follow-files.ts';
 
 const orEmpty = <T extends z.ZodType>(schema: T, empty: unknown) => z.preprocess((value) => value ?? empty, schema);

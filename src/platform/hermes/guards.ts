@@ -1,11 +1,11 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { Coverage, HermesCall, HermesGuard, Ruling } from './types.ts';
-import { rewriteJsonBodies, signalOf } from '../doors/http.ts';
-import { markRounded } from '../doors/rounded-numbers.ts';
 import { numberMark } from '../contract/exact-numbers.ts';
 import type { Json, JsonObject } from '../contract/json.ts';
 import { limits } from '../contract/limits.ts';
+import { rewriteJsonBodies, signalOf } from '../doors/http.ts';
+import { markRounded } from '../doors/rounded-numbers.ts';
+import type { Coverage, HermesCall, HermesGuard, Ruling } from './types.ts';
 
 const ANSWER_SECONDS = 10;
 /** A whole conversation, or all that a command printed, with room for JSON's escapes. */
@@ -70,7 +70,11 @@ function patternOf({
 }
 
 /** The plugin names the guards whose coverage matched. One that was switched off meanwhile is passed over. */
-export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs: (tool: string) => boolean): void {
+export function guardRoutes(
+  app: FastifyInstance,
+  guards: () => HermesGuard[],
+  isOurs: (tool: string) => boolean,
+): void {
   const options = { bodyLimit: limits.resultBytes };
   // Hermes runs the call with its own numbers. As text, a long id is shown and approved with every digit.
   rewriteJsonBodies(app, (json) => markRounded(json).replaceAll(numberMark, ''));
@@ -86,7 +90,7 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
     const notes: Record<string, Json | undefined> = {};
     let args: JsonObject | undefined;
     let through: Ruling['through'];
-    for (const guard of guards) {
+    for (const guard of guards()) {
       if (!body.guards.includes(guard.name) || !guard.calls?.()) continue;
       const ruling = await guard.before?.({ ...call, args: args ?? call.args, runner: through?.runner });
       notes[guard.name] = ruling?.note;
@@ -101,7 +105,7 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
     const body = resultSchema.parse(request.body);
     const call = callOf(body, request, reply);
     let { result } = body;
-    for (const guard of guards.toReversed()) {
+    for (const guard of guards().toReversed()) {
       if (!body.guards.includes(guard.name) || !guard.after) continue;
       result = await guard.after(call, result, body.notes[guard.name] as Json | undefined);
     }
@@ -110,11 +114,11 @@ export function guardRoutes(app: FastifyInstance, guards: HermesGuard[], isOurs:
 }
 
 /** Answers with only the texts that changed, each beside its index. */
-export function textRoutes(app: FastifyInstance, guards: HermesGuard[]): void {
+export function textRoutes(app: FastifyInstance, guards: () => HermesGuard[]): void {
   app.post('/hermes/texts', { bodyLimit: TEXTS_BYTES }, async (request) => {
     const { texts, ...source } = textsSchema.parse(request.body);
     let masked = texts;
-    for (const guard of guards.toReversed()) {
+    for (const guard of guards().toReversed()) {
       const mask = guard.masksTexts?.() && (await guard.maskingFor?.(source));
       if (mask) masked = masked.map((text) => mask(text));
     }

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { HermesCommand } from './types.ts';
-import type { Paths } from '../system/paths.ts';
 import type { JsonSchema } from '../contract/json.ts';
+import type { Paths } from '../system/paths.ts';
 import type { CoveragePattern } from './guards.ts';
 import { launchFile } from './profile.ts';
+import type { Granted, HermesCommand } from './types.ts';
 
 /** What the plugin must know without asking: it reads this file at start, and again whenever it has changed. */
-export interface Manifest {
+export interface Manifest extends Granted {
   /** The folder of the profile that this service belongs to. */
   home: string;
   /** The plugin started this service, and starts it again if it crashes. */
@@ -21,10 +21,6 @@ export interface Manifest {
   /** Every request to a model, and what Hermes stores, must be masked first. */
   masksTexts: boolean;
   guidance: string;
-  /** The plugin tools that a process must report. */
-  grants: { plugin: string; tool: string; folder: string }[];
-  /** By toolset and name, the digest of each MCP tool that the agent may use. */
-  pins: Record<string, Record<string, string>>;
 }
 
 export function manifestFile({ stateDir }: Paths): string {

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { isScalar, parseDocument, visit } from 'yaml';
 import { holdsCredential } from '../vault/credential-names.ts';
-import type { HermesCredential } from './types.ts';
 import { configFile } from './config.ts';
 import { followFiles } from './follow-files.ts';
+import type { HermesCredential } from './types.ts';
 
 const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 

@@ -1,12 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Core } from '../core.ts';
-import type { HermesProcesses } from './types.ts';
-import { newId } from '../system/keys.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Json } from '../contract/json.ts';
 import { limits } from '../contract/limits.ts';
+import type { Core } from '../core.ts';
+import { newId } from '../system/keys.ts';
+import type { HermesProcesses } from './types.ts';
 
 interface Attachment {
   process: number;

@@ -1,5 +1,5 @@
+import type { AgentCall, AgentTool } from '../calls/agent-tool.ts';
 import type { Json, JsonObject } from '../contract/json.ts';
-import type { AgentCall } from '../calls/agent-tool.ts';
 
 /** Where in Hermes a call or a command comes from. A text is empty where Hermes does not tell. */
 export interface HermesPlace {
@@ -100,12 +100,25 @@ export interface HermesCommand {
   run(text: string, from: AgentCall & { place: HermesPlace }): string | Promise<string>;
 }
 
+export interface Granted {
+  /** The plugin tools that a process must report. */
+  grants: { plugin: string; tool: string; folder: string }[];
+  /** By toolset and name, the digest of each MCP tool that the agent may use. */
+  pins: Record<string, Record<string, string>>;
+}
+
 /** What a feature adds to Hermes, beside its agent tools. */
 export interface HermesPart {
   guards?: HermesGuard[];
-  /** Topics of `core.changes` that can change a coverage. The plugin obeys the new one as soon as `emit` returns. */
+  /** Topics of `platform.changes` that can change a coverage. The plugin obeys the new one as soon as `emit` returns. */
   topics?: string[];
   commands?: HermesCommand[];
+  /** Tools that only Hermes gets. They only tell how things stand, so they answer while everything is paused. */
+  tools?: AgentTool[];
+  /** Called once, with the profile's folder, before the plugin is told anything. */
+  open?(home: string): Promise<void>;
+  /** The tools of Hermes's own that the owner has granted to guests, and their pins. */
+  granted?(): Granted;
   /** A few sentences for the prompt of each new conversation, while the feature's tools are on. */
   guidance?: string;
 }
@@ -129,6 +142,8 @@ export interface HermesCredential {
 
 /** The profile that uses this data folder. */
 export interface HermesProfile {
+  /** Its folder, once a profile has used this data folder. */
+  home(): string | undefined;
   processes: HermesProcesses;
   /** What its own files hold. The same list until they change. */
   credentials(): HermesCredential[];

@@ -1,11 +1,12 @@
-import type { LedgerEntry, LedgerEvent, LedgerHead } from './contract/ledger.ts';
 import type { Changes } from '../changes.ts';
+import type { Migration } from '../store/migrations.ts';
+import type { Store } from '../store/store.ts';
 import type { Sign } from '../system/keys.ts';
-import type { Migration, Store } from '../store/store.ts';
+import type { LedgerEntry, LedgerEvent, LedgerHead } from './contract/ledger.ts';
 
 export const ledgerMigrations: Migration[] = [
   {
-    format: 1,
+    inFormat1: true,
     sql: `
       CREATE TABLE ledger (seq INTEGER PRIMARY KEY, entry TEXT NOT NULL, hash TEXT NOT NULL) STRICT;
       -- Apart from the entries, so that removing the last of them shows too.

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Core } from '../core.ts';
-import type { Feature } from '../feature.ts';
 import { signalOf } from '../doors/http.ts';
-import type { EntryCheck } from './ledger.ts';
+import type { Feature } from '../feature.ts';
 import type { LedgerEntry } from './contract/ledger.ts';
+import type { EntryCheck } from './ledger.ts';
 import { verifyLedger } from './verify.ts';
 
 const pageSchema = z.object({
@@ -20,7 +20,7 @@ const entrySchema = z.object({
 });
 
 /** Reading and verifying the ledger. */
-export function createAudit(core: Core, newCheck: () => EntryCheck): Feature {
+export function createLedger(core: Core, newCheck: () => EntryCheck): Feature {
   const page = core.store.db.prepare<[number, number], { seq: number; entry: string }>(
     'SELECT seq, entry FROM ledger WHERE seq < ? ORDER BY seq DESC LIMIT ?',
   );

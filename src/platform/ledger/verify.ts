@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Core } from '../core.ts';
-import { chainHash, type EntryCheck, emptyHead } from './ledger.ts';
 import { messageOf } from '../contract/errors.ts';
+import type { Core } from '../core.ts';
 import type { LedgerFault, LedgerHead, LedgerVerdict } from './contract/ledger.ts';
+import { chainHash, type EntryCheck, emptyHead } from './ledger.ts';
 
 export interface VerifyOptions {
   check: EntryCheck;

@@ -1,22 +1,25 @@
 import { z } from 'zod';
 import type { Core } from '../core.ts';
-import type { Feature } from '../feature.ts';
 import { loosensIf } from '../doors/loosening.ts';
-import { type Finding, LOANS_SHOWN, type Overview } from './contract/overview.ts';
+import type { Feature } from '../feature.ts';
+import type { Features } from '../features.ts';
+import { type Finding, LOANS_SHOWN, type Loans, type Overview } from './contract/overview.ts';
 
 const pauseSchema = z.strictObject({ paused: z.boolean() });
 
 /** What holds across all features: what is lent, what is wrong, and the switch that pauses it all. */
-export function createOverview({ pause }: Core, features: () => Feature[]): Feature {
+export function createOverview({ pause }: Core, features: Features, own: Feature[]): Feature & { allLoans(): Loans[] } {
+  const allLoans = (): Loans[] => features.loaded().flatMap((feature) => feature.loans?.() ?? []);
+
   function overview(): Overview {
-    const loans = features().flatMap((feature) => feature.loans?.() ?? []);
     return {
       paused: pause.isOn(),
-      loans: loans.map((each) => ({ ...each, newest: each.newest.slice(0, LOANS_SHOWN) })),
+      loans: allLoans().map((each) => ({ ...each, newest: each.newest.slice(0, LOANS_SHOWN) })),
     };
   }
 
   return {
+    allLoans,
     ownerRoutes(app) {
       app.get('/overview', overview);
       app.get('/pause', () => ({ paused: pause.isOn() }));
@@ -32,11 +35,10 @@ export function createOverview({ pause }: Core, features: () => Feature[]): Feat
         },
       );
       app.get('/findings', async (): Promise<Finding[]> => {
-        const found = await Promise.all(features().map((feature) => feature.findings?.() ?? []));
-        return found.flat();
+        const found = await Promise.all([...features.loaded(), ...own].map((part) => part.findings?.() ?? []));
+        const paused = { problem: 'Every loan is paused.', remedy: 'Run "sharelet resume --all".' };
+        return [...found.flat(), ...(pause.isOn() ? [paused] : [])];
       });
     },
-    findings: () =>
-      pause.isOn() ? [{ problem: 'Every loan is paused.', remedy: 'Run "sharelet resume --all".' }] : [],
   };
 }

@@ -1,6 +1,7 @@
+import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
+import type { Route } from '../contract/route.ts';
 import { holdsCredential, mentionsCredential } from '../vault/credential-names.ts';
 import { type Hiding, hideArguments, hideNamed, hideWithin } from '../vault/credential-text.ts';
-import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
 
 const DOTS = '••••••';
 /** The entries of a request in which the owner's routes take credentials. */
@@ -10,8 +11,12 @@ const reference = /(\{\{\s*secret:\s*\w+\s*\}\})/;
 const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
-export function concealCredentials({ seen: _earlierValues, ...request }: JsonObject): JsonObject {
+export function concealCredentials(
+  { seen: _earlierValues, ...request }: JsonObject,
+  secrets: Route['secrets'] = {},
+): JsonObject {
   return mapEntries(request, (name, value) => {
+    if (Object.hasOwn(secrets, name)) return secrets[name]?.(value) ?? null;
     if (name === 'headers' && isJsonObject(value)) return mapEntries(value, (_name, each) => concealedButNames(each));
     if (SECRET_ENTRIES.includes(name)) return concealed(value);
     if (name === 'env' && isJsonObject(value)) return mapEntries(value, concealVariable);
@@ -20,11 +25,13 @@ export function concealCredentials({ seen: _earlierValues, ...request }: JsonObj
     if (name === 'args' && Array.isArray(value)) return hideArguments(value.map(String), hiding);
     if (name === 'commandLine' && typeof value === 'string') return concealCommandLine(value);
     if (name === 'url' && typeof value === 'string') return hideWithin(value, hiding);
-    // The signer must see who will get the notices. The rest of the address is what lets its holder read them.
-    if (name === 'webhook' && typeof value === 'string' && URL.canParse(value))
-      return `${new URL(value).origin}/${DOTS}`;
     return typeof value === 'string' ? hideNamed(value, hiding) : value;
   });
+}
+
+/** The signer must see who is at an address. The rest of it can be what lets its holder in. */
+export function onlyOrigin(value: Json): Json {
+  return typeof value === 'string' && URL.canParse(value) ? `${new URL(value).origin}/${DOTS}` : concealed(value);
 }
 
 function concealVariable(name: string, value: Json): Json {

@@ -1,12 +1,12 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { type AllowanceChange, allowanceLists } from '../../features/servers/contract/confinement.ts';
 import { decisionSchema } from '../approvals/decision.ts';
 import { type Inbox, refuseUnlessApprovable } from '../approvals/inbox.ts';
 import { narrowed } from '../approvals/narrowing.ts';
-import { type AllowanceChange, allowanceLists } from '../../features/servers/contract/confinement.ts';
 import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
-import type { SignSubject } from './contract/passkeys.ts';
 import { concealCredentials } from './conceal.ts';
+import type { SignSubject } from './contract/passkeys.ts';
 
 const lists = z.partialRecord(z.enum(allowanceLists), z.array(z.string()));
 const allowanceChangeShape = z
@@ -34,11 +34,12 @@ export async function describeChange(request: FastifyRequest, inbox: Inbox): Pro
     const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
     return { type: 'approval', approval: { ...asked, action } };
   }
-  const entries = concealCredentials(await entriesOf(request));
+  const entries = concealCredentials(await entriesOf(request), request.routeOptions.config.route?.secrets);
   const params = { ...(request.params as Record<string, string>) };
   const { search } = new URL(request.url, 'http://localhost');
   const route = `${request.method} ${request.routeOptions.url}`;
-  return { type: 'change', route, request: line + search, params, ...withAllowancesApart(route, entries) };
+  const sentence = request.routeOptions.config.route?.sentence ?? route;
+  return { type: 'change', route, sentence, request: line + search, params, ...withAllowancesApart(route, entries) };
 }
 
 /** The route's own description of a request, or else all that was sent. */

@@ -1,5 +1,5 @@
-import { newKey } from '../system/keys.ts';
 import { Refusal } from '../contract/errors.ts';
+import { newKey } from '../system/keys.ts';
 import type { AddedKey } from './contract/passkeys.ts';
 import type { Keyring } from './keyring.ts';
 import { type SignLink, signUrlOf } from './sign-link.ts';

@@ -1,8 +1,8 @@
-import type { Core } from '../core.ts';
-import { newId, sameKey } from '../system/keys.ts';
-import type { Setting } from '../store/settings.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
+import type { Core } from '../core.ts';
+import type { Setting } from '../store/settings.ts';
+import { newId, sameKey } from '../system/keys.ts';
 import { type AddedKey, grouped, type Passkey, passkeyLimits } from './contract/passkeys.ts';
 import {
   assertionSchema,

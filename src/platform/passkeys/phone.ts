@@ -1,20 +1,14 @@
-import type { Core } from '../core.ts';
-import { newKey, sameKey } from '../system/keys.ts';
+import type { PublicAddress } from '../address/public-address.ts';
 import type { ApprovalState } from '../approvals/contract/approvals.ts';
 import { Refusal } from '../contract/errors.ts';
+import type { Core } from '../core.ts';
 import type { Finding } from '../overview/contract/overview.ts';
+import { newKey, sameKey } from '../system/keys.ts';
 import type { PasskeyStatus, SignRequest } from './contract/passkeys.ts';
-import type { ReachStatus } from '../address/contract/reach.ts';
 import { approvingLineOf } from './describe-change.ts';
 import type { Keyring } from './keyring.ts';
 import { type SignLink, signUrlOf } from './sign-link.ts';
 import { type Statement, signingOptions } from './webauthn.ts';
-
-/** What phone approvals need from whatever makes this computer reachable. */
-export interface PhoneAddress {
-  status(): ReachStatus;
-  setNeeded(needed: boolean): void;
-}
 
 export interface Phone {
   status(): PasskeyStatus['phone'];
@@ -37,7 +31,7 @@ const states: Record<ApprovalState, SignRequest['state']> = {
 };
 
 /** A link for each request in the inbox, under the owner's own host name. */
-export function openPhone(core: Core, keyring: Keyring, address: PhoneAddress): Phone {
+export function openPhone(core: Core, keyring: Keyring, address: PublicAddress): Phone {
   const { inbox } = core;
   // Part of every link, and new each time this is turned on, so that turning it off ends them for good.
   const salt = core.setting<string | null>('passkeys.phone', null);

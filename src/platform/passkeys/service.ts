@@ -1,16 +1,17 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import type { PublicAddress } from '../address/public-address.ts';
+import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
+import { describedBy, loosensIf, loosensNothing } from '../doors/loosening.ts';
 import type { Feature } from '../feature.ts';
 import type { EntryCheck } from '../ledger/ledger.ts';
-import { describedBy, loosensIf, loosensNothing } from '../doors/loosening.ts';
-import { Refusal } from '../contract/errors.ts';
 import { grouped, type PasskeyStatus, passkeyLimits } from './contract/passkeys.ts';
 import { openInvitations } from './invitations.ts';
 import { Keyring } from './keyring.ts';
-import { openPhone, type PhoneAddress } from './phone.ts';
+import { openPhone } from './phone.ts';
 import { recheckSignatures } from './recheck.ts';
-import { type ReachOf, signRoutes } from './sign-link.ts';
+import { type EffectOf, signRoutes } from './sign-link.ts';
 import { openSignedChanges } from './signed-changes.ts';
 
 type ById = { Params: { id: string } };
@@ -26,10 +27,13 @@ export interface Passkeys extends Feature {
   phoneAddressOf(approvalId: string): string | undefined;
   signatureCheck(): EntryCheck;
   needsSignature(): boolean;
+  /** Asked before each request of the owner's that loosens. Throwing refuses it. */
+  guardLoosening(request: FastifyRequest): Promise<void>;
 }
 
 /** Once a passkey is enrolled, the owner's key alone loosens nothing. */
-export function createPasskeys(core: Core, address: PhoneAddress, reachOf: ReachOf): Passkeys {
+export function createPasskeys(core: Core, address: PublicAddress): Passkeys {
+  const effectOf: EffectOf = (approval) => core.inbox.effectOf(approval);
   let consoleOrigin = '';
   const keyring = new Keyring(core);
   const changes = openSignedChanges(core, keyring, () => consoleOrigin);
@@ -81,7 +85,7 @@ export function createPasskeys(core: Core, address: PhoneAddress, reachOf: Reach
     app.addHook('onRequest', async () => {
       if (!phone.origin()) throw new Refusal('not_found', 'There is nothing at this address.');
     });
-    signRoutes(app, core.changes, reachOf, (token) => {
+    signRoutes(app, core.changes, effectOf, (token) => {
       const origin = phone.origin();
       return origin ? (invitations.linkOf(token, origin) ?? phone.linkOf(token)) : undefined;
     });
@@ -95,7 +99,7 @@ export function createPasskeys(core: Core, address: PhoneAddress, reachOf: Reach
     findings: phone.findings,
     ownerRoutes,
     keylessRoutes: (app) =>
-      signRoutes(app, core.changes, reachOf, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
+      signRoutes(app, core.changes, effectOf, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
     guestRoutes(app, door) {
       if (door === 'public') app.register(phoneRoutes);
     },

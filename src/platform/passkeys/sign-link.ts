@@ -1,14 +1,14 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import type { Changes } from '../changes.ts';
-import { holdUntil } from '../hold.ts';
-import { bearerOf, signalOf } from '../doors/http.ts';
-import { newKey } from '../system/keys.ts';
-import { servePage } from '../doors/pages.ts';
-import type { Approval } from '../approvals/contract/approvals.ts';
 import type { GuestReach } from '../../features/servers/contract/confinement.ts';
+import type { Approval } from '../approvals/contract/approvals.ts';
+import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
+import { bearerOf, signalOf } from '../doors/http.ts';
+import { servePage } from '../doors/serve-page.ts';
+import { holdUntil } from '../hold.ts';
+import { newKey } from '../system/keys.ts';
 import { awaitsOutcome, type SignRequest } from './contract/passkeys.ts';
 import { Waiting } from './waiting.ts';
 import { type CeremonyOptions, refuse } from './webauthn.ts';
@@ -26,7 +26,7 @@ export function signUrlOf(origin: string, token: string): string {
 }
 
 /** What guests would reach, if the request is one to share a tool. */
-export type ReachOf = (approval: Approval) => Promise<GuestReach | undefined>;
+export type EffectOf = (approval: Approval) => Promise<unknown>;
 
 const ANSWER_BYTES = 64 * 1024;
 const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0), for: z.literal('outcome').optional() });
@@ -35,7 +35,7 @@ const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0), for: z.
 export function signRoutes(
   app: FastifyInstance,
   changes: Changes,
-  reachOf: ReachOf,
+  effectOf: EffectOf,
   find: (token: string) => SignLink | undefined,
 ): void {
   // One for each open link, which are bounded already.
@@ -65,7 +65,10 @@ export function signRoutes(
     }
     const { state, subject } = link.read();
     const isJudged = state === 'open' && subject.type === 'approval';
-    return { state, subject: isJudged ? { ...subject, reach: await reachOf(subject.approval) } : subject };
+    return {
+      state,
+      subject: isJudged ? { ...subject, reach: (await effectOf(subject.approval)) as GuestReach } : subject,
+    };
   });
   app.post('/sign/api/challenge', { bodyLimit: ANSWER_BYTES }, (request) => {
     const link = openLinkOf(request);

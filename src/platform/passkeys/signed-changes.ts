@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
+import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
 import { newKey } from '../system/keys.ts';
-import { Refusal } from '../contract/errors.ts';
 import { SIGNED_HEADER, type SignSubject } from './contract/passkeys.ts';
 import { describeChange, requestLineOf } from './describe-change.ts';
 import type { Keyring } from './keyring.ts';

@@ -4,8 +4,8 @@ import type {
   PublicKeyCredentialRequestOptionsJSON,
 } from '@simplewebauthn/server';
 import { z } from 'zod';
-import { hashOf } from '../system/keys.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
+import { hashOf } from '../system/keys.ts';
 
 /** A key as WebAuthn knows it. Bytes are base64url. */
 export type Credential = { credentialId: string; publicKey: string; host: string };

@@ -1,7 +1,8 @@
-import type { Migration, Store } from './store.ts';
+import type { Migration } from './migrations.ts';
+import type { Store } from './store.ts';
 
 export const settingsMigrations: Migration[] = [
-  { format: 1, sql: 'CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID' },
+  { inFormat1: true, sql: 'CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID' },
 ];
 
 export interface Setting<T> {

@@ -1,32 +1,11 @@
 import Database from 'better-sqlite3';
 import { Refusal } from '../contract/errors.ts';
-
-export const FORMAT_VERSION = 1;
-
-/** Runs once, in stores older than `format`. A released migration never changes. */
-export interface Migration {
-  format: number;
-  sql: string;
-}
+import { appliedMigrations, migrate, type Schema } from './migrations.ts';
 
 interface Batch {
   committed: Promise<void>;
   resolve(): void;
   reject(error: Refusal): void;
-}
-
-export class NewerFormat extends Error {
-  constructor(readonly problem: string) {
-    super(`${problem} Update Sharelet to open it.`);
-  }
-}
-
-/** The store's format. One that this release cannot read is closed, and refused. */
-export function readableFormat(db: Database.Database): number {
-  const found = db.pragma('user_version', { simple: true }) as number;
-  if (found <= FORMAT_VERSION) return found;
-  db.close();
-  throw new NewerFormat(`${db.name} was written by a newer Sharelet (format ${found}).`);
 }
 
 /** SQLite with one commit per event-loop turn, so that concurrent writers share an fsync. */
@@ -37,9 +16,9 @@ export class Store {
   readonly #commit: Database.Statement;
   #batch: Batch | undefined;
 
-  constructor(file: string, migrations: Migration[]) {
+  constructor(file: string, schemas: readonly Schema[]) {
     this.db = new Database(file);
-    const found = readableFormat(this.db);
+    const applied = appliedMigrations(this.db, schemas);
     this.db.pragma('journal_mode = WAL');
     this.db.pragma('synchronous = FULL');
     // Purged results must not linger in free pages.
@@ -48,7 +27,7 @@ export class Store {
     this.#atomically = this.db.transaction((work) => work()) as <T>(work: () => T) => T;
     this.#begin = this.db.prepare('BEGIN IMMEDIATE');
     this.#commit = this.db.prepare('COMMIT');
-    if (found < FORMAT_VERSION) this.#migrate(migrations.filter(({ format }) => format > found));
+    migrate(this.db, schemas, applied);
   }
 
   /**
@@ -85,13 +64,6 @@ export class Store {
   close(): void {
     this.#commitBatch();
     this.db.close();
-  }
-
-  #migrate(pending: Migration[]): void {
-    this.#atomically(() => {
-      for (const { sql } of pending.toSorted((a, b) => a.format - b.format)) this.db.exec(sql);
-      this.db.pragma(`user_version = ${FORMAT_VERSION}`);
-    });
   }
 
   #openBatch(): Batch {

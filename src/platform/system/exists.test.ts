@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { readConfigText } from '../hermes/config.ts';
-import { Vault } from '../vault/sealed-file.ts';
+import { SealedFile } from '../vault/sealed-file.ts';
 import { exists } from './exists.ts';
 import { readOrCreatePrivateFile } from './private-file.ts';
 
@@ -14,7 +14,7 @@ test('a file that cannot be looked at is not taken for a missing one', () => {
   // A link to itself fails for every user, where root would pass a closed folder.
   const file = join(folder, 'vault.sealed');
   symlinkSync(file, file);
-  expect(() => new Vault(folder)).toThrow('ELOOP');
+  expect(() => new SealedFile(folder)).toThrow('ELOOP');
   expect(() => readConfigText(file)).toThrow('ELOOP');
   expect(() => readOrCreatePrivateFile(file, () => 'new key')).toThrow('ELOOP');
   expect(lstatSync(file).isSymbolicLink()).toBe(true);

@@ -9,7 +9,7 @@ import type { VaultSlot } from './types.ts';
 const CIPHER = 'aes-256-gcm';
 
 /** One AES-256-GCM file beside its key. Not in the store, whose freed pages would outlive a removed value. */
-export class Vault {
+export class SealedFile {
   readonly #file: string;
   readonly #keyFile: string;
   #entries: Map<string, unknown>;

@@ -1,12 +1,11 @@
-import type { Core } from '../core.ts';
-import { inTurn } from './masked-text.ts';
-import type { Masking, VaultSlot } from './types.ts';
-import type { Setting } from '../store/settings.ts';
 import { Refusal } from '../contract/errors.ts';
+import type { Core } from '../core.ts';
+import type { Setting } from '../store/settings.ts';
 import { markerFor, type SecretView } from './contract/secrets.ts';
-import { hasExpired } from '../../features/secrets/changes.ts';
+import { inTurn } from './masked-text.ts';
 import { createMasker, type Masker, type Target } from './masking/masker.ts';
 import { isSpecific } from './masking/specific.ts';
+import type { Masking, VaultSlot } from './types.ts';
 
 /** Timers cannot wait for months. */
 const LONGEST_WAIT = 24 * 60 * 60 * 1000;
@@ -16,7 +15,7 @@ export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
 }
 
 /** The owner's named secrets. A change is announced under the topic `secrets`. */
-export class Keeper {
+export class StoredSecrets {
   readonly #listeners: ((name: string) => void)[] = [];
   readonly #removed: Setting<string[]>;
   #masker: Masker | undefined;
@@ -115,4 +114,8 @@ function targetOf({ name, value, hosts, askEachUse, maskOnly }: Secret): Target 
 
 export function viewOf({ value, ...rest }: Secret): SecretView {
   return { ...rest, maskedEverywhere: isSpecific(value) };
+}
+
+export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
+  return expiresAt !== null && expiresAt <= Date.now();
 }

@@ -21,8 +21,21 @@ export interface EnvMasking extends Masking {
   learn(file: string, options: { isReadable: boolean }): void;
 }
 
-/** What other features may ask of the vault. Its own masking covers all of the owner's secrets. */
-export interface Secrets extends Masking {
+/** The ways in which a feature borrows one of the owner's secrets. */
+export interface Lender {
+  /**
+   * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
+   * needs approval, and records the use. Throws a `Refusal` otherwise.
+   */
+  lendToSite(name: string, url: string, call: AgentCall): Promise<string>;
+  /** A secret's value for something that the owner has set up, such as a model provider. `user` names that in the ledger. */
+  lendToService(name: string, user: string): Promise<string>;
+  /** The same for an MCP server, which must be at a host that the secret is bound to, if it is bound at all. */
+  lendToServer(name: string, server: string, url: string | undefined): Promise<string>;
+}
+
+/** What features may ask of the vault. Its own masking covers all of the owner's secrets. */
+export interface Vault extends Masking, Lender {
   /** `id` starts with the feature's name. Agents can neither list nor use what a slot holds. */
   slot<T>(id: string): VaultSlot<T>;
   /**
@@ -33,15 +46,6 @@ export interface Secrets extends Masking {
   /** `openText` is what its reader knows anyway, such as the project's path. A password that is a word of it stays there. */
   envMasking(openText: string): EnvMasking;
   has(name: string): boolean;
-  /**
-   * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
-   * needs approval, and records the use. Throws a `Refusal` otherwise.
-   */
-  lendToSite(name: string, url: string, call: AgentCall): Promise<string>;
-  /** A secret's value for something that the owner has set up, such as a model provider. `user` names that in the ledger. */
-  lendToService(name: string, user: string): Promise<string>;
-  /** The same for an MCP server, which must be at a host that the secret is bound to, if it is bound at all. */
-  lendToServer(name: string, server: string, url: string | undefined): Promise<string>;
   /** Tells when a secret is set, changed or deleted, or expires. */
   onChange(listener: (name: string) => void): void;
 }

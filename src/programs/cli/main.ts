@@ -1,24 +1,10 @@
 #!/usr/bin/env node
 import { Command, Option } from 'commander';
-import { version } from '../../platform/system/install.ts';
-import { messageOf, Refusal } from '../../platform/contract/errors.ts';
-import { addAgentCommands } from '../../platform/agents/cli/index.ts';
-import { addApprovalCommands } from '../../platform/approvals/cli/index.ts';
-import { addAuditCommands } from '../../platform/ledger/cli/index.ts';
-import { addBellCommands } from '../../features/bell/cli/index.ts';
-import { addConnectCommands } from '../../features/servers/cli/connect.ts';
-import { addGhostCommands } from '../../features/dry-runs/cli/index.ts';
-import { addHermesCommands } from '../../features/hermes/cli/index.ts';
-import { addImageCommands } from '../../features/images/cli/index.ts';
-import { addLinkCommands } from '../../features/links/cli/links.ts';
-import { addPasskeyCommands } from '../../platform/passkeys/cli/index.ts';
-import { addRelayCommand } from '../../features/reach/cli/index.ts';
-import { addSecretCommands } from '../../features/secrets/cli/index.ts';
-import { addServiceCommands } from './service.ts';
-import { addShareCommands } from '../../features/links/cli/share.ts';
-import { addTabsCommands } from '../../features/tabs/cli/index.ts';
-import { addUpkeepCommands } from './upkeep/commands.ts';
 import { inert } from '../../platform/cli/context.ts';
+import { messageOf, Refusal } from '../../platform/contract/errors.ts';
+import type { Commands } from '../../platform/definition.ts';
+import { version } from '../../platform/system/install.ts';
+import { features } from '../features.ts';
 
 const program = new Command('sharelet')
   .description('Share a tool on your computer as a link that anyone can use in a browser.')
@@ -28,22 +14,20 @@ const program = new Command('sharelet')
   .option('--json', 'print JSON for scripts')
   .configureHelp({ showGlobalOptions: true });
 
-addServiceCommands(program);
-addConnectCommands(program);
-addShareCommands(program);
-addLinkCommands(program);
-addSecretCommands(program);
-addImageCommands(program);
-addGhostCommands(program);
-addAgentCommands(program);
-addApprovalCommands(program);
-addPasskeyCommands(program);
-addAuditCommands(program);
-addBellCommands(program);
-addUpkeepCommands(program);
-addTabsCommands(program);
-addHermesCommands(program);
-addRelayCommand(program);
+const commands: Commands[] = [
+  { names: ['start', 'open', 'status', 'stop'], load: () => import('./service.ts') },
+  ...features.flatMap((feature) => feature.commands ?? []),
+  { names: ['mcp', 'agents', 'features'], load: () => import('../../platform/agents/cli/index.ts') },
+  { names: ['approvals'], load: () => import('../../platform/approvals/cli/index.ts') },
+  { names: ['passkeys'], load: () => import('../../platform/passkeys/cli/index.ts') },
+  { names: ['audit'], load: () => import('../../platform/ledger/cli/index.ts') },
+  { names: ['doctor', 'backup', 'autostart'], load: () => import('./upkeep/commands.ts') },
+];
+
+// Help, and the hint after a mistyped name, need every command.
+const [typed = ''] = program.parseOptions(process.argv.slice(2)).operands;
+const meant = commands.find(({ names }) => names.includes(typed));
+for (const { load } of meant ? [meant] : commands) (await load()).addCommands(program);
 
 try {
   await program.parseAsync();

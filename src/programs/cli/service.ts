@@ -1,18 +1,19 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { rememberedHome } from '../../platform/hermes/manifest.ts';
-import type { ApiClient } from '../../platform/contract/api-client.ts';
 import type { ReachStatus } from '../../platform/address/contract/reach.ts';
-import type { ServiceStatus } from '../../platform/doors/contract/status.ts';
-import type { ServiceOptions } from '../../platform/options.ts';
 import { findService, stopService } from '../../platform/cli/connection.ts';
 import { type Context, contextOf, table } from '../../platform/cli/context.ts';
+import { entryAddress, openBrowser } from '../../platform/cli/open-console.ts';
 import { port, wholeNumber } from '../../platform/cli/values.ts';
+import type { ApiClient } from '../../platform/contract/api-client.ts';
+import type { ServiceStatus } from '../../platform/doors/contract/status.ts';
+import { rememberedHome } from '../../platform/hermes/manifest.ts';
+import type { ServiceOptions } from '../../platform/options.ts';
 
 type StartFlags = Omit<ServiceOptions, 'dataDir'> & { open: boolean };
 
-export function addServiceCommands(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command('start')
     .description('run the service in this terminal and open the console')
@@ -118,14 +119,4 @@ async function stop(context: Context): Promise<void> {
   if (!api) return context.print({ stopped: false }, 'Sharelet is not running.');
   await stopService(context.paths, api);
   context.print({ stopped: true }, 'Sharelet has stopped.');
-}
-
-export async function entryAddress(api: ApiClient): Promise<string> {
-  return (await api<{ url: string }>('POST', '/tickets')).url;
-}
-
-export async function openBrowser(url: string): Promise<void> {
-  const { default: open } = await import('open');
-  // With no browser here, the address that was printed still serves.
-  await open(url).catch(() => {});
 }

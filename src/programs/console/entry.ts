@@ -1,7 +1,7 @@
-import { recall } from '../../ui/storage.ts';
 import { followChanges } from '../../ui/console/live.ts';
 import { readRoute } from '../../ui/console/route.ts';
 import { redeem, session, standing, takeTicket } from '../../ui/console/session.ts';
+import { recall } from '../../ui/storage.ts';
 
 /** Enters the console with the ticket in the address or the stored session, and keeps it current. */
 export function enter(): void {

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { Loading } from '../../ui/console/parts/states.tsx';
 import type { Standing } from '../../ui/console/session.ts';
 import { t } from '../../ui/console/text.ts';
+import { LanguagePicker } from '../../ui/language-picker.tsx';
 
 /** What stands in the console's place until the owner is inside. */
 export function Gate({ standing }: { standing: Exclude<Standing, 'inside'> }): JSX.Element {

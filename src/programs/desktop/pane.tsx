@@ -1,12 +1,12 @@
 /** @jsxImportSource react */
 import { Button, host } from '@hermes/plugin-sdk';
 import type { CSSProperties, ReactNode } from 'react';
-import { messageOf } from '../../platform/contract/errors.ts';
 import type { HermesSummary } from '../../features/hermes/contract/summary.ts';
-import type desktop from './locales/en/desktop.json';
+import { messageOf } from '../../platform/contract/errors.ts';
 import { ask, language, messages, useLanguage } from '../../ui/desktop/app.ts';
-import { parts } from './parts.ts';
 import { usePolled } from '../../ui/desktop/use-polled.ts';
+import type desktop from './locales/en/desktop.json';
+import { parts } from './parts.ts';
 
 export const t = messages<typeof desktop>('desktop');
 

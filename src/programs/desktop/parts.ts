@@ -1,6 +1,6 @@
+import { inListOrder } from '../../features/list.ts';
 import type { DesktopPart } from '../../ui/desktop/app.ts';
-import { dryRuns } from '../../features/dry-runs/desktop/index.tsx';
-import { secretsPart } from '../../features/secrets/desktop/index.tsx';
-import { tabs } from '../../features/tabs/desktop/index.tsx';
 
-export const parts: DesktopPart[] = [secretsPart, dryRuns, tabs];
+export const parts: DesktopPart[] = inListOrder(
+  import.meta.glob<DesktopPart>('../../features/*/desktop/index.tsx', { eager: true, import: 'default' }),
+);

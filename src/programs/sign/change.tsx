@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
-import { Entries } from '../../platform/approvals/console/entries.tsx';
-import { t as approvalText, splitEntries, valuesOf } from '../../platform/approvals/console/words.ts';
 import { AllowanceEntries } from '../../features/servers/console/confinement/change-entries.tsx';
+import { Entries } from '../../platform/approvals/console/entries.tsx';
+import { t as approvalText, splitEntries, valuesOf, worded } from '../../platform/approvals/console/words.ts';
+import { t } from '../../platform/passkeys/console/words.ts';
+import type { SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
 import { Revealed } from '../../ui/console/parts/revealed.tsx';
-import { t, worded } from '../../platform/passkeys/console/words.ts';
 
 interface Props {
   change: Extract<SignSubject, { type: 'change' }>;
@@ -14,12 +14,12 @@ interface Props {
 
 /** An owner's request in words. Its route names the heading, which takes the entries and the path's parameters. */
 export function ChangeCard({ change, children }: Props): JSX.Element {
-  const { route, request, params, allowances } = change;
+  const { sentence, request, params, allowances } = change;
   const [entries, ids] = splitEntries(change.entries);
   return (
     <div class="card stack request">
       <h2>
-        <Revealed text={worded(route, { ...valuesOf(change.entries), ...params }) ?? request} />
+        <Revealed text={worded(sentence, { ...valuesOf(change.entries), ...params }) ?? request} />
       </h2>
       {Object.keys(entries).length > 0 && <Entries kind="change" action={entries} />}
       {allowances && <AllowanceEntries change={allowances} />}

@@ -1,17 +1,22 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { ReachSentence } from '../../features/servers/console/confinement/guest-reach.tsx';
+import { RequestCard } from '../../platform/approvals/console/request.tsx';
+import { t as approvalText } from '../../platform/approvals/console/words.ts';
 import type { ApiClient } from '../../platform/contract/api-client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { awaitsOutcome, grouped, type SignRequest, type SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
-import { RequestCard } from '../../platform/approvals/console/request.tsx';
-import { t as approvalText } from '../../platform/approvals/console/words.ts';
-import { ReachSentence } from '../../features/servers/console/confinement/guest-reach.tsx';
+import { answerWithPasskey } from '../../platform/passkeys/console/ceremony.ts';
+import { t } from '../../platform/passkeys/console/words.ts';
+import {
+  awaitsOutcome,
+  grouped,
+  type SignRequest,
+  type SignSubject,
+} from '../../platform/passkeys/contract/passkeys.ts';
 import { ActionError, useAction } from '../../ui/console/parts/action.tsx';
 import { Revealed } from '../../ui/console/parts/revealed.tsx';
 import { ErrorState, Loading } from '../../ui/console/parts/states.tsx';
-import { answerWithPasskey } from '../../platform/passkeys/console/ceremony.ts';
-import { t } from '../../platform/passkeys/console/words.ts';
 import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { ChangeCard } from './change.tsx';
 

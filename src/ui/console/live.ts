@@ -1,6 +1,8 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { type ApiClient, ownerClient } from '../../platform/contract/api-client.ts';
+import { ownerClient } from '../../platform/contract/api-client.ts';
+import { type Client, clientOver } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { addressOf, type Given, type ReplyOf, type Route } from '../../platform/contract/route.ts';
 import type { ChangeReport } from '../../platform/doors/contract/status.ts';
 import { session, standing } from './session.ts';
 
@@ -14,8 +16,7 @@ async function getSigned(signUrl: string): Promise<void> {
 }
 
 /** Asks for the owner's passkey by itself, where a request needs one. */
-export const api: ApiClient = (method, path, body, signal) =>
-  ownerClient('/api', session.peek(), getSigned)(method, path, body, signal);
+export const api: Client = clientOver((...request) => ownerClient('/api', session.peek(), getSigned)(...request));
 
 /** Both are absent while the first answer is on its way. */
 export interface Live<T> {
@@ -26,8 +27,14 @@ export interface Live<T> {
 
 const watchers = new Set<{ topics: string[]; refresh(): void }>();
 
-/** The answer to `GET path`, fetched again whenever one of the topics changes, or with `*` any. */
-export function useLive<T>(topic: string | string[], path: string): Live<T> {
+/** A route's reply, fetched again whenever one of its topics changes. */
+export function useLive<R extends Route & { method: 'GET' }>(route: R, ...given: Given<R>): Live<ReplyOf<R>>;
+export function useLive<T>(topic: string | string[], path: string): Live<T>;
+export function useLive<T>(route: Route | string | string[], given?: unknown): Live<T> {
+  const isRoute = typeof route === 'object' && 'path' in route;
+  const [topic, path] = isRoute
+    ? [[...(route.topics ?? [])], addressOf(route, given as object)]
+    : [route, given as string];
   const [answer, setAnswer] = useState<{ path: string; data?: T; error?: unknown }>({ path });
   const topics = [topic].flat();
   const source = useMemo(() => {

@@ -1,5 +1,5 @@
-import type english from '../locales/en/console.json';
 import { messages } from '../i18n.ts';
+import type english from '../locales/en/console.json';
 
 export type TextKey = keyof typeof english;
 

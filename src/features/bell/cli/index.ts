@@ -1,39 +1,41 @@
 import { Argument, type Command } from 'commander';
-import { type BellStatus, bellChannels, noticeKinds } from '../contract/bell.ts';
 import { contextOf, table } from '../../../platform/cli/context.ts';
+import type { Client } from '../../../platform/contract/client.ts';
+import { type BellStatus, type BellSwitch, bellSwitches } from '../contract/bell.ts';
+import { bell } from '../contract/routes.ts';
 
-const switches = [...bellChannels, ...noticeKinds];
-
-export function addBellCommands(program: Command): void {
-  const bell = program
+export function addCommands(program: Command): void {
+  const parent = program
     .command('bell')
     .description('show how and when Sharelet calls you')
-    .action((_flags, command: Command) => show(command, 'GET', '/bell'));
+    .action((_flags, command: Command) => show(command, (api) => api(bell.status)));
   for (const change of ['mute', 'unmute']) {
-    bell
+    parent
       .command(change)
       .description(`${change} channels, or kinds of news`)
-      .addArgument(new Argument('<names...>').choices(switches))
-      .action((names: string[], _flags, command: Command) => show(command, 'PATCH', '/bell', { [change]: names }));
+      .addArgument(new Argument('<names...>').choices(bellSwitches))
+      .action((names: BellSwitch[], _flags, command: Command) =>
+        show(command, (api) => api(bell.change, { body: { [change]: names } })),
+      );
   }
-  bell
+  parent
     .command('webhook')
     .description('also send each ring to an address, such as an ntfy topic')
     .argument('<url>', 'or "off"')
     .action((url: string, _flags, command: Command) =>
-      show(command, 'PATCH', '/bell', { webhook: url === 'off' ? null : url }),
+      show(command, (api) => api(bell.change, { body: { webhook: url === 'off' ? null : url } })),
     );
-  bell
+  parent
     .command('test')
     .description('ring now')
-    .action((_flags, command: Command) => show(command, 'POST', '/bell/test'));
+    .action((_flags, command: Command) => show(command, (api) => api(bell.test)));
 }
 
-async function show(command: Command, method: string, path: string, body?: object): Promise<void> {
+async function show(command: Command, ask: (api: Client) => Promise<BellStatus>): Promise<void> {
   const context = contextOf(command);
-  const status = await (await context.service())<BellStatus>(method, path, body);
+  const status = await ask(await context.service());
   const failures: Record<string, string | undefined> = status.failures;
-  const rows = switches.map((name) => [
+  const rows = bellSwitches.map((name) => [
     name,
     status.muted.includes(name) ? 'muted' : name === 'webhook' ? (status.webhook ?? 'none') : 'on',
     failures[name] ?? '',

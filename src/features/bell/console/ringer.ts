@@ -1,9 +1,9 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Approval } from '../../../platform/approvals/contract/approvals.ts';
-import type { BellStatus } from '../contract/bell.ts';
-import type { HeldTool } from '../../servers/contract/tools.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { titleCount } from '../../../ui/console/tab-title.ts';
+import type { HeldTool } from '../../servers/contract/tools.ts';
+import type { BellStatus } from '../contract/bell.ts';
 
 /** The console's part of the bell: a count in the tab's title, and a sound. Renders nothing. */
 export function Bell(): null {

@@ -1,23 +1,25 @@
 import type { JSX } from 'preact';
-import { type BellStatus, type BellSwitch, bellChannels, noticeKinds } from '../contract/bell.ts';
-import type english from '../locales/en/bell.json';
-import { messages } from '../../../ui/i18n.ts';
+import { noticeKinds } from '../../../platform/contract/notices.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
+import { messages } from '../../../ui/i18n.ts';
+import { type BellSwitch, bellChannels } from '../contract/bell.ts';
+import { bell } from '../contract/routes.ts';
+import type english from '../locales/en/bell.json';
 
 import './bell.css';
 
 const t = messages<typeof english>('bell');
 
 export function BellSettings(): JSX.Element {
-  const bell = useLive<BellStatus>('bell', '/bell');
+  const live = useLive(bell.status);
   return (
     <Section title={t('heading')} description={t('about')}>
-      <Loaded live={bell}>
+      <Loaded live={live}>
         {({ muted, webhook, failures }) => (
           <>
             <div class="bell-switches">
@@ -33,7 +35,7 @@ export function BellSettings(): JSX.Element {
               hint={t('address.hint')}
               button={t('save')}
               saved={{ name: 'webhook', text: webhook }}
-              save={(address, seen) => api('PATCH', '/bell', { webhook: address || null, seen })}
+              save={(address, seen) => api(bell.change, { body: { webhook: address || null, seen } })}
             />
             {Object.entries(failures).map(([channel, cause]) => (
               <p key={channel} class="notice warn">
@@ -41,7 +43,7 @@ export function BellSettings(): JSX.Element {
               </p>
             ))}
             <div class="row">
-              <ActionButton action={() => api('POST', '/bell/test')}>{t('test')}</ActionButton>
+              <ActionButton action={() => api(bell.test)}>{t('test')}</ActionButton>
             </div>
           </>
         )}
@@ -66,7 +68,7 @@ function Switches({
         <SavedSwitch
           key={name}
           checked={!muted.includes(name)}
-          save={(isOn) => api('PATCH', '/bell', { [isOn ? 'unmute' : 'mute']: [name] })}
+          save={(isOn) => api(bell.change, { body: { [isOn ? 'unmute' : 'mute']: [name] } })}
         >
           {t(name)}
         </SavedSwitch>

@@ -1,15 +1,10 @@
-export const noticeKinds = ['request', 'held', 'used_up', 'unreachable', 'agent_done', 'agent_waiting'] as const;
+import { noticeKinds } from '../../../platform/contract/notices.ts';
+
 export const bellChannels = ['desktop', 'sound', 'title', 'webhook'] as const;
 
-export type BellSwitch = (typeof noticeKinds)[number] | (typeof bellChannels)[number];
+export const bellSwitches = [...bellChannels, ...noticeKinds] as const;
 
-/** Something that needs the owner, or has ended. */
-export interface Notice {
-  kind: (typeof noticeKinds)[number];
-  /** An English sentence, with no secret and no guest's input: it may leave this computer. */
-  text: string;
-  approvalId?: string;
-}
+export type BellSwitch = (typeof bellSwitches)[number];
 
 export interface BellSettings {
   muted: BellSwitch[];

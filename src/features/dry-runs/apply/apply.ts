@@ -1,5 +1,4 @@
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
-import type { ApplyOutcome, ApplyRequest, UndoOutcome } from '../contract/dry-runs.ts';
 import { databaseOf, dataFilesOf, filesOf, holdsSameData } from '../changes/databases.ts';
 import { fingerprintOf, isFolder, isSame } from '../changes/entry.ts';
 import { gitFolderOf, refsOf } from '../changes/git.ts';
@@ -7,6 +6,7 @@ import { isInUse } from '../changes/in-use.ts';
 import { type Layer, refsNote } from '../changes/layer.ts';
 import type { Listing } from '../changes/listing.ts';
 import { groupBy } from '../changes/paths.ts';
+import type { ApplyOutcome, ApplyRequest, UndoOutcome } from '../contract/dry-runs.ts';
 import type { Journal, JournalRecord, JournalStep } from './journal.ts';
 import { planApply, someOf } from './plan.ts';
 import { HalfDone, removeStaged, type Step, takeSteps } from './writer.ts';

@@ -10,9 +10,9 @@ import {
   unlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { messageOf } from '../../../platform/contract/errors.ts';
 import { exists } from '../../../platform/system/exists.ts';
 import { writePrivateFile } from '../../../platform/system/private-file.ts';
-import { messageOf } from '../../../platform/contract/errors.ts';
 import { type Entry, isFolder, isSame, stampOf } from '../changes/entry.ts';
 import { isInCache } from '../changes/folding.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';

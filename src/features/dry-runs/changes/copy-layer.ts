@@ -10,9 +10,9 @@ import {
   utimesSync,
 } from 'node:fs';
 import { promisify } from 'node:util';
+import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import { writePrivateFile } from '../../../platform/system/private-file.ts';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
-import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import type { Places } from '../places.ts';
 import type { Bases } from './bases.ts';
 import { isSame, stampOf } from './entry.ts';

@@ -1,5 +1,5 @@
-import { hashOf } from '../../../platform/system/keys.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
 import { type Change, type ChangeList, riskOfReason } from '../contract/dry-runs.ts';
 import { hunksOf, imageTypeOf, kindOfChange } from './contents.ts';
 import { conflictOfDatabase, databaseOf } from './databases.ts';

@@ -1,10 +1,10 @@
 import { realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
-import type { DryRun } from '../contract/dry-runs.ts';
 import { type Context, contextOf } from '../../../platform/cli/context.ts';
+import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
 
 export interface Located {
   context: Context;

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { settingsInVariables } from '../variables.ts';
-import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../contract/dry-runs.ts';
 import { contextOf } from '../../../platform/cli/context.ts';
+import { entryAddress, openBrowser } from '../../../platform/cli/open-console.ts';
+import { repeatable } from '../../../platform/cli/values.ts';
+import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../contract/dry-runs.ts';
+import { settingsInVariables } from '../variables.ts';
 import { find, locate, rootToSwitchOn } from './find.ts';
 import { apply, diff, discard, off, verify } from './review.ts';
 import { runInside } from './run.ts';
 import { askingFirst, mindingCommands } from './running.ts';
 import { counted, describeRun } from './words.ts';
-import { repeatable } from '../../../platform/cli/values.ts';
-import { entryAddress, openBrowser } from '../../../programs/cli/service.ts';
 
 interface OnFlags {
   copy?: boolean;
@@ -23,7 +23,7 @@ interface OnFlags {
   yes?: boolean;
 }
 
-export function addGhostCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const ghost = program
     .command('ghost')
     .description('dry runs: let commands change a folder, and apply only what you like')

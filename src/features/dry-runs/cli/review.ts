@@ -1,3 +1,4 @@
+import type { Context } from '../../../platform/cli/context.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import {
   type ApplyOutcome,
@@ -10,7 +11,6 @@ import {
   type Shown,
   type Verdict,
 } from '../contract/dry-runs.ts';
-import type { Context } from '../../../platform/cli/context.ts';
 import { type Found, pathsInRoot } from './find.ts';
 import { counted, describeChanges, describeOutcome, describePatch, describeReview, shortId } from './words.ts';
 

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import type { ServiceRecord } from '../../../platform/doors/service-record.ts';
-import { Refusal } from '../../../platform/contract/errors.ts';
-import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../contract/dry-runs.ts';
 import { findRecord } from '../../../platform/cli/connection.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import type { ServiceRecord } from '../../../platform/doors/service-record.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../contract/dry-runs.ts';
 import { isShell, Keyboard } from './ended.ts';
 import type { Found } from './find.ts';
 

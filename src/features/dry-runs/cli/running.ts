@@ -1,7 +1,7 @@
+import { type Context, inert } from '../../../platform/cli/context.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Ending } from '../contract/dry-runs.ts';
-import { type Context, inert } from '../../../platform/cli/context.ts';
 import type { Found } from './find.ts';
 
 interface Yes {

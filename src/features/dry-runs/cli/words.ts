@@ -1,3 +1,4 @@
+import { table } from '../../../platform/cli/context.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import type {
   ApplyOutcome,
@@ -11,7 +12,6 @@ import type {
   Side,
 } from '../contract/dry-runs.ts';
 import { looksAmong } from '../contract/dry-runs.ts';
-import { table } from '../../../platform/cli/context.ts';
 
 const confinements: Record<Confinement, string> = {
   overlay: 'an overlay, confined by bubblewrap',

@@ -1,5 +1,5 @@
-import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import { proxyVariables } from '../../../platform/sandbox/proxy.ts';
+import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 
 /** In a web address, a user name alone is commonly a token. */
 const passwordInAddress = /:\/\/[^/\s@]*:[^/\s@]+@|https?:\/\/[^/\s@]+@/;

@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { builtPath } from '../../../platform/system/install.ts';
-import { removeTree } from '../../../platform/system/remove-tree.ts';
-import type { Confinement, DryRun } from '../contract/dry-runs.ts';
 import { mountBelow, readMounts } from '../../../platform/sandbox/mount-table.ts';
 import { bareSandbox, failureOf, sandboxObstacle, tryCommand } from '../../../platform/sandbox/probe.ts';
+import { builtPath } from '../../../platform/system/install.ts';
+import { removeTree } from '../../../platform/system/remove-tree.ts';
 import { opacityOf } from '../changes/opaque.ts';
+import type { Confinement, DryRun } from '../contract/dry-runs.ts';
 
 export interface Choice extends Pick<DryRun, 'fallback'> {
   confinement: Confinement;

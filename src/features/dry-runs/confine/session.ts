@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { Duplex, Readable } from 'node:stream';
-import { newId } from '../../../platform/system/keys.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { newId } from '../../../platform/system/keys.ts';
 import type { CommandInput, CommandRequest } from '../contract/dry-runs.ts';
 import { Channel } from './channel.ts';
 import { environmentInside } from './environment.ts';

@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import { isWithin } from '../../../platform/sandbox/hidden.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import { entriesOf, foldersUpFrom, isFile, statOf } from '../../../platform/sandbox/paths.ts';
+import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import { withoutKeys } from './environment.ts';
 import { placesOf, type Variables } from './tool-folders.ts';
 
@@ -21,7 +21,7 @@ const toolFiles =
 const inToolchains = ['.npmrc', 'etc/npmrc', '.condarc', 'pip.conf'];
 /** The other sections are about servers, mail and signing, none of which can work inside. */
 const gitSections =
-  /^(user|author|committer|core|init|alias|color|column|diff|merge|pull|push|fetch|rebase|branch|tag|commit|status|log|pretty|grep|rerere|apply|advice|help|filter|lfs|safe|submodule|feature|index|extensions|remote|include|includeif)$/i;
+  /^(user|author|committer|platform|init|alias|color|column|diff|merge|pull|push|fetch|rebase|branch|tag|commit|status|log|pretty|grep|rerere|apply|advice|help|filter|lfs|safe|submodule|feature|index|extensions|remote|include|includeif)$/i;
 /** What is a credential wherever it stands: a login in an address, a header's value, and tokens that have a known form. */
 const credentialInText =
   /(?<=:\/\/)[^/\s@'"]*:[^/\s@'"$]+@|(?<=https?:\/\/)[^/\s@'"$]+@|(?<=\/t\/)[\w-]{16,}|(?<=\b(?:Bearer|Basic|Authorization: *token) )[\w.~+/=-]{6,}|(?<=(?:token|password|secret|api[_-]?key)[=:] ?)[\w.+-][\w.~+/=-]{5,}|\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_(?!config)|AKIA)[\w-]{16,}/gi;

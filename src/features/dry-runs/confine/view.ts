@@ -11,14 +11,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { hashOf } from '../../../platform/system/keys.ts';
-import { type Confinement, ghostLimits } from '../contract/dry-runs.ts';
 import { isWithin } from '../../../platform/sandbox/hidden.ts';
 import { mountBelow, readMounts } from '../../../platform/sandbox/mount-table.ts';
 import { entriesOf, isFolder, realHome, statOf, unlessAbsent } from '../../../platform/sandbox/paths.ts';
 import type { Mount } from '../../../platform/sandbox/policy.ts';
 import { kernelFolders } from '../../../platform/sandbox/system.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
 import { ancestorsOf } from '../changes/paths.ts';
+import { type Confinement, ghostLimits } from '../contract/dry-runs.ts';
 import type { Places } from '../places.ts';
 import type { Area, Visibility } from './visibility.ts';
 

@@ -1,6 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { Allowed } from '../contract/dry-runs.ts';
 import {
   canBeHidden,
   credentialPlaces,
@@ -11,9 +10,18 @@ import {
   resolved,
 } from '../../../platform/sandbox/hidden.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
-import { foldersUpFrom, isFile, isFolder, linksOnTheWay, realHome, realPath, statOf } from '../../../platform/sandbox/paths.ts';
+import {
+  foldersUpFrom,
+  isFile,
+  isFolder,
+  linksOnTheWay,
+  realHome,
+  realPath,
+  statOf,
+} from '../../../platform/sandbox/paths.ts';
 import { dataFoldersIn, homeFolders, isDataFolder, ownHomes } from '../../../platform/sandbox/personal.ts';
 import { programFolders } from '../../../platform/sandbox/system.ts';
+import type { Allowed } from '../contract/dry-runs.ts';
 import {
   type Cleaned,
   loadedBy,

@@ -1,19 +1,11 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type {
-  ApplyOutcome,
-  Change,
-  ChangeList,
-  DryRun,
-  OffRequest,
-  Shown,
-  UndoOutcome,
-} from '../contract/dry-runs.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog, Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
+import type { ApplyOutcome, Change, ChangeList, DryRun, OffRequest, Shown, UndoOutcome } from '../contract/dry-runs.ts';
 import { PathList } from './path.tsx';
 import { EndsCommands } from './running.tsx';
 import { canApply, requestFor, type Selection } from './selection.ts';

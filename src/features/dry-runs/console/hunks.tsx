@@ -1,9 +1,9 @@
 import { signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Hunk } from '../contract/dry-runs.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import type { Hunk } from '../contract/dry-runs.ts';
 import type { highlighted, Token } from './highlight.ts';
 import { t } from './text.ts';
 

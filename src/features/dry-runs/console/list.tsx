@@ -1,7 +1,6 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
@@ -13,6 +12,7 @@ import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { RelativeTime } from '../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
 import { t as shared } from '../../../ui/console/text.ts';
+import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
 import { Path } from './path.tsx';
 import { StateBadges } from './status.tsx';
 import { t } from './text.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { ModelNotes } from '../contract/model-notes.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
+import type { ModelNotes } from '../contract/model-notes.ts';
 import { t } from './text.ts';
 
 /** Nothing unless the owner has opted in. */

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import type { DryRun } from '../contract/dry-runs.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { route } from '../../../ui/console/route.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
 import { DryRunList } from './list.tsx';
 import { Review } from './review.tsx';
 import './dry-runs.css';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { formatNumber } from '../../../ui/format.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { formatNumber } from '../../../ui/format.ts';
 
 const LISTED = 200;
 

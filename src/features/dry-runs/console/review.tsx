@@ -1,12 +1,12 @@
 import { type Signal, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { type Change, type ChangeList, type DryRun, looksAmong } from '../contract/dry-runs.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
 import { t as shared } from '../../../ui/console/text.ts';
+import { type Change, type ChangeList, type DryRun, looksAmong } from '../contract/dry-runs.ts';
 import { ChangeView } from './change-view.tsx';
 import { Decisions, Power } from './decisions.tsx';
 import { FileTree } from './file-tree.tsx';

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import type { Allowed, AllowedChange, BlockedAttempt, DryRun, Ending } from '../contract/dry-runs.ts';
-import { formatNumber } from '../../../ui/format.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
+import { formatNumber } from '../../../ui/format.ts';
+import type { Allowed, AllowedChange, BlockedAttempt, DryRun, Ending } from '../contract/dry-runs.ts';
 import { Path } from './path.tsx';
 import { EndsCommands } from './running.tsx';
 import { t } from './text.ts';

@@ -1,11 +1,11 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import type { DryRun, VerifyRequest } from '../contract/dry-runs.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
+import type { DryRun, VerifyRequest } from '../contract/dry-runs.ts';
 import { Path } from './path.tsx';
 import { t } from './text.ts';
 

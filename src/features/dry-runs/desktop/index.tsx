@@ -2,14 +2,14 @@
 import { Button, host } from '@hermes/plugin-sdk';
 import type { ReactNode } from 'react';
 import { messageOf } from '../../../platform/contract/errors.ts';
-import type { DryRun } from '../contract/dry-runs.ts';
-import type english from '../locales/en/desktop-ghost.json';
 import { ask, type DesktopPart, messages } from '../../../ui/desktop/app.ts';
 import { usePolled } from '../../../ui/desktop/use-polled.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import type english from '../locales/en/desktop-ghost.json';
 
 const t = messages<typeof english>('desktop-ghost');
 
-export const dryRuns: DesktopPart = { Section: DryRuns };
+const dryRuns: DesktopPart = { Section: DryRuns };
 
 /** It only opens the review. The agent can reach this pane's routes, so nothing is applied from here. */
 function DryRuns(): ReactNode {
@@ -38,3 +38,5 @@ function DryRuns(): ReactNode {
     </section>
   );
 }
+
+export default dryRuns;

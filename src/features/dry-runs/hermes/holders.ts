@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { Core } from '../../../platform/core.ts';
 import type { HermesPlace } from '../../../platform/hermes/types.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { DryRunRecord, Records } from '../records.ts';
 
 /** What in Hermes a dry run covers. */
@@ -20,7 +20,7 @@ export interface Holders {
   add(record: DryRunRecord, holders: Holder[]): Promise<void>;
 }
 
-export function openHolders({ setting, changes }: Core, records: Records): Holders {
+export function openHolders({ setting, changes }: Platform, records: Records): Holders {
   const saved = setting<Record<string, string>>('dry-run-holders', {});
   let ids = saved.get();
   // One that has ended stays only for its undo.

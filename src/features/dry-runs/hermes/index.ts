@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Core } from '../../../platform/core.ts';
-import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
+import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { Asking } from '../asking.ts';
 import type { DryRuns } from '../dry-runs.ts';
 import type { Records } from '../records.ts';
@@ -35,11 +35,11 @@ export const USAGE = 'on [FOLDER] | off [keep|discard] | status | diff | verify 
 
 /** Puts Hermes's conversations into dry runs. */
 export function dryRunsInHermes(
-  core: Core,
+  platform: Platform,
   records: Records,
   given: Omit<Means, 'holders'>,
 ): { part: HermesPart; routes(app: FastifyInstance): void } {
-  const holders = openHolders(core, records);
+  const holders = openHolders(platform, records);
   const means = { ...given, holders };
 
   async function before(call: HermesCall): Promise<Ruling | undefined> {
@@ -62,7 +62,7 @@ export function dryRunsInHermes(
     }
     if (tool === DELEGATING_TOOL) return through('subagents');
     const usesShell = SHELL_TOOLS.includes(tool);
-    if (usesShell) core.pause.refuseIfOn();
+    if (usesShell) platform.pause.refuseIfOn();
     const unhidden = means.hidden().filter((path) => !run.record.hide.includes(path));
     if (unhidden.length > 0) {
       run.record.hide.push(...unhidden);

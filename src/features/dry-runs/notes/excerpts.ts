@@ -1,5 +1,5 @@
-import type { Change, Hunk } from '../contract/dry-runs.ts';
 import { isSecretFile, looksSecret } from '../changes/risk.ts';
+import type { Change, Hunk } from '../contract/dry-runs.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 
 const HIDDEN = '«hidden»';

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
-import type { Core } from '../../../platform/core.ts';
-import type { Marked } from '../../../platform/doors/loosening.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Marked } from '../../../platform/doors/loosening.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { ModelNotes } from '../contract/model-notes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 import type { DryRuns } from '../dry-runs.ts';
@@ -12,7 +12,7 @@ type WithId = { Params: { id: string } };
 /** A model's remarks on a dry run's changes. They are kept in memory, and decide nothing. */
 export function noteRoutes(
   app: FastifyInstance,
-  core: Core,
+  platform: Platform,
   dryRuns: () => Promise<DryRuns>,
   access: ModelAccess,
   mark: Marked,
@@ -36,7 +36,7 @@ export function noteRoutes(
     );
     kept.set(run, Object.fromEntries([...Object.entries(notes).filter(([id]) => current.has(id)), ...written]));
     await run.save({ event: 'notes_written', facts: { changes: written.length } });
-    core.changes.emit('ghost-notes');
+    platform.changes.emit('ghost-notes');
     return shown(run);
   });
 }

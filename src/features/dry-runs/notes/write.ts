@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { HermesProcesses } from '../../../platform/hermes/types.ts';
-import type { Secrets } from '../../../platform/vault/types.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
+import type { HermesProcesses } from '../../../platform/hermes/types.ts';
+import type { Vault } from '../../../platform/vault/types.ts';
 import type { Change } from '../contract/dry-runs.ts';
 import { noteLimits } from '../contract/model-notes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 import { type Excerpt, excerptOf, mayBeQuoted } from './excerpts.ts';
 
 export interface ModelAccess {
-  secrets: Pick<Secrets, 'lendToService'>;
+  secrets: Pick<Vault, 'lendToService'>;
   hermes: HermesProcesses;
 }
 

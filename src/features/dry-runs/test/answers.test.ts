@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../test/support/console.ts';
 import { approve, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { atFileEnd } from '../../../../test/support/service.ts';
 import { snapshot } from './operations.ts';
 import { openStage } from './stage.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { matches } from '../pattern.ts';
 import { approve, connectAgent, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { realServer, startService } from '../../../../test/support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../../../../test/support/tally.ts';
+import { matches } from '../pattern.ts';
 
 const service = await startService();
 const tally = await connectTally(service);

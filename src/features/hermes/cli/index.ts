@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { defaultDataDir, pathsIn } from '../../../platform/system/paths.ts';
+import { contextOf } from '../../../platform/cli/context.ts';
 import { rememberedHome } from '../../../platform/hermes/manifest.ts';
 import { currentHome, dataDirOf, homeOfProfile, rootOf } from '../../../platform/hermes/profile.ts';
-import { contextOf } from '../../../platform/cli/context.ts';
+import { defaultDataDir, pathsIn } from '../../../platform/system/paths.ts';
 
 const HOME_FLAG = ['--home <folder>', "the profile's folder (default: HERMES_HOME, or ~/.hermes)"] as const;
 
-export function addHermesCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const hermes = program.command('hermes').description('add Sharelet to Hermes Agent, or take it out');
   hermes
     .command('install')

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import { nextRequest } from '../../../../test/support/agent.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { guestOf, root, startService } from '../../../../test/support/service.ts';
+import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import { launchOf } from './weather.ts';
 
 const ID = '1234567890123456789';
 const service = await startService();
-const mcp_servers = { ids: launchOf([process.execPath, join(root, 'src/features/links/test/guest-page/verbatim-server.js'), 'stdio']) };
+const mcp_servers = {
+  ids: launchOf([process.execPath, join(root, 'src/features/links/test/guest-page/verbatim-server.js'), 'stdio']),
+};
 const plugins = { enabled: ['sharelet'], entries: { sharelet: { mcp_allowlist: ['ids'] } } };
 const session = await (await createHermes({ service, config: { mcp_servers, plugins } })).open();
 await session.call('sharelet_status');

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../test/support/console.ts';
 import { accessibilityFaults, launchChromium, phone } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { atFileEnd, guestOf, realServer, runCli } from '../../../../test/support/service.ts';
 import { addWeather, launchOf } from './weather.ts';

@@ -1,9 +1,9 @@
 import { appendFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pathsIn } from '../../../platform/system/paths.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { runCli, startService } from '../../../../test/support/service.ts';
+import { pathsIn } from '../../../platform/system/paths.ts';
 
 const backdate = (dataDir) => utimesSync(pathsIn(dataDir).serviceRecord, 1, 1);
 const cliOf = ({ home, dataDir }) => ({

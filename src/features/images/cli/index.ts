@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { ImageSettings } from '../contract/images.ts';
 import { contextOf } from '../../../platform/cli/context.ts';
 import { readSecret } from '../../../platform/cli/secret-input.ts';
+import type { ImageSettings } from '../contract/images.ts';
 
-export function addImageCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const images = program.command('images').description('set up the image recipes, which use your OpenAI key');
   images
     .command('status', { isDefault: true })

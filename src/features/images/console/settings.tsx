@@ -1,9 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { ImageSettings as Settings } from '../contract/images.ts';
-import type english from '../locales/en/images.json';
-import { messages } from '../../../ui/i18n.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton, ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { useEdit, valueText } from '../../../ui/console/parts/edit.ts';
@@ -11,6 +8,9 @@ import { Field } from '../../../ui/console/parts/field.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
+import { messages } from '../../../ui/i18n.ts';
+import type { ImageSettings as Settings } from '../contract/images.ts';
+import type english from '../locales/en/images.json';
 
 const t = messages<typeof english>('images');
 

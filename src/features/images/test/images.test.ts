@@ -4,9 +4,9 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { recipes } from '../../../../packs/images/recipes.ts';
+import { failing, giving, png, startOpenAi } from '../../../../test/packs/openai.ts';
 import { accessibilityFaults, launchChromium, phone } from '../../../../test/support/browser.ts';
 import { atFileEnd, cliPath, guestOf, offlineEnv, startService } from '../../../../test/support/service.ts';
-import { failing, giving, png, startOpenAi } from '../../../../test/packs/openai.ts';
 
 const key = 'sk-test-4f9c2a7d81e6b305';
 const { address, requests, replies } = await startOpenAi();

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { termsOf } from './link-flags.ts';
 import { seconds } from '../../../platform/cli/values.ts';
+import { termsOf } from './link-flags.ts';
 
 const accessOf = (flag, text) => termsOf({ [flag]: [`/a=${text}`] }).inputs['/a'].access;
 

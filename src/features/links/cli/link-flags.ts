@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { Refusal } from '../../../platform/contract/errors.ts';
-import type { InputAccess, InputRule, InputRules } from '../contract/inputs.ts';
-import type { Json, Pointer } from '../../../platform/contract/json.ts';
-import type { LinkEdit, LinkTerms } from '../contract/links.ts';
 import type { Context } from '../../../platform/cli/context.ts';
 import { fullPath, parseJson, repeatable, splitAtEquals, wholeNumber } from '../../../platform/cli/values.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Json, Pointer } from '../../../platform/contract/json.ts';
+import type { InputAccess, InputRule, InputRules } from '../contract/inputs.ts';
+import type { LinkEdit, LinkTerms } from '../contract/links.ts';
 
 interface RuleFlag {
   value?: string;

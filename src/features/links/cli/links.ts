@@ -1,10 +1,10 @@
 import { Argument, type Command } from 'commander';
-import type { Ceilings, Link, LinkPreview } from '../contract/links.ts';
 import type { ReachStatus } from '../../../platform/address/contract/reach.ts';
-import type { RunRecord } from '../contract/runs.ts';
 import { type Context, contextOf, inert, table } from '../../../platform/cli/context.ts';
-import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 import { localTime, seconds, wholeNumber } from '../../../platform/cli/values.ts';
+import type { Ceilings, Link, LinkPreview } from '../contract/links.ts';
+import type { RunRecord } from '../contract/runs.ts';
+import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 import { reachNote } from './share.ts';
 import { addTrialCommand } from './trial.ts';
 

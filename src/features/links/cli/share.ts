@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
-import { reachSentence } from '../../servers/contract/confinement.ts';
-import { limits } from '../../../platform/contract/limits.ts';
-import type { Link, ListedTool } from '../contract/links.ts';
 import type { ReachStatus } from '../../../platform/address/contract/reach.ts';
-import { type ServerView, serverPath } from '../../servers/contract/servers.ts';
 import { type Context, contextOf, inert, table } from '../../../platform/cli/context.ts';
-import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
-import { printAdvice, settled } from '../../servers/cli/server-report.ts';
 import { repeatable, seconds } from '../../../platform/cli/values.ts';
+import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import { printAdvice, settled } from '../../servers/cli/server-report.ts';
+import { reachSentence } from '../../servers/contract/confinement.ts';
+import { type ServerView, serverPath } from '../../servers/contract/servers.ts';
+import type { Link, ListedTool } from '../contract/links.ts';
+import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 
 type ShareFlags = LinkFlags & { local?: boolean; expires?: number; for?: string[]; wait?: boolean };
 

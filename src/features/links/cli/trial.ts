@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
+import { type Context, contextOf } from '../../../platform/cli/context.ts';
+import { parseJson } from '../../../platform/cli/values.ts';
 import { apiClient } from '../../../platform/contract/api-client.ts';
 import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { printAdvice } from '../../servers/cli/server-report.ts';
+import type { ServerView } from '../../servers/contract/servers.ts';
 import type { Link } from '../contract/links.ts';
 import { hasEnded, type Run, type RunRecord } from '../contract/runs.ts';
-import type { ServerView } from '../../servers/contract/servers.ts';
-import { type Context, contextOf } from '../../../platform/cli/context.ts';
-import { printAdvice } from '../../servers/cli/server-report.ts';
-import { parseJson } from '../../../platform/cli/values.ts';
 
 export function addTrialCommand(program: Command): void {
   program

@@ -1,6 +1,6 @@
 import type { Parts } from '../../../platform/contract/edits.ts';
-import type { InputRule, InputRules } from './inputs.ts';
 import type { Json, Pointer } from '../../../platform/contract/json.ts';
+import type { InputRule, InputRules } from './inputs.ts';
 import type { LinkEdit, LinkTerms, RuleChanges } from './links.ts';
 
 const ruleFields = ['access', 'label', 'help'] as const;

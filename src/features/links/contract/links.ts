@@ -1,8 +1,8 @@
-import type { ConfinementHold, GuestReach } from '../../servers/contract/confinement.ts';
 import type { Edit } from '../../../platform/contract/edits.ts';
-import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
 import type { JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import type { ConfinementHold, GuestReach } from '../../servers/contract/confinement.ts';
 import type { ToolSummary } from '../../servers/contract/tools.ts';
+import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
 
 /** By precedence. `held`: the tool has changed, and the owner has yet to accept that. */
 export type LinkStatus = 'closed' | 'expired' | 'paused' | 'held' | 'exhausted' | 'active';

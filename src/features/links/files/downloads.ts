@@ -1,25 +1,9 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { type FileHandle, open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Store } from '../../../platform/store/store.ts';
 import { newId } from '../../../platform/system/keys.ts';
-import type { Migration, Store } from '../../../platform/store/store.ts';
 import type { FileLimits } from '../contract/inputs.ts';
-
-export const filesMigrations: Migration[] = [
-  {
-    format: 1,
-    sql: `
-      CREATE TABLE downloads (
-        seq INTEGER PRIMARY KEY,
-        id TEXT NOT NULL UNIQUE,
-        link TEXT NOT NULL,
-        run TEXT NOT NULL,
-        name TEXT NOT NULL,
-        bytes INTEGER NOT NULL
-      ) STRICT;
-      CREATE INDEX downloads_by_link ON downloads (link, seq, bytes);`,
-  },
-];
 
 /** Even an empty file takes a block of the disk, so their number is bounded too. */
 const LEAST_COST_BYTES = 64 * 1024;

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Core } from '../../../platform/core.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import { type FileLimits, fileLimits } from '../contract/inputs.ts';
 import { openDownloads } from './downloads.ts';
 import { fileRoutes } from './routes.ts';
@@ -8,11 +8,10 @@ import { claimRunFiles } from './run-files.ts';
 import type { Files } from './types.ts';
 import { Uploads } from './uploads.ts';
 
-export { filesMigrations } from './downloads.ts';
 export type { FileAccess, Files, RunFiles } from './types.ts';
 
 /** Uploads, each run's folder, and downloads. */
-export function createFiles({ paths, store, log }: Core, limits: FileLimits = fileLimits): Files {
+export function createFiles({ paths, store, log }: Platform, limits: FileLimits = fileLimits): Files {
   const privateFolder = realpathSync.native(paths.stateDir);
   const [uploadsFolder, runsFolder, downloadsFolder] = ['uploads', 'runs', 'downloads'].map((name) => {
     const folder = join(privateFolder, 'files', name);

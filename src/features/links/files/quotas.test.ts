@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { atFileEnd, tempFolder } from '../../../../test/support/service.ts';
 import { Store } from '../../../platform/store/store.ts';
 import { fileLimits } from '../contract/inputs.ts';
-import { filesMigrations, openDownloads } from './downloads.ts';
+import { migrations } from '../migrations.ts';
+import { openDownloads } from './downloads.ts';
 import { Uploads } from './uploads.ts';
 
 function uploadsWith(limits) {
@@ -62,7 +63,7 @@ test('an upload expires unless a run claims it', async () => {
 
 test('the oldest downloads make room, first within their link', async () => {
   const [folder, work] = [tempFolder(), tempFolder()];
-  const store = new Store(join(work, 'store'), filesMigrations);
+  const store = new Store(join(work, 'store'), [{ name: 'links', migrations }]);
   atFileEnd(() => store.close());
   const downloads = openDownloads(store, folder, { ...fileLimits, downloadBytesPerLink: 2e6, downloadBytesInAll: 3e6 });
   const ids = [];

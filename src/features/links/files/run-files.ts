@@ -1,11 +1,11 @@
 import { realpathSync, statSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isInside } from '../../../platform/system/is-inside.ts';
 import { type FieldError, Refusal } from '../../../platform/contract/errors.ts';
+import { takeBack } from '../../../platform/sandbox/take-back.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import { type FileLimits, inputLimits } from '../contract/inputs.ts';
 import { runFileScheme } from '../contract/runs.ts';
-import { takeBack } from '../../../platform/sandbox/take-back.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { BoundInput, FileSlot } from '../inputs/types.ts';
 import { pathWithin } from './confine.ts';

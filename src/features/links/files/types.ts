@@ -1,8 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { FileCheck } from '../../../platform/vault/file-check/check.ts';
 import type { JsonObject } from '../../../platform/contract/json.ts';
+import type { FileCheck } from '../../../platform/vault/file-check/check.ts';
+import type { Turn } from '../../servers/api.ts';
 import type { ContentBlock } from '../contract/runs.ts';
-import type { Turn } from '../../servers/service.ts';
 import type { BoundInput, CompiledInputs } from '../inputs/types.ts';
 
 /** What file routes may do for the holder of a link. */

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
-import type { GuestLink } from '../contract/links.ts';
 import { formatDateTime, formatRelative } from '../../../ui/format.ts';
 import { LanguagePicker } from '../../../ui/language-picker.tsx';
+import type { GuestLink } from '../contract/links.ts';
 import { useDraftedForm } from './drafted-form.ts';
 import { Lazy } from './lazy.tsx';
 import { isEnding } from './link-watch.ts';

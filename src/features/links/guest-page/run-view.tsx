@@ -1,13 +1,14 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { hasEnded, type Run } from '../contract/runs.ts';
 import { language } from '../../../ui/i18n.ts';
+import { hasEnded, type Run } from '../contract/runs.ts';
 import { Lazy } from './lazy.tsx';
 import { Question } from './question.tsx';
 import { startOver, type Visit } from './visit.ts';
 import { t, wordFor } from './words.ts';
 
-export const loadResultView = (): Promise<typeof import('../../../ui/result/index.ts')> => import('../../../ui/result/index.ts');
+export const loadResultView = (): Promise<typeof import('../../../ui/result/index.ts')> =>
+  import('../../../ui/result/index.ts');
 
 export function RunView({ visit }: { visit: Visit }): JSX.Element {
   const { runner } = visit;

@@ -1,8 +1,8 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
-import { hasEnded, type Run } from '../contract/runs.ts';
 import type { Answer } from '../../servers/contract/tools.ts';
+import { hasEnded, type Run } from '../contract/runs.ts';
 import type { Connection } from './connection.ts';
 import type { LinkWatch } from './link-watch.ts';
 import type { LinkMemory, RunRequest } from './memory.ts';

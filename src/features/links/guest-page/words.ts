@@ -1,5 +1,5 @@
-import type guest from '../locales/en/guest.json';
 import { messages } from '../../../ui/i18n.ts';
+import type guest from '../locales/en/guest.json';
 
 export type Word = keyof typeof guest;
 

@@ -1,12 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Core } from '../../../platform/core.ts';
-import type { GuestDoor } from '../../../platform/feature.ts';
-import { holdUntil } from '../../../platform/hold.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
-import type { GuestLink } from '../contract/links.ts';
+import type { GuestDoor } from '../../../platform/feature.ts';
+import { holdUntil } from '../../../platform/hold.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { Answer } from '../../servers/contract/tools.ts';
+import type { GuestLink } from '../contract/links.ts';
 import type { FileAccess } from '../files/index.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
@@ -24,7 +24,7 @@ import type { MakeRoom } from './slow-readers.ts';
 const QUICK_RUN_MILLISECONDS = 1000;
 
 export interface AccessOptions {
-  core: Core;
+  platform: Platform;
   table: LinkTable;
   tokens: Tokens;
   views: Views;
@@ -130,9 +130,9 @@ export class GuestAccess implements FileAccess {
       return this.#hasRoomFor(run.finalJson) ? { hasEnded: true, json: run.finalJson } : askAgainFor(run.id);
     }
     if (run.guestJson && !this.#hasRoomFor(run.guestJson)) return askAgainFor(run.id);
-    const { core, results } = this.#parts;
+    const { platform, results } = this.#parts;
     // At worst, a failure here keeps the public address open for longer.
-    if (run.awaitsGuest) core.store.write(() => results.markDelivered(run.seq)).catch(() => {});
+    if (run.awaitsGuest) platform.store.write(() => results.markDelivered(run.seq)).catch(() => {});
     const { id, state, errorCode, refunded, guestJson } = run;
     const { error } = endingWith(errorCode ?? 'result_removed');
     return {

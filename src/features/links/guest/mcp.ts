@@ -9,11 +9,11 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { version } from '../../../platform/system/install.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { numberMark, parseExact, unmarkNumbers } from '../../../platform/contract/exact-numbers.ts';
 import { isJsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { version } from '../../../platform/system/install.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { hasEnded, type Run, runFileScheme } from '../contract/runs.ts';
 import type { GuestAccess, RunReply } from './access.ts';

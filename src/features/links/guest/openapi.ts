@@ -1,6 +1,6 @@
-import { uploadKeyword } from '../contract/inputs.ts';
 import type { Json, JsonObject, JsonSchema } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { uploadKeyword } from '../contract/inputs.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { presentations } from '../contract/runs.ts';
 import { describedForPrograms } from './description.ts';

@@ -1,9 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import type { JsonObject } from '../../../platform/contract/json.ts';
 import { bearerOf, rewriteJsonBodies } from '../../../platform/doors/http.ts';
 import { markRounded } from '../../../platform/doors/rounded-numbers.ts';
-import type { JsonObject } from '../../../platform/contract/json.ts';
 import type { Files } from '../files/index.ts';
 import type { GuestAccess, RunReply } from './access.ts';
 import { openApiDocument } from './openapi.ts';

@@ -1,5 +1,5 @@
-import type { InputAccess } from '../contract/inputs.ts';
 import { isNull } from '../../../platform/contract/schema/index.ts';
+import type { InputAccess } from '../contract/inputs.ts';
 import { ANY } from './members.ts';
 import { isFreeText } from './sensitivity.ts';
 import { isNumeric } from './shapes.ts';

@@ -1,4 +1,10 @@
-import { childPointer, type Json, type JsonObject, type Pointer, pointerKeys } from '../../../platform/contract/json.ts';
+import {
+  childPointer,
+  type Json,
+  type JsonObject,
+  type Pointer,
+  pointerKeys,
+} from '../../../platform/contract/json.ts';
 import { memberOf, valuesOf } from '../../../platform/contract/schema/index.ts';
 import { fieldErrorsOf, MAX_FIELDS, notAnInput, refuseFields } from './field-errors.ts';
 import type { GuestCheck } from './guest-check.ts';

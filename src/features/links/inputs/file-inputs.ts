@@ -1,6 +1,6 @@
-import { type InputAccess, inputLimits, type UploadTerms } from '../contract/inputs.ts';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
 import { textOf } from '../../../platform/contract/schema/index.ts';
+import { type InputAccess, inputLimits, type UploadTerms } from '../contract/inputs.ts';
 import type { Clues } from './sensitivity.ts';
 import type { Delivery } from './types.ts';
 

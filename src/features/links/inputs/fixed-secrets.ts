@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { type Json, pointerKeys } from '../../../platform/contract/json.ts';
+import { valuesOf } from '../../../platform/contract/schema/index.ts';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import { type Hiding, hideArguments, hideNamed, keyLikeWordsIn } from '../../../platform/vault/credential-text.ts';
 import type { InputRules } from '../contract/inputs.ts';
-import { type Json, pointerKeys } from '../../../platform/contract/json.ts';
-import { valuesOf } from '../../../platform/contract/schema/index.ts';
 import { ANY } from './members.ts';
 import type { InputNode } from './tree.ts';
 

@@ -1,6 +1,6 @@
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
-import type { InputOutline, InputProblem, InputRules } from '../contract/inputs.ts';
 import type { Json, JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import type { InputOutline, InputProblem, InputRules } from '../contract/inputs.ts';
 import { bindInput } from './bind.ts';
 import { deadlineFor } from './deadline.ts';
 import { modernise } from './dialect.ts';

@@ -1,6 +1,6 @@
-import type { InputOutline } from '../contract/inputs.ts';
 import { childPointer, type JsonSchema, type Pointer } from '../../../platform/contract/json.ts';
 import { resolve, textOf, typesOf } from '../../../platform/contract/schema/index.ts';
+import type { InputOutline } from '../contract/inputs.ts';
 import { itemsWithin, possibleKinds } from './access-kinds.ts';
 import { ANY, containerOf, membersOf, signatureOf, unionOf } from './members.ts';
 import { standAlone } from './subschemas.ts';

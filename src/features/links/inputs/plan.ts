@@ -1,5 +1,5 @@
-import type { InputAccess, InputProblem, InputRule, UploadTerms } from '../contract/inputs.ts';
 import { type Json, type JsonSchema, type Pointer, pointerKeys } from '../../../platform/contract/json.ts';
+import type { InputAccess, InputProblem, InputRule, UploadTerms } from '../contract/inputs.ts';
 import { ANY } from './members.ts';
 import type { Delivery } from './types.ts';
 

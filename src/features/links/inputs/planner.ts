@@ -1,6 +1,6 @@
-import type { InputAccess, InputRules, Sensitivity } from '../contract/inputs.ts';
 import { childPointer, type Json, type JsonSchema } from '../../../platform/contract/json.ts';
 import { isNull, requiredOf, resolve, variantsOf } from '../../../platform/contract/schema/index.ts';
+import type { InputAccess, InputRules, Sensitivity } from '../contract/inputs.ts';
 import { namesFolder } from './file-inputs.ts';
 import { ANY, containerOf, membersOf, signatureOf } from './members.ts';
 import type { Contents, Obstacle, Plan, Shape } from './plan.ts';

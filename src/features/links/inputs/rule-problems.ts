@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import type { InputAccess, InputProblem, InputRules } from '../contract/inputs.ts';
 import { type Json, type Pointer, pointerKeys } from '../../../platform/contract/json.ts';
+import type { InputAccess, InputProblem, InputRules } from '../contract/inputs.ts';
 import { safeFileName } from '../files/names.ts';
 import { possibleKinds } from './access-kinds.ts';
 

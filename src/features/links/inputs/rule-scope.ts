@@ -1,5 +1,5 @@
-import type { InputRule, InputRules } from '../contract/inputs.ts';
 import { childPointer, type Pointer } from '../../../platform/contract/json.ts';
+import type { InputRule, InputRules } from '../contract/inputs.ts';
 
 /**
  * The rules that bear on one place in a tool's input. A container that repeats an outer one, as in a tree, is under

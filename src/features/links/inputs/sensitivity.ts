@@ -1,6 +1,6 @@
-import type { Sensitivity } from '../contract/inputs.ts';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
 import { textOf, typesOf, valuesOf } from '../../../platform/contract/schema/index.ts';
+import type { Sensitivity } from '../contract/inputs.ts';
 
 /** What is known of one input. Names are in the form that `wordsOf` gives; the rest is prose. */
 export interface Clues {

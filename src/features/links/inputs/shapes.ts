@@ -1,6 +1,6 @@
-import { type InputAccess, uploadKeyword } from '../contract/inputs.ts';
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
 import { merge, resolve, sameJson, textOf, typesOf, valuesOf } from '../../../platform/contract/schema/index.ts';
+import { type InputAccess, uploadKeyword } from '../contract/inputs.ts';
 import { namesFolder, pdfUploadsFormat, uploadTermsOf } from './file-inputs.ts';
 import { parseHost } from './hosts.ts';
 import type { Shape } from './plan.ts';

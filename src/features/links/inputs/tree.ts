@@ -1,6 +1,6 @@
-import type { InputAccess, Sensitivity } from '../contract/inputs.ts';
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
 import { requiredOf, resolve, textOf, typesOf, variantsOf } from '../../../platform/contract/schema/index.ts';
+import type { InputAccess, Sensitivity } from '../contract/inputs.ts';
 import { accessByFormat, declaredEncodingOf, describedEncodingOf } from './file-inputs.ts';
 import { ANY, containerOf, membersOf } from './members.ts';
 import { type Clues, isFreeText, NEXT_DESCRIPTION, sensitivityOf } from './sensitivity.ts';

@@ -1,5 +1,5 @@
-import type { InputProblem, UploadTerms } from '../contract/inputs.ts';
 import type { Json, JsonObject, JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import type { InputProblem, UploadTerms } from '../contract/inputs.ts';
 import type { FixedSecrets } from './fixed-secrets.ts';
 
 /** The name and description help to tell what an undescribed input is for. */

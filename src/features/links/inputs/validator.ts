@@ -1,6 +1,6 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv';
-import { canonicalJson } from '../../../platform/system/keys.ts';
 import { isMultipleOf } from '../../../platform/contract/schema/index.ts';
+import { canonicalJson } from '../../../platform/system/keys.ts';
 import type { Dialected } from './dialect.ts';
 
 // Admitting a run is synchronous, so these cannot be `import()`ed. The build bundles them, to be run on first use.

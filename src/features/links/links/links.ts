@@ -1,12 +1,12 @@
-import type { Core } from '../../../platform/core.ts';
-import { canonicalJson, newId } from '../../../platform/system/keys.ts';
 import { refuseIfMoved } from '../../../platform/contract/edits.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import type { Platform } from '../../../platform/platform.ts';
+import { canonicalJson, newId } from '../../../platform/system/keys.ts';
+import type { Tool, Toolbox } from '../../servers/api.ts';
+import type { LifetimeCeilings } from '../ceilings.ts';
 import { partsOfLink, rulesAfter } from '../contract/link-parts.ts';
 import type { LinkEdit, LinkRequest } from '../contract/links.ts';
-import type { Tool, Toolbox } from '../../servers/service.ts';
-import type { LifetimeCeilings } from '../ceilings.ts';
 import type { LinkRow, LinkTable, NewLinkRow } from './link-table.ts';
 import { type ScopeReporter, scopeOf } from './scopes.ts';
 import { refuseUnconfinable, refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
@@ -15,7 +15,7 @@ export const linkActions = ['pause', 'resume', 'rotate', 'close'] as const;
 export type LinkAction = (typeof linkActions)[number];
 
 export interface LinksOptions {
-  core: Core;
+  platform: Platform;
   table: LinkTable;
   toolbox: Toolbox;
   ceilings: LifetimeCeilings;
@@ -47,13 +47,13 @@ export class Links {
   /** One link for each holder, all or none. */
   async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
     await this.#parts.toolbox.survey(this.tool(request.toolId));
-    const ids = await this.#parts.core.store.write(() => this.insert(request, holders, null));
+    const ids = await this.#parts.platform.store.write(() => this.insert(request, holders, null));
     return ids.map((id) => this.get(id));
   }
 
   /** `create`, for use inside a write. Returns the links' ids. */
   insert(request: LinkRequest, holders: (string | null)[], askedBy: string | null): string[] {
-    const { core, table, ceilings, toolbox, scopes } = this.#parts;
+    const { platform, table, ceilings, toolbox, scopes } = this.#parts;
     const tool = this.tool(request.toolId);
     const { inputs, lifeSeconds, ...terms } = termsFor(tool, request);
     refuseUnshareable(tool);
@@ -79,7 +79,7 @@ export class Links {
       this.#record('created', 'owner', link);
     }
     scopes.add(tool, inputs);
-    core.changes.emit('links');
+    platform.changes.emit('links');
     return links.map(({ id }) => id);
   }
 
@@ -122,11 +122,11 @@ export class Links {
   }
 
   async act(id: string, action: LinkAction, actor = 'owner'): Promise<LinkRow> {
-    if (action === 'resume' && this.#parts.core.pause.isOn()) {
+    if (action === 'resume' && this.#parts.platform.pause.isOn()) {
       throw new Refusal('conflict', 'Everything is paused. Resume that first, with "sharelet resume --all".');
     }
     if (action === 'close' && this.get(id).state === 'closed') {
-      await this.#parts.core.store.durable();
+      await this.#parts.platform.store.durable();
       return this.get(id);
     }
     return this.#change(id, `${action}d`, actor, (link) => {
@@ -136,8 +136,8 @@ export class Links {
   }
 
   async #change(id: string, verb: string, actor: string, change: (link: LinkRow) => LinkRow): Promise<LinkRow> {
-    const { core, table, afterChange } = this.#parts;
-    await core.store.write(() => {
+    const { platform, table, afterChange } = this.#parts;
+    await platform.store.write(() => {
       const link = this.get(id);
       if (link.state === 'closed') throw new Refusal('closed', 'This link is closed for good. Make a new one.');
       const changed = change(link);
@@ -145,14 +145,14 @@ export class Links {
       this.#record(verb, actor, changed);
     });
     await afterChange(this.get(id));
-    core.changes.emit('links');
+    platform.changes.emit('links');
     return this.get(id);
   }
 
   #record(verb: string, actor: string, link: Omit<NewLinkRow, 'askedBy'>): void {
     const { id, toolId, runsLimit, expiresAt, localOnly } = link;
     const facts = { id, runsLimit, expiresAt, public: !localOnly };
-    this.#parts.core.ledger.record({ event: `link.${verb}`, actor, subject: toolId, facts });
+    this.#parts.platform.ledger.record({ event: `link.${verb}`, actor, subject: toolId, facts });
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { seenField } from '../../../platform/doors/seen.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { seenField } from '../../../platform/doors/seen.ts';
 import type { LinkEdit, LinkRequest } from '../contract/links.ts';
 import { inputRulesSchema, ruleChangesSchema } from '../inputs/rules-schema.ts';
 

@@ -1,8 +1,8 @@
-import type { Core } from '../../../platform/core.ts';
-import { hashOf } from '../../../platform/system/keys.ts';
-import type { InputRules } from '../contract/inputs.ts';
 import type { Json } from '../../../platform/contract/json.ts';
-import type { Scope, Tool, Toolbox } from '../../servers/service.ts';
+import type { Platform } from '../../../platform/platform.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
+import type { Scope, Tool, Toolbox } from '../../servers/api.ts';
+import type { InputRules } from '../contract/inputs.ts';
 import { parseHost } from '../inputs/hosts.ts';
 import type { LinkTable } from './link-table.ts';
 
@@ -38,7 +38,7 @@ export interface ScopeReporter {
 }
 
 /** Keeps the toolbox told of which servers the open links use, and with what. */
-export function reportScopes({ changes }: Core, table: LinkTable, toolbox: Toolbox): ScopeReporter {
+export function reportScopes({ changes }: Platform, table: LinkTable, toolbox: Toolbox): ScopeReporter {
   let reported = new Map<string, Scope[]>();
   let timer: NodeJS.Timeout | undefined;
 

@@ -1,8 +1,8 @@
-import type { Pause } from '../../../platform/overview/pause.ts';
-import type { ConfinementHold } from '../../servers/contract/confinement.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Pause } from '../../../platform/overview/pause.ts';
+import type { Scope, Tool, Toolbox } from '../../servers/api.ts';
+import type { ConfinementHold } from '../../servers/contract/confinement.ts';
 import type { Link, LinkStatus } from '../contract/links.ts';
-import type { Scope, Tool, Toolbox } from '../../servers/service.ts';
 import { type CompiledInputs, compileInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 import { scopeOf } from './scopes.ts';
@@ -47,7 +47,7 @@ export function runnable({ status, hold, fit, toolAvailable }: Standing): Runnab
   return fit;
 }
 
-export function createStanding(table: LinkTable, toolbox: Toolbox, pause: Pause): StandingOf {
+export function createStanding(table: LinkTable, toolbox: Toolbox, pause: Pick<Pause, 'isOn'>): StandingOf {
   const compiled = new Map<number, { revision: number; fingerprint: string } & Omit<Runnable, 'tool'>>();
 
   function compile(link: LinkRow, tool: Tool): Omit<Runnable, 'tool'> {

@@ -1,9 +1,9 @@
-import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { InputRules } from '../contract/inputs.ts';
 import { limits, linkDefaults } from '../../../platform/contract/limits.ts';
+import type { Tool } from '../../servers/api.ts';
+import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
+import type { InputRules } from '../contract/inputs.ts';
 import type { LinkRequest, LinkTerms } from '../contract/links.ts';
-import type { Tool } from '../../servers/service.ts';
 import { compileInputs, missingFolders } from '../inputs/index.ts';
 
 const SUMMARY_LENGTH = 240;

@@ -1,4 +1,4 @@
-import type { Core } from '../../../platform/core.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import { sameKey } from '../../../platform/system/keys.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 
@@ -10,11 +10,11 @@ export interface Tokens {
 }
 
 /** A token is a link's id and a signature, so the database alone gives none away. */
-export function createTokens(core: Core, table: LinkTable): Tokens {
+export function createTokens(platform: Platform, table: LinkTable): Tokens {
   const signedFor =
     (purpose: string) =>
     ({ id, tokenEpoch }: LinkRow): string =>
-      `${id}.${core.sign(purpose, `${id} ${tokenEpoch}`)}`;
+      `${id}.${platform.sign(purpose, `${id} ${tokenEpoch}`)}`;
   const [of, forTrial] = [signedFor('link-token'), signedFor('trial-token')];
   return {
     of,

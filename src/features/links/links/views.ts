@@ -1,9 +1,9 @@
+import type { PublicAddress } from '../../../platform/address/public-address.ts';
 import type { Origins } from '../../../platform/feature.ts';
-import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../contract/links.ts';
 import { LOANS_SHOWN, type Loans } from '../../../platform/overview/contract/overview.ts';
-import type { Tool, Toolbox } from '../../servers/service.ts';
+import type { Tool, Toolbox } from '../../servers/api.ts';
+import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../contract/links.ts';
 import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
-import type { PublicAddress } from '../public-address.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 import { scopeOf } from './scopes.ts';
 import type { StandingOf } from './standing.ts';

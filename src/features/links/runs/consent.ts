@@ -1,9 +1,8 @@
-import { openDesk } from '../../../platform/approvals/desk.ts';
-import type { Core } from '../../../platform/core.ts';
 import type { Asker } from '../../../platform/approvals/contract/approvals.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { LinkRow } from '../links/link-table.ts';
 import type { LiveRun } from './live-run.ts';
 
@@ -15,10 +14,12 @@ export interface Consent {
   refuseIfCannotAsk(link: LinkRow, inputCharacters: number): void;
   /** Stops the run unless the owner approves it. Resolves to the approval's id, and never rejects. */
   seek(run: LiveRun, seq: number, input: unknown): Promise<string | undefined>;
+  /** Records that an approved run was not sent. */
+  fail(approvalId: string, reason: string): Promise<void>;
 }
 
-export function createConsent(core: Core): Consent {
-  const desk = openDesk<RunAction>(core, {
+export function createConsent(platform: Platform<'approvals'>): Consent {
+  const desk = platform.approvals.of<RunAction>({
     name: 'run',
     title: ({ tool }) => `Let a guest run ${tool} once`,
     unsaved: ['input'],
@@ -26,7 +27,8 @@ export function createConsent(core: Core): Consent {
   const askerOf = ({ id, holder, title }: LinkRow): Asker => ({ id, name: holder ?? title });
 
   return {
-    refuseIfCannotAsk: (link, inputCharacters) => core.inbox.refuseIfFull(link.id, inputCharacters),
+    refuseIfCannotAsk: (link, inputCharacters) => desk.refuseIfFull(link.id, inputCharacters),
+    fail: desk.fail,
     async seek(run, seq, input) {
       const { link, signal } = run;
       const action = { tool: link.toolId, link: link.title, input: input as Json, run: seq };

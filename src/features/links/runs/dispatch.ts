@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import type { Core } from '../../../platform/core.ts';
-import { FileCheck } from '../../../platform/vault/file-check/check.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { isJsonObject, type JsonObject } from '../../../platform/contract/json.ts';
-import type { GuestRun, Tool, Toolbox } from '../../servers/service.ts';
+import type { Platform } from '../../../platform/platform.ts';
+import { FileCheck } from '../../../platform/vault/file-check/check.ts';
+import type { GuestRun, Tool, Toolbox } from '../../servers/api.ts';
 import type { RunFiles } from '../files/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
 import type { StandingOf } from '../links/standing.ts';
@@ -26,7 +26,7 @@ export interface Job {
 }
 
 export interface DispatchOptions {
-  core: Core;
+  platform: Platform;
   links: LinkTable;
   runs: RunTable;
   toolbox: Toolbox;
@@ -51,7 +51,8 @@ export async function dispatch(job: Job, options: DispatchOptions): Promise<Endi
     return await send(job, options);
   } finally {
     // No other run may begin in that process while this one's files are in it.
-    if (job.files) await job.files.withdraw().catch((err) => options.core.log.error({ err }, "a run's files remain"));
+    if (job.files)
+      await job.files.withdraw().catch((err) => options.platform.log.error({ err }, "a run's files remain"));
     job.guest.turn?.end();
   }
 }
@@ -92,7 +93,11 @@ function fileCheckOf({ guest, fixed }: Job): FileCheck | undefined {
 }
 
 /** On disk the run stays `queued` until the last moment, as a crash refunds only those. */
-async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, maySend: () => boolean): Promise<void> {
+async function awaitTurn(
+  job: Job,
+  { platform, runs, toolbox }: DispatchOptions,
+  maySend: () => boolean,
+): Promise<void> {
   const { run, files } = job;
   if (run.stopReason) return;
   const stopped = once(run.signal, 'abort');
@@ -101,9 +106,9 @@ async function awaitTurn(job: Job, { core, runs, toolbox }: DispatchOptions, may
   job.guest.turn = await toolbox.takeTurn(job.tool, job.guest, run.signal);
   if (files && maySend()) job.args = await files.prepare(job.guest.turn.runsFolder);
   if (!maySend()) return;
-  await core.store.write(() => runs.markRunning(job.seq));
+  await platform.store.write(() => runs.markRunning(job.seq));
   run.begin();
-  core.changes.emit('runs');
+  platform.changes.emit('runs');
 }
 
 async function withFiles({ detail, ...forGuest }: Ending, files: RunFiles, check?: FileCheck): Promise<Ending> {

@@ -1,8 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import { isJsonObject } from '../../../platform/contract/json.ts';
+import type { CallOutcome } from '../../servers/api.ts';
 import type { Run, RunErrorCode, RunState } from '../contract/runs.ts';
-import type { CallOutcome } from '../../servers/service.ts';
 import { resultForGuest } from './guest-result.ts';
 
 const DETAIL_LENGTH = 4000;

@@ -1,9 +1,9 @@
+import { UNNAMED_MARKER } from '../../../platform/vault/contract/secrets.ts';
 import { maskBlock, withoutSecretFiles } from '../../../platform/vault/file-check/blocks.ts';
 import { FileCheck } from '../../../platform/vault/file-check/check.ts';
-import type { Masking, Secrets } from '../../../platform/vault/types.ts';
-import { type ContentBlock, runFileScheme } from '../contract/runs.ts';
-import { UNNAMED_MARKER } from '../../../platform/vault/contract/secrets.ts';
+import type { Masking, Vault } from '../../../platform/vault/types.ts';
 import { anyOf } from '../any-of.ts';
+import { type ContentBlock, runFileScheme } from '../contract/runs.ts';
 import type { FixedSecrets } from '../inputs/fixed-secrets.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
 import { type Ending, endingWith } from './endings.ts';
@@ -25,7 +25,7 @@ interface Values {
 /** Gives nothing for a link that has no such values, so that its runs pay nothing. */
 export type FixedMaskingOf = (inputs: CompiledInputs, guestInput: unknown) => FixedMasking | undefined;
 
-export function createFixedMasking(secrets: Pick<Secrets, 'maskingOf'>): FixedMaskingOf {
+export function createFixedMasking(secrets: Pick<Vault, 'maskingOf'>): FixedMaskingOf {
   const kept = new WeakMap<CompiledInputs, ReturnType<typeof prepare>>();
 
   function sorted(values: string[], credentials: string[]): Values {

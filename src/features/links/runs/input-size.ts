@@ -1,7 +1,7 @@
-import { isMarked, refuseRounded } from '../../../platform/doors/rounded-numbers.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { mayBeRounded } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { isMarked, refuseRounded } from '../../../platform/doors/rounded-numbers.ts';
 
 /** About what the heap spends on each, for the input and the arguments made from it. `{}` is two bytes of JSON. */
 const VALUE_BYTES = 16;

@@ -1,7 +1,7 @@
-import { newId } from '../../../platform/system/keys.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { Run } from '../contract/runs.ts';
+import { newId } from '../../../platform/system/keys.ts';
 import type { Answer, Progress, ToolQuestion } from '../../servers/contract/tools.ts';
+import type { Run } from '../contract/runs.ts';
 import { checkAnswer } from '../inputs/index.ts';
 import type { LinkRow } from '../links/link-table.ts';
 import type { StopReason } from './endings.ts';

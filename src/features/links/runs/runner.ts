@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { canonicalJson } from '../../../platform/system/keys.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { canonicalJson } from '../../../platform/system/keys.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
 import type { Files } from '../files/index.ts';
 import type { LinkRow } from '../links/link-table.ts';
@@ -50,8 +50,8 @@ export class Runner {
 
   /** Settles what the last process left: a queued run was never sent, and a running one may have been. */
   recover(): Promise<void> {
-    const { core, runs } = this.#parts;
-    return core.store.write(() => {
+    const { platform, runs } = this.#parts;
+    return platform.store.write(() => {
       for (const { seq, state } of runs.unfinished()) {
         runs.end(seq, (state === 'queued' ? refundWith : endingWith)('service_stopped'));
       }
@@ -75,7 +75,7 @@ export class Runner {
    * A refusal costs nothing.
    */
   start(link: LinkRow, request: RunRequest, isTrial: boolean): FoundRun {
-    const { core, runs, standingOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
+    const { platform, runs, standingOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
     const { id, inputFingerprint, inputCharacters, inputBytes, earlier } = this.#identify(link, request);
     if (earlier) return earlier;
@@ -101,7 +101,7 @@ export class Runner {
     if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.
     if (!link.askEachRun && !job.turn && !files && toolbox.isReady(tool, guest)) run.begin();
-    run.charged = core.store.write(() => {
+    run.charged = platform.store.write(() => {
       job.seq = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state: run.state });
     });
     this.#live.set(id, { job, done: this.#carryOut(job, request.input) });
@@ -129,7 +129,7 @@ export class Runner {
     link: LinkRow,
     { input, requestId }: RunRequest,
   ): { id: string; inputFingerprint: string; inputCharacters: number; inputBytes: number; earlier?: FoundRun } {
-    const { sign } = this.#parts.core;
+    const { sign } = this.#parts.platform;
     const overhead = measureInput(input);
     const inputJson = canonicalJson(input);
     const id = sign('run', `${link.id} ${requestId}`).slice(0, 22);
@@ -158,14 +158,14 @@ export class Runner {
   }
 
   async #carryOut(job: Job, input: unknown): Promise<void> {
-    const { core, consent } = this.#parts;
+    const { platform, consent } = this.#parts;
     const { run, files } = job;
     let isScheduled = !run.link.askEachRun;
     let ending: Ending | undefined;
     let approvalId: string | undefined;
     try {
       await run.charged;
-      core.changes.emit('runs');
+      platform.changes.emit('runs');
       if (!isScheduled) {
         // Runs that wait for the owner hold no place, so that an approved one is not stuck behind them.
         approvalId = await consent.seek(run, job.seq, input);
@@ -175,30 +175,30 @@ export class Runner {
       }
       ending = await dispatch(job, this.#parts);
     } catch (error) {
-      core.log.error({ err: error }, 'a run could not be charged');
+      platform.log.error({ err: error }, 'a run could not be charged');
     }
     if (isScheduled) this.#scheduler.leave(run);
     if (approvalId && ending?.refunded) {
-      await core.inbox
+      await this.#parts.consent
         .fail(approvalId, `The run was not sent. ${ending.error?.message}`)
-        .catch((err) => core.log.error({ err }, 'an approved run was not marked as unsent'));
+        .catch((err) => platform.log.error({ err }, 'an approved run was not marked as unsent'));
     }
     if (files)
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')
-        .catch((err) => core.log.error({ err }, "a run's files remain"));
+        .catch((err) => platform.log.error({ err }, "a run's files remain"));
     if (ending) await this.#record(job, job.guest.isTrial ? ending : await withoutGuestValues(ending, job, input));
     this.#live.delete(run.id);
   }
 
   /** The guest hears of an ending only once it is on disk, so a full disk is waited out. */
   async #record({ run, seq, files }: Job, given: Ending): Promise<void> {
-    const { core, links, runs, results } = this.#parts;
+    const { platform, links, runs, results } = this.#parts;
     const { ending, guestJson } = serialise(run.id, given);
     const hasLinkEnded = (): boolean => endOf(links.find(run.link.id) as LinkRow) !== undefined;
     for (;;) {
       try {
-        await core.store.write(() => {
+        await platform.store.write(() => {
           runs.end(seq, ending);
           if (hasLinkEnded()) return;
           results.keep({
@@ -211,18 +211,18 @@ export class Runner {
         });
         break;
       } catch (error) {
-        core.log.error({ err: error }, "a run's ending could not be saved");
+        platform.log.error({ err: error }, "a run's ending could not be saved");
         if (this.#isStopping) return;
         await sleep(1000);
       }
     }
     run.end(guestJson);
     if (run.link.runsUsed + 1 === run.link.runsLimit && !ending.refunded) {
-      core.notices.emit('notice', { kind: 'used_up', text: `The link "${run.link.title}" has no runs left.` });
+      platform.notices.emit('notice', { kind: 'used_up', text: `The link "${run.link.title}" has no runs left.` });
     }
-    core.changes.emit('runs');
+    platform.changes.emit('runs');
     if (files && hasLinkEnded())
-      await this.#parts.files.purge(run.link.id).catch((err) => core.log.error({ err }, "a link's files remain"));
+      await this.#parts.files.purge(run.link.id).catch((err) => platform.log.error({ err }, "a link's files remain"));
   }
 }
 

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import Fastify from 'fastify';
 import { expect, test } from 'vitest';
-import { asRefusal } from '../../../platform/doors/http.ts';
-import { refusalStatus } from '../../../platform/contract/errors.ts';
-import { limits } from '../../../platform/contract/limits.ts';
-import { guardAgainstSlowSenders } from '../guest/slow-senders.ts';
 import { send } from '../../../../test/support/raw-http.ts';
 import { atFileEnd, guestOf, startService } from '../../../../test/support/service.ts';
 import { connectTally } from '../../../../test/support/tally.ts';
+import { refusalStatus } from '../../../platform/contract/errors.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import { asRefusal } from '../../../platform/doors/http.ts';
+import { guardAgainstSlowSenders } from '../guest/slow-senders.ts';
 
 const service = await startService();
 const tally = await connectTally(service);

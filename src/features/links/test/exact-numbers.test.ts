@@ -8,11 +8,19 @@ import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect, test } from 'vitest';
-import { fromHermesResult } from '../../hermes/tool-result.ts';
-import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
-import { replyTo } from './guest-page/verbatim-server.js';
 import { enrolAgent } from '../../../../test/support/agent.ts';
-import { atFileEnd, cliPath, guestOf, offlineEnv, root, startService, tempFolder } from '../../../../test/support/service.ts';
+import {
+  atFileEnd,
+  cliPath,
+  guestOf,
+  offlineEnv,
+  root,
+  startService,
+  tempFolder,
+} from '../../../../test/support/service.ts';
+import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
+import { fromHermesResult } from '../../hermes/tool-result.ts';
+import { replyTo } from './guest-page/verbatim-server.js';
 
 const NUMBERS =
   '{"id":1234567890123456789,"more":[1234567890123456788,-9007199254740993,0.12345678901234567890123,1e999,-2.5E-400,7],"text":"1234567890123456789"}';

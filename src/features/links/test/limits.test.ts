@@ -2,14 +2,14 @@ import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { describe, expect, test } from 'vitest';
-import { fileLimits, inputLimits } from '../contract/inputs.ts';
-import { limits } from '../../../platform/contract/limits.ts';
-import { serverLimits } from '../../servers/contract/servers.ts';
-import { fileGuestOf, fileServer } from './inputs/file-guest.ts';
 import { mockServer, mockTool, returnedBy } from '../../../../test/support/mock-server.ts';
 import { startService, tempFolder } from '../../../../test/support/service.ts';
 import { codeOf } from '../../../../test/support/tally.ts';
+import { limits } from '../../../platform/contract/limits.ts';
+import { serverLimits } from '../../servers/contract/servers.ts';
 import { connect, toolsOf } from '../../servers/test/helpers.ts';
+import { fileLimits, inputLimits } from '../contract/inputs.ts';
+import { fileGuestOf, fileServer } from './inputs/file-guest.ts';
 
 const MiB = 2 ** 20;
 const text = { type: 'string' };

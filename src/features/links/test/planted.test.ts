@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { enterConsole } from '../../../../test/support/console.ts';
-import { downloadBy } from './guest-page/stage.ts';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { mockServer, mockTool } from '../../../../test/support/mock-server.ts';
 import { atFileEnd, guestOf, runCli, startService, tempFolder } from '../../../../test/support/service.ts';
 import { connect, guestFor } from '../../servers/test/helpers.ts';
+import { downloadBy } from './guest-page/stage.ts';
 
 /** A formula, markup, shell syntax and terminal codes, around a word that says where they were planted. */
 const planted = (place) => `=1+1<b data-planted>${place}</b>'"$(touch ran)\`touch ran\`\u009b2J\u001b]0;t\u0007\u202e`;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { fileGuestOf } from './inputs/file-guest.ts';
 import { root, startService, tempFolder } from '../../../../test/support/service.ts';
 import { answer, connect, filesHolding, guestFor, runWith } from '../../servers/test/helpers.ts';
+import { fileGuestOf } from './inputs/file-guest.ts';
 
 const service = await startService();
 await Promise.all([

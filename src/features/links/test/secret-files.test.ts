@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fileGuestOf } from './inputs/file-guest.ts';
 import { startService, tempFolder } from '../../../../test/support/service.ts';
 import { connect } from '../../servers/test/helpers.ts';
+import { fileGuestOf } from './inputs/file-guest.ts';
 
 const notice = 'A file is left out, since it holds a secret.';
 const cwd = tempFolder();

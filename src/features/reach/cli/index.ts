@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { relayLimits } from '../relay-server/limits.ts';
 import { contextOf } from '../../../platform/cli/context.ts';
 import { port, repeatable, wholeNumber } from '../../../platform/cli/values.ts';
+import { relayLimits } from '../relay-server/limits.ts';
 
 interface RelayFlags {
   port: number;
@@ -12,7 +12,7 @@ interface RelayFlags {
   maxHosts: number;
 }
 
-export function addRelayCommand(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command('relay')
     .description('run a relay on a server, for links that last; its enrolment key is SHARELET_RELAY_KEY')

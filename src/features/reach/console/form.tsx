@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ReachChoice, ReachSettings } from '../../../platform/address/contract/reach.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
 import { t } from './words.ts';

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import type { ReachChoice, ReachStatus, ReachSettings as Settings } from '../../../platform/address/contract/reach.ts';
-import { formatRelative } from '../../../ui/format.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { useEdit } from '../../../ui/console/parts/edit.ts';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
+import { formatRelative } from '../../../ui/format.ts';
 import { AddressForm } from './form.tsx';
 import { problemText, t } from './words.ts';
 import './reach.css';

@@ -1,6 +1,6 @@
 import type { ReachProblem } from '../../../platform/address/contract/reach.ts';
-import type english from '../locales/en/reach.json';
 import { messages } from '../../../ui/i18n.ts';
+import type english from '../locales/en/reach.json';
 
 export const t = messages<typeof english>('reach');
 

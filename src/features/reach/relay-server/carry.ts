@@ -1,8 +1,13 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { bearerOf } from '../../../platform/doors/http.ts';
-import { carried, carriedReplyHeaders, carriedRequestHeaders, hostPaths } from '../../../platform/address/relay-wire.ts';
+import {
+  carried,
+  carriedReplyHeaders,
+  carriedRequestHeaders,
+  hostPaths,
+} from '../../../platform/address/relay-wire.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { bearerOf } from '../../../platform/doors/http.ts';
 import { hostOffline } from '../contract/relay.ts';
 import type { Host } from './host.ts';
 import type { RelayLimits } from './limits.ts';

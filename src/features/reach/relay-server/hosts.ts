@@ -1,7 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
-import { newKey, sameKey } from '../../../platform/system/keys.ts';
 import {
   enrolmentOf,
   hostPaths,
@@ -11,6 +10,7 @@ import {
   upgradeProtocol,
 } from '../../../platform/address/relay-wire.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
+import { newKey, sameKey } from '../../../platform/system/keys.ts';
 import { isSignedBy } from '../contract/host-key.ts';
 import { hostOffline } from '../contract/relay.ts';
 import { Host, signatureSchema } from './host.ts';

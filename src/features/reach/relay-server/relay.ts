@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
-import { createHttpServer } from '../../../platform/doors/http.ts';
-import { servePage } from '../../../platform/doors/pages.ts';
 import { presenceHeader, type RelayMode } from '../../../platform/address/relay-wire.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { createHttpServer } from '../../../platform/doors/http.ts';
+import { servePage } from '../../../platform/doors/serve-page.ts';
 import type { AddressReply } from '../contract/relay.ts';
 import { carry } from './carry.ts';
 import { Hosts, hostIdPattern } from './hosts.ts';

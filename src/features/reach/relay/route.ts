@@ -9,7 +9,7 @@ const backoffSeconds = [0.2, 0.5, 1, 2, 5, 10, 20];
 
 /** Stays connected even with no open link, so that a carried link which has ended can say so. */
 export function relayRoute(context: RouteContext, relayOrigin: string, enrolmentKey: string | undefined): Route {
-  const identity = identityFor(relayOrigin, context.core.paths.stateDir);
+  const identity = identityFor(relayOrigin, context.platform.paths.stateDir);
   const tunnel = tunnelRoute(context);
   // Kept while the relay is away, and with it the tunnel that guests already on the page are using.
   let mode: RelayMode | undefined;

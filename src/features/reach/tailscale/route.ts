@@ -4,7 +4,7 @@ import { type Route, type RouteContext, statusOf } from '../route.ts';
 const backoffSeconds = [2, 5, 15, 30, 60];
 
 export function funnelRoute(context: RouteContext): Route {
-  const lastOrigin = context.core.setting('reach.funnelOrigin', '');
+  const lastOrigin = context.platform.setting('reach.funnelOrigin', '');
   let origin = lastOrigin.get() || undefined;
   let needed = false;
   // The owner's click opens the Funnel once even with no link, to learn its address and show any obstacle.

@@ -1,8 +1,8 @@
 import { request } from 'node:http';
 import { pino } from 'pino';
-import { startRelay } from '../relay-server/relay.ts';
 import { enrolmentKey } from '../../../../test/support/relay.ts';
 import { atFileEnd } from '../../../../test/support/service.ts';
+import { startRelay } from '../relay-server/relay.ts';
 
 export const MiB = 1024 * 1024;
 export const authorization = 'Bearer token';

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { beforeAll, expect, test } from 'vitest';
-import { addressStatement } from '../contract/host-key.ts';
-import { freePort } from '../tunnel/connector.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
 import { newIdentity, startRelayProgram } from '../../../../test/support/relay.ts';
 import { atFileEnd, guestOf } from '../../../../test/support/service.ts';
 import { standInTunnel } from '../../../../test/support/tunnel.ts';
+import { addressStatement } from '../contract/host-key.ts';
+import { freePort } from '../tunnel/connector.ts';
 import { extractPages, hostAt, visit } from './links.ts';
 import { startNginx } from './nginx.ts';
 

@@ -17,11 +17,11 @@ const inherited = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TEMP|TMP|SSL_CERT_(
 
 /** Runs one cloudflared, and so holds one temporary address. */
 export async function holdTunnel(
-  { core, guestOrigin, instance, cloudflared }: RouteContext,
+  { platform, guestOrigin, instance, cloudflared }: RouteContext,
   signal: AbortSignal,
   report: (presence: Presence) => void,
 ): Promise<never> {
-  const folder = join(core.paths.stateDir, 'tunnel');
+  const folder = join(platform.paths.stateDir, 'tunnel');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   // Ingress rules in the owner's own config would win over --url, and publish something else.
   const config = join(folder, 'config.yml');

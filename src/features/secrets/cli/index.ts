@@ -1,9 +1,14 @@
 import { Argument, type Command } from 'commander';
-import { faultMessages, nameFault } from '../../../platform/vault/contract/secret-values.ts';
-import { type SecretChange, type SecretRequests, type SecretView, secretPath } from '../../../platform/vault/contract/secrets.ts';
 import { contextOf, table } from '../../../platform/cli/context.ts';
 import { readSecret } from '../../../platform/cli/secret-input.ts';
 import { localTime, repeatable, seconds } from '../../../platform/cli/values.ts';
+import { faultMessages, nameFault } from '../../../platform/vault/contract/secret-values.ts';
+import {
+  type SecretChange,
+  type SecretRequests,
+  type SecretView,
+  secretPath,
+} from '../../../platform/vault/contract/secrets.ts';
 
 interface RuleFlags {
   /** False for `--no-…`. */
@@ -15,7 +20,7 @@ interface RuleFlags {
   maskOnly?: boolean;
 }
 
-export function addSecretCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const secret = program.command('secret').description('lend an agent a secret that it never sees');
   secret
     .command('list', { isDefault: true })

@@ -2,10 +2,15 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import crossSpawn from 'cross-spawn';
+import { agentApi, findRecord, startInBackground } from '../../../platform/cli/connection.ts';
 import { lineageOf } from '../../../platform/system/lineage.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
-import { COMMAND_LINE_AGENT, type LentSecret, referencedNames, variablesOf } from '../../../platform/vault/contract/secrets.ts';
-import { agentApi, findRecord, startInBackground } from '../../../platform/cli/connection.ts';
+import {
+  COMMAND_LINE_AGENT,
+  type LentSecret,
+  referencedNames,
+  variablesOf,
+} from '../../../platform/vault/contract/secrets.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */

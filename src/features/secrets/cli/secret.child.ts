@@ -1,8 +1,9 @@
 // What a Hermes command that names a secret starts with. A program of its own, since it must start quickly.
-import { pathsIn } from '../../../platform/system/paths.ts';
-import { messageOf } from '../../../platform/contract/errors.ts';
-import { type LentSecret, variablesOf } from '../../../platform/vault/contract/secrets.ts';
+
 import { agentApi, findRecord } from '../../../platform/cli/connection.ts';
+import { messageOf } from '../../../platform/contract/errors.ts';
+import { pathsIn } from '../../../platform/system/paths.ts';
+import { type LentSecret, variablesOf } from '../../../platform/vault/contract/secrets.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Writes each value, ended by a NUL, for the shell's `read`. */

@@ -6,14 +6,14 @@ import type { Json } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { nameFault } from '../../../platform/vault/contract/secret-values.ts';
 import { type SecretView, secretLimits, secretPath } from '../../../platform/vault/contract/secrets.ts';
-import { formatDateTime } from '../../../ui/format.ts';
-import { SecretField } from '../../../ui/secret-field.tsx';
 import { api } from '../../../ui/console/live.ts';
 import { FormDialog } from '../../../ui/console/parts/dialog.tsx';
 import { type MovedPart, useEdit, valueText } from '../../../ui/console/parts/edit.ts';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { type Reading, typed, typedDuration, typedText, unitSeconds } from '../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../ui/console/parts/typed-field.tsx';
+import { formatDateTime } from '../../../ui/format.ts';
+import { SecretField } from '../../../ui/secret-field.tsx';
 import { t } from './text.ts';
 
 interface Props {

@@ -1,8 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { type SecretRequests, type SecretView, secretPath } from '../../../platform/vault/contract/secrets.ts';
-import { formatRelative } from '../../../ui/format.ts';
-import { entryText } from '../../../ui/secret-field.tsx';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
@@ -12,6 +10,8 @@ import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import { formatRelative } from '../../../ui/format.ts';
+import { entryText } from '../../../ui/secret-field.tsx';
 import { RotateDialog, SecretDialog } from './dialogs.tsx';
 import { t } from './text.ts';
 import './secrets.css';

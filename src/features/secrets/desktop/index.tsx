@@ -4,8 +4,8 @@ import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
 import type { SecretView } from '../../../platform/vault/contract/secrets.ts';
-import type english from '../locales/en/desktop-secrets.json';
 import { askPlugin, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import type english from '../locales/en/desktop-secrets.json';
 
 const t = messages<typeof english>('desktop-secrets');
 const PAGE = '/sharelet-secret';
@@ -23,7 +23,7 @@ const box: CSSProperties = {
   padding: '6px 8px',
 };
 
-export const secretsPart: DesktopPart = {
+const secretsPart: DesktopPart = {
   register(ctx: PluginContext): void {
     const run = (): void => ([...openers].at(-1) ?? (() => host.navigate(PAGE)))();
     ctx.register({ id: 'secret-key', area: COMPOSER_AREAS.actions, render: () => <KeyButton /> });
@@ -204,3 +204,5 @@ async function tellHermes({ name, hosts }: SecretView): Promise<boolean> {
     () => false,
   );
 }
+
+export default secretsPart;

@@ -3,11 +3,11 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { seal } from '../contract/sealing.ts';
 import type { SecretRequest } from '../../../platform/vault/contract/secrets.ts';
 import { formatDateTime } from '../../../ui/format.ts';
 import { LanguagePicker } from '../../../ui/language-picker.tsx';
 import { SecretField, entryText as t } from '../../../ui/secret-field.tsx';
+import { seal } from '../contract/sealing.ts';
 
 type Ending = 'saved' | 'gone' | 'unreachable';
 

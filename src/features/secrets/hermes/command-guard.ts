@@ -1,19 +1,19 @@
-import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../../platform/hermes/types.ts';
-import { builtPath } from '../../../platform/system/install.ts';
-import { inTurn, maskedResult } from '../../../platform/vault/masked-text.ts';
-import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../../platform/hermes/types.ts';
+import { builtPath } from '../../../platform/system/install.ts';
+import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
 import { referencedNames, variablesOf } from '../../../platform/vault/contract/secrets.ts';
+import { inTurn, maskedResult } from '../../../platform/vault/masked-text.ts';
+import type { Secret, StoredSecrets } from '../../../platform/vault/stored-secrets.ts';
 import type { Commands } from '../commands.ts';
-import type { Keeper, Secret } from '../../../platform/vault/stored-secrets.ts';
 import { Holders } from './holders.ts';
 import { ownMasking } from './own-masking.ts';
 import { variablesReadBy, withVariables } from './script.ts';
 import { variablesIn, withExpansions } from './shell.ts';
 
 export interface GuardParts {
-  keeper: Keeper;
+  keeper: StoredSecrets;
   commands: Commands;
   dataDir: string;
   profile(): HermesProfile;

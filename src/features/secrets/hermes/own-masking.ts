@@ -1,8 +1,8 @@
 import type { HermesCredential } from '../../../platform/hermes/types.ts';
-import type { Masking } from '../../../platform/vault/types.ts';
 import { markerFor } from '../../../platform/vault/contract/secrets.ts';
 import { createMasker } from '../../../platform/vault/masking/masker.ts';
 import { looksRandom } from '../../../platform/vault/masking/specific.ts';
+import type { Masking } from '../../../platform/vault/types.ts';
 
 /** Masks Hermes's own credentials. A name alone is weak evidence: `tokenizer` and `record_key` hold ordinary words. */
 export function ownMasking(credentials: () => HermesCredential[]): () => Masking {

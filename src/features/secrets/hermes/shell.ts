@@ -1,5 +1,5 @@
-import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
 import { secretReference } from '../../../platform/vault/contract/secrets.ts';
 
 /** How the shell reads a stretch of text. In `literal`, a here-document with a quoted delimiter, nothing expands. */

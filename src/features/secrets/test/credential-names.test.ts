@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { concealCredentials } from '../../../platform/passkeys/conceal.ts';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
+import { piecesOf } from '../../../platform/vault/masking/pieces.ts';
 import { looksSecret } from '../../dry-runs/changes/risk.ts';
 import { withoutKeys } from '../../dry-runs/confine/environment.ts';
-import { concealCredentials } from '../../../platform/passkeys/conceal.ts';
-import { piecesOf } from '../../../platform/vault/masking/pieces.ts';
-import { withoutCredentials } from '../../tabs/tools/addresses.ts';
 import { credentialsOf } from '../../servers/identity.ts';
+import { withoutCredentials } from '../../tabs/tools/addresses.ts';
 
 const value = 'hunter-22';
 const words = (text) => text.split(/\s+/);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../test/support/console.ts';
 import { approve, connectAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium, phone } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { secretShapes } from '../../../../test/support/sample-secrets.ts';
 import { digestOf, setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd, runCli, startService } from '../../../../test/support/service.ts';

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { seal } from '../contract/sealing.ts';
-import { secretLimits } from '../../../platform/vault/contract/secrets.ts';
-import { enterConsole } from '../../../../test/support/console.ts';
 import { approve, connectAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
 import { movableClock } from '../../../../test/support/clock.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { relayEnv, startRelayProgram } from '../../../../test/support/relay.ts';
 import { digestOf, setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd, guestOf, runCli, startService } from '../../../../test/support/service.ts';
 import { codeOf } from '../../../../test/support/tally.ts';
 import { reachBecomes, standInTunnel } from '../../../../test/support/tunnel.ts';
+import { secretLimits } from '../../../platform/vault/contract/secrets.ts';
+import { seal } from '../contract/sealing.ts';
 
 const [clock, tunnel] = [movableClock(), await standInTunnel()];
 const service = await startService({ env: clock.env });

@@ -2,10 +2,10 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parsePs } from '../../../platform/system/lineage.ts';
 import { nextRequest } from '../../../../test/support/agent.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd, cliPath, offlineEnv, runCli, startService } from '../../../../test/support/service.ts';
+import { parsePs } from '../../../platform/system/lineage.ts';
 
 let service = await startService();
 await setSecret(service, 'TOKEN', 'a-long-secret-value');

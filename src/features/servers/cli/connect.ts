@@ -1,12 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
+import { type Context, contextOf, table } from '../../../platform/cli/context.ts';
+import { fullPath, seconds } from '../../../platform/cli/values.ts';
 import type { ConfigFile, ServerView } from '../contract/servers.ts';
 import { type AllowFlags, addAllowFlags, allowanceChangeOf } from './confinement.ts';
-import { type Context, contextOf, table } from '../../../platform/cli/context.ts';
 import { reportServers } from './server-report.ts';
-import { fullPath, seconds } from '../../../platform/cli/values.ts';
-import { addHeldCommands } from './held.ts';
-import { addServerCommands } from './servers.ts';
 
 type Pairs = Record<string, string>;
 
@@ -30,7 +28,7 @@ Forms:
   sharelet connect --name NAME -- COMMAND...
   sharelet connect --name NAME --url URL`;
 
-export function addConnectCommands(program: Command): void {
+export function addConnectCommand(program: Command): void {
   const command = program
     .command('connect')
     .description('connect an MCP server by command, URL or config file')
@@ -46,8 +44,6 @@ export function addConnectCommands(program: Command): void {
     .option('--replace', "let a config file's server take a name that is in use")
     .addHelpText('after', forms);
   addAllowFlags(command).action((words: string[], flags: Flags) => connect(contextOf(command), words, flags));
-  addServerCommands(program);
-  addHeldCommands(program);
 }
 
 async function connect(context: Context, words: string[], flags: Flags): Promise<void> {

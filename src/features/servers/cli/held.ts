@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { hashOf } from '../../../platform/system/keys.ts';
-import type { HeldTool } from '../contract/tools.ts';
 import { type Context, contextOf } from '../../../platform/cli/context.ts';
 import { diffText, requireConsent } from '../../../platform/cli/review.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
+import type { HeldTool } from '../contract/tools.ts';
 
 export function addHeldCommands(program: Command): void {
   const held = program

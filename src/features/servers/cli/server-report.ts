@@ -1,8 +1,8 @@
+import { type Context, inert, table } from '../../../platform/cli/context.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { type ServerView, serverPath } from '../contract/servers.ts';
 import { confinementAdvice } from './confinement.ts';
-import { type Context, inert, table } from '../../../platform/cli/context.ts';
 
 /** Waits for each server's outcome and prints it. Fails unless all of them are usable. */
 export async function reportServers(context: Context, started: ServerView[]): Promise<void> {

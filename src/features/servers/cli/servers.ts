@@ -1,7 +1,11 @@
 import type { Command } from 'commander';
-import { serversCommand } from '../contract/servers-command.ts';
+import { type Context, contextOf } from '../../../platform/cli/context.ts';
+import { diffText, requireConsent } from '../../../platform/cli/review.ts';
+import { readSecret } from '../../../platform/cli/secret-input.ts';
+import { fullPath, repeatable, seconds } from '../../../platform/cli/values.ts';
 import { type AllowanceChange, type AllowanceList, allowanceLists } from '../contract/confinement.ts';
 import { type LogLine, type ServerView, serverPath } from '../contract/servers.ts';
+import { serversCommand } from '../contract/servers-command.ts';
 import {
   type AllowFlags,
   addAllowFlags,
@@ -10,11 +14,7 @@ import {
   networkOption,
   pathList,
 } from './confinement.ts';
-import { type Context, contextOf } from '../../../platform/cli/context.ts';
-import { diffText, requireConsent } from '../../../platform/cli/review.ts';
-import { readSecret } from '../../../platform/cli/secret-input.ts';
 import { printAdvice, reportServers, serverTable, settled } from './server-report.ts';
-import { fullPath, repeatable, seconds } from '../../../platform/cli/values.ts';
 
 interface Flags extends AllowFlags {
   hide?: string[];

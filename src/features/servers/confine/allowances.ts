@@ -1,13 +1,13 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import type { Core } from '../../../platform/core.ts';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import { hashOf } from '../../../platform/system/keys.ts';
-import type { Setting } from '../../../platform/store/settings.ts';
-import { type AllowanceChange, type Allowances, allowanceLimits, allowanceLists } from '../contract/confinement.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import { hostSchema } from '../../../platform/sandbox/host-schema.ts';
 import { isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
+import type { Setting } from '../../../platform/store/settings.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
+import { type AllowanceChange, type Allowances, allowanceLimits, allowanceLists } from '../contract/confinement.ts';
 import { typedPath } from '../requests.ts';
 
 const NONE: Allowances = { read: [], write: [], hosts: [], hide: [], network: 'public', unconfined: false };
@@ -27,8 +27,8 @@ export class AllowanceStore {
   readonly #saved: Setting<[server: string, Allowances][]>;
   #byServer: Map<string, Allowances>;
 
-  constructor(private readonly core: Core) {
-    this.#saved = core.setting('server-allowances', []);
+  constructor(private readonly platform: Platform) {
+    this.#saved = platform.setting('server-allowances', []);
     this.#byServer = new Map(this.#saved.get());
   }
 
@@ -59,7 +59,7 @@ export class AllowanceStore {
     };
     for (const path of [...read, ...write]) {
       const real = realPath(path);
-      if (isInside(realPath(this.core.paths.dataDir), real))
+      if (isInside(realPath(this.platform.paths.dataDir), real))
         refuse(`${path} is Sharelet's own data, which no server may see.`);
       if (real === '/' || /^\/(dev|proc|sys)(\/|$)/.test(real))
         refuse(`${path} cannot be lent. To show everything, use --unconfined.`);
@@ -79,7 +79,7 @@ export class AllowanceStore {
     if (hashOf(after) === hashOf(this.of(server))) return;
     const event = this.loosens(server, change) ? 'server.allowed' : 'server.restricted';
     await this.#save(server, after, () =>
-      this.core.ledger.record({ event, actor, subject: server, facts: { change: JSON.stringify(change) } }),
+      this.platform.ledger.record({ event, actor, subject: server, facts: { change: JSON.stringify(change) } }),
     );
   }
 
@@ -89,7 +89,7 @@ export class AllowanceStore {
 
   async #save(server: string, allowances: Allowances | undefined, record: () => void): Promise<void> {
     try {
-      await this.core.store.write(() => {
+      await this.platform.store.write(() => {
         if (allowances) this.#byServer.set(server, allowances);
         else this.#byServer.delete(server);
         this.#saved.setInWrite([...this.#byServer]);

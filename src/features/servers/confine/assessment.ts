@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
 import type { ConfinementHold, GuestReach, ServerConfinement } from '../contract/confinement.ts';
-import { realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { Launch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import { allowanceLimits, type Blocked } from '../contract/confinement.ts';
 import { missing, pathsNamedIn } from '../../../platform/sandbox/complaints.ts';
 import { hiddenPaths, isHidden } from '../../../platform/sandbox/hidden.ts';
 import { codeFile, envFile, isFolder, realHome, realPath, statOf } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import { allowanceLimits, type Blocked } from '../contract/confinement.ts';
 import { namedAs } from './survey.ts';
 import type { View } from './view.ts';
 

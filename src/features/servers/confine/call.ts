@@ -1,7 +1,7 @@
-import { blockedSentence } from '../contract/confinement.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import type { JsonObject } from '../../../platform/contract/json.ts';
 import { entriesOf } from '../../../platform/sandbox/paths.ts';
+import { blockedSentence } from '../contract/confinement.ts';
 import type { Listing } from '../definition.ts';
 import type { Call, CallOutcome, GuestRun, Turn } from '../toolbox.ts';
 import type { ConfinedServer } from './confined-server.ts';

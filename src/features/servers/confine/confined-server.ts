@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { newId } from '../../../platform/system/keys.ts';
-import { removeTree } from '../../../platform/system/remove-tree.ts';
-import type { Blocked } from '../contract/confinement.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { entriesOf, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { Confined, Policy } from '../../../platform/sandbox/policy.ts';
 import { startConfined } from '../../../platform/sandbox/start.ts';
+import { newId } from '../../../platform/system/keys.ts';
+import { removeTree } from '../../../platform/system/remove-tree.ts';
+import type { Blocked } from '../contract/confinement.ts';
 import type { Listing } from '../definition.ts';
 import type { Plan } from '../launch.ts';
 import { ServerProcess } from '../mcp/process.ts';

@@ -1,5 +1,5 @@
-import { hashOf } from '../../../platform/system/keys.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
 import type { ServerStatus } from '../contract/servers.ts';
 import { ConfinedServer, type ConfinedServerOptions } from './confined-server.ts';
 import type { Grant } from './grant.ts';

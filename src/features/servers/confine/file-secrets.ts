@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
-import { holdsCredential } from '../../../platform/vault/credential-names.ts';
-import { hideNamed, keyLikeWordsIn } from '../../../platform/vault/credential-text.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import { envFile, statOf } from '../../../platform/sandbox/paths.ts';
+import { holdsCredential } from '../../../platform/vault/credential-names.ts';
+import { hideNamed, keyLikeWordsIn } from '../../../platform/vault/credential-text.ts';
 
 const LARGEST_BYTES = 256 * 1024;
 const assignment = /["']?([\w.-]{1,100})["']? *[=:] *(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'{[][^\s]*))/g;

@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import type { Paths } from '../../../platform/system/paths.ts';
-import type { Allowances, ConfinementHold } from '../contract/confinement.ts';
 import { credentialPlaces, hiddenPaths, isHidden } from '../../../platform/sandbox/hidden.ts';
 import { isOwnData, linksOnTheWay, realHome, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { NetworkRules } from '../../../platform/sandbox/policy.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import type { Paths } from '../../../platform/system/paths.ts';
+import type { Allowances, ConfinementHold } from '../contract/confinement.ts';
 import type { Scope } from '../toolbox.ts';
 import { holdFor } from './holds.ts';
 import { standInFor } from './layout.ts';

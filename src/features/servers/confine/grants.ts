@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
-import type { Paths } from '../../../platform/system/paths.ts';
 import { realHome } from '../../../platform/sandbox/paths.ts';
+import type { Paths } from '../../../platform/system/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';

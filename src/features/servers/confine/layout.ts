@@ -1,14 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { builtPath } from '../../../platform/system/install.ts';
-import { isInside } from '../../../platform/system/is-inside.ts';
-import { hashOf } from '../../../platform/system/keys.ts';
-import type { Paths } from '../../../platform/system/paths.ts';
 import { canBeHidden, credentialPlaces, dataFolders } from '../../../platform/sandbox/hidden.ts';
 import { toolchains } from '../../../platform/sandbox/installs.ts';
 import { entriesOf, envFile, isFolder, realHome, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import { systemView } from '../../../platform/sandbox/system.ts';
+import { builtPath } from '../../../platform/system/install.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
+import type { Paths } from '../../../platform/system/paths.ts';
 import type { Grant, Lent } from './grant.ts';
 import { Guards } from './guards.ts';
 import type { KeptFiles } from './kept-files.ts';

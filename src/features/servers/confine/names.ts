@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import { isLoopback } from '../../../platform/sandbox/destinations.ts';
 import { isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
+import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import type { CommandLaunch } from '../launch.ts';
 
 /** A value in a launch or a rule, with the flag or variable that it is given for. */

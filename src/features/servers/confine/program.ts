@@ -1,5 +1,4 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
-import { isInside } from '../../../platform/system/is-inside.ts';
 import {
   companionsOf,
   editablesIn,
@@ -24,6 +23,7 @@ import {
   realPath,
   statOf,
 } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import type { CommandLaunch } from '../launch.ts';
 import { type Mentions, mentionsIn, sourceFilesIn } from './mentions.ts';
 import { commandWords, pathsIn, wordsOf } from './names.ts';

@@ -1,7 +1,6 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { cp, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import { isInside } from '../../../platform/system/is-inside.ts';
 import { credentialPlaces } from '../../../platform/sandbox/hidden.ts';
 import { installationOf, toolchains } from '../../../platform/sandbox/installs.ts';
 import {
@@ -16,6 +15,7 @@ import {
   realPath,
   statOf,
 } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import type { Program } from './program.ts';
 
 /** Folders that many programs share, in which each has an entry of its own. */

@@ -1,8 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
-import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
-import { isInside } from '../../../platform/system/is-inside.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import {
   codeFile,
@@ -15,6 +13,8 @@ import {
   realPath,
   statOf,
 } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
+import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import type { CommandLaunch } from '../launch.ts';
 import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
 import { commandWords, hostsIn, pathsIn, type Word, wordsOf } from './names.ts';

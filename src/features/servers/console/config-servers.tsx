@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ConfigFile, ConfigServer, ServerView } from '../contract/servers.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import type { ConfigFile, ConfigServer, ServerView } from '../contract/servers.ts';
 import { Launch } from './server-row.tsx';
 import { t } from './text.ts';
 

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { type LogLine, serverPath } from '../contract/servers.ts';
-import { language } from '../../../ui/i18n.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
+import { language } from '../../../ui/i18n.ts';
+import { type LogLine, serverPath } from '../contract/servers.ts';
 import { t } from './text.ts';
 
 /** A line in the log is no change event: a chatty server would keep every console busy. */

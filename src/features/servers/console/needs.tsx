@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { type LaunchChange, type MissingValue, type ServerView, serverPath } from '../contract/servers.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton, ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Diff } from '../../../ui/console/parts/diff.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import { type LaunchChange, type MissingValue, type ServerView, serverPath } from '../contract/servers.ts';
 import { t } from './text.ts';
 
 /** What keeps a server from running, with the way to put it right. */

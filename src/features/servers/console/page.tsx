@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ConfigFile, ServerView } from '../contract/servers.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import type { ConfigFile, ServerView } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { ServerRow } from './server-row.tsx';

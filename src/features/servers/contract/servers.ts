@@ -1,5 +1,5 @@
-import type { Allowances, Blocked, ConfinementHold, ServerConfinement } from './confinement.ts';
 import type { JsonObject } from '../../../platform/contract/json.ts';
+import type { Allowances, Blocked, ConfinementHold, ServerConfinement } from './confinement.ts';
 
 export const serverLimits = {
   nameLength: 100,

@@ -6,10 +6,10 @@ import {
   SdkErrorCode,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { version } from '../../../platform/system/install.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import type { JsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { version } from '../../../platform/system/install.ts';
 import type { Definition } from '../definition.ts';
 import type { Call, CallOutcome } from '../toolbox.ts';
 import { Exchange } from './exchange.ts';

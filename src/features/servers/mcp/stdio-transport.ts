@@ -2,11 +2,11 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { limits } from '../../../platform/contract/limits.ts';
+import { readLines } from '../../../platform/system/lines.ts';
 import { serverLimits } from '../contract/servers.ts';
 import type { ServerLog } from '../server-log.ts';
 import { parseExactResult } from './exact-result.ts';
 import { faultReply } from './faults.ts';
-import { readLines } from '../../../platform/system/lines.ts';
 import type { ServerProcess } from './process.ts';
 
 /** What unasked output costs its sender, in milliseconds of reading. */

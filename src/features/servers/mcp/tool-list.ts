@@ -1,8 +1,8 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { canonicalJson } from '../../../platform/system/keys.ts';
 import { isJsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { canonicalJson } from '../../../platform/system/keys.ts';
 import { serverLimits } from '../contract/servers.ts';
 import type { Definition } from '../definition.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { openConnection } from '../mcp/open.ts';
-import { ServerLog } from '../server-log.ts';
 import { mockServer } from '../../../../test/support/mock-server.ts';
 import { atFileEnd } from '../../../../test/support/service.ts';
+import { openConnection } from '../mcp/open.ts';
+import { ServerLog } from '../server-log.ts';
 
 async function open({ command: [command, ...args] }, timing) {
   const lost = [];

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../test/support/console.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { httpServer } from '../../../../test/support/http-servers.ts';
 import { mockServer } from '../../../../test/support/mock-server.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../test/support/service.ts';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Pairing, TabsStatus } from '../contract/tabs.ts';
 import { contextOf, table } from '../../../platform/cli/context.ts';
+import type { Pairing, TabsStatus } from '../contract/tabs.ts';
 
-export function addTabsCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const tabs = program
     .command('tabs')
     .description('list the paired browsers and the folders from which agents may upload')

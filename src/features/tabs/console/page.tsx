@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RulesStatus } from '../contract/rules.ts';
-import type { TabsStatus } from '../contract/tabs.ts';
-import { BrowsersPanel } from './rules/browsers-panel.tsx';
-import type { RuleWords } from './rules/controls.tsx';
-import { language, messages } from '../../../ui/i18n.ts';
 import { api, type Live, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import { language, messages } from '../../../ui/i18n.ts';
+import type { RulesStatus } from '../contract/rules.ts';
+import type { TabsStatus } from '../contract/tabs.ts';
 import { WalkThrough } from './pairing.tsx';
+import { BrowsersPanel } from './rules/browsers-panel.tsx';
+import type { RuleWords } from './rules/controls.tsx';
 import { t } from './text.ts';
 import './rules/tab-rules.css';
 

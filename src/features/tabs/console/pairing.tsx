@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Pairing } from '../contract/tabs.ts';
-import { useClock } from './rules/controls.tsx';
-import { CopyButton } from '../../../ui/copy-button.tsx';
-import { formatRelative } from '../../../ui/format.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
+import { CopyButton } from '../../../ui/copy-button.tsx';
+import { formatRelative } from '../../../ui/format.ts';
+import type { Pairing } from '../contract/tabs.ts';
+import { useClock } from './rules/controls.tsx';
 import { t } from './text.ts';
 
 /** From nothing to a paired browser. */

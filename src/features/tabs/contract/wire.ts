@@ -1,6 +1,6 @@
+import type { Commands } from './commands.ts';
 import type { RulesChange, RulesReport } from './rules.ts';
 import type { LoanEvent, TabLoan } from './tabs.ts';
-import type { Commands } from './commands.ts';
 
 export const socketPath = '/tabs/socket';
 export const closeCodes = { rejected: 4401, replaced: 4409 } as const;

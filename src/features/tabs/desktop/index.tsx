@@ -2,15 +2,15 @@
 import { Button, host, PALETTE_AREA, ROUTES_AREA, useValue } from '@hermes/plugin-sdk';
 import type { ComponentProps } from 'preact';
 import type { FunctionComponent, ReactNode } from 'react';
-import type { RulesStatus } from '../contract/rules.ts';
+import base from '../../../ui/base.css?inline';
 import parts from '../../../ui/console/parts/parts.css?inline';
+import { ask, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import { usePolled } from '../../../ui/desktop/use-polled.ts';
 import { BrowsersPanel } from '../console/rules/browsers-panel.tsx';
 import type { RuleWords } from '../console/rules/controls.tsx';
 import rules from '../console/rules/tab-rules.css?inline';
-import base from '../../../ui/base.css?inline';
-import { ask, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import type { RulesStatus } from '../contract/rules.ts';
 import theme from './tabs.css?inline';
-import { usePolled } from '../../../ui/desktop/use-polled.ts';
 
 const PATH = '/sharelet-browser';
 const t = messages<RuleWords>('tab-rules');
@@ -57,7 +57,7 @@ function TabsSection(): ReactNode {
 }
 
 /** Under Settings, Plugins where the app has that, and always as a page of its own. */
-export const tabs: DesktopPart = {
+const tabs: DesktopPart = {
   Section: TabsSection,
   register(ctx) {
     const render = () => <Settings />;
@@ -71,3 +71,5 @@ export const tabs: DesktopPart = {
     });
   },
 };
+
+export default tabs;

@@ -1,6 +1,6 @@
-import type { HermesGuard } from '../../../platform/hermes/types.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
+import type { HermesGuard } from '../../../platform/hermes/types.ts';
 import type { RulesStatus, TabRules } from '../contract/rules.ts';
 import { coveringRule, webAddress } from '../contract/sites.ts';
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { Core } from '../../../platform/core.ts';
-import type { Feature } from '../../../platform/feature.ts';
-import { describedBy, loosensNothing } from '../../../platform/doors/loosening.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { describedBy, loosensNothing } from '../../../platform/doors/loosening.ts';
+import type { Feature } from '../../../platform/feature.ts';
+import type { Platform } from '../../../platform/platform.ts';
+import type { Browsers } from '../browsers.ts';
 import type { RulesChange, RulesReport, RulesStatus } from '../contract/rules.ts';
 import { typedHostRule } from '../contract/sites.ts';
 import { tabLimits } from '../contract/tabs.ts';
-import type { Browsers } from '../browsers.ts';
 import type { BrowserPeer, Relay } from '../relay.ts';
 import { hermesGuards } from './hermes.ts';
 import { OwnHosts } from './own-hosts.ts';
@@ -29,9 +29,9 @@ interface Surroundings {
 }
 
 /** The service's part in the rules: it passes changes on, keeps a copy, and names the pages that are never lent. */
-export function createRules(core: Core, { browsers, relay, toolNames, publicAddress }: Surroundings): Rules {
-  const reports = new Reports(core);
-  const ownHosts = new OwnHosts(core);
+export function createRules(platform: Platform, { browsers, relay, toolNames, publicAddress }: Surroundings): Rules {
+  const reports = new Reports(platform);
+  const ownHosts = new OwnHosts(platform);
   const told = new WeakMap<BrowserPeer, string>();
   /** The agent whose change a browser is making. Any other change is the owner's. */
   const askers = new Map<string, string>();
@@ -89,7 +89,7 @@ export function createRules(core: Core, { browsers, relay, toolNames, publicAddr
     prepare: () => ownHosts.add(process.env.HERMES_TABS_OWN_HOSTS ?? '', 'owner'),
     start(origins) {
       listeners = Object.values(origins);
-      for (const topic of ['tabs', 'reach']) core.changes.on(topic, tellOwnHosts);
+      for (const topic of ['tabs', 'reach']) platform.changes.on(topic, tellOwnHosts);
       tellOwnHosts();
     },
     ownerRoutes(app) {

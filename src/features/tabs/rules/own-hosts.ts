@@ -1,17 +1,17 @@
-import type { Core } from '../../../platform/core.ts';
-import type { Setting } from '../../../platform/store/settings.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Platform } from '../../../platform/platform.ts';
+import type { Setting } from '../../../platform/store/settings.ts';
 import { ruleLimits } from '../contract/rules.ts';
 import { listed, typedHostRule } from '../contract/sites.ts';
 
 /** The hosts of agents' own interfaces. An agent may add to them, and only the owner takes one away. */
 export class OwnHosts {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #saved: Setting<string[]>;
 
-  constructor(core: Core) {
-    this.#core = core;
-    this.#saved = core.setting<string[]>('tabs.ownHosts', []);
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#saved = platform.setting<string[]>('tabs.ownHosts', []);
   }
 
   list(): string[] {
@@ -38,7 +38,7 @@ export class OwnHosts {
   }
 
   async #set(host: string, isOwn: boolean, actor: string): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#platform;
     await store.write(() => {
       const others = this.list().filter((each) => each !== host);
       this.#saved.setInWrite(isOwn ? [...others, host] : others);

@@ -1,17 +1,17 @@
-import type { Core } from '../../../platform/core.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import type { Setting } from '../../../platform/store/settings.ts';
 import { defaultRules, type RulesReport, type TabRules } from '../contract/rules.ts';
 import type { PairedBrowser } from '../contract/tabs.ts';
 
 /** What each browser last said of its rules. A copy, for pages and for Hermes's guard: the browser decides. */
 export class Reports {
-  readonly #core: Core;
+  readonly #platform: Platform;
   readonly #saved: Setting<Record<string, RulesReport>>;
   #saving = Promise.resolve();
 
-  constructor(core: Core) {
-    this.#core = core;
-    this.#saved = core.setting('tabs.rules', {});
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#saved = platform.setting('tabs.rules', {});
   }
 
   all(): Record<string, RulesReport> {
@@ -20,7 +20,7 @@ export class Reports {
 
   /** Also forgets the browsers that are no longer paired. */
   async save(browser: PairedBrowser, report: RulesReport, paired: PairedBrowser[], actor: string): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#platform;
     this.#saving = store.write(() => {
       const all = this.all();
       const facts = differences(all[browser.id]?.rules ?? defaultRules, report.rules);

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import mime from 'mime/lite';
 import { build } from 'vite';
 import { describe, expect, test } from 'vitest';
-import { startSites } from './extension.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { root } from '../../../../test/support/service.ts';
+import { startSites } from './extension.ts';
 import { openTab, startLending } from './tab-driver.ts';
 
 const [{ output }] = await build({

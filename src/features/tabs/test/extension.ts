@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { vi } from 'vitest';
-import { extensionOrigin } from '../contract/tabs.ts';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { chromiumPath, offlineArgs } from '../../../../test/support/browser.ts';
 import { atFileEnd, root, tempFolder } from '../../../../test/support/service.ts';
+import { extensionOrigin } from '../contract/tabs.ts';
 
 export const optionsAddress = `${extensionOrigin}/options/index.html`;
 

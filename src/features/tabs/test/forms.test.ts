@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { startSites } from './extension.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
+import { startSites } from './extension.ts';
 import { openTab, startLending } from './tab-driver.ts';
 
 const { service, agent } = await startLending();

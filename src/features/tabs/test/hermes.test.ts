@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { accessibilityFaults, launchChromium } from '../../../../test/support/browser.ts';
 import { openDesktop } from '../../../../test/support/desktop.ts';
-import { startBrowser, startSites } from './extension.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { atFileEnd, startService } from '../../../../test/support/service.ts';
+import { startBrowser, startSites } from './extension.ts';
 
 const [service, browser] = await Promise.all([startService(), startBrowser()]);
 const { at } = await startSites({ '/': 'A page' });

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { approve, nextRequest } from '../../../../test/support/agent.ts';
-import { connectTabsAgent, startBrowser, startSites } from './extension.ts';
 import { startService, tempFolder } from '../../../../test/support/service.ts';
+import { connectTabsAgent, startBrowser, startSites } from './extension.ts';
 import { inTab, openTab, startLending } from './tab-driver.ts';
 
 let { service, browser, browserId, agent } = await startLending();

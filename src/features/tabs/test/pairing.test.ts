@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { startService } from '../../../../test/support/service.ts';
 import { extensionOrigin } from '../contract/tabs.ts';
 import { closeCodes, socketPath } from '../contract/wire.ts';
 import { connectTabsAgent, startBrowser } from './extension.ts';
-import { startService } from '../../../../test/support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), startBrowser()]);
 const agent = await connectTabsAgent(service);

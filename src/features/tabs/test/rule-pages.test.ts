@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { accessibilityFaults } from '../../../../test/support/browser.ts';
-import { questionWindow, startBrowser } from './extension.ts';
 import { startService, tempFolder } from '../../../../test/support/service.ts';
+import { questionWindow, startBrowser } from './extension.ts';
 
 const [service, browser] = await Promise.all([startService(), startBrowser()]);
 const { options } = browser;

@@ -1,8 +1,8 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { connectAgent, enrolAgent } from '../../../../test/support/agent.ts';
 import { accessibilityFaults } from '../../../../test/support/browser.ts';
-import { openQuestions, optionsAddress, questionWindow, startSites } from './extension.ts';
 import { startService } from '../../../../test/support/service.ts';
+import { openQuestions, optionsAddress, questionWindow, startSites } from './extension.ts';
 import { inTab, openTab, startLending } from './tab-driver.ts';
 
 const [lending, otherService] = await Promise.all([startLending(), startService()]);

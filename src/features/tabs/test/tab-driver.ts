@@ -1,5 +1,5 @@
-import { connectTabsAgent, startBrowser } from './extension.ts';
 import { startService } from '../../../../test/support/service.ts';
+import { connectTabsAgent, startBrowser } from './extension.ts';
 
 /** A service, a paired browser that allows every site, and an agent. */
 export async function startLending() {

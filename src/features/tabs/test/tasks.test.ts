@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { startSites } from './extension.ts';
 import { tempFolder } from '../../../../test/support/service.ts';
+import { startSites } from './extension.ts';
 import { inTab, openTab, refIn, startLending } from './tab-driver.ts';
 
 const PASSWORD = 'correct-horse-7-battery';

@@ -1,5 +1,5 @@
-import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 
 /** These are credentials only in an address, where they sign a person in. */
 const signInParameter = /(code|session(_?id)?|sig(nature)?)$/i;

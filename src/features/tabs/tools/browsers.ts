@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { type AgentTool, agentTool, dataResult } from '../../../platform/calls/agent-tool.ts';
 import type { Agent } from '../../../platform/agents/agents.ts';
+import { type AgentTool, agentTool, dataResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { tabLimits } from '../contract/tabs.ts';
 import type { Browsers } from '../browsers.ts';
+import { tabLimits } from '../contract/tabs.ts';
 import type { Relay } from '../relay.ts';
 
 /** The tools by which an agent picks among the connected browsers. Each browser enforces its own settings. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { tabLimits } from '../contract/tabs.ts';
 import type { FieldValue } from '../contract/commands.ts';
+import { tabLimits } from '../contract/tabs.ts';
 import {
   done,
   fields,

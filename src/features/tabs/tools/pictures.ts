@@ -1,9 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Agent } from '../../../platform/agents/agents.ts';
-import { newId } from '../../../platform/system/keys.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { tabLimits } from '../contract/tabs.ts';
+import { newId } from '../../../platform/system/keys.ts';
 import type { FileData } from '../contract/commands.ts';
+import { tabLimits } from '../contract/tabs.ts';
 import { Recent } from './recent.ts';
 
 /** The latest screenshots and GIFs, each for the agent that took it. They are never written to disk. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { tabLimits } from '../contract/tabs.ts';
 import type { PageText } from '../contract/commands.ts';
+import { tabLimits } from '../contract/tabs.ts';
 import { withoutCredentials } from './addresses.ts';
 import { bestMatches, changesBetween, controlsOf, depthOf, shortened, withinBudget } from './outline.ts';
 import { Recent } from './recent.ts';

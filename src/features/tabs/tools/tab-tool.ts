@@ -1,18 +1,18 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { type ZodType, z } from 'zod';
 import { type AgentCall, type AgentTool, agentTool } from '../../../platform/calls/agent-tool.ts';
-import type { Core } from '../../../platform/core.ts';
-import type { Secrets } from '../../../platform/vault/types.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ParamsOf, ResultOf } from '../../../platform/contract/peer.ts';
+import type { Platform } from '../../../platform/platform.ts';
 import { secretReference } from '../../../platform/vault/contract/secrets.ts';
-import { tabLimits } from '../contract/tabs.ts';
-import type { Acted, Commands, Target } from '../contract/commands.ts';
+import type { Vault } from '../../../platform/vault/types.ts';
 import type { Browsers } from '../browsers.ts';
+import type { Acted, Commands, Target } from '../contract/commands.ts';
+import { tabLimits } from '../contract/tabs.ts';
 import type { Relay } from '../relay.ts';
 import { withoutCredentials } from './addresses.ts';
 
-export type TabSecrets = Pick<Secrets, 'mask' | 'maskDeep' | 'lendToSite'>;
+export type TabSecrets = Pick<Vault, 'mask' | 'maskDeep' | 'lendToSite'>;
 
 /** One call or batch. It stays with one browser, and all that it hears from there is already masked. */
 export interface Session extends AgentCall {
@@ -70,7 +70,7 @@ export function done(acted: Acted): CallToolResult {
 const pictureCommands = new Set<keyof Commands>(['screenshot', 'exportGif']);
 
 export function toolServer(
-  core: Core,
+  platform: Platform,
   browsers: Browsers,
   relay: Relay,
   secrets: TabSecrets,
@@ -84,8 +84,8 @@ export function toolServer(
       ...{ agent, signal, browserId },
       async ask(name, params) {
         const peer = await relay.reach(browserId, signal);
-        core.pause.refuseIfOn();
-        if (core.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
+        platform.pause.refuseIfOn();
+        if (platform.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
         const result = await peer.request(name, { ...params, agent } as never, signal).catch((error: Refusal) => {
           throw new Refusal(error.code, secrets.mask(error.message), error.details);
         });

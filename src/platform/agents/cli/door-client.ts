@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
-import type { Paths } from '../../system/paths.ts';
-import { agentSocketPath, type DoorCalls, type DoorEvents } from '../contract/agents.ts';
+import { findRecord, startInBackground } from '../../cli/connection.ts';
 import { apiClient } from '../../contract/api-client.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { markNumbers, unmarkNumbers } from '../../contract/exact-numbers.ts';
 import { limits } from '../../contract/limits.ts';
 import { type Handlers, Peer } from '../../contract/peer.ts';
-import { findRecord, startInBackground } from '../../cli/connection.ts';
+import type { Paths } from '../../system/paths.ts';
+import { agentSocketPath, type DoorCalls, type DoorEvents } from '../contract/agents.ts';
 
 export interface DoorOptions {
   paths: Paths;

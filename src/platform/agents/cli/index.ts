@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { AgentRecord } from '../contract/agents.ts';
 import { type Context, contextOf, table } from '../../cli/context.ts';
+import { addListCommands } from '../../cli/name-list.ts';
+import type { AgentRecord } from '../contract/agents.ts';
 
 interface McpFlags {
   agent?: string;
@@ -9,15 +10,12 @@ interface McpFlags {
   localOnly?: boolean;
 }
 
-type Verb = [name: string, description: string];
-type ListCommands = { path: string; argument: string; add: Verb; remove: Verb };
-
 const changes = {
   revoke: 'shut an agent out; the links that you approved for it stay open',
   restore: 'let a revoked agent back in, with a new key',
 };
 
-export function addAgentCommands(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command('mcp')
     .description("the agent's door: an MCP server on standard input and output")
@@ -51,43 +49,12 @@ export function addAgentCommands(program: Command): void {
       });
   }
 
-  addListCommands(
-    program.command('pass').description('list the servers whose tools agents get through "sharelet mcp"'),
-    {
-      path: '/passed-servers',
-      argument: '<server>',
-      add: ['add', "pass a connected server's tools to agents"],
-      remove: ['rm', 'stop passing them'],
-    },
-  );
-  addListCommands(program.command('gate').description('list the tools that need your approval for each call'), {
-    path: '/gated-tools',
-    argument: '<tool>',
-    add: ['add', "ask before each call of a tool: the agent's name for it or server/tool, with * for any text"],
-    remove: ['rm', 'stop asking'],
-  });
   addListCommands(program.command('features').description('list the features whose tools are kept from agents'), {
     path: '/features-off',
     argument: '<feature>',
     add: ['off', "keep a feature's tools from agents"],
     remove: ['on', 'offer them again'],
   });
-}
-
-function addListCommands(list: Command, { path, argument, ...verbs }: ListCommands): void {
-  async function show(command: Command, method: string, rest: string, body?: object): Promise<void> {
-    const context = contextOf(command);
-    const names = await (await context.service())<string[]>(method, path + rest, body);
-    context.print(names, names.join('\n') || 'None.');
-  }
-  list.action((_flags, command: Command) => show(command, 'GET', ''));
-  for (const [change, [verb, description]] of Object.entries(verbs)) {
-    list
-      .command(verb)
-      .description(description)
-      .argument(argument)
-      .action((name: string, _flags, command: Command) => show(command, 'POST', `/${change}`, { name }));
-  }
 }
 
 function print(context: Context, agents: AgentRecord[]): void {

@@ -9,10 +9,10 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { version } from '../../system/install.ts';
-import { markRounded } from '../../doors/rounded-numbers.ts';
 import { messageOf, Refusal } from '../../contract/errors.ts';
 import { unmarkNumbers } from '../../contract/exact-numbers.ts';
+import { markRounded } from '../../doors/rounded-numbers.ts';
+import { version } from '../../system/install.ts';
 import { readLines } from '../../system/lines.ts';
 import { DoorClient, type DoorOptions } from './door-client.ts';
 

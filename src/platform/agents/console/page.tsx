@@ -1,8 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AgentRecord, AgentSetup } from '../contract/agents.ts';
-import { type ClientConfig, clientConfigs } from '../contract/client-configs.ts';
-import { CopyButton } from '../../../ui/copy-button.tsx';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
@@ -10,6 +7,9 @@ import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
+import { CopyButton } from '../../../ui/copy-button.tsx';
+import type { AgentRecord, AgentSetup } from '../contract/agents.ts';
+import { type ClientConfig, clientConfigs } from '../contract/client-configs.ts';
 import { GatedTools, OfferedTools } from './offers.tsx';
 import { t } from './text.ts';
 import './agents.css';

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { clientConfigs } from '../contract/client-configs.ts';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../test/support/service.ts';
 import { codeOf, connectTally } from '../../../../test/support/tally.ts';
-import { enterConsole } from '../../../../test/support/console.ts';
+import { clientConfigs } from '../contract/client-configs.ts';
 
 const service = await startService({ dataDir: join(tempFolder(), 'R&D "data"') });
 const browser = await launchChromium();

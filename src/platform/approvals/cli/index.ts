@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Approval, Decision } from '../contract/approvals.ts';
-import { limits } from '../../contract/limits.ts';
-import { revealed } from '../../contract/unseen.ts';
 import { type Context, contextOf } from '../../cli/context.ts';
 import { localTime, parseJson, repeatable, splitAtEquals } from '../../cli/values.ts';
+import { limits } from '../../contract/limits.ts';
+import { revealed } from '../../contract/unseen.ts';
+import type { Approval, Decision } from '../contract/approvals.ts';
 
 interface ApproveFlags {
   narrow?: string[];
@@ -11,7 +11,7 @@ interface ApproveFlags {
   yes?: boolean;
 }
 
-export function addApprovalCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const approvals = program
     .command('approvals')
     .description('show the requests that wait for you')

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { Json, JsonObject } from '../../contract/json.ts';
-import { formatDateTime, formatDuration, formatNumber } from '../../../ui/format.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { formatDateTime, formatDuration, formatNumber } from '../../../ui/format.ts';
+import type { Json, JsonObject } from '../../contract/json.ts';
 import { isDuration, labelOf, t, worded } from './words.ts';
 import './approvals.css';
 

@@ -1,13 +1,13 @@
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Approval } from '../contract/approvals.ts';
-import type { Json, JsonObject } from '../../contract/json.ts';
-import { formatDuration, formatNumber } from '../../../ui/format.ts';
 import { FormDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { typedDuration, typedNumber } from '../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../ui/console/parts/typed-field.tsx';
+import { formatDuration, formatNumber } from '../../../ui/format.ts';
+import type { Json, JsonObject } from '../../contract/json.ts';
+import type { Approval } from '../contract/approvals.ts';
 import { Value } from './entries.tsx';
 import { isDuration, labelOf, t } from './words.ts';
 

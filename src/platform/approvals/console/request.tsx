@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId } from 'preact/hooks';
-import type { Approval } from '../contract/approvals.ts';
-import { formatRelative } from '../../../ui/format.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
+import { formatRelative } from '../../../ui/format.ts';
+import type { Approval } from '../contract/approvals.ts';
 import { Entries } from './entries.tsx';
 import { splitEntries, t, titleOf, worded } from './words.ts';
 

@@ -1,7 +1,7 @@
-import type { Approval } from '../contract/approvals.ts';
-import type { Json, JsonObject } from '../../contract/json.ts';
-import type english from '../locales/en/approvals.json';
 import { messages, optional } from '../../../ui/i18n.ts';
+import type { Json, JsonObject } from '../../contract/json.ts';
+import type { Approval } from '../contract/approvals.ts';
+import type english from '../locales/en/approvals.json';
 
 export const t = messages<typeof english>('approvals');
 

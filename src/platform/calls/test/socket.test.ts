@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { agentSocketPath } from '../../agents/contract/agents.ts';
-import { limits } from '../../contract/limits.ts';
 import { connectAgent, enrolAgent } from '../../../../test/support/agent.ts';
 import { realServer, startService } from '../../../../test/support/service.ts';
 import { codeOf } from '../../../../test/support/tally.ts';
+import { agentSocketPath } from '../../agents/contract/agents.ts';
+import { limits } from '../../contract/limits.ts';
 
 const service = await startService();
 await service.connect('everything', ...realServer('everything'));

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { headText, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
 import { contextOf } from '../../cli/context.ts';
+import { headText, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
 
-export function addAuditCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const audit = program.command('audit').description('check the ledger of grants and decisions');
   audit
     .command('head')

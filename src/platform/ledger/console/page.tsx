@@ -1,17 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AllowanceChange } from '../../../features/servers/contract/confinement.ts';
-import {
-  headText,
-  type LedgerEntry,
-  type LedgerHead,
-  type LedgerVerdict,
-  parseHead,
-} from '../contract/ledger.ts';
-import { CopyButton } from '../../../ui/copy-button.tsx';
-import { formatDateTime, formatNumber } from '../../../ui/format.ts';
-import { Entries } from '../../approvals/console/entries.tsx';
 import { AllowanceEntries } from '../../../features/servers/console/confinement/change-entries.tsx';
+import type { AllowanceChange } from '../../../features/servers/contract/confinement.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
@@ -20,6 +10,10 @@ import { Paged } from '../../../ui/console/parts/paged.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { EmptyState } from '../../../ui/console/parts/states.tsx';
 import { t as consoleText } from '../../../ui/console/text.ts';
+import { CopyButton } from '../../../ui/copy-button.tsx';
+import { formatDateTime, formatNumber } from '../../../ui/format.ts';
+import { Entries } from '../../approvals/console/entries.tsx';
+import { headText, type LedgerEntry, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
 import { actorName, eventName, t } from './words.ts';
 import './ledger.css';
 

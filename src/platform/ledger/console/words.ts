@@ -1,5 +1,5 @@
-import type english from '../locales/en/ledger.json';
 import { messages, optional } from '../../../ui/i18n.ts';
+import type english from '../locales/en/ledger.json';
 
 export const t = messages<typeof english>('ledger');
 const worded = optional(t);

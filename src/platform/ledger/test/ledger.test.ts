@@ -2,15 +2,15 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { verifyLedger } from '../verify.ts';
-import { openCore } from '../../core.ts';
-import { Keyring } from '../../passkeys/keyring.ts';
-import { recheckSignatures } from '../../passkeys/recheck.ts';
-import { parseHead } from '../contract/ledger.ts';
 import { connectAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
 import { newDevice, signingOwner } from '../../../../test/support/passkeys.ts';
 import { atFileEnd, runCli, startService, tempFolder } from '../../../../test/support/service.ts';
+import { openCore } from '../../core.ts';
+import { Keyring } from '../../passkeys/keyring.ts';
+import { recheckSignatures } from '../../passkeys/recheck.ts';
+import { parseHead } from '../contract/ledger.ts';
+import { verifyLedger } from '../verify.ts';
 
 // One real history: a key, a signed approval, and a few plain entries.
 const [service, browser] = await Promise.all([startService(), launchChromium()]);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
-import { atFileEnd, guestOf, realServer, startService } from '../../../../test/support/service.ts';
 import { enterConsole } from '../../../../test/support/console.ts';
+import { atFileEnd, guestOf, realServer, startService } from '../../../../test/support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
 atFileEnd(() => browser.close());

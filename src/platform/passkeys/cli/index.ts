@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { type AddedKey, grouped, type PasskeyStatus } from '../contract/passkeys.ts';
-import type { ServiceStatus } from '../../doors/contract/status.ts';
-import { revealed } from '../../contract/unseen.ts';
 import { type Context, contextOf, table } from '../../cli/context.ts';
 import { readSecret } from '../../cli/secret-input.ts';
 import { answerAt } from '../../cli/signing.ts';
 import { localTime } from '../../cli/values.ts';
+import { revealed } from '../../contract/unseen.ts';
+import type { ServiceStatus } from '../../doors/contract/status.ts';
+import { type AddedKey, grouped, type PasskeyStatus } from '../contract/passkeys.ts';
 
-export function addPasskeyCommands(program: Command): void {
+export function addCommands(program: Command): void {
   const passkeys = program
     .command('passkeys')
     .description('list the passkeys that sign approvals and loosenings')

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { answerTo } from '../../contract/api-client.ts';
-import { type AddedKey, grouped, type KeyPlace, passkeyLimits, type SignRequest } from '../contract/passkeys.ts';
-import { CopyButton } from '../../../ui/copy-button.tsx';
 import { api } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog, Dialog, FormDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
+import { CopyButton } from '../../../ui/copy-button.tsx';
+import { answerTo } from '../../contract/api-client.ts';
+import { type AddedKey, grouped, type KeyPlace, passkeyLimits, type SignRequest } from '../contract/passkeys.ts';
 import { answerWithPasskey, signLinkClient } from './ceremony.ts';
 import { Scan } from './phone-link.tsx';
 import { t } from './words.ts';

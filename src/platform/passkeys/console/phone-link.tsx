@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { CopyButton } from '../../../ui/copy-button.tsx';
 import { useLive } from '../../../ui/console/live.ts';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { QrCode } from '../../../ui/console/parts/qr-code.tsx';
+import { CopyButton } from '../../../ui/copy-button.tsx';
 import { t } from './words.ts';
 import './passkeys.css';
 

@@ -1,7 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { KeyPlace, Passkey, PasskeyStatus } from '../contract/passkeys.ts';
-import { formatRelative } from '../../../ui/format.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
@@ -9,6 +7,8 @@ import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
+import { formatRelative } from '../../../ui/format.ts';
+import type { KeyPlace, Passkey, PasskeyStatus } from '../contract/passkeys.ts';
 import { AddDialog, RecoverDialog, RecoveryCodeDialog } from './dialogs.tsx';
 import { t } from './words.ts';
 import './passkeys.css';

@@ -1,5 +1,5 @@
-import type english from '../locales/en/passkeys.json';
 import { messages, optional } from '../../../ui/i18n.ts';
+import type english from '../locales/en/passkeys.json';
 
 export const t = messages<typeof english>('passkeys');
 

@@ -1,5 +1,5 @@
-import type { Approval } from '../../approvals/contract/approvals.ts';
 import type { AllowanceChange, GuestReach } from '../../../features/servers/contract/confinement.ts';
+import type { Approval } from '../../approvals/contract/approvals.ts';
 import type { JsonObject } from '../../contract/json.ts';
 
 export const passkeyLimits = {
@@ -43,6 +43,8 @@ export type SignSubject =
   | {
       type: 'change';
       route: string;
+      /** The key of its heading. */
+      sentence: string;
       request: string;
       params: Record<string, string>;
       entries: JsonObject;

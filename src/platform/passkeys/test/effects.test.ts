@@ -1,15 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { apiClient } from '../../contract/api-client.ts';
-import { SIGNED_HEADER, tokenOf } from '../contract/passkeys.ts';
-import { dryRunOf, openStage } from '../../../features/dry-runs/test/stage.ts';
 import { enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium, phone } from '../../../../test/support/browser.ts';
 import { newDevice, signingOwner } from '../../../../test/support/passkeys.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd } from '../../../../test/support/service.ts';
 import { codeOf } from '../../../../test/support/tally.ts';
+import { dryRunOf, openStage } from '../../../features/dry-runs/test/stage.ts';
+import { apiClient } from '../../contract/api-client.ts';
+import { SIGNED_HEADER, tokenOf } from '../contract/passkeys.ts';
 
 const [stage, browser] = await Promise.all([openStage(), launchChromium()]);
 atFileEnd(() => browser.close());

@@ -1,9 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
-import { pathsIn } from '../../system/paths.ts';
-import { apiClient } from '../../contract/api-client.ts';
-import { passkeyLimits, SIGNED_HEADER, tokenOf } from '../contract/passkeys.ts';
 import { connectAgent, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium } from '../../../../test/support/browser.ts';
 import { movableClock } from '../../../../test/support/clock.ts';
@@ -13,6 +10,9 @@ import { registeredRoutes } from '../../../../test/support/routes.ts';
 import { atFileEnd, guestOf, runCli, startService, tempFolder } from '../../../../test/support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../../../../test/support/tally.ts';
 import { reachBecomes } from '../../../../test/support/tunnel.ts';
+import { apiClient } from '../../contract/api-client.ts';
+import { pathsIn } from '../../system/paths.ts';
+import { passkeyLimits, SIGNED_HEADER, tokenOf } from '../contract/passkeys.ts';
 
 const clock = movableClock();
 const [service, browser] = await Promise.all([startService({ env: clock.env }), launchChromium()]);

@@ -1,9 +1,10 @@
 import { expect, test, vi } from 'vitest';
-import { Inbox } from '../../approvals/inbox.ts';
-import approvalWords from '../../approvals/locales/en/approvals.json';
-import routeWords from '../locales/en/passkeys.json';
+import { messagesIn } from '../../../../build/catalogs.ts';
 import { registeredRoutes } from '../../../../test/support/routes.ts';
+import { Inbox } from '../../approvals/inbox.ts';
 
+const words = messagesIn('en').approvals;
+const sentenceOf = ({ method, url, config }) => config?.route?.sentence ?? `${method} ${url}`;
 const addKind = vi.spyOn(Inbox.prototype, 'addKind');
 const { owner } = await registeredRoutes();
 const kinds = addKind.mock.calls.map(([{ name }]) => name);
@@ -13,19 +14,19 @@ const isNeverSigned = ({ method, config }) => method === 'GET' || (config?.loose
 const signed = owner.filter((route) => !isNeverSigned(route) && route.url !== '/api/approvals/:id/approve');
 
 test('each route that can need a signature has a heading in words, and no heading is left over', () => {
-  const headings = Object.keys(routeWords).filter((key) => key.includes(' /api/'));
-  expect(headings.sort()).toEqual(signed.map(({ method, url }) => `${method} ${url}`).sort());
+  const headings = Object.keys(words).filter((key) => key.includes(' /api/') || key.startsWith('sign.'));
+  expect(headings.sort()).toEqual([...new Set(signed.map(sentenceOf))].sort());
 });
 
 test('a signed route says what its id stands for, and its heading gives any name in its path', () => {
   const isObscure = ({ method, url, config }) =>
     [...url.matchAll(/:(\w+)/g)].some(([, name]) =>
-      name === 'id' ? !config?.describe : !routeWords[`${method} ${url}`]?.includes(`{${name}`),
+      name === 'id' ? !config?.describe : !words[sentenceOf({ method, url, config })]?.includes(`{${name}`),
     );
   expect(signed.filter(isObscure).map(({ url }) => url)).toEqual([]);
 });
 
 test('each kind of approval has a title', () => {
   expect(kinds).toContain('dry_run_apply');
-  expect(kinds.filter((kind) => !approvalWords[`${kind}.title`])).toEqual([]);
+  expect(kinds.filter((kind) => !words[`${kind}.title`])).toEqual([]);
 });

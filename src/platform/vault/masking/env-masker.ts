@@ -1,5 +1,5 @@
-import type { EnvMasking } from '../types.ts';
 import { markerFor } from '../contract/secrets.ts';
+import type { EnvMasking } from '../types.ts';
 import { envSecretsIn } from './env-file.ts';
 import { createMasker, type Masker, type Target } from './masker.ts';
 

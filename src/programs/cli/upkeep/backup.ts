@@ -1,14 +1,14 @@
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { copyDryRuns } from '../../../features/dry-runs/upkeep.ts';
 import { openCore } from '../../../platform/core.ts';
+import { appliedMigrations } from '../../../platform/store/migrations.ts';
 import { exists } from '../../../platform/system/exists.ts';
 import { type Paths, pathsIn } from '../../../platform/system/paths.ts';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
-import { readableFormat } from '../../../platform/store/store.ts';
-import { migrations } from '../../service/features.ts';
+import { features } from '../../features.ts';
 import { copyHomes } from './copy-homes.ts';
-import { copyDryRuns } from '../../../features/dry-runs/upkeep.ts';
 
 /** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys, servers' state and dry runs. */
 export async function backUp(source: Paths, folder: string): Promise<{ dataDir: string; leftOut: string[] }> {
@@ -41,7 +41,7 @@ export async function backUp(source: Paths, folder: string): Promise<{ dataDir: 
 function copyStore(from: string, to: string): void {
   const db = new Database(from);
   try {
-    readableFormat(db);
+    appliedMigrations(db, features);
     db.prepare('VACUUM INTO ?').run(to);
     chmodSync(to, 0o600);
   } finally {
@@ -51,6 +51,6 @@ function copyStore(from: string, to: string): void {
 
 /** A backup knows nothing of what was closed, revoked or used up after it, so it lends nothing until the owner has looked. */
 async function pauseAll({ dataDir }: Paths): Promise<void> {
-  const core = openCore(dataDir, migrations);
+  const core = openCore(dataDir, features);
   await core.pause.set(true).finally(core.close);
 }

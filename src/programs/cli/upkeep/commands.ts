@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { contextOf } from '../../../platform/cli/context.ts';
 
-export function addUpkeepCommands(program: Command): void {
+export function addCommands(program: Command): void {
   program
     .command('doctor')
     .description('name each problem, with its remedy; nothing is started or changed')

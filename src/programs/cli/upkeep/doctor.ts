@@ -1,14 +1,16 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import type { Paths } from '../../../platform/system/paths.ts';
+import { outdatedService, pluginFindings } from '../../../features/hermes/updates.ts';
+import { nextStep } from '../../../features/servers/cli/server-report.ts';
+import type { ServerView } from '../../../features/servers/contract/servers.ts';
+import { findService } from '../../../platform/cli/connection.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import type { Finding } from '../../../platform/overview/contract/overview.ts';
-import type { ServerView } from '../../../features/servers/contract/servers.ts';
-import { Vault } from '../../../platform/vault/sealed-file.ts';
-import { findService } from '../../../platform/cli/connection.ts';
-import { nextStep } from '../../../features/servers/cli/server-report.ts';
+import { appliedMigrations, NewerFormat } from '../../../platform/store/migrations.ts';
+import type { Paths } from '../../../platform/system/paths.ts';
+import { SealedFile } from '../../../platform/vault/sealed-file.ts';
+import { features } from '../../features.ts';
 import { autostartFor } from './autostart.ts';
-import { outdatedService, pluginFindings } from '../../../features/hermes/updates.ts';
 
 const LOW_DISK_MEGABYTES = 100;
 
@@ -49,7 +51,6 @@ function* folderFindings({ stateDir }: Paths): Iterable<Finding> {
 
 async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]> {
   const { default: Database } = await import('better-sqlite3');
-  const { NewerFormat, readableFormat } = await import('../../../platform/store/store.ts');
   try {
     new Database(':memory:').close();
   } catch {
@@ -61,7 +62,7 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
   try {
     const db = new Database(database);
     try {
-      readableFormat(db);
+      appliedMigrations(db, features);
       const verdict = db.pragma('quick_check(1)', { simple: true });
       if (verdict !== 'ok') throw new Error(String(verdict));
     } finally {
@@ -76,7 +77,7 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
 
 function vaultFindings({ stateDir }: Paths): Finding[] {
   try {
-    new Vault(stateDir);
+    new SealedFile(stateDir);
     return [];
   } catch (error) {
     return [{ problem: 'Sharelet cannot start, as its secrets cannot be read.', remedy: messageOf(error) }];

@@ -1,6 +1,6 @@
+import { t as confinementText } from '../../../features/servers/console/confinement/text.ts';
 import type { ConfinementHold } from '../../../features/servers/contract/confinement.ts';
 import { messageOf, Refusal, type RefusalCode } from '../../../platform/contract/errors.ts';
-import { t as confinementText } from '../../../features/servers/console/confinement/text.ts';
 import { type TextKey, t } from '../text.ts';
 
 const summaries: Partial<Record<RefusalCode, TextKey>> = {

@@ -1,5 +1,11 @@
 import { computed, type ReadonlySignal, type Signal, signal } from '@preact/signals';
-import { childPointer, type Json, type JsonObject, type JsonSchema, type Pointer } from '../../../platform/contract/json.ts';
+import {
+  childPointer,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+  type Pointer,
+} from '../../../platform/contract/json.ts';
 import { listOf, memberOf, objectOf, requiredOf, sameJson } from '../../../platform/contract/schema/index.ts';
 import { applyConditions, isConditional } from './conditions.ts';
 import { type Control, Reading, type Start } from './control.ts';

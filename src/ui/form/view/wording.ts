@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../platform/contract/json.ts';
 import { objectOf, requiredOf, resolve, textOf, typesOf, valuesOf } from '../../../platform/contract/schema/index.ts';
-import type form from '../../locales/en/form.json';
 import { language, messages } from '../../i18n.ts';
+import type form from '../../locales/en/form.json';
 import type { Field } from '../model/field.ts';
 import { hasProperties, type Option, type Shape } from '../model/shapes.ts';
 

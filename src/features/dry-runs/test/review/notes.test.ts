@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../../test/support/console.ts';
 import { launchChromium } from '../../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../../test/support/console.ts';
 import { atFileEnd, startService } from '../../../../../test/support/service.ts';
 import { dryRunOf, projectOf, startCounter } from './project.ts';
 

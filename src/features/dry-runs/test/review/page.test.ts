@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { enterConsole } from '../../../../../test/support/console.ts';
 import { launchChromium } from '../../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../../test/support/console.ts';
 import { atFileEnd, startService } from '../../../../../test/support/service.ts';
 import { dryRunOf, GIT, projectOf, startCounter } from './project.ts';
 

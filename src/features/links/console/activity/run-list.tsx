@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
-import type { RunRecord, RunState } from '../../contract/runs.ts';
-import { language } from '../../../../ui/i18n.ts';
 import { Paged } from '../../../../ui/console/parts/paged.tsx';
 import { EmptyState } from '../../../../ui/console/parts/states.tsx';
 import { RelativeTime } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import { language } from '../../../../ui/i18n.ts';
+import type { RunRecord, RunState } from '../../contract/runs.ts';
 import './activity.css';
 
 const tones: Record<RunState, string> = {

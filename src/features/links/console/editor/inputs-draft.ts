@@ -1,7 +1,7 @@
 import { computed, type Signal, signal, untracked } from '@preact/signals';
-import type { InputOutline, InputRule, InputRules } from '../../contract/inputs.ts';
 import type { Pointer } from '../../../../platform/contract/json.ts';
 import { type Typed, typedText } from '../../../../ui/console/parts/typed.ts';
+import type { InputOutline, InputRule, InputRules } from '../../contract/inputs.ts';
 import { undecidedByParents } from '../share/outline.ts';
 import { type AccessDraft, type AccessKind, draftAccess } from './access-draft.ts';
 

@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useState } from 'preact/hooks';
+import { api, type Live } from '../../../../ui/console/live.ts';
 import type { InputRules } from '../../contract/inputs.ts';
 import type { LinkPreview } from '../../contract/links.ts';
-import { api, type Live } from '../../../../ui/console/live.ts';
 
 const TYPING_PAUSE_MILLISECONDS = 200;
 

@@ -1,6 +1,6 @@
 import { limits } from '../../../../platform/contract/limits.ts';
-import type { LinkTerms } from '../../contract/links.ts';
 import { type Typed, typedNumber, typedText } from '../../../../ui/console/parts/typed.ts';
+import type { LinkTerms } from '../../contract/links.ts';
 
 export type PlainTerms = Omit<LinkTerms, 'inputs' | 'askEachRun'>;
 export type TermsDraft = { [Name in keyof PlainTerms]: Typed<PlainTerms[Name]> };

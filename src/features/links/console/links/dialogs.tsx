@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { limits, linkDefaults } from '../../../../platform/contract/limits.ts';
-import type { Link, LinkEdit } from '../../contract/links.ts';
-import { formatDateTime } from '../../../../ui/format.ts';
 import { api } from '../../../../ui/console/live.ts';
 import { ConfirmDialog, FormDialog } from '../../../../ui/console/parts/dialog.tsx';
 import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { typedDuration, typedNumber } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { withConsent } from '../share/consent.tsx';
 import { t } from '../../../../ui/console/text.ts';
+import { formatDateTime } from '../../../../ui/format.ts';
+import type { Link, LinkEdit } from '../../contract/links.ts';
+import { withConsent } from '../share/consent.tsx';
 
 interface Props {
   link: Link;

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { editOfParts, partsOfLink } from '../../contract/link-parts.ts';
-import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
-import { LinkEditor } from '../editor/link-editor.tsx';
-import { usePreview } from '../editor/preview.ts';
 import { useEdit } from '../../../../ui/console/parts/edit.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import { editOfParts, partsOfLink } from '../../contract/link-parts.ts';
+import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
+import { LinkEditor } from '../editor/link-editor.tsx';
+import { usePreview } from '../editor/preview.ts';
 import { editLink } from './dialogs.tsx';
 import { describeLinkPart, overridesAccess } from './moved-parts.ts';
 

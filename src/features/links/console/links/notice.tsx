@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
-import type { Link } from '../../contract/links.ts';
-import type { HeldTool } from '../../../servers/contract/tools.ts';
-import { confinedFailure, LinkTrouble } from './trouble.tsx';
-import { useServerOf } from '../../../servers/console/confinement/server.ts';
 import { useLive } from '../../../../ui/console/live.ts';
 import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { HeldTools } from '../share/held-tools.tsx';
 import { t } from '../../../../ui/console/text.ts';
+import { useServerOf } from '../../../servers/console/confinement/server.ts';
+import type { HeldTool } from '../../../servers/contract/tools.ts';
+import type { Link } from '../../contract/links.ts';
+import { HeldTools } from '../share/held-tools.tsx';
 import { editLink } from './dialogs.tsx';
 import { isOver } from './status.tsx';
+import { confinedFailure, LinkTrouble } from './trouble.tsx';
 
 interface Props {
   link: Link;

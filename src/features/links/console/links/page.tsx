@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
-import type { Link } from '../../contract/links.ts';
 import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { ErrorState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import type { Link } from '../../contract/links.ts';
 import { LinkDetail } from './detail.tsx';
 import { EditLink } from './edit.tsx';
 import { LinkList } from './list.tsx';

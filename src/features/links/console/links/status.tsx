@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { Link, LinkStatus } from '../../contract/links.ts';
 import { Meter } from '../../../../ui/console/parts/meter.tsx';
 import { t } from '../../../../ui/console/text.ts';
+import type { Link, LinkStatus } from '../../contract/links.ts';
 
 const tones: Record<LinkStatus, string> = {
   active: 'good',

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import type { Link } from '../../contract/links.ts';
 import type { ReachStatus } from '../../../../platform/address/contract/reach.ts';
-import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { useLive } from '../../../../ui/console/live.ts';
-import { hrefOf } from '../../../../ui/console/route.ts';
-import { problemText } from '../../../reach/console/words.ts';
-import { t } from '../../../../ui/console/text.ts';
 import { QrCode } from '../../../../ui/console/parts/qr-code.tsx';
+import { hrefOf } from '../../../../ui/console/route.ts';
+import { t } from '../../../../ui/console/text.ts';
+import { CopyButton } from '../../../../ui/copy-button.tsx';
+import { problemText } from '../../../reach/console/words.ts';
+import type { Link } from '../../contract/links.ts';
 import './share.css';
 
 export function useReach(): ReachStatus | undefined {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { InputOutline } from '../../contract/inputs.ts';
 import { t } from '../../../../ui/console/text.ts';
+import type { InputOutline } from '../../contract/inputs.ts';
 import { inputName } from './outline.ts';
 
 export function LeftOutNote({ inputs }: { inputs: InputOutline[] }): JSX.Element | null {

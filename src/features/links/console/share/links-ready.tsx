@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
-import type { InputOutline } from '../../contract/inputs.ts';
-import type { Link } from '../../contract/links.ts';
-import { CopyButton } from '../../../../ui/copy-button.tsx';
-import { formatDateTime } from '../../../../ui/format.ts';
-import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
-import { confinedFailure, LinkTrouble } from '../links/trouble.tsx';
-import { useServerOf } from '../../../servers/console/confinement/server.ts';
-import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import { useLive } from '../../../../ui/console/live.ts';
 import { Dialog } from '../../../../ui/console/parts/dialog.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import { CopyButton } from '../../../../ui/copy-button.tsx';
+import { formatDateTime } from '../../../../ui/format.ts';
+import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
+import { useServerOf } from '../../../servers/console/confinement/server.ts';
+import { t as confinementText } from '../../../servers/console/confinement/text.ts';
+import type { InputOutline } from '../../contract/inputs.ts';
+import type { Link } from '../../contract/links.ts';
+import { confinedFailure, LinkTrouble } from '../links/trouble.tsx';
 import { addressToSend, LinkAddress, ReachNote, useReach } from './address.tsx';
 import { LeftOutNote } from './left-out-note.tsx';
 

@@ -1,8 +1,8 @@
-import type { InputAccess, InputOutline, InputRules } from '../../contract/inputs.ts';
 import { type Pointer, pointerKeys } from '../../../../platform/contract/json.ts';
-import type { LinkPreview } from '../../contract/links.ts';
-import { humanise } from '../../../../ui/form/view/wording.ts';
 import { t } from '../../../../ui/console/text.ts';
+import { humanise } from '../../../../ui/form/view/wording.ts';
+import type { InputAccess, InputOutline, InputRules } from '../../contract/inputs.ts';
+import type { LinkPreview } from '../../contract/links.ts';
 
 type KindAt = (pointer: Pointer) => InputAccess['kind'] | undefined;
 

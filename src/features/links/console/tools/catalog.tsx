@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ToolPage } from '../../contract/links.ts';
 import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { EmptyState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import type { ToolPage } from '../../contract/links.ts';
 import { ToolRow } from './tool-row.tsx';
 import './tools.css';
 

@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
-import type { HeldTool } from '../../../servers/contract/tools.ts';
 import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { HeldTools } from '../share/held-tools.tsx';
 import { t } from '../../../../ui/console/text.ts';
+import type { HeldTool } from '../../../servers/contract/tools.ts';
+import { HeldTools } from '../share/held-tools.tsx';
 
 export function ReviewPage(): JSX.Element {
   const live = useLive<HeldTool[]>('tools', '/held-tools');

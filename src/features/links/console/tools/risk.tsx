@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { ListedTool } from '../../contract/links.ts';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { t } from '../../../../ui/console/text.ts';
+import type { ListedTool } from '../../contract/links.ts';
 
 const riskTones = { 'read-only': 'good', confirm: 'warn', destructive: 'bad' } as const;
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { GuestLink } from '../../contract/links.ts';
+import { CopyButton } from '../../../../ui/copy-button.tsx';
 import type { Form } from '../../../../ui/form/index.ts';
 import { saveFile } from '../../../../ui/result/download.ts';
-import { CopyButton } from '../../../../ui/copy-button.tsx';
+import type { GuestLink } from '../../contract/links.ts';
 import { apiBase } from '../address.ts';
 import type { Connection } from '../connection.ts';
 import { newRequestId } from '../runner.ts';

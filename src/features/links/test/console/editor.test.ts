@@ -2,8 +2,8 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchChromium } from '../../../../../test/support/browser.ts';
-import { atFileEnd, guestOf, startService, tempFolder } from '../../../../../test/support/service.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
+import { atFileEnd, guestOf, startService, tempFolder } from '../../../../../test/support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
 atFileEnd(() => browser.close());

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { startStage, text } from '../guest-page/stage.ts';
 import { phone } from '../../../../../test/support/browser.ts';
-import { guestOf } from '../../../../../test/support/service.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
+import { guestOf } from '../../../../../test/support/service.ts';
+import { startStage, text } from '../guest-page/stage.ts';
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
 

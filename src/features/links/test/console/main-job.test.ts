@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { accessibilityFaults, launchChromium, phone } from '../../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../../test/support/console.ts';
 import { atFileEnd, realServer, startService, tempFolder } from '../../../../../test/support/service.ts';
 import { standInTunnel } from '../../../../../test/support/tunnel.ts';
-import { enterConsole } from '../../../../../test/support/console.ts';
 
 const memoryFile = join(tempFolder(), 'memory.jsonl');
 const tunnel = await standInTunnel();

@@ -1,10 +1,10 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { dryRunOf, projectOf } from '../../../dry-runs/test/review/project.ts';
 import { launchChromium } from '../../../../../test/support/browser.ts';
-import { atFileEnd, startService, tempFolder } from '../../../../../test/support/service.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
+import { atFileEnd, startService, tempFolder } from '../../../../../test/support/service.ts';
+import { dryRunOf, projectOf } from '../../../dry-runs/test/review/project.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
 atFileEnd(() => browser.close());

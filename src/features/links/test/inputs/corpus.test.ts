@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { corpusTools } from '../../../../ui/form/test/corpus.ts';
 import { noCorpus } from '../../../../../test/support/corpus.ts';
 import { guestOf, root, startService, tempFolder } from '../../../../../test/support/service.ts';
+import { corpusTools } from '../../../../ui/form/test/corpus.ts';
 import { labels, score } from './recognition.ts';
 
 const tools = corpusTools();

@@ -2,9 +2,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { inputLimits, uploadKeyword } from '../../contract/inputs.ts';
 import { check, pagesPdf, saved, saying, textOf } from '../../../../../test/packs/pdf-files.ts';
 import { realServer, startService, tempFolder } from '../../../../../test/support/service.ts';
+import { inputLimits, uploadKeyword } from '../../contract/inputs.ts';
 import { fileGuestOf, fileServer } from './file-guest.ts';
 
 const SECRET = 'for the owner alone';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { toolsByServer } from '../../../../../test/support/corpus.ts';
 import { variantsOf } from '../../../../platform/contract/schema/index.ts';
 import { outlineInputs } from '../../inputs/index.ts';
 import { isFreeText } from '../../inputs/sensitivity.ts';
-import { toolsByServer } from '../../../../../test/support/corpus.ts';
 
 /** Model-labelled: for each server, the kind of every sensitive free-text input, as `"tool pointer": kind`. */
 export const labels = JSON.parse(readFileSync(join(import.meta.dirname, 'labels.json'), 'utf8'));

@@ -1,15 +1,7 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import {
-  type AllowanceChange,
-  type AllowanceList,
-  type Allowances,
-  allowanceLists,
-  type NetworkMode,
-} from '../../contract/confinement.ts';
 import { refuseIfMoved } from '../../../../platform/contract/edits.ts';
-import type { ServerView } from '../../contract/servers.ts';
 import { FormDialog } from '../../../../ui/console/parts/dialog.tsx';
 import { useEdit, valueText } from '../../../../ui/console/parts/edit.ts';
 import { Field } from '../../../../ui/console/parts/field.tsx';
@@ -18,6 +10,14 @@ import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Typed, typed } from '../../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { t as shared } from '../../../../ui/console/text.ts';
+import {
+  type AllowanceChange,
+  type AllowanceList,
+  type Allowances,
+  allowanceLists,
+  type NetworkMode,
+} from '../../contract/confinement.ts';
+import type { ServerView } from '../../contract/servers.ts';
 import { ConfirmUnconfined, HoldCause } from './hold.tsx';
 import { Place } from './place.tsx';
 import { changeAllowances } from './server.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
+import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import type { Blocked } from '../../contract/confinement.ts';
 import type { ServerView } from '../../contract/servers.ts';
-import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import { WithPlaces } from './place.tsx';
 import { changeAllowances } from './server.ts';
 import { t } from './text.ts';

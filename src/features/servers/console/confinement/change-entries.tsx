@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { type AllowanceChange, allowanceLists } from '../../contract/confinement.ts';
-import type { JsonObject } from '../../../../platform/contract/json.ts';
 import { Entries } from '../../../../platform/approvals/console/entries.tsx';
+import type { JsonObject } from '../../../../platform/contract/json.ts';
+import { type AllowanceChange, allowanceLists } from '../../contract/confinement.ts';
 import { t } from './text.ts';
 
 /** A change to a server's allowances, whole and in the reader's words. */

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { GuestReach } from '../../contract/confinement.ts';
 import { language } from '../../../../ui/i18n.ts';
+import type { GuestReach } from '../../contract/confinement.ts';
 import { Place, WithPlaces } from './place.tsx';
 import { t } from './text.ts';
 

@@ -1,13 +1,13 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ConfinementHold } from '../../contract/confinement.ts';
-import type { LinkPreview } from '../../../links/contract/links.ts';
-import { errorText } from '../../../../ui/form/view/wording.ts';
 import { ActionButton, ActionError, useAction } from '../../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../../ui/console/parts/field.tsx';
 import { Switch } from '../../../../ui/console/parts/switch.tsx';
+import { errorText } from '../../../../ui/form/view/wording.ts';
+import type { LinkPreview } from '../../../links/contract/links.ts';
+import type { ConfinementHold } from '../../contract/confinement.ts';
 import { ReachSentence } from './guest-reach.tsx';
 import { Place } from './place.tsx';
 import { changeAllowances } from './server.ts';

@@ -1,6 +1,6 @@
+import { api, useLive } from '../../../../ui/console/live.ts';
 import type { AllowanceChange } from '../../contract/confinement.ts';
 import { type ServerView, serverPath } from '../../contract/servers.ts';
-import { api, useLive } from '../../../../ui/console/live.ts';
 
 export function serverOf(toolId: string): string {
   return toolId.slice(0, toolId.indexOf('/'));

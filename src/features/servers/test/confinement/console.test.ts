@@ -1,13 +1,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addWeather, launchOf } from '../../../hermes/test/weather.ts';
 import { connectAgent } from '../../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium } from '../../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../../test/support/console.ts';
 import { createHermes } from '../../../../../test/support/hermes.ts';
 import { addAuthenticator, newDevice } from '../../../../../test/support/passkeys.ts';
 import { atFileEnd, guestOf, startService, tempFolder } from '../../../../../test/support/service.ts';
-import { enterConsole } from '../../../../../test/support/console.ts';
+import { addWeather, launchOf } from '../../../hermes/test/weather.ts';
 
 const home = tempFolder();
 const [service, browser] = await Promise.all([startService({ env: { HOME: home } }), launchChromium()]);

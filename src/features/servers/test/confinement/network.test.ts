@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { namespaceMadeBy, unshare } from '../../../reach/test/namespaces.ts';
 import { atFileEnd, cliPath, offlineEnv, startService, tempFolder } from '../../../../../test/support/service.ts';
+import { namespaceMadeBy, unshare } from '../../../reach/test/namespaces.ts';
 
 // Two networks that lead nowhere else: the owner's computer, and one that holds every other address.
 const owner = await namespaceMadeBy(unshare);

@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openStage } from '../../../dry-runs/test/stage.ts';
-import { fileGuestOf } from '../../../links/test/inputs/file-guest.ts';
 import { connectAgent } from '../../../../../test/support/agent.ts';
 import { root } from '../../../../../test/support/service.ts';
+import { openStage } from '../../../dry-runs/test/stage.ts';
+import { fileGuestOf } from '../../../links/test/inputs/file-guest.ts';
 
 export const obedientSource = readFileSync(join(import.meta.dirname, 'obedient-server.mjs'), 'utf8');
 

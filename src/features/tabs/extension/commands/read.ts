@@ -1,6 +1,6 @@
 import { Refusal } from '../../../../platform/contract/errors.ts';
-import { tabLimits } from '../../contract/tabs.ts';
 import type { PageText } from '../../contract/commands.ts';
+import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import type { Piece } from '../page/outline.ts';
 import { PageChanged } from '../tab/debuggee.ts';

@@ -1,7 +1,7 @@
 import { applyPalette, GIFEncoder, quantize } from 'gifenc';
 import { Refusal } from '../../../../platform/contract/errors.ts';
-import { tabLimits } from '../../contract/tabs.ts';
 import type { GifOptions, Point } from '../../contract/commands.ts';
+import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import type { Tab } from '../tab/tab.ts';
 import type { Visit } from '../visit.ts';

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../../platform/contract/errors.ts';
-import { tabLimits } from '../../contract/tabs.ts';
 import type { TabInfo } from '../../contract/commands.ts';
+import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import { type Loan, siteOf } from '../loans.ts';
 import type { Visit } from '../visit.ts';

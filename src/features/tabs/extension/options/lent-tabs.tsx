@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import type { TabLoan } from '../../contract/tabs.ts';
 import { Card } from '../../console/rules/controls.tsx';
+import type { TabLoan } from '../../contract/tabs.ts';
 import { followed, noticeWords, t } from './page.ts';
 
 const loans = followed<TabLoan[]>('loans');

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import type { RulesReport } from '../../contract/rules.ts';
-import { RulesPanel } from '../../console/rules/rules-panel.tsx';
 import { language } from '../../../../ui/i18n.ts';
 import { LanguagePicker } from '../../../../ui/language-picker.tsx';
+import { RulesPanel } from '../../console/rules/rules-panel.tsx';
+import type { RulesReport } from '../../contract/rules.ts';
 import type { ConnectionStatus } from '../pairing.ts';
 import { tellWorker } from '../policy/requests.ts';
 import { Connection } from './connection.tsx';

@@ -4,10 +4,10 @@ import '../../../../ui/base.css';
 import '../../../../ui/console/parts/parts.css';
 import '../../console/rules/tab-rules.css';
 import './options.css';
+import { language, loadPreferredLanguage, messages } from '../../../../ui/i18n.ts';
+import type { RuleWords } from '../../console/rules/controls.tsx';
 import type notices from '../../locales/en/tab-notices.json';
 import type options from '../../locales/en/tab-options.json';
-import type { RuleWords } from '../../console/rules/controls.tsx';
-import { language, loadPreferredLanguage, messages } from '../../../../ui/i18n.ts';
 
 export const t = messages<typeof options>('tab-options');
 export const ruleWords = messages<RuleWords>('tab-rules');

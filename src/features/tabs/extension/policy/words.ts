@@ -1,9 +1,9 @@
-import type english from '../../locales/en/tab-notices.json';
 import type { Language } from '../../../../ui/languages.ts';
 import { preferredLanguage } from '../../../../ui/preferred-language.ts';
+import type english from '../../locales/en/tab-notices.json';
 
 // A worker cannot load a module later, so it carries these few messages in every language.
-const catalogs = import.meta.glob<typeof english>('../../web/locales/*/tab-notices.json', {
+const catalogs = import.meta.glob<typeof english>('../../locales/*/tab-notices.json', {
   eager: true,
   import: 'default',
 });
@@ -16,6 +16,6 @@ export interface Words {
 /** In the language that was chosen on the options page. */
 export async function words(): Promise<Words> {
   const { language = preferredLanguage() } = await chrome.storage.local.get<{ language?: Language }>('language');
-  const catalog = catalogs[`../../web/locales/${language}/tab-notices.json`] as typeof english;
+  const catalog = catalogs[`../../locales/${language}/tab-notices.json`] as typeof english;
   return { language, t: (key, values = {}) => catalog[key].replace(/\{(\w+)\}/g, (_, name) => values[name] ?? '') };
 }

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import { tabLimits } from '../../contract/tabs.ts';
 import type { LogEntry } from '../../contract/commands.ts';
+import { tabLimits } from '../../contract/tabs.ts';
 import type { Debuggee, SessionId } from './debuggee.ts';
 import type { Frames } from './frames.ts';
 

@@ -5,7 +5,8 @@ import type { FastifyInstance } from 'fastify';
 import { builtPath } from '../system/install.ts';
 
 export interface PageOptions {
-  page: 'guest' | 'console' | 'sign' | 'secret';
+  /** Its folder in `dist/web`. */
+  page: string;
   route: string;
   /** Where the page's build expects its assets. */
   assets?: string;
@@ -16,8 +17,24 @@ export interface PageOptions {
 /** Serves a built page at `route`, with its assets. */
 export function servePage(app: FastifyInstance, { page, route, assets = '/assets/', mayCall = [] }: PageOptions): void {
   const root = builtPath('web', page);
-  const html = readFileSync(`${root}/index.html`, 'utf8');
-  const headers = {
+  let headers: Record<string, string> | undefined;
+  app.register(async (scope) => {
+    await scope.register(fastifyStatic, {
+      root: `${root}/assets`,
+      prefix: assets,
+      preCompressed: true,
+      immutable: true,
+      maxAge: '1y',
+    });
+    scope.get(route, (_request, reply) => {
+      headers ??= headersFor(readFileSync(`${root}/index.html`, 'utf8'), mayCall);
+      return reply.headers(headers).sendFile('index.html', root, { cacheControl: false });
+    });
+  });
+}
+
+function headersFor(html: string, mayCall: string[]): Record<string, string> {
+  return {
     'content-security-policy': [
       "default-src 'none'",
       `script-src ${sourcesFor('script', html)}`,
@@ -35,16 +52,6 @@ export function servePage(app: FastifyInstance, { page, route, assets = '/assets
     'permissions-policy': 'camera=(), microphone=(), geolocation=()',
     'x-robots-tag': 'noindex',
   };
-  app.register(async (scope) => {
-    await scope.register(fastifyStatic, {
-      root: `${root}/assets`,
-      prefix: assets,
-      preCompressed: true,
-      immutable: true,
-      maxAge: '1y',
-    });
-    scope.get(route, (_request, reply) => reply.headers(headers).sendFile('index.html', root, { cacheControl: false }));
-  });
 }
 
 /** The page's own origin, and exactly what the build put inline. */

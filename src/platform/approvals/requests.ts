@@ -1,7 +1,7 @@
-import type { Approval } from './contract/approvals.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
 import type { Core } from '../core.ts';
+import type { Approval } from './contract/approvals.ts';
 import type { Request } from './inbox.ts';
 import type { ApprovalKind } from './kind.ts';
 
@@ -11,7 +11,7 @@ export interface Patience {
 }
 
 /** How a feature asks the owner for one kind of thing. It cannot approve. */
-export interface Desk<Action extends JsonObject> {
+export interface ApprovalRequests<Action extends JsonObject> {
   /** Files a request, unless this asker's very same one is still open. */
   ask(request: Request<Action>): Promise<Approval<Action>>;
   /** The request once it is no longer pending, or when patience ends. */
@@ -27,15 +27,33 @@ export interface Desk<Action extends JsonObject> {
   reportDenial(request: Request<Action>): Promise<void>;
   /** This asker's last request for exactly this action. */
   latest(request: Request<Action>): Approval | undefined;
+  /** Undefined for a request of another kind. */
+  find(id: string): Approval<Action> | undefined;
+  /** Uses up an approval. False if there is none to use. */
+  spend(id: string): Promise<boolean>;
+  /** Records that what was approved has not happened. */
+  fail(id: string, reason: string): Promise<void>;
+  /** Throws what `ask` would, if this asker has too many requests waiting or this one is too long. */
+  refuseIfFull(askerId: string, characters: number): void;
   withdraw(id: string): Promise<void>;
   /** The newest first. */
   ofAsker(askerId: string, limit: number): Approval<Action>[];
 }
 
-export function openDesk<Action extends JsonObject>(
+/** A feature's way to the owner's inbox. */
+export interface Approvals {
+  /** Call it once for each kind, as the feature loads. */
+  of<Action extends JsonObject>(kind: ApprovalKind<Action>): ApprovalRequests<Action>;
+}
+
+export function approvalsIn(core: Pick<Core, 'inbox' | 'store'>): Approvals {
+  return { of: (kind) => requestsOf(core, kind) };
+}
+
+function requestsOf<Action extends JsonObject>(
   { inbox, store }: Pick<Core, 'inbox' | 'store'>,
   ownKind: ApprovalKind<Action>,
-): Desk<Action> {
+): ApprovalRequests<Action> {
   const kind = ownKind as unknown as ApprovalKind;
   inbox.addKind(kind);
   const latest = (request: Request<Action>): Approval | undefined => inbox.latest(kind.name, request);
@@ -85,6 +103,13 @@ export function openDesk<Action extends JsonObject>(
     },
     reportDenial,
     latest,
+    find(id) {
+      const approval = inbox.get(id) as Approval<Action>;
+      return approval.kind === kind.name ? approval : undefined;
+    },
+    spend: (id) => inbox.spend(id),
+    fail: (id, reason) => inbox.fail(id, reason),
+    refuseIfFull: (askerId, characters) => inbox.refuseIfFull(askerId, characters),
     withdraw: (id) => inbox.withdraw(id),
     ofAsker: (askerId, limit) => inbox.ofAsker(askerId, kind.name, limit) as Approval<Action>[],
   };

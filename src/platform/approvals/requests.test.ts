@@ -2,12 +2,12 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { atFileEnd, tempFolder } from '../../../test/support/service.ts';
 import { limits } from '../contract/limits.ts';
 import { openCore } from '../core.ts';
-import { openDesk } from './desk.ts';
+import { approvalsIn } from './requests.ts';
 
 const core = openCore(tempFolder(), []);
 atFileEnd(core.close);
 afterEach(() => vi.useRealTimers());
-const desk = openDesk(core, { name: 'water', title: ({ plant }) => `Water the ${plant}` });
+const desk = approvalsIn(core).of({ name: 'water', title: ({ plant }) => `Water the ${plant}` });
 const asker = { id: 'a', name: 'gardener' };
 const requestFor = (plant) => ({ asker, action: { plant } });
 const codeOfCall = (request) =>
@@ -75,7 +75,7 @@ test('an approval whose use throws has failed, and cannot be approved again', as
 });
 
 test('slow work is not shown as done while it runs, or after the service stopped in it', async () => {
-  const slow = openDesk(core, { name: 'grow', title: () => 'Grow', carryOut: () => new Promise(() => {}) });
+  const slow = approvalsIn(core).of({ name: 'grow', title: () => 'Grow', carryOut: () => new Promise(() => {}) });
   const { id, digest } = await slow.ask(requestFor('oak'));
   const approving = core.inbox.approve(id, { digest });
   expect(core.inbox.get(id).state).toBe('running');

@@ -1,0 +1,13 @@
+import { defineFeature } from '../../platform/definition.ts';
+import servers from '../servers/feature.ts';
+
+/** Installs the Hermes plugin, lends Hermes's own tools to guests, and shows the owner's loans inside Hermes. */
+export default defineFeature({
+  name: 'hermes',
+  paths: ['/agent/hermes/inventory', '/agent/hermes/summary', '/agent/hermes/console', '/agent/hermes/pause'],
+  loadsFor: ['hermes'],
+  commands: { names: ['hermes'], load: () => import('./cli/index.ts') },
+  uses: ['hermes', 'overview'],
+  needs: { servers },
+  load: () => import('./service.ts'),
+});

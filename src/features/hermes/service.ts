@@ -1,0 +1,36 @@
+import type { Feature } from '../../platform/feature.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Servers } from '../servers/api.ts';
+import { LentTools } from './lent-tools.ts';
+import { ownerGuard } from './owner-guard.ts';
+import { createOwnerView } from './owner-view.ts';
+
+export function createFeature(platform: Platform<'hermes' | 'overview'>, { servers }: { servers: Servers }): Feature {
+  let lent: LentTools | undefined;
+  const problems = (): string[] => lent?.problems() ?? [];
+  const view = createOwnerView(platform, { problems, held: () => lent?.held() ?? [] });
+  return {
+    hermes: {
+      guards: [ownerGuard(platform.paths)],
+      commands: view.commands,
+      tools: view.tools,
+      topics: ['tools', 'hermes-grants'],
+      granted: () => lent?.forManifest() ?? { grants: [], pins: {} },
+      async open(home) {
+        const tools = new LentTools(platform, home, servers.shelves, platform.hermes.processes);
+        await tools.refresh();
+        lent = tools;
+        servers.setHost(tools);
+      },
+    },
+    findings: () => problems().map((problem) => ({ problem, remedy: "Correct it in Hermes's config.yaml." })),
+    agentRoutes(app) {
+      view.routes(app);
+      app.post('/hermes/inventory', { bodyLimit: 64 * 1024 * 1024 }, async ({ body }) => {
+        await lent?.take(body);
+        return {};
+      });
+    },
+    stop: () => lent?.stop(),
+  };
+}

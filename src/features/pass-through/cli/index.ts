@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { addListCommands } from '../../../platform/cli/name-list.ts';
+
+export function addCommands(program: Command): void {
+  addListCommands(
+    program.command('pass').description('list the servers whose tools agents get through "sharelet mcp"'),
+    {
+      path: '/passed-servers',
+      argument: '<server>',
+      add: ['add', "pass a connected server's tools to agents"],
+      remove: ['rm', 'stop passing them'],
+    },
+  );
+}

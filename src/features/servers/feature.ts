@@ -1,0 +1,13 @@
+import { defineFeature } from '../../platform/definition.ts';
+import { migrations } from './migrations.ts';
+
+/** Where tools come from: MCP servers and the bundled packs, with their pins and their confinement. */
+export default defineFeature({
+  name: 'servers',
+  paths: ['/api/servers', '/api/configs', '/api/held-tools', '/oauth/callback'],
+  isInUse: () => true,
+  migrations,
+  commands: { names: ['connect', 'servers', 'held'], load: () => import('./cli/index.ts') },
+  uses: ['vault'],
+  load: () => import('./service.ts'),
+});

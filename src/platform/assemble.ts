@@ -1,0 +1,161 @@
+import { shareAddress } from './address/public-address.ts';
+import { createAgents } from './agents/service.ts';
+import { approvalsIn } from './approvals/requests.ts';
+import { createApprovals } from './approvals/service.ts';
+import { createAgentTools } from './calls/agent-tools.ts';
+import { type Core, openCore } from './core.ts';
+import type { FeatureDefinition } from './definition.ts';
+import { agentEntrance } from './doors/agent-door.ts';
+import { createDoors, type Doors } from './doors/doors.ts';
+import { ownerEntrance } from './doors/owner-door.ts';
+import { OwnerEntry } from './doors/owner-entry.ts';
+import type { ServiceRecord } from './doors/service-record.ts';
+import type { Feature, Origins } from './feature.ts';
+import { Features } from './features.ts';
+import { createBridge } from './hermes/bridge.ts';
+import { createLedger } from './ledger/service.ts';
+import type { ServiceOptions } from './options.ts';
+import { createOverview } from './overview/service.ts';
+import { createPasskeys } from './passkeys/service.ts';
+import type { Abilities, Basics } from './platform.ts';
+import { newKey } from './system/keys.ts';
+import { openVault } from './vault/open.ts';
+
+/** The whole service, short of its ports. */
+export interface Assembly {
+  core: Core;
+  /** The platform's own routes. */
+  own: Feature[];
+  features: Features;
+  doors: Doors;
+  entry: OwnerEntry;
+  /** Where each door is, and its key. `start` fills in the origins. */
+  records: Record<'owner' | 'agent', ServiceRecord>;
+  /** Resolves when the owner asks for the service to stop, or its work is over. */
+  stopRequested: Promise<void>;
+  /** Loads the features that are in use. Await it before any request is taken. */
+  prepare(): Promise<void>;
+  start(origins: Origins): void;
+  stop(): Promise<void>;
+}
+
+export function assemble(definitions: readonly FeatureDefinition[], options: ServiceOptions): Assembly {
+  const core = openCore(options.dataDir, definitions);
+  try {
+    return assembleOn(core, definitions, options);
+  } catch (error) {
+    core.close();
+    throw error;
+  }
+}
+
+function assembleOn(core: Core, definitions: readonly FeatureDefinition[], options: ServiceOptions): Assembly {
+  const basics = basicsOf(core);
+  const features = new Features(definitions, ({ uses = [] }) => {
+    const all: Abilities = { ...abilities, address: address.newUser() };
+    return { ...basics, ...Object.fromEntries(uses.map((name) => [name, all[name]])) };
+  });
+  const entry = new OwnerEntry(core.paths);
+  const address = shareAddress();
+  const { vault, secretStore } = openVault(core);
+  const passkeys = createPasskeys(core, address.newUser());
+  const agents = createAgents(
+    core,
+    definitions.flatMap(({ toolGroup }) => toolGroup ?? []),
+  );
+  const tools = createAgentTools(core, features, agents.isOff);
+  const bridge = createBridge(core, features, { startedFor: options.forHermes, isOff: agents.isOff });
+  const overview = createOverview(core, features, [passkeys]);
+  const abilities: Omit<Abilities, 'address'> = {
+    approvals: approvalsIn(core),
+    vault,
+    secretStore,
+    hermes: bridge.profile,
+    calls: tools.calls,
+    passkeys: { needsSignature: passkeys.needsSignature, phoneAddressOf: passkeys.phoneAddressOf },
+    overview: {
+      loans: overview.allLoans,
+      waiting: () => core.inbox.pending().map(({ title }) => title),
+      entryFile: entry.file,
+    },
+    options,
+  };
+
+  const origins: Origins = { console: '', guest: '', local: '' };
+  const newRecord = (): ServiceRecord => ({ pid: process.pid, origins, key: newKey() });
+  const records = { owner: newRecord(), agent: newRecord() };
+  let requestStop = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => {
+    requestStop = resolve;
+    void bridge.finished?.then(resolve);
+  });
+  const owner = { core, entry, record: records.owner, guardLoosening: passkeys.guardLoosening };
+  const agent = { core, record: records.agent, onRequest: bridge.keepAlive };
+  const own: Feature[] = [
+    agentEntrance(agent, tools),
+    ownerEntrance(owner, requestStop),
+    agents,
+    overview,
+    createApprovals(core),
+    passkeys,
+    createLedger(core, passkeys.signatureCheck),
+    bridge,
+  ];
+  const doors = createDoors({ owner, agent, names: address, tools, own, features });
+  passOnNotices(core, features);
+
+  return {
+    core,
+    own,
+    features,
+    doors,
+    entry,
+    records,
+    stopRequested,
+    async prepare() {
+      const stored = { ...basics, hasSecrets: secretStore.secrets.all().length > 0 };
+      // A request that waits can be approved at any time, which takes the feature that filed it.
+      const isWaiting = core.inbox.pending().length > 0;
+      await features.loadWhere(({ isInUse, uses }) => isInUse?.(stored) || (isWaiting && uses?.includes('approvals')));
+      for (const part of own) await part.prepare?.();
+    },
+    start(given) {
+      Object.assign(origins, given);
+      features.start(origins);
+      for (const part of own) part.start?.(origins);
+    },
+    async stop() {
+      for (const part of own.toReversed()) await part.stop?.();
+      await features.stop();
+      await doors.close();
+      core.close();
+    },
+  };
+}
+
+function basicsOf(core: Core): Basics {
+  const { paths, store, setting, changes, log, sign, ledger, notices, agents, agentProcesses, pause } = core;
+  return {
+    ...{ paths, store, setting, changes, log, sign, notices },
+    ledger: { record: ledger.record },
+    agents: {
+      list: () => agents.list(),
+      isRevoked: (id) => agents.isRevoked(id),
+      named: (name) => agents.named(name),
+      behind: (...given) => agentProcesses.behind(...given),
+    },
+    pause: { isOn: pause.isOn, refuseIfOn: pause.refuseIfOn, turnOn: (actor) => pause.set(true, actor) },
+  };
+}
+
+/** Notices go to the features that take them, which the first one loads. */
+function passOnNotices({ notices, log }: Core, features: Features): void {
+  notices.on('notice', (notice) =>
+    features.loadFor('notices').then(
+      () => {
+        for (const feature of features.loaded()) feature.onNotice?.(notice);
+      },
+      (err) => log.error({ err }, 'a notice was not passed on'),
+    ),
+  );
+}

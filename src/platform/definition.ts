@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import type { Feature } from './feature.ts';
+import type { Ability, Basics, Platform } from './platform.ts';
+import type { Migration } from './store/migrations.ts';
+
+/** Some commands of the CLI. Their code loads only when one of `names` is typed, or help is asked for. */
+export interface Commands {
+  names: readonly string[];
+  load(): Promise<{ addCommands(program: Command): void }>;
+}
+
+/** What a feature may ask in order to tell whether it has anything stored. */
+export type Stored = Pick<Basics, 'store' | 'setting' | 'paths'> & { hasSecrets: boolean };
+
+type Needs = Record<string, { load(): Promise<unknown> }>;
+type ApiOf<Definition> = Definition extends FeatureDefinition<Ability, Needs, infer Api> ? Api : never;
+
+/** All that is known of a feature before its code is loaded. Every program reads it, so it imports next to nothing. */
+export interface FeatureDefinition<Uses extends Ability = Ability, Needed extends Needs = Needs, Api = unknown> {
+  /** The name of its folder. */
+  name: string;
+  /** Where its routes and sockets begin on the console's listener, such as `/api/bell`. A request there loads it. */
+  paths?: readonly string[];
+  /** The same on the guests' listeners. */
+  guestPaths?: readonly string[];
+  /** The name of its agent tools in `sharelet features` and `sharelet mcp --only`. */
+  toolGroup?: string;
+  /** Besides, it loads when an agent asks for tools, when a Hermes profile is served, or at the first notice. */
+  loadsFor?: readonly ('agents' | 'hermes' | 'notices')[];
+  /** If so, it loads as the service starts, so that what it has lent stays guarded. */
+  isInUse?(stored: Stored): boolean;
+  /** Run in order, each once, as the service starts. */
+  migrations?: readonly Migration[];
+  commands?: Commands;
+  uses?: readonly Uses[];
+  /** The features whose `api` it gets. They load first. */
+  needs?: Needed;
+  load(): Promise<{
+    createFeature(
+      platform: Platform<NoInfer<Uses>>,
+      needed: NoInfer<{ [Name in keyof Needed]: ApiOf<Needed[Name]> }>,
+    ): Feature & { api?: Api };
+  }>;
+}
+
+/** Checks that a feature's code asks for no more than its definition names. */
+export function defineFeature<Uses extends Ability = never, Needed extends Needs = Record<never, never>, Api = never>(
+  definition: FeatureDefinition<Uses, Needed, Api> & {
+    load(): Promise<{ createFeature: (platform: Platform<NoInfer<Uses>>, needed: never) => unknown }>;
+  },
+): FeatureDefinition<Uses, Needed, Api> {
+  return definition;
+}
