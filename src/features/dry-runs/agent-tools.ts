@@ -7,11 +7,12 @@ import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agen
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { Asking } from './asking.ts';
 import { gatherOutput } from './confine/gather.ts';
-import { changesUnder, ghostLimits } from './contract/dry-runs.ts';
+import { changesUnder } from './contract/changes.ts';
+import { dryRunLimits } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { loanScopeOf } from './loans.ts';
-import { askSchema, commandSchema } from './requests.ts';
+import { askSchema, commandSchema } from './schemas.ts';
 
 const OUTPUT_BYTES = 48 * 1024;
 const CHANGES_SHOWN = 200;
@@ -43,7 +44,7 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
         folder,
         command: z.string().min(1),
         cwd: z.string().default('.').describe('Relative to the folder.'),
-        timeoutSeconds: z.int().min(1).max(ghostLimits.verifySeconds).default(50),
+        timeoutSeconds: z.int().min(1).max(dryRunLimits.verifySeconds).default(50),
         askAgain: z.boolean().default(false).describe('After a no, and only if the owner tells you to ask again.'),
       }),
       async run(input, { agent, signal }) {

@@ -5,12 +5,13 @@ import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import type { Platform } from '../../platform/platform.ts';
-import { type AskOutcome, type AskRequest, changesUnder, type StartRequest } from './contract/dry-runs.ts';
+import { changesUnder } from './contract/changes.ts';
+import type { AskOutcome, AskRequest, StartRequest } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { type Added, deletionsIn, filesIn, highRiskIn, regainedBy } from './entries.ts';
 import { isLoan } from './loans.ts';
-import { allowedAfter } from './requests.ts';
+import { type Added, deletionsIn, filesIn, highRiskIn, regainedBy } from './request-entries.ts';
+import { allowedAfter } from './schemas.ts';
 
 /** `ends` names the commands that were running when the owner was asked. */
 type About = { root: string; dryRun: string; ends?: string[] };
@@ -30,7 +31,7 @@ export interface Asking {
 const REQUESTS_LISTED = 10;
 
 export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promise<DryRuns>): Asking {
-  function deskFor<Action extends JsonObject>(
+  function requestsFor<Action extends JsonObject>(
     name: string,
     title: string,
     carryOut: (run: OpenDryRun, action: About & Action) => Promise<unknown>,
@@ -50,23 +51,25 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
     });
   }
 
-  const apply = deskFor<{ files: string[]; highRisk: string[]; changes: number; paths?: string[]; version: string }>(
-    'apply',
-    "Apply a dry run's changes to",
-    async (run, { paths = [], version, ends }) => {
-      run.refuseToEndUnless(ends);
-      const current = await run.changes();
-      if (current.version !== version)
-        throw new Error('Nothing was applied: the changes have moved on since the request.');
-      const changes = changesUnder(current.changes, paths).map(({ id }) => ({ id }));
-      const { applied, conflicts } = await run.apply({ changes, confirmHighRisk: true });
-      if (conflicts.length > 0)
-        throw new Error(
-          `Applied: ${applied.length}. Changes that conflict with yours were left alone (${conflicts.length}).`,
-        );
-    },
-  );
-  const discard = deskFor<{ files: string[]; changes: number; version: string }>(
+  const apply = requestsFor<{
+    files: string[];
+    highRisk: string[];
+    changes: number;
+    paths?: string[];
+    version: string;
+  }>('apply', "Apply a dry run's changes to", async (run, { paths = [], version, ends }) => {
+    run.refuseToEndUnless(ends);
+    const current = await run.changes();
+    if (current.version !== version)
+      throw new Error('Nothing was applied: the changes have moved on since the request.');
+    const changes = changesUnder(current.changes, paths).map(({ id }) => ({ id }));
+    const { applied, conflicts } = await run.apply({ changes, confirmHighRisk: true });
+    if (conflicts.length > 0)
+      throw new Error(
+        `Applied: ${applied.length}. Changes that conflict with yours were left alone (${conflicts.length}).`,
+      );
+  });
+  const discard = requestsFor<{ files: string[]; changes: number; version: string }>(
     'discard',
     'Discard the changes of the dry run of',
     async (run, { version, ends }) => {
@@ -74,7 +77,7 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
       await run.discard(version);
     },
   );
-  const off = deskFor<{ files?: string[]; changes: number; discard: boolean; lent: boolean; version: string }>(
+  const off = requestsFor<{ files?: string[]; changes: number; discard: boolean; lent: boolean; version: string }>(
     'off',
     'Switch off the dry run of',
     async (run, action) => {
@@ -82,10 +85,12 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
       await run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version);
     },
   );
-  const verify = deskFor<{ command: string }>('verify', 'Run a test command in the dry run of', (run, { command }) =>
-    run.verify({ testCommand: command, approve: command, remember: true }),
+  const verify = requestsFor<{ command: string }>(
+    'verify',
+    'Run a test command in the dry run of',
+    (run, { command }) => run.verify({ testCommand: command, approve: command, remember: true }),
   );
-  const allow = deskFor<{ hosts: string[]; keys: string[]; show?: string[] }>(
+  const allow = requestsFor<{ hosts: string[]; keys: string[]; show?: string[] }>(
     'allow',
     'Allow hosts, keys or paths in the dry run of',
     async (run, { hosts, keys, show }) =>
@@ -98,11 +103,11 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
 
   async function file(run: OpenDryRun, request: AskRequest, asker: Asker): Promise<{ id: string }> {
     async function ask<Action extends JsonObject>(
-      desk: ApprovalRequests<Action>,
+      requests: ApprovalRequests<Action>,
       action: Action,
     ): Promise<{ id: string }> {
-      await desk.reportDenial({ asker, action });
-      return desk.ask({ asker, action });
+      await requests.reportDenial({ asker, action });
+      return requests.ask({ asker, action });
     }
     const about = { root: run.record.root, dryRun: run.record.id };
     if (request.action === 'verify') return ask(verify, { ...about, command: run.testCommand(request.testCommand) });
@@ -154,7 +159,7 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
     },
     requestsOf: ({ record }, { id }) =>
       [apply, discard, off, verify, allow]
-        .flatMap((desk): Approval[] => desk.ofAsker(id, limits.pendingPerAsker) as Approval[])
+        .flatMap((requests): Approval[] => requests.ofAsker(id, limits.pendingPerAsker) as Approval[])
         .filter(({ action }) => action.dryRun === record.id)
         .sort((a, b) => b.createdAt - a.createdAt)
         .slice(0, REQUESTS_LISTED),

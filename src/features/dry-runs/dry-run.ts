@@ -12,27 +12,23 @@ import { observed } from './confine/blocked.ts';
 import { withoutKeys } from './confine/environment.ts';
 import type { RunningCommand } from './confine/session.ts';
 import { refuseUnlessShowable } from './confine/visibility.ts';
+import type { ApplyOutcome, ChangeDetail, ChangeList, Preview, UndoOutcome } from './contract/changes.ts';
+import type { CommandRequest } from './contract/commands.ts';
 import type {
   Allowed,
-  ApplyOutcome,
   ApplyRequest,
   BlockedAttempt,
-  ChangeDetail,
-  ChangeList,
-  CommandRequest,
   DryRun,
   Ending,
   OffRequest,
-  Preview,
-  UndoOutcome,
   Verdict,
   VerifyRequest,
 } from './contract/dry-runs.ts';
-import { ghostLimits } from './contract/dry-runs.ts';
+import { dryRunLimits } from './contract/dry-runs.ts';
 import { EnvFiles } from './env-files.ts';
 import { type DryRunMasking, dryRunMasking } from './masking.ts';
 import type { Places } from './places.ts';
-import type { DryRunRecord, Occasion, Records } from './records.ts';
+import type { DryRunRecord, LedgerEvent, Records } from './records.ts';
 import { judgeTest, type TestApprovals, testCommandOf } from './verify.ts';
 import { Workspace } from './workspace.ts';
 
@@ -71,9 +67,9 @@ export class OpenDryRun {
         refusal: (host) => `This dry run may not reach ${host}. Its owner can allow that host.`,
       }),
       onWritesOutside: (written) => {
-        for (const path of written.slice(0, ghostLimits.blockedAttempts)) this.noteBlocked('write', path);
+        for (const path of written.slice(0, dryRunLimits.blockedAttempts)) this.noteBlocked('write', path);
       },
-      onChange: () => changes.emit('ghost'),
+      onChange: () => changes.emit('dry-runs'),
     });
   }
 
@@ -124,8 +120,8 @@ export class OpenDryRun {
     return this.#workspace.journal.latest()?.changes ?? [];
   }
 
-  save(occasion?: Occasion): Promise<void> {
-    return this.around.records.save(this.record, occasion);
+  save(entry?: LedgerEvent): Promise<void> {
+    return this.around.records.save(this.record, entry);
   }
 
   prepare(): Promise<void> {
@@ -310,7 +306,7 @@ export class OpenDryRun {
     const target = this.#envFiles.masking.mask(this.around.secrets.mask(given)).slice(0, 300);
     const earlier = blocked.find((each) => each.kind === kind && each.target === target);
     // Files outside are found by looking, so seeing one again is no new attempt.
-    if (earlier ? kind === 'write' : blocked.length >= ghostLimits.blockedAttempts) return;
+    if (earlier ? kind === 'write' : blocked.length >= dryRunLimits.blockedAttempts) return;
     if (earlier) Object.assign(earlier, { count: earlier.count + 1, at: Date.now() });
     else blocked.push({ kind, target, count: 1, at: Date.now() });
     this.#saving ??= setTimeout(() => this.#saveBlocked(), 250).unref();
@@ -325,17 +321,17 @@ export class OpenDryRun {
     if (this.#saving) await this.#saveBlocked();
   }
 
-  async #remove(occasion?: Occasion): Promise<void> {
+  async #remove(entry?: LedgerEvent): Promise<void> {
     const { all } = this.around.records;
     await this.#workspace.close();
     all.splice(all.indexOf(this.record), 1);
-    await this.save(occasion);
+    await this.save(entry);
     await removeTree(this.places.folder);
   }
 
   /** The real folder has changed by now, so a failure here must not read as if it had not. */
-  #saveDone(deed: string, occasion: Occasion): Promise<void> {
-    return this.save(occasion).catch((error) => {
+  #saveDone(deed: string, entry: LedgerEvent): Promise<void> {
+    return this.save(entry).catch((error) => {
       throw new Refusal('conflict', `${deed} was carried out, but the ledger could not record it. ${messageOf(error)}`);
     });
   }

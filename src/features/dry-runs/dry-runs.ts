@@ -10,7 +10,7 @@ import { isDataFolder } from '../../platform/sandbox/personal.ts';
 import { newId } from '../../platform/system/keys.ts';
 import { removeTree } from '../../platform/system/remove-tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
-import { ghostLimits, type StartRequest } from './contract/dry-runs.ts';
+import { dryRunLimits, type StartRequest } from './contract/dry-runs.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
 import { type Places, placesOf } from './places.ts';
 import type { DryRunRecord } from './records.ts';
@@ -110,9 +110,9 @@ export class DryRuns {
   async #create({ root, scope, copy = false, unconfined }: StartRequest, agent?: Asker): Promise<OpenDryRun> {
     const { all } = this.#around.records;
     const oldestEnded = all.find(({ ended }) => ended);
-    if (oldestEnded && all.length >= ghostLimits.dryRuns) await this.#opened(oldestEnded).remove();
-    if (all.length >= ghostLimits.dryRuns) {
-      throw new Refusal('busy', `There are ${ghostLimits.dryRuns} dry runs already. Switch one off first.`);
+    if (oldestEnded && all.length >= dryRunLimits.dryRuns) await this.#opened(oldestEnded).remove();
+    if (all.length >= dryRunLimits.dryRuns) {
+      throw new Refusal('busy', `There are ${dryRunLimits.dryRuns} dry runs already. Switch one off first.`);
     }
     const id = newId();
     const { folder } = this.#placesOf(id);

@@ -2,7 +2,8 @@ import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'nod
 import { basename, dirname, join, relative } from 'node:path';
 import type { EnvMasking } from '../../platform/vault/types.ts';
 import { Tree } from './changes/tree.ts';
-import type { Allowed, ChangeDetail } from './contract/dry-runs.ts';
+import type { ChangeDetail } from './contract/changes.ts';
+import type { Allowed } from './contract/dry-runs.ts';
 
 const envName = /^\.env([._-].*)?$|\.env$|^\.(envrc|flaskenv|dev\.vars(\..+)?)$/i;
 /** Such a file is published, and holds placeholders. */

@@ -10,7 +10,7 @@ export interface DryRunRecord extends Omit<DryRun, 'keptAt' | 'busy' | 'running'
   hide: string[];
 }
 
-export interface Occasion {
+export interface LedgerEvent {
   /** The verb of the ledger's event. */
   event: string;
   actor?: string;
@@ -20,7 +20,7 @@ export interface Occasion {
 export interface Records {
   /** Change one in place, then save. */
   all: DryRunRecord[];
-  save(record: DryRunRecord, occasion?: Occasion): Promise<void>;
+  save(record: DryRunRecord, entry?: LedgerEvent): Promise<void>;
 }
 
 export const RECORDS_SETTING = 'dry-runs';
@@ -30,14 +30,14 @@ export function openRecords({ setting, store, ledger, changes }: Platform): Reco
   const all = saved.get();
   return {
     all,
-    async save({ root }, occasion) {
+    async save({ root }, entry) {
       await store.write(() => {
         saved.setInWrite(all);
-        if (!occasion) return;
-        const { event, actor = 'owner', facts } = occasion;
+        if (!entry) return;
+        const { event, actor = 'owner', facts } = entry;
         ledger.record({ event: `dry_run.${event}`, actor, subject: root, facts });
       });
-      changes.emit('ghost');
+      changes.emit('dry-runs');
     },
   };
 }

@@ -6,7 +6,8 @@ import { Refusal } from '../../platform/contract/errors.ts';
 import { loosensNothing } from '../../platform/doors/loosening.ts';
 import type { Asking } from './asking.ts';
 import type { RunningCommand } from './confine/session.ts';
-import type { CommandEvent, DryRun } from './contract/dry-runs.ts';
+import type { CommandEvent } from './contract/commands.ts';
+import type { DryRun } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { leavingOf, withPulse } from './long-reply.ts';
@@ -23,7 +24,7 @@ import {
   startSchema,
   undoSchema,
   verifySchema,
-} from './requests.ts';
+} from './schemas.ts';
 import type { Marks } from './signing.ts';
 
 type Load = () => Promise<DryRuns>;

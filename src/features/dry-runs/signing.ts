@@ -5,9 +5,9 @@ import type { Platform } from '../../platform/platform.ts';
 import type { Allowed } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
-import { addedTo, deletionsIn, filesIn, highRiskIn, regainedBy } from './entries.ts';
 import { isLoan, loanScopeOf } from './loans.ts';
 import type { DryRunRecord, Records } from './records.ts';
+import { addedTo, deletionsIn, filesIn, highRiskIn, regainedBy } from './request-entries.ts';
 import {
   allowedAfter,
   allowedAnewSchema,
@@ -16,7 +16,7 @@ import {
   shownOffSchema,
   startSchema,
   verifySchema,
-} from './requests.ts';
+} from './schemas.ts';
 
 export type Marks = Record<
   'start' | 'setAllowed' | 'changeAllowed' | 'verify' | 'apply' | 'undo' | 'discard' | 'off' | 'notes',

@@ -3,7 +3,7 @@ import type { Platform } from '../../platform/platform.ts';
 import { readSettingsFile } from './changes/folding.ts';
 import { gatherOutput } from './confine/gather.ts';
 import type { RunningCommand } from './confine/session.ts';
-import { ghostLimits, type Verdict } from './contract/dry-runs.ts';
+import { dryRunLimits, type Verdict } from './contract/dry-runs.ts';
 
 /** From the variable, or else the first line of the real folder's file that is no comment. */
 export function testCommandOf(root: string, variable: string | undefined): string | undefined {
@@ -31,7 +31,7 @@ export async function judgeTest(
   signal?: AbortSignal,
 ): Promise<Omit<Verdict, 'command' | 'version'>> {
   const start = Date.now();
-  const limits = { bytes: ghostLimits.verifyLogBytes, seconds: ghostLimits.verifySeconds, signal };
+  const limits = { bytes: dryRunLimits.verifyLogBytes, seconds: dryRunLimits.verifySeconds, signal };
   const { exitCode, output, timedOut } = await gatherOutput(running, limits);
   if (signal?.aborted || running.wasInterrupted())
     throw new Refusal('conflict', 'The test was ended before its verdict.');

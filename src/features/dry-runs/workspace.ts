@@ -10,18 +10,19 @@ import { removeTree } from '../../platform/system/remove-tree.ts';
 import { leaveHalfDone, recoverFromCrash } from './apply/apply.ts';
 import { Journal } from './apply/journal.ts';
 import { Bases } from './changes/bases.ts';
+import type { Item } from './changes/contents.ts';
 import { CopyLayer, carryOver, makeCopy } from './changes/copy-layer.ts';
 import type { Layer } from './changes/layer.ts';
-import { type Item, type Listing, listChanges } from './changes/listing.ts';
+import { type Listing, listChanges } from './changes/listing.ts';
 import { OverlayLayer } from './changes/overlay-layer.ts';
 import { OwnerEdits } from './changes/owner-edits.ts';
 import { Tree } from './changes/tree.ts';
 import { writesOutside } from './confine/blocked.ts';
-import { launchKeeper } from './confine/launch.ts';
+import { launchSupervisor } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
 import type { Variables } from './confine/tool-folders.ts';
 import { Visibility } from './confine/visibility.ts';
-import type { CommandRequest } from './contract/dry-runs.ts';
+import type { CommandRequest } from './contract/commands.ts';
 import { missingFiles, missingRoot } from './damage.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
@@ -217,7 +218,7 @@ export class Workspace {
     if (record.confinement === 'overlay') this.#ownerEdits.surveySoon();
     const session = new Session(
       record.root,
-      await launchKeeper({ ...record, places, visibility: new Visibility({ ...record, dataDir, ownerVariables }) }),
+      await launchSupervisor({ ...record, places, visibility: new Visibility({ ...record, dataDir, ownerVariables }) }),
       proxy,
       this.#options.onChange,
     );

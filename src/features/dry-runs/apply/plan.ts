@@ -1,13 +1,15 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Item } from '../changes/contents.ts';
 import { bytesOfSide, hunksOf } from '../changes/contents.ts';
 import { dataFilesOf } from '../changes/databases.ts';
 import { type Content, type Difference, merge } from '../changes/differences.ts';
 import { type Entry, fileEntry, isFolder } from '../changes/entry.ts';
 import type { Layer } from '../changes/layer.ts';
-import type { Item, Listing } from '../changes/listing.ts';
+import type { Listing } from '../changes/listing.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
 import { withHunks } from '../changes/text.ts';
-import type { ApplyOutcome, ApplyRequest } from '../contract/dry-runs.ts';
+import type { ApplyOutcome } from '../contract/changes.ts';
+import type { ApplyRequest } from '../contract/dry-runs.ts';
 import type { JournalStep } from './journal.ts';
 
 export interface Plan {

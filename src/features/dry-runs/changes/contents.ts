@@ -1,11 +1,19 @@
 import mime from 'mime/lite';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { type ChangeDetail, ghostLimits, type Hunk, type Preview } from '../contract/dry-runs.ts';
+import type { Change, ChangeDetail, Hunk, Preview } from '../contract/changes.ts';
+import { dryRunLimits } from '../contract/dry-runs.ts';
 import type { Difference } from './differences.ts';
 import type { Entry } from './entry.ts';
 import type { Layer } from './layer.ts';
-import type { Item } from './listing.ts';
 import { hunksBetween, isText } from './text.ts';
+
+/** A change, with the paths that it is made of. A rename has the old one and then the new. */
+export interface Item {
+  change: Change;
+  parts: Difference[];
+  /** Whether the parts are a database's files. */
+  isDatabase: boolean;
+}
 
 const nothing = Buffer.alloc(0);
 
@@ -21,7 +29,7 @@ export function kindOfChange({ before, after }: Difference): 'added' | 'deleted'
 }
 
 function isComparable(entry: Entry | undefined): boolean {
-  return entry?.kind === 'file' && (entry.bytes as number) <= ghostLimits.comparedBytes;
+  return entry?.kind === 'file' && (entry.bytes as number) <= dryRunLimits.comparedBytes;
 }
 
 /** Nothing for what is too large. Throws if the dry run no longer has the bytes that were listed. */

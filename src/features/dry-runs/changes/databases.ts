@@ -1,4 +1,4 @@
-import type { ConflictReason } from '../contract/dry-runs.ts';
+import type { ConflictReason } from '../contract/changes.ts';
 import type { Difference } from './differences.ts';
 import { type Entry, isSame } from './entry.ts';
 import { gitFolderOf } from './git.ts';

@@ -1,4 +1,4 @@
-import type { ConflictReason } from '../contract/dry-runs.ts';
+import type { ConflictReason } from '../contract/changes.ts';
 import type { Base } from './bases.ts';
 import { type Entry, fileEntry, fingerprintOf, isFolder, isSame } from './entry.ts';
 import { isInCache } from './folding.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import type { Side } from '../contract/dry-runs.ts';
+import type { Side } from '../contract/changes.ts';
 
 /** What is at a path. Where nothing is, there is no entry. */
 export interface Entry extends Omit<Side, 'kind'> {

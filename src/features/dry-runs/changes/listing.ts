@@ -1,7 +1,7 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
-import { type Change, type ChangeList, riskOfReason } from '../contract/dry-runs.ts';
-import { hunksOf, imageTypeOf, kindOfChange } from './contents.ts';
+import { type Change, type ChangeList, riskOfReason } from '../contract/changes.ts';
+import { hunksOf, type Item, imageTypeOf, kindOfChange } from './contents.ts';
 import { conflictOfDatabase, databaseOf } from './databases.ts';
 import { type Difference, findDifferences } from './differences.ts';
 import { isFolder, sideOf } from './entry.ts';
@@ -10,14 +10,6 @@ import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
 import { ancestorsOf, byPath, groupBy, parentOf } from './paths.ts';
 import { looksSecret, riskJudge, type TextFacts } from './risk.ts';
-
-/** A change, with the paths that it is made of. A rename has the old one and then the new. */
-export interface Item {
-  change: Change;
-  parts: Difference[];
-  /** Whether the parts are a database's files. */
-  isDatabase: boolean;
-}
 
 export interface Listing extends ChangeList {
   items: Map<string, Item>;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
-import { type RiskReason, riskOfReason } from '../contract/dry-runs.ts';
+import { type RiskReason, riskOfReason } from '../contract/changes.ts';
 import type { Difference } from './differences.ts';
 import { gitFolderOf } from './git.ts';
 import { ancestorsOf, parentOf } from './paths.ts';

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import { diff3Merge } from 'node-diff3';
-import type { Hunk } from '../contract/dry-runs.ts';
+import type { Hunk } from '../contract/changes.ts';
 
 /** Past these, a file is one hunk, and is not merged. The work grows with their squares. */
 const EDITED_LINES = 2000;

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, isMissing } from '../../../platform/system/exists.ts';
-import { ghostLimits } from '../contract/dry-runs.ts';
+import { dryRunLimits } from '../contract/dry-runs.ts';
 import { type Entry, fileEntry, stampOf } from './entry.ts';
 import { isGitIndex, meaningOfIndex } from './git-index.ts';
 import { childOf, parentOf } from './paths.ts';
@@ -116,7 +116,7 @@ export class Tree {
 
   /** Nothing if it is too large to compare, or is no longer that entry. */
   bytesOf(path: string, entry: Entry | undefined): Buffer | undefined {
-    if (entry?.kind !== 'file' || (entry.bytes as number) > ghostLimits.comparedBytes) return undefined;
+    if (entry?.kind !== 'file' || (entry.bytes as number) > dryRunLimits.comparedBytes) return undefined;
     try {
       const bytes = Buffer.concat([...this.chunks(path, (entry.bytes as number) + 1)]);
       if (fileEntry(bytes, entry.mode).hash === entry.hash) return bytes;

@@ -4,7 +4,8 @@ import { type Command, Option } from 'commander';
 import { contextOf } from '../../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../../platform/cli/open-console.ts';
 import { repeatable } from '../../../platform/cli/values.ts';
-import type { ChangeList, DryRun, StartRequest, UndoOutcome } from '../contract/dry-runs.ts';
+import type { ChangeList, UndoOutcome } from '../contract/changes.ts';
+import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
 import { settingsInVariables } from '../variables.ts';
 import { find, locate, rootToSwitchOn } from './find.ts';
 import { apply, diff, discard, off, verify } from './review.ts';
@@ -24,12 +25,12 @@ interface OnFlags {
 }
 
 export function addCommands(program: Command): void {
-  const ghost = program
+  const group = program
     .command('ghost')
     .description('dry runs: let commands change a folder, and apply only what you like')
     .option('--root <folder>', 'the project (default: the current folder)')
     .option('--id <id>', 'one of several dry runs of a folder');
-  ghost
+  group
     .command('on')
     .description('begin a dry run, or change what one may do')
     .option('--allow-host <host>', 'reach this host through the proxy, such as *.example.com', repeatable)
@@ -41,7 +42,7 @@ export function addCommands(program: Command): void {
     .option('--unconfined', 'where nothing can confine, accept a copy with no confinement')
     .option('--yes', 'do not ask before ending running commands')
     .action((flags: OnFlags, command: Command) => switchOn(command, flags));
-  ghost
+  group
     .command('run')
     .description('run a command in the dry run')
     .argument('<command...>', 'after --')
@@ -49,7 +50,7 @@ export function addCommands(program: Command): void {
     .action(async (words: string[], _flags, command: Command) => {
       process.exitCode = await runInside(await find(command), words);
     });
-  ghost
+  group
     .command('status')
     .description('show what is in force, and what was blocked')
     .action(async (_flags, command: Command) => {
@@ -58,19 +59,19 @@ export function addCommands(program: Command): void {
       const { changes } = await api<ChangeList>('GET', `/ghost/${run.id}/changes`);
       context.print({ ...run, changes: changes.length }, describeRun(run, changes.length));
     });
-  ghost
+  group
     .command('diff')
     .description('show the changes, riskiest first')
     .argument('[paths...]')
     .option('--stat', 'only list them')
     .action(async (paths: string[], flags, command: Command) => diff(await find(command), paths, flags));
-  ghost
+  group
     .command('verify')
     .description('run the command in GHOST_RUN_TEST or .ghost-run-test, inside the dry run')
     .option('--yes', 'approve the command for this project')
     .option('--once', 'do not remember the approval')
     .action(async (flags, command: Command) => verify(await find(command), flags));
-  ghost
+  group
     .command('apply')
     .description('write changes to the real folder')
     .argument('[paths...]', 'files or folders (default: every change)')
@@ -79,7 +80,7 @@ export function addCommands(program: Command): void {
     .action(async (paths: string[], flags, command: Command) =>
       apply(mindingCommands(await find(command), flags), paths, flags),
     );
-  ghost
+  group
     .command('undo')
     .description('take back the latest apply')
     .option('--yes', 'do not ask before ending running commands')
@@ -88,19 +89,19 @@ export function addCommands(program: Command): void {
       const outcome = await call<UndoOutcome>('POST', '/undo');
       context.print(outcome, `Took back ${counted(outcome.restored.length)}.`);
     });
-  ghost
+  group
     .command('discard')
     .description('drop every change, and go on from the real folder')
     .option('--yes', 'do not ask')
     .action(async (flags, command: Command) => discard(mindingCommands(await find(command), flags), flags));
-  ghost
+  group
     .command('off')
     .description('end the dry run')
     .option('--keep', 'keep its changes for later')
     .addOption(new Option('--discard', 'drop its changes').conflicts('keep'))
     .option('--yes', 'do not ask before ending running commands')
     .action(async (flags, command: Command) => off(mindingCommands(await find(command), flags), flags));
-  ghost
+  group
     .command('ui')
     .description('review the changes in a browser')
     .option('--no-open', 'only print the one-time address')

@@ -6,11 +6,9 @@ import {
   type ChangeDetail,
   type ChangeList,
   changesUnder,
-  type DryRun,
   looksAmong,
-  type Shown,
-  type Verdict,
-} from '../contract/dry-runs.ts';
+} from '../contract/changes.ts';
+import type { DryRun, Shown, Verdict } from '../contract/dry-runs.ts';
 import { type Found, pathsInRoot } from './find.ts';
 import { counted, describeChanges, describeOutcome, describePatch, describeReview, shortId } from './words.ts';
 

@@ -7,7 +7,7 @@ import { findRecord } from '../../../platform/cli/connection.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ServiceRecord } from '../../../platform/doors/service-record.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
-import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../contract/dry-runs.ts';
+import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../contract/commands.ts';
 import { isShell, Keyboard } from './ended.ts';
 import type { Found } from './find.ts';
 

@@ -1,17 +1,8 @@
 import { table } from '../../../platform/cli/context.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
-import type {
-  ApplyOutcome,
-  Change,
-  ChangeDetail,
-  Confinement,
-  ConflictReason,
-  DryRun,
-  Hunk,
-  Look,
-  Side,
-} from '../contract/dry-runs.ts';
-import { looksAmong } from '../contract/dry-runs.ts';
+import type { ApplyOutcome, Change, ChangeDetail, ConflictReason, Hunk, Look, Side } from '../contract/changes.ts';
+import { looksAmong } from '../contract/changes.ts';
+import type { Confinement, DryRun } from '../contract/dry-runs.ts';
 
 const confinements: Record<Confinement, string> = {
   overlay: 'an overlay, confined by bubblewrap',

@@ -14,7 +14,7 @@ import type { Surroundings } from './environment.ts';
 import { gitFiles } from './settings-files.ts';
 import { type View, type ViewOptions, viewOf } from './view.ts';
 
-/** The keeper's process, with how things look from inside it. */
+/** The supervisor's process, with how things look from inside it. */
 export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'mounts'> {
   child: ChildProcess;
   /** Where commands find the dry run's folder. */
@@ -26,14 +26,14 @@ export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'm
 }
 
 const OWN = '/run/sharelet';
-const NODE = `${OWN}/bin/keeper`;
-/** Process 1, which reaps the orphans that the keeper does not. */
+const NODE = `${OWN}/bin/supervisor`;
+/** Process 1, which reaps the orphans that the supervisor does not. */
 const INIT = ['/bin/sh', '-c', '"$@"; exit', 'sh'];
-const KEEPER = 'children/keeper.js';
+const SUPERVISOR = 'children/supervisor.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
 
-export function launchKeeper(options: ViewOptions): Promise<Launched> {
+export function launchSupervisor(options: ViewOptions): Promise<Launched> {
   return options.confinement === 'overlay' || options.confinement === 'copy' ? withMounts(options) : inPlace(options);
 }
 
@@ -49,8 +49,8 @@ async function withMounts(options: ViewOptions): Promise<Launched> {
     ...(hasOverlays ? kernelPackages() : []),
   );
   const { child, signal } = await startConfined(
-    { mounts, cwd: '/', env: keeperVariables(), unixSockets: hasOverlays, isInit: true },
-    [...INIT, NODE, `${OWN}/dist/${KEEPER}`, OWN, PROXY_PORT, 'namespace', ...(hasOverlays ? ['overlays'] : [])],
+    { mounts, cwd: '/', env: supervisorVariables(), unixSockets: hasOverlays, isInit: true },
+    [...INIT, NODE, `${OWN}/dist/${SUPERVISOR}`, OWN, PROXY_PORT, 'namespace', ...(hasOverlays ? ['overlays'] : [])],
   );
   return {
     ...{ child, ...view, rootInside: root, temp: '/tmp', isHomeWritable: hasOverlays },
@@ -59,7 +59,7 @@ async function withMounts(options: ViewOptions): Promise<Launched> {
   };
 }
 
-/** The library with which the keeper watches renames, and its addon for this processor. */
+/** The library with which the supervisor watches renames, and its addon for this processor. */
 function kernelPackages(): Mount[] {
   let from = import.meta.url;
   return ['koffi', `@koromix/koffi-linux-${process.arch}`].flatMap((name): Mount[] => {
@@ -77,11 +77,11 @@ async function inPlace(options: ViewOptions): Promise<Launched> {
   const scratch = join(places.temp, '.sharelet');
   mkdirSync(scratch, { recursive: true });
   // The loopback is the host's own, so the proxy takes any free port.
-  const args = [builtPath(KEEPER), scratch, '0', 'groups'];
+  const args = [builtPath(SUPERVISOR), scratch, '0', 'groups'];
   const child =
     confinement === 'clone'
       ? (await startConfined(clonePolicy(options), [process.execPath, ...args])).child
-      : spawn(process.execPath, args, { env: keeperVariables(), cwd: '/', detached: true });
+      : spawn(process.execPath, args, { env: supervisorVariables(), cwd: '/', detached: true });
   // Out of file descriptors, it has no pipes, and this throws the cause.
   if (!child.stdio) await once(child, 'spawn');
   return {
@@ -128,10 +128,10 @@ export function clonePolicy({ root, places, visibility }: Pick<ViewOptions, 'roo
     ),
     ...[places.copy, places.temp, '/private/tmp'].map((path): Mount => ({ kind: 'write', path })),
   ];
-  return { mounts, cwd: '/', env: keeperVariables(), unixSockets: false, ownLoopback: true };
+  return { mounts, cwd: '/', env: supervisorVariables(), unixSockets: false, ownLoopback: true };
 }
 
-function keeperVariables(): Record<string, string> {
+function supervisorVariables(): Record<string, string> {
   // Rebuilding a folder waits for the disk, and not for the processor.
   return { PATH: process.env.PATH ?? '', UV_THREADPOOL_SIZE: '16' };
 }

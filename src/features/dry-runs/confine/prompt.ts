@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
-import type { Launch } from './keeper-messages.ts';
+import type { Launch } from './supervisor/messages.ts';
 
 const MARK = '(dry run) ';
 /** Run before each prompt, since a theme may build the prompt anew each time. */

@@ -3,11 +3,11 @@ import type { Server } from 'node:http';
 import type { Duplex, Readable } from 'node:stream';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { newId } from '../../../platform/system/keys.ts';
-import type { CommandInput, CommandRequest } from '../contract/dry-runs.ts';
+import type { CommandInput, CommandRequest } from '../contract/commands.ts';
 import { Channel } from './channel.ts';
 import { environmentInside } from './environment.ts';
-import type { FromKeeper, ToKeeper } from './keeper-messages.ts';
 import type { Launched } from './launch.ts';
+import type { FromSupervisor, ToSupervisor } from './supervisor/messages.ts';
 
 export interface RunningCommand {
   id: string;
@@ -28,14 +28,14 @@ const PROXY_CONNECTIONS = 256;
 const NAMED_COMMANDS = 20;
 const WARM_MILLISECONDS = 2000;
 
-/** One mount, and all that runs in it. The keeper shares the commands' rights, so nothing it says is trusted. */
+/** One mount, and all that runs in it. The supervisor shares the commands' rights, so nothing it says is trusted. */
 export class Session {
   readonly launched: Launched;
   /** Resolves once no process is left and nothing is mounted. */
   readonly ended: Promise<void>;
   readonly ready: Promise<void>;
   readonly #root: string;
-  readonly #channel: Channel<ToKeeper, FromKeeper>;
+  readonly #channel: Channel<ToSupervisor, FromSupervisor>;
   readonly #exits = new Map<string, (code: number) => void>();
   readonly #lines = new Map<string, string>();
   #background: string[] = [];

@@ -18,7 +18,7 @@ import type { Mount } from '../../../platform/sandbox/policy.ts';
 import { kernelFolders } from '../../../platform/sandbox/system.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import { ancestorsOf } from '../changes/paths.ts';
-import { type Confinement, ghostLimits } from '../contract/dry-runs.ts';
+import { type Confinement, dryRunLimits } from '../contract/dry-runs.ts';
 import type { Places } from '../places.ts';
 import type { Area, Visibility } from './visibility.ts';
 
@@ -137,7 +137,7 @@ export function viewOf({ root, places, visibility, confinement, hasOverlays }: V
     else if (area === 'home') mounts.push({ kind: 'read', path, source: ownHome });
     else if (isFolder(path)) showFolder(path, area);
     else {
-      const isSmall = area === 'shown' && (statOf(path)?.size ?? 0) <= ghostLimits.comparedBytes;
+      const isSmall = area === 'shown' && (statOf(path)?.size ?? 0) <= dryRunLimits.comparedBytes;
       const place = isSmall && placeInHome(path);
       if (place) unlessAbsent(() => copyFileSync(path, place));
       else mounts.push({ kind: 'read', path });

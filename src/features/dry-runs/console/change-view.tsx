@@ -4,7 +4,7 @@ import { useLive } from '../../../ui/console/live.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { formatBytes, formatNumber } from '../../../ui/format.ts';
-import type { Change, ChangeDetail, Look, Preview, Side } from '../contract/dry-runs.ts';
+import type { Change, ChangeDetail, Look, Preview, Side } from '../contract/changes.ts';
 import { RiskBadge } from './file-tree.tsx';
 import { Hunks } from './hunks.tsx';
 import { Path, PathList } from './path.tsx';

@@ -2,7 +2,7 @@ import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatNumber } from '../../../ui/format.ts';
-import type { Change } from '../contract/dry-runs.ts';
+import type { Change } from '../contract/changes.ts';
 import { Path } from './path.tsx';
 import { type Selection, type Tick, tickOf, withChangeToggled, withGroupToggled } from './selection.ts';
 import { t } from './text.ts';

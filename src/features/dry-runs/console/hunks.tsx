@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
-import type { Hunk } from '../contract/dry-runs.ts';
+import type { Hunk } from '../contract/changes.ts';
 import type { highlighted, Token } from './highlight.ts';
 import { t } from './text.ts';
 

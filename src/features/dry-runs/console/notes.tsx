@@ -6,7 +6,7 @@ import { t } from './text.ts';
 
 /** Nothing unless the owner has opted in. */
 export function useNotes(dryRunId: string): ModelNotes['notes'] | undefined {
-  const { data } = useLive<ModelNotes>('ghost-notes', `/ghost/${dryRunId}/notes`);
+  const { data } = useLive<ModelNotes>('dry-run-notes', `/ghost/${dryRunId}/notes`);
   return data?.enabled ? data.notes : undefined;
 }
 

@@ -9,7 +9,7 @@ import './dry-runs.css';
 
 export function DryRunsPage(): JSX.Element {
   const [id] = route.value.path;
-  const live = useLive<DryRun[]>('ghost', '/ghost');
+  const live = useLive<DryRun[]>('dry-runs', '/ghost');
   return (
     <Loaded live={live}>
       {(dryRuns) => {

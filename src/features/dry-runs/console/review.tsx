@@ -6,7 +6,8 @@ import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
 import { t as shared } from '../../../ui/console/text.ts';
-import { type Change, type ChangeList, type DryRun, looksAmong } from '../contract/dry-runs.ts';
+import { type Change, type ChangeList, looksAmong } from '../contract/changes.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
 import { ChangeView } from './change-view.tsx';
 import { Decisions, Power } from './decisions.tsx';
 import { FileTree } from './file-tree.tsx';
@@ -19,7 +20,7 @@ import { Verify } from './verify.tsx';
 
 export function Review({ dryRun }: { dryRun: DryRun }): JSX.Element {
   const { id, root, confinement, failure } = dryRun;
-  const live = useLive<ChangeList>('ghost', `/ghost/${id}/changes`);
+  const live = useLive<ChangeList>('dry-runs', `/ghost/${id}/changes`);
   return (
     <>
       <PageHeader

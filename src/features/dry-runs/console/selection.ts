@@ -1,4 +1,5 @@
-import type { ApplyRequest, Change, Look } from '../contract/dry-runs.ts';
+import type { Change, Look } from '../contract/changes.ts';
+import type { ApplyRequest } from '../contract/dry-runs.ts';
 
 /** By change id: all of it, or some of its hunks. A change that moves on gets a new id, and so loses its tick. */
 export type Selection = ReadonlyMap<string, 'whole' | number[]>;

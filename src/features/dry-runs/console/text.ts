@@ -1,4 +1,4 @@
 import { messages } from '../../../ui/i18n.ts';
-import type english from '../locales/en/ghost.json';
+import type english from '../locales/en/dry-runs.json';
 
-export const t = messages<typeof english>('ghost');
+export const t = messages<typeof english>('dry-runs');

@@ -1,4 +1,4 @@
-import type { Change, Risk } from '../contract/dry-runs.ts';
+import type { Change, Risk } from '../contract/changes.ts';
 
 export interface Folder {
   /** Unique in the tree. */

@@ -22,12 +22,12 @@ export function Verify({ dryRun, version }: { dryRun: DryRun; version: string })
     if (request) await api('POST', `/ghost/${id}/verify`, request);
   };
   const isCurrent = verdict?.version === version && verdict.command === verify.command;
-  const standing = verify.running ? 'running' : !verdict ? 'never' : isCurrent ? verdict.outcome : 'stale';
-  const tone = { running: '', never: '', stale: 'warn', passed: 'good', failed: 'bad', timed_out: 'bad' }[standing];
+  const status = verify.running ? 'running' : !verdict ? 'never' : isCurrent ? verdict.outcome : 'stale';
+  const tone = { running: '', never: '', stale: 'warn', passed: 'good', failed: 'bad', timed_out: 'bad' }[status];
   return (
     <div class={`notice with-action verdict ${tone}`}>
       <p role="status">
-        <strong>{t(`verify.${standing}`, { code: verdict?.exitCode ?? 0 })}</strong> <Path path={verify.command} />
+        <strong>{t(`verify.${status}`, { code: verdict?.exitCode ?? 0 })}</strong> <Path path={verify.command} />
       </p>
       <ActionButton class="small" disabled={state === 'off'} action={run}>
         {t('verify')}

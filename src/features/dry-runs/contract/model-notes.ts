@@ -1,4 +1,4 @@
-/** `GET /api/ghost/:id/notes` reads them, and `POST` asks for those that are missing. Their topic is `ghost-notes`. */
+/** `GET /api/ghost/:id/notes` reads them, and `POST` asks for those that are missing. Their topic is `dry-run-notes`. */
 export interface ModelNotes {
   /** Whether the service runs with `GHOST_RUN_AI=1`. */
   enabled: boolean;

@@ -5,9 +5,9 @@ import { messageOf } from '../../../platform/contract/errors.ts';
 import { ask, type DesktopPart, messages } from '../../../ui/desktop/app.ts';
 import { usePolled } from '../../../ui/desktop/use-polled.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
-import type english from '../locales/en/desktop-ghost.json';
+import type english from '../locales/en/desktop-dry-runs.json';
 
-const t = messages<typeof english>('desktop-ghost');
+const t = messages<typeof english>('desktop-dry-runs');
 
 const dryRuns: DesktopPart = { Section: DryRuns };
 
@@ -27,7 +27,7 @@ function DryRuns(): ReactNode {
           <div style={{ overflowWrap: 'anywhere' }}>
             <bdi dir="ltr">{root}</bdi>
             <p style={{ color: 'var(--ui-text-tertiary)', margin: 0 }}>
-              {t('standing', { standing: state === 'off' ? state : confinement })}
+              {t('status', { status: state === 'off' ? state : confinement })}
             </p>
           </div>
           <Button size="sm" variant="outline" aria-label={`${t('review')}: ${root}`} onClick={review(id)}>

@@ -5,12 +5,13 @@ import type { AgentCall } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { revealed } from '../../../platform/contract/unseen.ts';
 import type { HermesPlace } from '../../../platform/hermes/types.ts';
-import type { AskRequest, Change, Verdict } from '../contract/dry-runs.ts';
+import type { Change } from '../contract/changes.ts';
+import type { AskRequest, Verdict } from '../contract/dry-runs.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 import { excerptOf, mayBeQuoted } from '../notes/excerpts.ts';
 import { settingsInVariables } from '../variables.ts';
+import { type Context, USAGE } from './context.ts';
 import type { Holder, Holding } from './holders.ts';
-import { type Means, USAGE } from './index.ts';
 
 type From = AgentCall & { place: HermesPlace };
 
@@ -30,18 +31,18 @@ const confinements: Record<Holding['record']['confinement'], string> = {
 };
 
 /** The reply to `/ghost …`. Whatever loosens only files a request. */
-export async function answer(text: string, from: From, means: Means): Promise<string> {
+export async function answer(text: string, from: From, context: Context): Promise<string> {
   const [verb = 'status', ...words] = wordsOf(text);
-  const holding = means.holders.find(from.place);
-  if (verb.toLowerCase() === 'on') return switchOn(words, holding, from, means);
+  const holding = context.holders.find(from.place);
+  if (verb.toLowerCase() === 'on') return switchOn(words, holding, from, context);
   const request = requestOf(verb.toLowerCase(), words);
   if (!request) return `Usage: /ghost ${USAGE}`;
   if (!holding) return 'No dry run is on here: changes go to the real disk. Begin one with /ghost on.';
 
-  const run = (await means.dryRuns()).get(holding.record.id);
+  const run = (await context.dryRuns()).get(holding.record.id);
   if (request === 'status') return statusOf(run, holding.by);
   if (request === 'diff') return diffOf(run);
-  const asked = means.asking.ask(run, request, from.agent);
+  const asked = context.asking.ask(run, request, from.agent);
   const outcome = await Promise.race([asked, sleep(VERDICT_MILLISECONDS, undefined, { ref: false })]);
   if (!outcome) return 'That is still running. /ghost status will show how it went.';
   if ('verdict' in outcome)
@@ -65,14 +66,14 @@ function requestOf(verb: string, words: string[]): AskRequest | 'status' | 'diff
   return verb === 'verify' || verb === 'discard' ? { action: verb } : undefined;
 }
 
-async function switchOn(words: string[], holding: Holding | undefined, from: From, means: Means): Promise<string> {
+async function switchOn(words: string[], holding: Holding | undefined, from: From, context: Context): Promise<string> {
   const { place, agent } = from;
   if (place.backend !== 'local') {
     throw new Refusal('conflict', `A dry run needs Hermes's local terminal, and this one is ${place.backend}.`);
   }
   // Another dry run may allow more, so moving to one would be a loosening.
   if (holding?.record.state === 'on') {
-    return `Already on.\n${await statusOf((await means.dryRuns()).get(holding.record.id), holding.by)}`;
+    return `Already on.\n${await statusOf((await context.dryRuns()).get(holding.record.id), holding.by)}`;
   }
   const unconfined = words.includes('--unconfined');
   const folder = words.filter((word) => word !== '--root' && word !== '--unconfined').join(' ');
@@ -80,11 +81,11 @@ async function switchOn(words: string[], holding: Holding | undefined, from: Fro
   const root = resolve(place.directory, folder.replace(/^--root=/, '').replace(/^~(?=\/|$)/, homedir()));
   const kept = folder ? undefined : holding?.record;
   const scope = place.typedIn ? holder : undefined;
-  const run = await means.asking.start(
-    { root: kept?.root ?? root, scope, unconfined, hide: means.hidden(), ...settingsInVariables() },
+  const run = await context.asking.start(
+    { root: kept?.root ?? root, scope, unconfined, hide: context.hidden(), ...settingsInVariables() },
     agent,
   );
-  await means.holders.add(run.record, [holder]);
+  await context.holders.add(run.record, [holder]);
   return statusOf(run, holder);
 }
 

@@ -56,7 +56,7 @@ export function openHolders({ setting, changes }: Platform, records: Records): H
       const lasting = Object.entries(ids).filter(([holder]) => recordOf(holder) && !hasEnded(holder));
       ids = Object.fromEntries([...lasting, ...holders.map((holder) => [holder, id])]);
       await saved.set(ids);
-      changes.emit('ghost');
+      changes.emit('dry-runs');
     },
   };
 }

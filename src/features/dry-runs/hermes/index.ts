@@ -4,10 +4,9 @@ import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
 import type { Platform } from '../../../platform/platform.ts';
-import type { Asking } from '../asking.ts';
-import type { DryRuns } from '../dry-runs.ts';
 import type { Records } from '../records.ts';
-import { type Holder, type Holders, type Holding, openHolders } from './holders.ts';
+import { type Context, USAGE } from './context.ts';
+import { type Holder, type Holding, openHolders } from './holders.ts';
 import { maskingGuard } from './masking-guard.ts';
 import {
   DELEGATING_TOOL,
@@ -19,28 +18,17 @@ import {
   SKILL_TOOL,
 } from './tools.ts';
 
-export interface Means {
-  dryRuns(): Promise<DryRuns>;
-  asking: Asking;
-  holders: Holders;
-  /** The Hermes home, which need not be where the service would look for it. */
-  hidden(): string[];
-  mask(text: string): string;
-}
-
 /** What the plugin has to confine or check for a tool. */
 type Uses = 'shell' | 'processes' | 'own-process' | 'subagents';
-
-export const USAGE = 'on [FOLDER] | off [keep|discard] | status | diff | verify | apply [PATH…] | discard';
 
 /** Puts Hermes's conversations into dry runs. */
 export function dryRunsInHermes(
   platform: Platform,
   records: Records,
-  given: Omit<Means, 'holders'>,
+  given: Omit<Context, 'holders'>,
 ): { part: HermesPart; routes(app: FastifyInstance): void } {
   const holders = openHolders(platform, records);
-  const means = { ...given, holders };
+  const context = { ...given, holders };
 
   async function before(call: HermesCall): Promise<Ruling | undefined> {
     const { tool, args, place } = call;
@@ -49,7 +37,7 @@ export function dryRunsInHermes(
     const { id, root, confinement } = holding.record;
     if (tool !== SIDE_ROUTE) await holders.add(holding.record, staying(holding, call));
 
-    const run = (await means.dryRuns()).get(id);
+    const run = (await context.dryRuns()).get(id);
     const view = ['overlay', 'copy'].includes(confinement) ? root : run.view().keptAt;
     const through = (uses: Uses): Ruling => ({ through: { runner: 'dry-run', input: { id, root, view, uses } } });
     if (PROCESS_TOOLS.includes(tool)) {
@@ -63,7 +51,7 @@ export function dryRunsInHermes(
     if (tool === DELEGATING_TOOL) return through('subagents');
     const usesShell = SHELL_TOOLS.includes(tool);
     if (usesShell) platform.pause.refuseIfOn();
-    const unhidden = means.hidden().filter((path) => !run.record.hide.includes(path));
+    const unhidden = context.hidden().filter((path) => !run.record.hide.includes(path));
     if (unhidden.length > 0) {
       run.record.hide.push(...unhidden);
       await Promise.all([run.stop(), run.save()]);
@@ -73,21 +61,21 @@ export function dryRunsInHermes(
 
   return {
     part: {
-      topics: ['ghost'],
+      topics: ['dry-runs'],
       guards: [
         {
           name: 'dry run',
           calls: () => (holders.exist() ? { tools: ['*'], except: HARMLESS_TOOLS } : undefined),
           before,
         },
-        maskingGuard(holders, means.dryRuns),
+        maskingGuard(holders, context.dryRuns),
       ],
       commands: [
         {
           name: 'ghost',
           description: 'Dry run: keep changes aside until the owner applies them',
           usage: USAGE,
-          run: async (text, from) => means.mask(await (await import('./command.ts')).answer(text, from, means)),
+          run: async (text, from) => context.mask(await (await import('./command.ts')).answer(text, from, context)),
         },
       ],
     },

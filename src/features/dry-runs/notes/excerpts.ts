@@ -1,5 +1,5 @@
 import { isSecretFile, looksSecret } from '../changes/risk.ts';
-import type { Change, Hunk } from '../contract/dry-runs.ts';
+import type { Change, Hunk } from '../contract/changes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 
 const HIDDEN = '«hidden»';

@@ -36,7 +36,7 @@ export function noteRoutes(
     );
     kept.set(run, Object.fromEntries([...Object.entries(notes).filter(([id]) => current.has(id)), ...written]));
     await run.save({ event: 'notes_written', facts: { changes: written.length } });
-    platform.changes.emit('ghost-notes');
+    platform.changes.emit('dry-run-notes');
     return shown(run);
   });
 }

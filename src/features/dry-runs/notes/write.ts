@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import type { HermesProcesses } from '../../../platform/hermes/types.ts';
 import type { Vault } from '../../../platform/vault/types.ts';
-import type { Change } from '../contract/dry-runs.ts';
+import type { Change } from '../contract/changes.ts';
 import { noteLimits } from '../contract/model-notes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 import { type Excerpt, excerptOf, mayBeQuoted } from './excerpts.ts';

@@ -1,13 +1,13 @@
 /** Runs inside the confinement and starts every command there, so that overlapping ones share one mount. */
 import { type AddressInfo, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { Channel } from './channel.ts';
-import { type KeptCommand, startCommand } from './keeper-command.ts';
-import type { FromKeeper, Launch, ToKeeper } from './keeper-messages.ts';
-import { backgroundCommands, familyOf, otherProcesses } from './keeper-processes.ts';
-import { withMarkedPrompt } from './prompt.ts';
-import { type Kernel, openKernel } from './renames/kernel.ts';
-import { watchRenames } from './renames/watch.ts';
+import { Channel } from '../channel.ts';
+import { withMarkedPrompt } from '../prompt.ts';
+import { type Kernel, openKernel } from '../renames/kernel.ts';
+import { watchRenames } from '../renames/watch.ts';
+import { type SupervisedCommand, startCommand } from './command.ts';
+import type { FromSupervisor, Launch, ToSupervisor } from './messages.ts';
+import { backgroundCommands, familyOf, otherProcesses } from './processes.ts';
 
 const [scratch, proxyPort, processes, overlays] = process.argv.slice(2) as [
   string,
@@ -15,14 +15,14 @@ const [scratch, proxyPort, processes, overlays] = process.argv.slice(2) as [
   'namespace' | 'groups',
   string?,
 ];
-const commands = new Map<string, KeptCommand>();
+const commands = new Map<string, SupervisedCommand>();
 const groups = new Set<number>();
 let watch: NodeJS.Timeout | undefined;
 let connections = 0;
 let reported = '';
 
 // A command that ends every `node` must not end this one.
-process.title = 'sharelet-keeper';
+process.title = 'sharelet-supervisor';
 
 // Where this fails, the probe has found so already and made the dry run a copy.
 if (overlays)
@@ -30,7 +30,7 @@ if (overlays)
     .then(superviseCommands)
     .catch(() => {});
 
-const channel = new Channel<FromKeeper, ToKeeper>(process.stdin, process.stdout, (message) => {
+const channel = new Channel<FromSupervisor, ToSupervisor>(process.stdin, process.stdout, (message) => {
   if ('run' in message) void run(message.run);
   else if ('resize' in message) commands.get(message.id)?.resize(message.resize);
   else signalCommand(commands.get(message.id)?.group, message.signal);

@@ -1,5 +1,7 @@
 // What the owner reads about a dry run, in an agent's request and on the signing page alike.
-import type { Allowed, Change } from './contract/dry-runs.ts';
+
+import type { Change } from './contract/changes.ts';
+import type { Allowed } from './contract/dry-runs.ts';
 import type { DryRunRecord } from './records.ts';
 
 export type Added = { hosts?: string[]; keys?: string[]; show?: string[] };

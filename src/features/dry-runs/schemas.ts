@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { hostSchema } from '../../platform/sandbox/host-schema.ts';
-import { type Allowed, ghostLimits } from './contract/dry-runs.ts';
+import { type Allowed, dryRunLimits } from './contract/dry-runs.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'It must hold no NUL character.');
 const line = text.max(4096);
@@ -12,11 +12,11 @@ const key = line.regex(/^[A-Za-z_]\w*$/, "Give the variable's name, not its valu
 const unique = (entries: string[]): string[] => [...new Set(entries)];
 
 export const allowedSchema = z.strictObject({
-  hosts: z.array(hostSchema).max(ghostLimits.allowedEntries).transform(unique).default([]),
-  keys: z.array(key).max(ghostLimits.allowedEntries).transform(unique).default([]),
+  hosts: z.array(hostSchema).max(dryRunLimits.allowedEntries).transform(unique).default([]),
+  keys: z.array(key).max(dryRunLimits.allowedEntries).transform(unique).default([]),
   paths: z
     .array(absolutePath.transform((path) => resolve(path)))
-    .max(ghostLimits.allowedEntries)
+    .max(dryRunLimits.allowedEntries)
     .transform(unique)
     .optional(),
 });
@@ -48,7 +48,7 @@ export const startSchema = z.strictObject({
   unconfined: z.boolean().optional(),
   testCommand: line.optional(),
   ignore: z.array(line).max(1000).optional(),
-  hide: z.array(absolutePath).max(ghostLimits.allowedEntries).optional(),
+  hide: z.array(absolutePath).max(dryRunLimits.allowedEntries).optional(),
 });
 
 export const applySchema = z.strictObject({

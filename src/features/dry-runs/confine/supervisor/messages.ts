@@ -1,4 +1,4 @@
-import type { TerminalSize } from '../contract/dry-runs.ts';
+import type { TerminalSize } from '../../contract/commands.ts';
 
 export interface Launch {
   id: string;
@@ -11,9 +11,10 @@ export interface Launch {
 }
 
 /** A command's streams are named `<id>.0`, `<id>.1` and `<id>.2`. */
-export type ToKeeper = { run: Launch } | { id: string; signal: NodeJS.Signals } | { id: string; resize: TerminalSize };
+export type ToSupervisor =
+  { run: Launch } | { id: string; signal: NodeJS.Signals } | { id: string; resize: TerminalSize };
 
-export type FromKeeper =
+export type FromSupervisor =
   | { is: 'ready'; proxyPort: number }
   /** `isIdle`: no process is left. Otherwise `idle` follows when that is so. */
   | { is: 'exit'; id: string; code: number; isIdle: boolean }

@@ -4,11 +4,11 @@ import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
-import type { TerminalSize } from '../contract/dry-runs.ts';
-import type { Launch } from './keeper-messages.ts';
+import { shellQuoted } from '../../../../platform/system/shell-quoted.ts';
+import type { TerminalSize } from '../../contract/commands.ts';
+import type { Launch } from './messages.ts';
 
-export interface KeptCommand {
+export interface SupervisedCommand {
   group: number | undefined;
   /** Resolves once its output has been handed over. What it left in the background may still run. */
   exited: Promise<number>;
@@ -20,7 +20,7 @@ const PIPE_BYTES = 1024 * 1024;
 const isMac = process.platform === 'darwin';
 
 /** Starts a command in a process group of its own, with its three streams joined to `lanes`. */
-export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): KeptCommand {
+export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): SupervisedCommand {
   const [inputLane, ...outputLanes] = lanes as [Duplex, Duplex, Duplex];
   // Node's own pipes are sockets, on which a script's `> /dev/stderr` fails.
   const names = [0, 1, 2].map((number) => join(scratch, `${launch.id}.${number}`));
