@@ -1,5 +1,4 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import type { CeilingName } from '../src/features/links/contract/links.ts';
 
 /** A bundled MCP server. Its tools are known without starting it, so it starts on demand. */
 export interface Pack {
@@ -7,7 +6,7 @@ export interface Pack {
   /** Runs as `node dist/packs/<name>.js` and lists exactly these. */
   tools: Tool[];
   /** A second lifetime ceiling that each run counts against. */
-  ceiling?: CeilingName;
+  ceiling?: 'generation';
   /** Read at each start. When it differs from the running server's, that server is replaced. */
   env?(): Record<string, string>;
   /** What the owner must do before these tools can be used, if anything. */

@@ -1,7 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import type { AddedTool } from '../servers/launch.ts';
-import type { Tool } from '../servers/toolbox.ts';
+import type { AddedTool, Tool } from '../servers/api.ts';
 
 const asData = (data: object): CallToolResult => ({
   content: [{ type: 'text', text: JSON.stringify(data) }],

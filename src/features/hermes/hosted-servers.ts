@@ -2,59 +2,31 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isJsonObject, type JsonSchema } from '../../platform/contract/json.ts';
 import { configFile } from '../../platform/hermes/config.ts';
-import { secretsInFile } from '../servers/confine/file-secrets.ts';
-import { placeOf } from '../servers/confine/holds.ts';
-import { serverLimits } from '../servers/contract/servers.ts';
-import type { Listing } from '../servers/definition.ts';
-import type { HostedServer } from '../servers/hosted.ts';
-import { credentialsOf } from '../servers/identity.ts';
-import type { CommandLaunch, Plan } from '../servers/launch.ts';
-import type { Tool } from '../servers/toolbox.ts';
+import type { CommandLaunch, HostedServer, Listing, Tool } from '../servers/api.ts';
 import { addedNameOf, addedTools } from './added-tools.ts';
-import type { Known, Shelf } from './listings.ts';
+import type { Known, Source } from './listings.ts';
 
 /** How to start a copy of each granted server, as Hermes starts its own. */
 export function hostedServers(
-  shelves: [string, Shelf][],
+  sources: [string, Source][],
   home: string,
   shell: Known['shell'],
 ): Map<string, HostedServer> {
-  const granted = shelves.filter(([, { listing }]) => !listing.hindrance);
+  const granted = sources.filter(([, { listing }]) => !listing.hindrance);
   return new Map(
     granted.map(([name, { listing, launch }]): [string, HostedServer] => [
       name,
       {
         identity: listing.identity,
-        place: launch ? placeOf(launch) : 'unknown_launch',
-        plan: () => planOf(listing, home, shell),
+        launch,
+        config: { file: configFile(home), entry: String(listing.identity.hermes) },
+        asHostStarts: (written, cwd) =>
+          shell ? { ...written, cwd: resolve(shell.cwd, cwd), env: envOf(written, home, shell) } : written,
+        addedTools,
         nameIn: (offered, tool) => addedNameOf(tool) ?? nameIn(offered, tool),
       },
     ]),
   );
-}
-
-async function planOf({ identity }: Listing, home: string, shell: Known['shell']): Promise<Plan> {
-  const { readConfig, resolveEntry } = await import('../servers/configs/index.ts');
-  const config = readConfig(configFile(home));
-  const entry = config.entries.find(({ key }) => key === identity.hermes);
-  if (!entry) throw new Error(`${config.file} no longer has a server named "${identity.hermes}".`);
-  const { launch: written, credentials, fromFiles, missing, startSeconds } = resolveEntry(config, entry, new Map());
-  if (missing.length > 0 && !('url' in written)) {
-    throw new Error(
-      `Its copy for guests needs ${missing.map(({ name }) => name).join(', ')}. Put that in the profile's .env.`,
-    );
-  }
-  const cwd = shell && resolve(shell.cwd, typeof entry.written.cwd === 'string' ? entry.written.cwd : '');
-  const launch = 'url' in written || !shell ? written : { ...written, cwd, env: envOf(written, home, shell) };
-  // A key in the profile's .env is one under any name.
-  const inDotenv = secretsInFile(join(home, '.env')).filter((value) => Object.values(fromFiles).includes(value));
-  return {
-    launch,
-    identity,
-    credentials: [...credentials, ...inDotenv, ...credentialsOf(launch)],
-    startSeconds: startSeconds ?? serverLimits.startSeconds,
-    addedTools,
-  };
 }
 
 /** Hermes puts a command's own folder first on its PATH, and knows where its installer leaves Node.js. */

@@ -8,41 +8,40 @@ import type { HermesProcesses } from '../../platform/hermes/types.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Setting } from '../../platform/store/settings.ts';
 import { hashOf } from '../../platform/system/keys.ts';
-import type { Shelves, ToolHost } from '../servers/hosted.ts';
-import type { Call, CallOutcome, Tool } from '../servers/toolbox.ts';
+import type { Call, CallOutcome, Sources, Tool, ToolHost } from '../servers/api.ts';
 import { hostedServers } from './hosted-servers.ts';
 import {
   type Inventory,
   inventorySchema,
   isMcp,
   type Known,
-  pluginShelves,
+  pluginSources,
   type Registered,
-  type Shelf,
-  serverShelves,
+  type Source,
+  serverSources,
 } from './listings.ts';
-import { Sources } from './source.ts';
+import { PluginCode } from './plugin-code.ts';
 import { fromHermesResult } from './tool-result.ts';
 
 const RECHECK_MILLISECONDS = 2000;
 
-/** Puts Hermes's tools on the catalog's shelves, and runs each in a process that has it exactly as it is shown. */
+/** Puts Hermes's tools in the catalog, and runs each in a process that has it exactly as it is shown. */
 export class LentTools implements ToolHost {
   readonly #grants: () => Grants;
   readonly #saved: Setting<Known>;
-  readonly #sources = new Sources();
+  readonly #code = new PluginCode();
   readonly #inTurn = pLimit(1);
   readonly #byProcess = new Map<number, Record<string, Registered[]>>();
   readonly #timer: NodeJS.Timeout;
   #known: Known;
-  #servers: { known: Known; grants: Grants; shelves: [string, Shelf][] } | undefined;
-  #shown = new Map<string, Shelf>();
+  #servers: { known: Known; grants: Grants; sources: [string, Source][] } | undefined;
+  #shown = new Map<string, Source>();
   #problems: string[] = [];
 
   constructor(
     private readonly platform: Platform,
     private readonly home: string,
-    private readonly catalog: Shelves,
+    private readonly catalog: Sources,
     private readonly processes: HermesProcesses,
   ) {
     this.#grants = followGrants(home);
@@ -103,21 +102,21 @@ export class LentTools implements ToolHost {
     this.#markAvailability();
   }
 
-  /** Brings the shelves in line with the grants and the plugins' code as they are on disk now. */
+  /** Brings the catalog in line with the grants and the plugins' code as they are on disk now. */
   refresh(): Promise<void> {
     return this.#inTurn(async () => {
       const [known, grants] = [this.#known, this.#grants()];
       const isSame = this.#servers?.known === known && this.#servers.grants === grants;
       if (!this.#servers || !isSame) {
-        this.#servers = { known, grants, shelves: serverShelves(known, grants, this.platform.sign) };
+        this.#servers = { known, grants, sources: serverSources(known, grants, this.catalog) };
       }
-      const plugins = pluginShelves(known, grants, this.#sources);
+      const plugins = pluginSources(known, grants, this.#code);
       this.#problems = plugins.problems;
       const isInUse = (toolset = ''): boolean =>
         Object.hasOwn(grants.launches, toolset.slice('mcp-'.length)) ||
         [...this.#byProcess.values()].some((groups) => toolset in groups);
-      const servers = this.#servers.shelves.filter(([, { toolset }]) => isInUse(toolset));
-      const [before, now] = [this.#shown, new Map([...servers, ...plugins.shelves])];
+      const servers = this.#servers.sources.filter(([, { toolset }]) => isInUse(toolset));
+      const [before, now] = [this.#shown, new Map([...servers, ...plugins.sources])];
       const changed = [...now].filter(([name, { listing }]) => {
         const earlier = before.get(name)?.listing;
         return earlier !== listing && hashOf(earlier) !== hashOf(listing);

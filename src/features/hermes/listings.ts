@@ -3,11 +3,9 @@ import { messageOf } from '../../platform/contract/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../platform/contract/json.ts';
 import type { Grants, NativeGrant } from '../../platform/hermes/config.ts';
 import { builtPath } from '../../platform/system/install.ts';
-import type { Sign } from '../../platform/system/keys.ts';
+import type { Definition, Listing, Sources } from '../servers/api.ts';
 import { serverLimits } from '../servers/contract/servers.ts';
-import type { Definition, Listing } from '../servers/definition.ts';
-import { hider, identityOf, launchDigest } from '../servers/identity.ts';
-import type { Sources } from './source.ts';
+import type { PluginCode } from './plugin-code.ts';
 
 const object = z.custom<JsonObject>(isJsonObject);
 const toolSchema = z.object({
@@ -37,9 +35,10 @@ export interface Known extends Pick<Inventory, 'folders' | 'plugins' | 'shell'> 
   groups: Record<string, Registered[]>;
 }
 
-export interface Shelf {
+/** One of Hermes's MCP servers or plugins, as the catalog shows it. */
+export interface Source {
   listing: Listing;
-  /** By the name on the shelf. */
+  /** By their names in the catalog. */
   tools: Map<string, Registered & Pick<NativeGrant, 'presentation'>>;
   /** For an MCP server. */
   toolset?: string;
@@ -56,8 +55,12 @@ const launchSchema = z.union([
 ]);
 
 /** Hermes's MCP servers, granted or not, since pins cover them all. */
-export function serverShelves({ groups }: Known, grants: Grants, sign: Sign): [string, Shelf][] {
-  return Object.values(groups).flatMap((tools): [string, Shelf][] => {
+export function serverSources(
+  { groups }: Known,
+  grants: Grants,
+  { identityOf }: Pick<Sources, 'identityOf'>,
+): [string, Source][] {
+  return Object.values(groups).flatMap((tools): [string, Source][] => {
     if (!tools[0] || !isMcp(tools[0])) return [];
     const { toolset } = tools[0];
     const server = toolset.slice('mcp-'.length);
@@ -67,7 +70,7 @@ export function serverShelves({ groups }: Known, grants: Grants, sign: Sign): [s
     const named = new Map(tools.map((tool) => [tool.name.replace(prefix, ''), tool]));
     const reason = `Add "${server}" to plugins.entries.sharelet.mcp_allowlist in Hermes's config.yaml.`;
     const listing: Listing = {
-      identity: { hermes: server, ...(launch && identityOf(launch, hider(launchDigest(sign)))) },
+      identity: { hermes: server, ...(launch && identityOf(launch)) },
       tools: [...named].map(([name, tool]) => definitionOf(name, tool)),
       hindrance: grants.mcpServers.includes(server) ? undefined : { obstacle: 'unsupported', reason },
     };
@@ -76,12 +79,12 @@ export function serverShelves({ groups }: Known, grants: Grants, sign: Sign): [s
 }
 
 /** The granted plugin tools that Hermes has, and why each other one is missing. */
-export function pluginShelves(
+export function pluginSources(
   known: Known,
   { nativeTools }: Grants,
-  sources: Sources,
-): { shelves: [string, Shelf][]; problems: string[] } {
-  const shelves = new Map<string, Shelf>();
+  code: PluginCode,
+): { sources: [string, Source][]; problems: string[] } {
+  const sources = new Map<string, Source>();
   const problems: string[] = [];
   for (const grant of nativeTools) {
     try {
@@ -91,19 +94,19 @@ export function pluginShelves(
       if (!tool || !known.plugins.includes(plugin)) throw new Error(`Hermes has not loaded it from "${plugin}".`);
       if (tool.toolset !== grant.toolset) throw new Error(`Its toolset is "${tool.toolset}", not "${grant.toolset}".`);
       if (!tool.sourceFile) throw new Error('Its handler has no source file.');
-      const source = sources.of(known.folders[grant.source_dir] ?? grant.source_dir, tool.sourceFile);
+      const source = code.of(known.folders[grant.source_dir] ?? grant.source_dir, tool.sourceFile);
       const definition = { ...withBounds(definitionOf(tool.name, tool), grant), source };
       const name = `hermes-plugin:${plugin.replaceAll('/', '_')}`;
-      const shelf: Shelf = shelves.get(name) ?? { listing: { identity: { plugin }, tools: [] }, tools: new Map() };
-      if (shelf.tools.has(tool.name)) throw new Error('It is granted twice, and only the first grant counts.');
-      shelf.listing.tools.push(definition);
-      shelf.tools.set(tool.name, { ...tool, presentation });
-      shelves.set(name, shelf);
+      const entry: Source = sources.get(name) ?? { listing: { identity: { plugin }, tools: [] }, tools: new Map() };
+      if (entry.tools.has(tool.name)) throw new Error('It is granted twice, and only the first grant counts.');
+      entry.listing.tools.push(definition);
+      entry.tools.set(tool.name, { ...tool, presentation });
+      sources.set(name, entry);
     } catch (error) {
       problems.push(`The grant of ${grant.tool} has no effect. ${messageOf(error)}`);
     }
   }
-  return { shelves: [...shelves], problems };
+  return { sources: [...sources], problems };
 }
 
 function definitionOf(name: string, { schema, hints }: Registered): Definition {

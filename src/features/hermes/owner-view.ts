@@ -7,7 +7,7 @@ import { revealed } from '../../platform/contract/unseen.ts';
 import type { HermesCommand } from '../../platform/hermes/types.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { version } from '../../platform/system/install.ts';
-import type { Tool } from '../servers/toolbox.ts';
+import type { Tool } from '../servers/api.ts';
 import type { HermesSummary } from './contract/summary.ts';
 
 const LISTED = 10;

@@ -17,7 +17,7 @@ export function createFeature(platform: Platform<'hermes' | 'overview'>, { serve
       topics: ['tools', 'hermes-grants'],
       granted: () => lent?.forManifest() ?? { grants: [], pins: {} },
       async open(home) {
-        const tools = new LentTools(platform, home, servers.shelves, platform.hermes.processes);
+        const tools = new LentTools(platform, home, servers.sources, platform.hermes.processes);
         await tools.refresh();
         lent = tools;
         servers.setHost(tools);

@@ -5,9 +5,8 @@ import { openNameList } from '../../platform/doors/name-list.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { hashOf } from '../../platform/system/keys.ts';
-import type { Servers } from '../servers/api.ts';
+import type { Call, CallOutcome, Servers, Tool } from '../servers/api.ts';
 import { maskedCall } from '../servers/masked-call.ts';
-import type { Call, CallOutcome, Tool } from '../servers/toolbox.ts';
 
 /** What the model APIs take as a tool's name. */
 const NAME_LENGTH = 64;

@@ -10,7 +10,8 @@ import type { Tool } from './toolbox.ts';
 
 type Availability = Tool['availability'];
 
-interface Shelf {
+/** A server, a bundled pack or a plugin of Hermes's. */
+interface Source {
   availability: Availability;
   tools: Tool[];
   /** Absent for a pack, whose tools are never held. */
@@ -22,7 +23,7 @@ const added: Hindrance = { obstacle: 'held', reason: 'Its server has added it. R
 
 /** Every known tool, with its risk and whether the owner trusts its present definition. */
 export class Catalog {
-  readonly #shelves = new Map<string, Shelf>();
+  readonly #sources = new Map<string, Source>();
   readonly #byId = new Map<string, Tool>();
 
   constructor(
@@ -36,16 +37,16 @@ export class Catalog {
   }
 
   list(): Tool[] {
-    return [...this.#shelves.values()].flatMap(({ tools }) => tools);
+    return [...this.#sources.values()].flatMap(({ tools }) => tools);
   }
 
   of(server: string): Tool[] {
-    return this.#shelves.get(server)?.tools ?? [];
+    return this.#sources.get(server)?.tools ?? [];
   }
 
   /** Shows tools that came with Sharelet. */
   showTrusted(server: string, tools: Omit<Tool, 'availability'>[]): void {
-    this.#shelve(server, tools);
+    this.#put(server, tools);
   }
 
   /** Shows a server's tools, holding each that differs from its pin. */
@@ -56,7 +57,7 @@ export class Catalog {
       const pin = pinned.get(tool.name);
       return pin && hashOf(pin) === tool.fingerprint ? tool : { ...tool, shareable: false, ...(pin ? changed : added) };
     });
-    this.#shelve(server, tools, listing);
+    this.#put(server, tools, listing);
   }
 
   async pinAtFirstSight(server: string, listing: Listing): Promise<void> {
@@ -64,17 +65,17 @@ export class Catalog {
   }
 
   setAvailability(server: string, availability: Availability): void {
-    const shelf = this.#shelves.get(server);
-    if (shelf?.availability !== availability) this.#shelve(server, shelf?.tools ?? [], shelf?.listing, availability);
+    const source = this.#sources.get(server);
+    if (source?.availability !== availability) this.#put(server, source?.tools ?? [], source?.listing, availability);
   }
 
   remove(server: string): void {
-    this.#shelve(server, []);
-    this.#shelves.delete(server);
+    this.#put(server, []);
+    this.#sources.delete(server);
   }
 
   held(): HeldTool[] {
-    return [...this.#shelves].flatMap(([server, { tools, listing }]) => {
+    return [...this.#sources].flatMap(([server, { tools, listing }]) => {
       const held = tools.filter(({ obstacle }) => obstacle === 'held');
       if (!listing || held.length === 0) return [];
       const [pinned, present] = [this.pins.pinned(server), pinsOf(listing)];
@@ -100,7 +101,7 @@ export class Catalog {
     }
     await Promise.all(
       [...namesByServer].map(([server, names]) => {
-        const listing = this.#shelves.get(server)?.listing;
+        const listing = this.#sources.get(server)?.listing;
         return listing && this.#repin(server, new Map([...pinsOf(listing)].filter(([name]) => names.has(name))));
       }),
     );
@@ -120,21 +121,21 @@ export class Catalog {
 
   async #repin(server: string, definitions: Definitions): Promise<void> {
     await this.pins.accept(server, definitions);
-    const listing = this.#shelves.get(server)?.listing;
+    const listing = this.#sources.get(server)?.listing;
     if (listing) this.show(server, listing);
     this.changes.emit('servers');
   }
 
-  #shelve(
+  #put(
     server: string,
     described: Omit<Tool, 'availability'>[],
     listing?: Listing,
-    availability = this.#shelves.get(server)?.availability ?? 'waking',
+    availability = this.#sources.get(server)?.availability ?? 'waking',
   ): void {
     for (const { id } of this.of(server)) this.#byId.delete(id);
     const tools = described.map((tool) => ({ ...tool, availability }));
     for (const tool of tools) this.#byId.set(tool.id, tool);
-    this.#shelves.set(server, { availability, tools, listing });
+    this.#sources.set(server, { availability, tools, listing });
     this.changes.emit('tools');
   }
 }

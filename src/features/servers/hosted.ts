@@ -1,16 +1,15 @@
 import type { JsonObject } from '../../platform/contract/json.ts';
 import type { Catalog } from './catalog.ts';
-import type { Place } from './confine/holds.ts';
 import type { Listing } from './definition.ts';
-import type { Plan } from './launch.ts';
+import type { AddedTool, CommandLaunch, Launch } from './launch.ts';
 import type { Call, CallOutcome, Tool } from './toolbox.ts';
 
-/** Names of the shelves whose tools run in Hermes: `hermes:SERVER` and `hermes-plugin:PLUGIN`. */
+/** Names of the sources whose tools run in Hermes: `hermes:SERVER` and `hermes-plugin:PLUGIN`. */
 export const hostedName = /^hermes(-plugin)?:/;
 
-/** Runs the tools on those shelves, and keeps the shelves filled. */
+/** Runs the tools of those sources, and keeps their listings current. */
 export interface ToolHost {
-  /** Brings the shelves in line with the grants as they are on disk now. */
+  /** Brings the listings in line with the grants as they are on disk now. */
   refresh(): Promise<void>;
   call(tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome>;
 }
@@ -19,13 +18,21 @@ export interface ToolHost {
 export interface HostedServer {
   /** Changes with its launch. */
   identity: JsonObject;
-  place: Place;
-  plan(): Promise<Plan>;
+  /** As the config file spells it. Without one, no copy can be started. */
+  launch?: Launch;
+  /** The copy's launch is read from here at each start. */
+  config: { file: string; entry: string };
+  /** Gives a command the working folder and `PATH` that the host would. `writtenCwd` is the config file's own text. */
+  asHostStarts(launch: CommandLaunch, writtenCwd: string): CommandLaunch;
+  addedTools: Map<string, AddedTool>;
   /** The copy's name for a tool, if it offers it as Hermes shows it. */
   nameIn(listing: Listing, tool: Tool): string | undefined;
 }
 
-export interface Shelves extends Pick<Catalog, 'show' | 'pinAtFirstSight' | 'setAvailability' | 'remove' | 'of'> {
-  /** By the names of their shelves. */
+/** A host's part of the catalog. A source is a server or a plugin, and its name begins the id of each of its tools. */
+export interface Sources extends Pick<Catalog, 'show' | 'pinAtFirstSight' | 'setAvailability' | 'remove' | 'of'> {
+  /** Replaces the set of granted servers. The keys are the names of their sources. */
   setHosted(servers: Map<string, HostedServer>): void;
+  /** A launch without its credentials, in the form in which it is pinned. */
+  identityOf(launch: Launch): JsonObject;
 }

@@ -1,7 +1,7 @@
 import type { CallToolResult, Client, RequestOptions } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import type { Tethered } from '../../platform/system/tether.ts';
 import type { ServerNeed } from './contract/servers.ts';
-import type { ServerProcess } from './mcp/process.ts';
 
 export interface CommandLaunch {
   command: string;
@@ -53,8 +53,8 @@ export interface Plan {
   offers?(tool: string): boolean;
   /** These can be called by name, though the server does not list them. */
   addedTools?: Map<string, AddedTool>;
-  /** Starts the command in another way than as it is. */
-  start?(): Promise<ServerProcess>;
+  /** Starts the command in a sandbox. Without it, the command runs with the owner's access. */
+  startConfined?(): Promise<Tethered>;
 }
 
 /** Stops a start that no retry can help. */

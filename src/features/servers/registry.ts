@@ -62,7 +62,7 @@ export class Registry {
     this.planner = new Planner(this.#credentials, secrets, launchDigest(platform.sign));
     for (const pack of packs)
       this.#members.set(pack.name, { server: servePack(pack, catalog, platform.changes, secrets) });
-    for (const { record, listing } of this.#saved.all()) this.#enrol(record, listing);
+    for (const { record, listing } of this.#saved.all()) this.#register(record, listing);
     secrets.onChange((name) => {
       for (const { server, record } of this.#members.values()) {
         if (record && secretsOf(record.identity).includes(name)) server.restart();
@@ -98,7 +98,7 @@ export class Registry {
       this.platform.changes.emit('servers');
     }
     for (const [name, hosted] of servers) {
-      const member = this.find(name) ?? this.#enrolHosted(name);
+      const member = this.find(name) ?? this.#registerHosted(name);
       const isChanged = hashOf(member.hosted?.identity) !== hashOf(hosted.identity);
       member.hosted = hosted;
       if (isChanged && this.#callbackUrl) member.server.restart();
@@ -192,7 +192,7 @@ export class Registry {
     this.planner.forgetLent(name);
     this.#credentials.of(name, 'launch').set(typed);
     await Promise.all([this.#saved.save(record), this.#record('server.connected', name)]);
-    const member = this.find(name) ?? this.#enrol(record);
+    const member = this.find(name) ?? this.#register(record);
     member.record = record;
     member.server.restart();
   }
@@ -259,10 +259,10 @@ export class Registry {
     member.record = record;
   }
 
-  #enrol(record: ServerRecord, lastListing?: Listing): Member {
+  #register(record: ServerRecord, lastListing?: Listing): Member {
     const { name } = record;
     const signIn = new SignIn(this.#credentials.of(name, 'oauth'), () => this.#callbackUrl);
-    const isEnrolled = (): boolean => this.find(name) === member;
+    const isRegistered = (): boolean => this.find(name) === member;
     const server = this.#newPool(name, {
       signIn,
       place: () => placeOf(member.record.identity as { url: string }),
@@ -270,12 +270,12 @@ export class Registry {
       hasWorked: lastListing !== undefined,
       plan: () => this.planner.plan(member.record),
       onStatus: (status) => {
-        if (isEnrolled()) this.catalog.setAvailability(name, availabilityOf(status));
+        if (isRegistered()) this.catalog.setAvailability(name, availabilityOf(status));
         this.platform.changes.emit('servers');
       },
       onListing: async (listing) => {
         await Promise.all([this.catalog.pinAtFirstSight(name, listing), this.#saved.saveListing(name, listing)]);
-        if (isEnrolled()) this.catalog.show(name, listing);
+        if (isRegistered()) this.catalog.show(name, listing);
         this.platform.changes.emit('servers');
       },
     });
@@ -286,12 +286,15 @@ export class Registry {
   }
 
   /** Hermes lists its tools, and says whether they are available. */
-  #enrolHosted(name: string): Member {
+  #registerHosted(name: string): Member {
     const hosted = (): HostedServer => member.hosted as HostedServer;
     const server = this.#newPool(name, {
       hasWorked: true,
-      place: () => hosted().place,
-      plan: () => hosted().plan(),
+      place() {
+        const { launch } = hosted();
+        return launch ? placeOf(launch) : 'unknown_launch';
+      },
+      plan: async () => (await import('./hosted-plan.ts')).planHosted(hosted()),
       nameIn: (listing, tool) => hosted().nameIn(listing, tool),
       host: (...call) => this.host().call(...call),
       onStatus: () => this.platform.changes.emit('servers'),

@@ -12,7 +12,8 @@ import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
 import { confinementFindings } from './confine/findings.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
-import { launchDigest } from './identity.ts';
+import { hider, identityOf, launchDigest } from './identity.ts';
+import type { Launch } from './launch.ts';
 import { Pins } from './pins.ts';
 import { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
@@ -85,8 +86,9 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
   return {
     api: {
       toolbox,
-      shelves: Object.assign(catalog, {
+      sources: Object.assign(catalog, {
         setHosted: (servers: Map<string, HostedServer>) => registry.setHosted(servers),
+        identityOf: (launch: Launch) => identityOf(launch, hider(registry.planner.digest)),
       }),
       setHost(given) {
         toolHost = given;

@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import type { Pack } from '../../../packs/pack.ts';
 import type { JsonObject, JsonSchema } from '../../platform/contract/json.ts';
 import type { Masking } from '../../platform/vault/types.ts';
-import type { CeilingName } from '../links/contract/links.ts';
 import type { ConfinementHold, GuestReach } from './contract/confinement.ts';
 import type { Answer, Progress, ToolQuestion, ToolSummary } from './contract/tools.ts';
 
@@ -10,7 +10,7 @@ export interface Tool extends ToolSummary {
   inputSchema: JsonSchema;
   /** `waking`: a call would wait for its server to start, on demand or after a restart. */
   availability: 'ready' | 'waking' | 'down';
-  ceiling?: CeilingName;
+  ceiling?: Pack['ceiling'];
 }
 
 /** What a link lends to its tool's server. */

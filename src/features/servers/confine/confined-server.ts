@@ -7,10 +7,10 @@ import type { Confined, Policy } from '../../../platform/sandbox/policy.ts';
 import { startConfined } from '../../../platform/sandbox/start.ts';
 import { newId } from '../../../platform/system/keys.ts';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
+import type { Tethered } from '../../../platform/system/tether.ts';
 import type { Blocked } from '../contract/confinement.ts';
 import type { Listing } from '../definition.ts';
 import type { Plan } from '../launch.ts';
-import { ServerProcess } from '../mcp/process.ts';
 import { Server, type ServerOptions } from '../server.ts';
 import { blockedIn } from './blocked.ts';
 import { secretsInFile } from './file-secrets.ts';
@@ -67,7 +67,7 @@ export class ConfinedServer {
       plan: async () => ({
         ...plan,
         credentials: [...plan.credentials, ...this.#secretFiles().flatMap(secretsInFile)],
-        start: () => this.#start(),
+        startConfined: () => this.#start(),
       }),
       onListing: (listing) => {
         this.listing = listing;
@@ -123,7 +123,7 @@ export class ConfinedServer {
     for (const folder of [this.#scratch, this.runsFolder.folder]) await removeTree(folder);
   }
 
-  async #start(): Promise<ServerProcess> {
+  async #start(): Promise<Tethered> {
     const { survey } = this.options;
     this.#startedAt = Date.now();
     this.removeRedirects();
@@ -137,7 +137,7 @@ export class ConfinedServer {
     this.mayBeBusy = false;
     const { child, signal } = confined;
     const exited = once(child, 'exit').catch(() => {});
-    return new ServerProcess(survey.launch, {
+    return {
       child,
       async end() {
         const force = setTimeout(signal, KILL_MILLISECONDS, 'SIGKILL');
@@ -145,7 +145,7 @@ export class ConfinedServer {
         await exited;
         clearTimeout(force);
       },
-    });
+    };
   }
 
   #secretFiles(): string[] {

@@ -5,7 +5,7 @@ import { ConfinedServer, type ConfinedServerOptions } from './confined-server.ts
 import type { Grant } from './grant.ts';
 import { KeptFiles } from './kept-files.ts';
 import { removeMountPoints } from './mount-points.ts';
-import type { Wish } from './turns.ts';
+import type { TurnRequest } from './turns.ts';
 
 /** More are stopped as they fall idle, the least used first. */
 const MOST_WARM = 8;
@@ -67,20 +67,20 @@ export class ConfinedServers {
    * Resolves to a process in which it is now this holder's turn, or to nothing if that was stopped meanwhile. A link
    * keeps to one process, for the sake of what the server remembers, unless another link would hold it up.
    */
-  async enter(grant: Grant, wish: Omit<Wish, 'patience'>): Promise<ConfinedServer | undefined> {
+  async enter(grant: Grant, request: Omit<TurnRequest, 'patience'>): Promise<ConfinedServer | undefined> {
     if (this.isClosed) return undefined;
-    const spareKey = `${this.#keyOf(grant)} ${wish.holder}`;
+    const spareKey = `${this.#keyOf(grant)} ${request.holder}`;
     const spare = this.#servers.get(spareKey);
     let server = spare?.server.status.state === 'ready' ? spare : this.serverFor(grant);
-    if (!(await server.turns.enter({ ...wish, patience: spare ? undefined : PATIENCE_MILLISECONDS }))) {
+    if (!(await server.turns.enter({ ...request, patience: spare ? undefined : PATIENCE_MILLISECONDS }))) {
       if (this.isClosed) return undefined;
-      await this.serverFor(grant, spareKey).server.wake(wish.signal);
+      await this.serverFor(grant, spareKey).server.wake(request.signal);
       // One that cannot start twice, as for a lock on its database, leaves the call to wait after all.
       server = this.#servers.get(spareKey)?.server.status.state === 'ready' ? this.serverFor(grant, spareKey) : server;
-      await server.turns.enter(wish);
+      await server.turns.enter(request);
     }
     if ([...this.#servers.values()].includes(server)) return server;
-    server.turns.leave(wish.holder);
+    server.turns.leave(request.holder);
   }
 
   /** It is started by its first `wake`. */

@@ -3,11 +3,11 @@ import { credentialPlaces, hiddenPaths, isHidden } from '../../../platform/sandb
 import { isOwnData, linksOnTheWay, realHome, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { NetworkRules } from '../../../platform/sandbox/policy.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
+import { hashOf } from '../../../platform/system/keys.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
 import type { Allowances, ConfinementHold } from '../contract/confinement.ts';
 import type { Scope } from '../toolbox.ts';
 import { holdFor } from './holds.ts';
-import { standInFor } from './layout.ts';
 import { hostsIn, pathsIn } from './names.ts';
 import { type Named, namedAs, type Survey } from './survey.ts';
 
@@ -144,4 +144,9 @@ function stateOf({ survey: { program, state, workingFolders }, paths, privateFol
     ...workingFolders.flatMap((folder) => state.inWorkingFolder(folder)),
     ...doubled,
   ].filter((path) => !isProgram(path) && !holdsOurs(path));
+}
+
+/** The private folder that stands in for a real one. */
+export function standInFor(privateFolder: string, real: string): string {
+  return join(privateFolder, real === realHome() ? 'home' : `in-${hashOf(real).slice(0, 12)}`);
 }

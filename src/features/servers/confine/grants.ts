@@ -4,8 +4,7 @@ import type { Paths } from '../../../platform/system/paths.ts';
 import type { CommandLaunch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
-import { type Grant, grantOf } from './grant.ts';
-import { standInFor } from './layout.ts';
+import { type Grant, grantOf, standInFor } from './grant.ts';
 import { isMovable, moveOut } from './state.ts';
 import { type Survey, surveyOf } from './survey.ts';
 

@@ -9,7 +9,7 @@ import { builtPath } from '../../../platform/system/install.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
-import type { Grant, Lent } from './grant.ts';
+import { type Grant, type Lent, standInFor } from './grant.ts';
 import { Guards } from './guards.ts';
 import type { KeptFiles } from './kept-files.ts';
 import type { Survey } from './survey.ts';
@@ -34,11 +34,6 @@ const codeInHome =
   `.profile .bash_profile .bash_login .bashrc .bash_aliases .bash_logout .zshenv .zprofile .zshrc .zlogin
   .gitconfig .vimrc .config .local .cache .npm .nvm .cargo .bun .deno .m2 .gradle bin go Library`.split(/\s+/);
 const MOST_SIBLINGS = 300;
-
-/** The private folder that stands in for a real one. */
-export function standInFor(privateFolder: string, real: string): string {
-  return join(privateFolder, real === realHome() ? 'home' : `in-${hashOf(real).slice(0, 12)}`);
-}
 
 /** Which of the owner's files one process sees: its program and its grant, with guards inside those. */
 export class Layout {

@@ -9,7 +9,8 @@ import { systemView } from '../../../platform/sandbox/system.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import type { Lent } from './grant.ts';
-import { Layout, type LayoutOptions, standInFor } from './layout.ts';
+import { standInFor } from './grant.ts';
+import { Layout, type LayoutOptions } from './layout.ts';
 import { canMount } from './view.ts';
 
 export interface PolicyOptions extends LayoutOptions {

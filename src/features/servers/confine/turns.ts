@@ -1,4 +1,4 @@
-export interface Wish {
+export interface TurnRequest {
   /** The link whose run it is, or any other name for whoever calls. */
   holder: string;
   isAlone: boolean;
@@ -14,7 +14,7 @@ export class Turns {
   /** How many turns each has. */
   readonly #holders = new Map<string, number>();
   #isHeldAlone = false;
-  readonly #waiting = new Map<Wish, () => void>();
+  readonly #waiting = new Map<TurnRequest, () => void>();
 
   /** Whether a call that shares would go at once. */
   get isOpen(): boolean {
@@ -26,13 +26,13 @@ export class Turns {
   }
 
   /** Resolves to whether it got its turn. If so, `leave` must follow. */
-  async enter(wish: Wish): Promise<boolean> {
-    const { holder, signal, patience } = wish;
+  async enter(request: TurnRequest): Promise<boolean> {
+    const { holder, signal, patience } = request;
     signal?.throwIfAborted();
-    if (this.#waiting.size === 0 && this.#take(wish)) return true;
+    if (this.#waiting.size === 0 && this.#take(request)) return true;
     return new Promise((resolve, reject) => {
       const end = (settle: () => void) => (): void => {
-        this.#waiting.delete(wish);
+        this.#waiting.delete(request);
         clearInterval(timer);
         signal?.removeEventListener('abort', abort);
         settle();
@@ -43,7 +43,7 @@ export class Turns {
       const timer = patience ? setInterval(() => isBehindAnother() && giveUp(), patience) : undefined;
       signal?.addEventListener('abort', abort);
       this.#waiting.set(
-        wish,
+        request,
         end(() => resolve(true)),
       );
     });
@@ -57,7 +57,7 @@ export class Turns {
     this.#admit();
   }
 
-  #take({ holder, isAlone }: Wish): boolean {
+  #take({ holder, isAlone }: TurnRequest): boolean {
     if (this.#isHeldAlone || (isAlone && !this.isIdle)) return false;
     this.#holders.set(holder, (this.#holders.get(holder) ?? 0) + 1);
     this.#isHeldAlone = isAlone;

@@ -10,10 +10,12 @@ import { messageOf } from '../../../platform/contract/errors.ts';
 import type { JsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { version } from '../../../platform/system/install.ts';
-import type { Definition } from '../definition.ts';
+import type { Definition, Listing } from '../definition.ts';
+import type { Plan } from '../launch.ts';
+import type { ServerLog } from '../server-log.ts';
 import type { Call, CallOutcome } from '../toolbox.ts';
 import { Exchange } from './exchange.ts';
-import type { ConnectionOptions } from './open.ts';
+import type { SignIn } from './oauth.ts';
 import { outcomeOfError, outcomeOfStop } from './outcome.ts';
 import { Questions } from './questions.ts';
 import { requestTool } from './request-tool.ts';
@@ -29,6 +31,20 @@ const ANNOUNCEMENT_PAUSE_MILLISECONDS = 100;
 /** A server with nothing to do that takes longer than this over its list is hung. */
 const LIST_SECONDS = 20;
 const MAX_READS = 3;
+
+export interface ConnectionOptions {
+  plan: Plan;
+  log: ServerLog;
+  /** Gives up the opening. */
+  signal: AbortSignal;
+  signIn?: SignIn;
+  /** Called when an open connection ends by itself. */
+  onLost(error: Error): void;
+  /** Called with the first list of tools and each that differs. Without it the server is never asked. */
+  onListing?(listing: Listing): Promise<void>;
+  /** The defaults are those in `limits`. */
+  timing?: { quietSeconds: number; runSeconds: number };
+}
 
 /** A transport, with what only its kind can know. */
 export interface Channel {

@@ -9,8 +9,7 @@ import {
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { NeedsOwner, type UrlLaunch, urlProblem } from '../launch.ts';
 import { authOptions } from './auth-options.ts';
-import { Connection } from './connection.ts';
-import type { ConnectionOptions } from './open.ts';
+import { Connection, type ConnectionOptions } from './connection.ts';
 import { ReplyStreams } from './reply-streams.ts';
 
 /** Failures that happen before any byte of a request is sent. */

@@ -1,23 +1,5 @@
-import type { Listing } from '../definition.ts';
-import type { Plan } from '../launch.ts';
-import type { ServerLog } from '../server-log.ts';
-import type { Connection } from './connection.ts';
-import type { SignIn } from './oauth.ts';
+import type { Connection, ConnectionOptions } from './connection.ts';
 import { ServerProcess } from './process.ts';
-
-export interface ConnectionOptions {
-  plan: Plan;
-  log: ServerLog;
-  /** Gives up the opening. */
-  signal: AbortSignal;
-  signIn?: SignIn;
-  /** Called when an open connection ends by itself. */
-  onLost(error: Error): void;
-  /** Called with the first list of tools and each that differs. Without it the server is never asked. */
-  onListing?(listing: Listing): Promise<void>;
-  /** The defaults are those in `limits`. */
-  timing?: { quietSeconds: number; runSeconds: number };
-}
 
 /** Resolves once the server has answered the handshake and listed its tools. The SDK loads only now. */
 export async function openConnection(options: ConnectionOptions): Promise<Connection> {
@@ -26,7 +8,7 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
 
   const { StdioTransport } = await import('./stdio-transport.ts');
   const start = async (): Promise<InstanceType<typeof StdioTransport>> =>
-    new StdioTransport((await options.plan.start?.()) ?? new ServerProcess(launch), options.log);
+    new StdioTransport(new ServerProcess(launch, await options.plan.startConfined?.()), options.log);
   // First, so that it boots while the SDK loads.
   const transport = await start();
   const { Connection, refusesLegacy } = await import('./connection.ts');

@@ -8,7 +8,7 @@ const codeFile = /\.(py|pyd|so)$|^plugin\.ya?ml$/;
 const foreignFolder = /^(\..*|__pycache__|node_modules|venv)$/;
 
 /** Fingerprints plugins' code. It runs before each call, so a file is read again only when it has changed. */
-export class Sources {
+export class PluginCode {
   readonly #hashes = new Map<string, { stamp: string; hash: string }>();
 
   /** A hash of each code file, by its path in the folder. Throws unless the handler's file is among them. */
