@@ -5,7 +5,9 @@ export default defineFeature({
   name: 'tabs',
   paths: ['/api/tabs', '/agent/tabs', '/tabs/socket'],
   toolGroup: 'tabs',
-  isInUse: ({ setting }) => setting('tabs.browsers', { paired: [] }).get().paired.length > 0,
+  // Upload folders and stored hosts matter only to a paired browser. The variable's hosts are stored at the start.
+  isInUse: ({ setting }) =>
+    setting('tabs.browsers', { paired: [] }).get().paired.length > 0 || Boolean(process.env.HERMES_TABS_OWN_HOSTS),
   commands: { names: ['tabs'], load: () => import('./cli/index.ts') },
   uses: ['vault', 'address', 'calls'],
   load: () => import('./service.ts'),

@@ -1,41 +1,43 @@
-import { z } from 'zod';
-import { describedBy, loosensNothing } from '../../platform/doors/loosening.ts';
+import type { AgentTool } from '../../platform/calls/agent-tool.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import { Browsers } from './browsers.ts';
-import { extensionOrigin, type Pairing, type TabsStatus } from './contract/tabs.ts';
+import { Connections } from './connections.ts';
+import { ownerRoutes as routes } from './contract/routes.ts';
+import { extensionOrigin, type TabsStatus } from './contract/tabs.ts';
 import { socketPath } from './contract/wire.ts';
-import { createRules } from './rules/index.ts';
-import type { Running, TabsNeeds } from './running.ts';
+import { LentTabs } from './lent-tabs.ts';
+import { createRules, type Rules } from './rules/index.ts';
 import { UploadFolders } from './upload-folders.ts';
 
-const idSchema = z.object({ id: z.string() });
-const folderSchema = z.object({ folder: z.string() });
-
+/** Pairs browsers, and carries agents' commands to the extension in each. */
 export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>): Feature {
-  const needs: TabsNeeds = {
-    secrets: platform.vault,
-    publicAddress: () => platform.address.status().linkBase,
-    guardCall: platform.calls.guard,
-  };
   const browsers = new Browsers(platform);
   const folders = new UploadFolders(platform);
-  let running: Running | undefined;
+  const lent = new LentTabs(platform);
+  const connections = new Connections(platform, browsers, (id) => ({
+    ping() {},
+    rules: (report) => rules.reported(id, report),
+    lent: ({ loans, change }) => lent.report(id, loans, change),
+  }));
+  /** Absent until a browser is paired or about to be. An agent that names its own hosts loads this feature too. */
+  let tools: AgentTool[] | undefined;
   let address = '';
-  const rules = createRules(platform, {
+  const rules: Rules = createRules(platform, {
     browsers,
-    relay: () => running?.relay,
-    toolNames: () => running?.tools.map(({ name }) => name) ?? [],
-    publicAddress: needs.publicAddress,
+    connections,
+    toolNames: () => tools?.map(({ name }) => name) ?? [],
   });
 
-  async function switchOn(): Promise<void> {
-    const { run } = await import('./running.ts');
-    running ??= run(platform, { browsers, folders, rules, ...needs });
+  async function loadTools(): Promise<void> {
+    const { createTools } = await import('./tools/index.ts');
+    tools ??= createTools(platform, browsers, connections, folders);
   }
 
-  const connected = () => browsers.list().filter(({ id }) => running?.relay.connection(id));
+  const isPaired = (): boolean => browsers.list().length > 0;
+  const connectedIds = (): string[] => browsers.list().flatMap(({ id }) => (connections.get(id) ? id : []));
 
   function status(): TabsStatus {
     return {
@@ -43,7 +45,7 @@ export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>)
       address,
       browsers: browsers.list().map((browser) => ({
         ...browser,
-        connectedAt: running?.relay.connection(browser.id)?.connectedAt,
+        connectedAt: connections.get(browser.id)?.connectedAt,
         chosen: browsers.chosen() === browser.id,
       })),
       uploadFolders: folders.list(),
@@ -53,54 +55,46 @@ export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>)
   return {
     async prepare() {
       await rules.prepare();
-      if (browsers.list().length > 0) await switchOn();
+      if (isPaired()) await loadTools();
     },
     start(origins) {
       address = origins.console;
       rules.start(origins);
     },
-    stop: () => running?.relay.close(),
-    loans: () => running?.lent.summary(connected().map(({ id }) => id)) ?? { kind: 'tab', count: 0, newest: [] },
-    findings: () =>
-      browsers.list().length > 0 && connected().length === 0
-        ? [
-            {
-              problem: 'No paired browser is connected.',
-              remedy: `Start one, and check that the extension's options name ${address}.`,
-            },
-          ]
-        : [],
-    agentTools: () => (running && browsers.list().length > 0 ? running.tools : []),
+    stop: () => connections.close(),
+    loans: () => lent.summary(connectedIds()),
+    findings() {
+      if (!isPaired() || connectedIds().length > 0) return [];
+      const remedy = `Start one, and check that the extension's options name ${address}.`;
+      return [{ problem: 'No paired browser is connected.', remedy }];
+    },
+    agentTools: () => (tools && isPaired() ? tools : []),
     sockets: {
       [socketPath](request, stream, head) {
         // A web page cannot set its Origin. Any other program can, and then fails the handshake.
-        if (!running || request.headers.origin !== extensionOrigin) throw new Error('Not a paired extension.');
-        running.relay.accept(request, stream, head);
+        if (!tools || request.headers.origin !== extensionOrigin) throw new Error('Not a paired extension.');
+        connections.accept(request, stream, head);
       },
     },
     hermes: rules.hermes,
     agentRoutes: rules.agentRoutes,
     ownerRoutes(app) {
       rules.ownerRoutes(app);
-      app.get('/tabs', status);
-      app.post('/tabs/pairings', async (): Promise<Pairing> => {
-        await switchOn();
+      serve(app, routes.status, status);
+      serve(app, routes.startPairing, async () => {
+        await loadTools();
         return { address, ...browsers.startPairing() };
       });
-      const theBrowser = describedBy(({ params }) => ({ name: browsers.get(idSchema.parse(params).id).name }));
-      app.post('/tabs/browsers/:id/choose', theBrowser, ({ params }) =>
-        browsers.choose(idSchema.parse(params).id).then(status),
-      );
-      app.delete('/tabs/browsers/:id', loosensNothing, async ({ params }) => {
-        const { id } = idSchema.parse(params);
+      serve(app, routes.choose, ({ params }) => browsers.choose(params.id).then(status), {
+        describe: ({ params }) => ({ name: browsers.get(params.id).name }),
+      });
+      serve(app, routes.unpair, async ({ params: { id } }) => {
         await browsers.remove(id);
-        running?.relay.drop(id);
+        connections.drop(id);
         return status();
       });
-      app.post('/tabs/upload-folders', ({ body }) => folders.add(folderSchema.parse(body).folder).then(status));
-      app.delete('/tabs/upload-folders', loosensNothing, ({ query }) =>
-        folders.remove(folderSchema.parse(query).folder).then(status),
-      );
+      serve(app, routes.addUploadFolder, ({ body }) => folders.add(body.folder).then(status));
+      serve(app, routes.removeUploadFolder, ({ query }) => folders.remove(query.folder).then(status));
     },
   };
 }

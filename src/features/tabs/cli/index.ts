@@ -1,21 +1,23 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { contextOf, table } from '../../../platform/cli/context.ts';
-import type { Pairing, TabsStatus } from '../contract/tabs.ts';
+import type { Client } from '../../../platform/contract/client.ts';
+import { ownerRoutes as routes } from '../contract/routes.ts';
+import type { TabsStatus } from '../contract/tabs.ts';
 
 export function addCommands(program: Command): void {
   const tabs = program
     .command('tabs')
     .description('list the paired browsers and the folders from which agents may upload')
-    .action((_flags, command: Command) => show(command, 'GET', ''));
+    .action((_flags, command: Command) => show(command, (api) => api(routes.status)));
   tabs
     .command('pair')
     .description('get a code that pairs one browser')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
       const api = await context.service();
-      const { extensionFolder } = await api<TabsStatus>('GET', '/tabs');
-      const pairing = await api<Pairing>('POST', '/tabs/pairings');
+      const { extensionFolder } = await api(routes.status);
+      const pairing = await api(routes.startPairing);
       const steps = [
         `1. At chrome://extensions, switch on Developer mode, press "Load unpacked" and pick ${extensionFolder}`,
         `2. In the extension's options, enter the address ${pairing.address} and the code ${pairing.code}`,
@@ -26,27 +28,27 @@ export function addCommands(program: Command): void {
     .command('unpair')
     .description('shut a browser out')
     .argument('<id>')
-    .action((id: string, _flags, command: Command) => show(command, 'DELETE', `/browsers/${encodeURIComponent(id)}`));
+    .action((id: string, _flags, command: Command) => show(command, (api) => api(routes.unpair, { params: { id } })));
   const uploads = tabs.command('uploads').description('name the folders from which agents may upload');
   uploads
     .command('add')
     .description('let agents upload the files in a folder, and below it')
     .argument('<folder>')
     .action((folder: string, _flags, command: Command) =>
-      show(command, 'POST', '/upload-folders', { folder: resolve(folder) }),
+      show(command, (api) => api(routes.addUploadFolder, { body: { folder: resolve(folder) } })),
     );
   uploads
     .command('rm')
     .description('take that back')
     .argument('<folder>')
     .action((folder: string, _flags, command: Command) =>
-      show(command, 'DELETE', `/upload-folders?folder=${encodeURIComponent(resolve(folder))}`),
+      show(command, (api) => api(routes.removeUploadFolder, { query: { folder: resolve(folder) } })),
     );
 }
 
-async function show(command: Command, method: string, path: string, body?: object): Promise<void> {
+async function show(command: Command, ask: (api: Client) => Promise<TabsStatus>): Promise<void> {
   const context = contextOf(command);
-  const status = await (await context.service())<TabsStatus>(method, `/tabs${path}`, body);
+  const status = await ask(await context.service());
   const rows = status.browsers.map(({ id, name, connectedAt, chosen }) => [
     id,
     name,

@@ -32,7 +32,7 @@ export interface FileData {
 }
 
 /** What else an action led to: another page, a new tab, a dialog. */
-export interface Acted {
+export interface ActionResult {
   notes: string[];
 }
 
@@ -62,29 +62,29 @@ export interface Commands {
   list(params: FromAgent): TabInfo[];
   /** Asks the owner whether the agent should move to this browser. */
   offer(params: FromAgent): boolean;
-  create(params: FromAgent & { url?: string }): Acted & { tabId: number };
+  create(params: FromAgent & { url?: string }): ActionResult & { tabId: number };
   close(params: InTab): void;
   /** `url` may be `back` or `forward`. */
-  navigate(params: InTab & { url: string }): Acted;
+  navigate(params: InTab & { url: string }): ActionResult;
   resize(params: InTab & { width: number; height: number }): void;
-  answerDialog(params: InTab & { accept: boolean; promptText?: string }): Acted;
+  answerDialog(params: InTab & { accept: boolean; promptText?: string }): ActionResult;
   /** One line for each control, landmark and run of text, indented by depth. `textRefs` gives text references too. */
   outline(params: InTab & { ref?: string; textRefs?: boolean }): PageText;
   text(params: InTab & { mainOnly: boolean }): PageText;
   logs(params: InTab & { log: 'console' | 'network'; clear?: boolean }): LogEntry[];
-  click(params: InTab & { target: Target; button: 'left' | 'right'; count: number; modifiers?: string }): Acted;
-  hover(params: InTab & { target: Target }): Acted;
-  drag(params: InTab & { from: Point; target: Target }): Acted;
-  scroll(params: InTab & { target?: Target; by: Point }): Acted;
-  scrollTo(params: InTab & { ref: string }): Acted;
-  type(params: InTab & { text: string; ref?: string }): Acted;
-  press(params: InTab & { keys: string[]; ref?: string }): Acted;
-  fill(params: InTab & { ref: string; value: FieldValue }): Acted;
+  click(params: InTab & { target: Target; button: 'left' | 'right'; count: number; modifiers?: string }): ActionResult;
+  hover(params: InTab & { target: Target }): ActionResult;
+  drag(params: InTab & { from: Point; target: Target }): ActionResult;
+  scroll(params: InTab & { target?: Target; by: Point }): ActionResult;
+  scrollTo(params: InTab & { ref: string }): ActionResult;
+  type(params: InTab & { text: string; ref?: string }): ActionResult;
+  press(params: InTab & { keys: string[]; ref?: string }): ActionResult;
+  fill(params: InTab & { ref: string; value: FieldValue }): ActionResult;
   /** The origin of the frame that holds this password field, once a secret may be filled there. */
   secretSite(params: InTab & { ref: string }): string;
-  fillSecret(params: InTab & { ref: string; origin: string; value: string }): Acted;
-  upload(params: InTab & { target: Target; files: FileData[] }): Acted;
-  script(params: InTab & { source: string }): Acted & { value: string };
+  fillSecret(params: InTab & { ref: string; origin: string; value: string }): ActionResult;
+  upload(params: InTab & { target: Target; files: FileData[] }): ActionResult;
+  script(params: InTab & { source: string }): ActionResult & { value: string };
   /** A JPEG in base64. */
   screenshot(params: InTab & { scale: number; region?: Region }): { data: string; width: number; height: number };
   /** Returns how many frames are held. */

@@ -111,7 +111,6 @@ export interface RulesReport {
   confirmation?: Confirmation;
 }
 
-/** `GET /api/tabs/rules`. Its topic is `tabs`. */
 export interface RulesStatus {
   /** A browser that is away has the rules that it last reported. */
   browsers: ({ id: string; name: string; connected: boolean; chosen: boolean } & Partial<RulesReport>)[];

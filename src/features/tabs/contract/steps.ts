@@ -15,7 +15,7 @@ import { typedHostRule, typedSite } from './sites.ts';
 const address = z.string().max(ruleLimits.addressCharacters);
 const addresses = z.array(address).max(ruleLimits.sites);
 
-const rulesChangeSchema: z.ZodType<RulesChange> = z
+export const rulesChangeSchema: z.ZodType<RulesChange, RulesChange> = z
   .strictObject({
     enabled: z.boolean(),
     level: z.enum(levelNames),

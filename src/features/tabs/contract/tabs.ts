@@ -53,7 +53,6 @@ export interface BrowserStatus extends PairedBrowser {
   chosen: boolean;
 }
 
-/** `GET /api/tabs`. Its topic is `tabs`. */
 export interface TabsStatus {
   /** The folder to load as an unpacked extension. */
   extensionFolder: string;
@@ -62,7 +61,7 @@ export interface TabsStatus {
   uploadFolders: string[];
 }
 
-/** `POST /api/tabs/pairings`. A code pairs one browser, and a new code ends the one before. */
+/** A code pairs one browser, and a new code ends the one before. */
 export interface Pairing {
   address: string;
   code: string;

@@ -1,15 +1,13 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Handlers } from '../../../platform/contract/peer.ts';
-import type { Acted, Commands, FromAgent, InTab } from '../contract/commands.ts';
+import type { Commands, FromAgent, InTab } from '../contract/commands.ts';
 import type { Loan, Loans } from './loans.ts';
+import type { Indicator, Policy, Switch } from './policy/types.ts';
 import type { Popups } from './popups.ts';
-import type { Indicator, Policy, Switch } from './rules.ts';
-import { DialogOpen } from './tab/debuggee.ts';
-import { Visit } from './visit.ts';
 
 export type CommandsNamed<Name extends keyof Commands> = Pick<Handlers<Commands>, Name>;
 
-/** The one way from a command to a tab. */
+/** The checks that stand between a command and a tab: the owner's rules, and whose loan it is. */
 export class Gate {
   constructor(
     readonly policy: Policy,
@@ -45,32 +43,5 @@ export class Gate {
     }
     this.loans.claim(loan, params.agent);
     return loan;
-  }
-
-  /** A command in a tab that needs these switches. */
-  visit<Params extends InTab, Result>(
-    switches: Switch[],
-    work: (visit: Visit, params: Params) => Promise<Result>,
-  ): (params: Params, signal: AbortSignal) => Promise<Result> {
-    return async (params, signal) => {
-      const loan = await this.loanOf(params);
-      return this.loans.inTurn(loan, async () => {
-        const visit = new Visit(this, loan, params, switches, signal);
-        try {
-          if (!visit.tab.debuggee.dialog) await visit.tab.ready();
-          return await work(visit, params);
-        } catch (error) {
-          throw error instanceof DialogOpen ? new Refusal('conflict', visit.dialogNote()) : error;
-        }
-      });
-    };
-  }
-
-  /** A command whose only result is what it led to. */
-  action<Params extends InTab>(
-    switches: Switch[],
-    work: (visit: Visit, params: Params) => Promise<unknown>,
-  ): (params: Params, signal: AbortSignal) => Promise<Acted> {
-    return this.visit(switches, (visit, params) => work(visit, params).then(() => ({ notes: visit.notes })));
   }
 }

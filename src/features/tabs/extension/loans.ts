@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Asker } from '../../../platform/approvals/contract/approvals.ts';
 import type { LoanEvent, TabLoan } from '../contract/tabs.ts';
-import type { Indicator, Policy } from './rules.ts';
+import type { Indicator, Policy } from './policy/types.ts';
 import { lostTab } from './tab/debuggee.ts';
 import { Tab } from './tab/tab.ts';
 import type { Numbering } from './tab/worlds.ts';

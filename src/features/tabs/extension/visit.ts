@@ -1,8 +1,8 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { InTab } from '../contract/commands.ts';
+import type { ActionResult, InTab } from '../contract/commands.ts';
 import type { Gate } from './gate.ts';
 import type { Loan } from './loans.ts';
-import type { Switch } from './rules.ts';
+import type { Switch } from './policy/types.ts';
 import { DialogOpen, PageChanged } from './tab/debuggee.ts';
 import { FRAME_SECONDS, type Frame, originOf } from './tab/frames.ts';
 import type { Tab } from './tab/tab.ts';
@@ -10,6 +10,35 @@ import type { Worlds } from './tab/worlds.ts';
 
 /** A turn of the page's event loop, in which a form that was submitted starts on its way. */
 const NEXT_TURN = 'scheduler.postTask(() => {})';
+
+/** Makes a command that works in a lent tab, and needs these switches on. Commands in one tab run one at a time. */
+export function inTab<Params extends InTab, Result>(
+  gate: Gate,
+  switches: Switch[],
+  work: (visit: Visit, params: Params) => Promise<Result>,
+): (params: Params, signal: AbortSignal) => Promise<Result> {
+  return async (params, signal) => {
+    const loan = await gate.loanOf(params);
+    return gate.loans.inTurn(loan, async () => {
+      const visit = new Visit(gate, loan, params, switches, signal);
+      try {
+        if (!visit.tab.debuggee.dialog) await visit.tab.ready();
+        return await work(visit, params);
+      } catch (error) {
+        throw error instanceof DialogOpen ? new Refusal('conflict', visit.dialogNote()) : error;
+      }
+    });
+  };
+}
+
+/** Like `inTab`, for a command whose only result is what it led to. */
+export function action<Params extends InTab>(
+  gate: Gate,
+  switches: Switch[],
+  work: (visit: Visit, params: Params) => Promise<unknown>,
+): (params: Params, signal: AbortSignal) => Promise<ActionResult> {
+  return inTab(gate, switches, (visit, params) => work(visit, params).then(() => ({ notes: visit.notes })));
+}
 
 /** One command's stay in a tab. Every step asks the rules afresh, for the very frame that it touches. */
 export class Visit {

@@ -1,35 +1,30 @@
-import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { describedBy, loosensNothing } from '../../../platform/doors/loosening.ts';
+import { serve } from '../../../platform/doors/serve.ts';
 import type { Feature } from '../../../platform/feature.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import type { Browsers } from '../browsers.ts';
+import type { BrowserPeer, Connections } from '../connections.ts';
+import { agentRoutes, ownerRoutes } from '../contract/routes.ts';
 import type { RulesChange, RulesReport, RulesStatus } from '../contract/rules.ts';
 import { typedHostRule } from '../contract/sites.ts';
 import { tabLimits } from '../contract/tabs.ts';
-import type { BrowserPeer, Relay } from '../relay.ts';
 import { hermesGuards } from './hermes.ts';
 import { OwnHosts } from './own-hosts.ts';
 import { Reports } from './reports.ts';
 
-const idSchema = z.object({ id: z.string() });
-const hostSchema = z.object({ host: z.string() });
-const hostsSchema = z.object({ hosts: z.string() });
-
 export interface Rules extends Required<Pick<Feature, 'prepare' | 'start' | 'ownerRoutes' | 'agentRoutes' | 'hermes'>> {
+  /** Stores what a browser says its rules now are. */
   reported(browserId: string, report: RulesReport): Promise<void>;
 }
 
-interface Surroundings {
+interface RulesOptions {
   browsers: Browsers;
-  relay(): Relay | undefined;
+  connections: Connections;
   toolNames(): string[];
-  /** Where guests reach this service now. A change is announced under the topic `reach`. */
-  publicAddress(): string | undefined;
 }
 
 /** The service's part in the rules: it passes changes on, keeps a copy, and names the pages that are never lent. */
-export function createRules(platform: Platform, { browsers, relay, toolNames, publicAddress }: Surroundings): Rules {
+export function createRules(platform: Platform<'address'>, { browsers, connections, toolNames }: RulesOptions): Rules {
   const reports = new Reports(platform);
   const ownHosts = new OwnHosts(platform);
   const told = new WeakMap<BrowserPeer, string>();
@@ -43,7 +38,7 @@ export function createRules(platform: Platform, { browsers, relay, toolNames, pu
       browsers: browsers.list().map(({ id, name }) => ({
         id,
         name,
-        connected: relay()?.connection(id) !== undefined,
+        connected: connections.get(id) !== undefined,
         chosen: browsers.chosen(agentId) === id,
         ...all[id],
       })),
@@ -52,7 +47,9 @@ export function createRules(platform: Platform, { browsers, relay, toolNames, pu
   }
 
   function neverLent(): string[] {
-    const pages = [...listeners, publicAddress() ?? ''].flatMap((address) => typedHostRule(address) ?? []);
+    const pages = [...listeners, platform.address.status().linkBase ?? ''].flatMap(
+      (address) => typedHostRule(address) ?? [],
+    );
     return [...pages, ...ownHosts.list()];
   }
 
@@ -60,7 +57,7 @@ export function createRules(platform: Platform, { browsers, relay, toolNames, pu
   function tellOwnHosts(): void {
     const hosts = neverLent();
     for (const { id } of browsers.list()) {
-      const peer = relay()?.connection(id)?.peer;
+      const peer = connections.get(id)?.peer;
       if (!peer || told.get(peer) === hosts.join()) continue;
       told.set(peer, hosts.join());
       peer.request('ownHosts', { hosts }).catch(() => told.delete(peer));
@@ -71,14 +68,14 @@ export function createRules(platform: Platform, { browsers, relay, toolNames, pu
     reports.save(browsers.get(id), report, browsers.list(), askers.get(id) ?? 'owner');
 
   /** The browser checks the change, and keeps back whatever loosens until the owner confirms it there. */
-  async function change(params: unknown, wanted: unknown, actor: string): Promise<void> {
-    const { id, name } = browsers.get(idSchema.parse(params).id);
-    const peer = relay()?.connection(id)?.peer;
+  async function change(id: string, wanted: RulesChange, actor: string): Promise<void> {
+    const { name } = browsers.get(id);
+    const peer = connections.get(id)?.peer;
     if (!peer) throw new Refusal('tool_unavailable', `The browser "${name}" keeps its own rules. Start it first.`);
     askers.set(id, actor);
     // Its report comes ahead of its answer.
     await peer
-      .request('changeRules', wanted as RulesChange, AbortSignal.timeout(tabLimits.commandSeconds * 1000))
+      .request('changeRules', wanted, AbortSignal.timeout(tabLimits.commandSeconds * 1000))
       .finally(() => askers.delete(id));
     await reports.saved();
   }
@@ -93,29 +90,23 @@ export function createRules(platform: Platform, { browsers, relay, toolNames, pu
       tellOwnHosts();
     },
     ownerRoutes(app) {
-      app.get('/tabs/rules', () => status());
-      app.post('/tabs/browsers/:id/rules', loosensNothing, ({ params, body }) =>
-        change(params, body, 'owner').then(() => status()),
-      );
-      const theHost = describedBy(({ query }) => hostSchema.parse(query));
-      app.delete('/tabs/own-hosts', theHost, ({ query }) =>
-        ownHosts.remove(hostSchema.parse(query).host).then(() => status()),
-      );
+      serve(app, ownerRoutes.rules, () => status());
+      serve(app, ownerRoutes.changeRules, ({ params, body }) => change(params.id, body, 'owner').then(() => status()));
+      serve(app, ownerRoutes.removeOwnHost, ({ query }) => ownHosts.remove(query.host).then(() => status()), {
+        describe: ({ query }) => query,
+      });
     },
-    // For Hermes Desktop, which holds no more than the agent's key.
     agentRoutes(app) {
-      app.get('/tabs/rules', ({ agent }) => status(agent.id));
-      app.post('/tabs/browsers/:id/rules', ({ params, body, agent }) =>
-        change(params, body, agent.name).then(() => status(agent.id)),
+      serve(app, agentRoutes.rules, ({ request: { agent } }) => status(agent.id));
+      serve(app, agentRoutes.changeRules, ({ params, body, request: { agent } }) =>
+        change(params.id, body, agent.name).then(() => status(agent.id)),
       );
-      app.post('/tabs/browsers/:id/choose', async ({ params, agent }) => {
-        await browsers.pick(agent.id, idSchema.parse(params).id);
-        return status(agent.id);
-      });
-      app.post('/tabs/own-hosts', async ({ body, agent }) => {
-        await ownHosts.add(hostsSchema.parse(body).hosts, agent.name);
-        return {};
-      });
+      serve(app, agentRoutes.choose, ({ params, request: { agent } }) =>
+        browsers.pick(agent.id, params.id).then(() => status(agent.id)),
+      );
+      serve(app, agentRoutes.addOwnHosts, ({ body, request: { agent } }) =>
+        ownHosts.add(body.hosts, agent.name).then(() => ({})),
+      );
     },
   };
 }

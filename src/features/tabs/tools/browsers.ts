@@ -3,14 +3,14 @@ import type { Agent } from '../../../platform/agents/agents.ts';
 import { type AgentTool, agentTool, dataResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Browsers } from '../browsers.ts';
+import type { Connections } from '../connections.ts';
 import { tabLimits } from '../contract/tabs.ts';
-import type { Relay } from '../relay.ts';
 
 /** The tools by which an agent picks among the connected browsers. Each browser enforces its own settings. */
-export function browserTools(browsers: Browsers, relay: Relay): AgentTool[] {
+export function browserTools(browsers: Browsers, connections: Connections): AgentTool[] {
   function connected(agent: Agent) {
     return browsers.list().flatMap(({ id, name, platform }) => {
-      const connection = relay.connection(id);
+      const connection = connections.get(id);
       if (!connection) return [];
       const connectedAt = new Date(connection.connectedAt).toISOString();
       return { deviceId: id, name, platform, connectedAt, inUse: browsers.chosen(agent.id) === id };
@@ -18,7 +18,7 @@ export function browserTools(browsers: Browsers, relay: Relay): AgentTool[] {
   }
 
   async function pick(agent: Agent, deviceId: string) {
-    if (!relay.connection(deviceId)) {
+    if (!connections.get(deviceId)) {
       throw new Refusal('not_found', `No browser with the deviceId ${deviceId} is connected.`);
     }
     await browsers.pick(agent.id, deviceId);
@@ -47,7 +47,7 @@ export function browserTools(browsers: Browsers, relay: Relay): AgentTool[] {
         const answered = new AbortController();
         const asking = AbortSignal.any([signal, answered.signal, AbortSignal.timeout(tabLimits.waitSeconds * 1000)]);
         const offers = connected(agent).map(async ({ deviceId }) =>
-          (await relay.connection(deviceId)?.peer.request('offer', { agent }, asking)) ? deviceId : Promise.reject(),
+          (await connections.get(deviceId)?.peer.request('offer', { agent }, asking)) ? deviceId : Promise.reject(),
         );
         const deviceId = await Promise.any(offers).catch(() => undefined);
         answered.abort();

@@ -7,9 +7,9 @@ import type { Platform } from '../../../platform/platform.ts';
 import { secretReference } from '../../../platform/vault/contract/secrets.ts';
 import type { Vault } from '../../../platform/vault/types.ts';
 import type { Browsers } from '../browsers.ts';
-import type { Acted, Commands, Target } from '../contract/commands.ts';
+import type { Connections } from '../connections.ts';
+import type { ActionResult, Commands, Target } from '../contract/commands.ts';
 import { tabLimits } from '../contract/tabs.ts';
-import type { Relay } from '../relay.ts';
 import { withoutCredentials } from './addresses.ts';
 
 export type TabSecrets = Pick<Vault, 'mask' | 'maskDeep' | 'lendToSite'>;
@@ -58,12 +58,12 @@ export function textResult(text: string): CallToolResult {
   return { content: [{ type: 'text', text }] };
 }
 
-export function notesOf({ notes }: Acted): string[] {
+export function notesOf({ notes }: ActionResult): string[] {
   return notes.map((note) => note.replace(/https?:\S+/g, withoutCredentials));
 }
 
-export function done(acted: Acted): CallToolResult {
-  return textResult(['Done.', ...notesOf(acted)].join('\n'));
+export function done(result: ActionResult): CallToolResult {
+  return textResult(['Done.', ...notesOf(result)].join('\n'));
 }
 
 /** Their replies are pictures, in which text cannot be masked. */
@@ -72,7 +72,7 @@ const pictureCommands = new Set<keyof Commands>(['screenshot', 'exportGif']);
 export function toolServer(
   platform: Platform,
   browsers: Browsers,
-  relay: Relay,
+  connections: Connections,
   secrets: TabSecrets,
 ): (tool: TabTool) => AgentTool {
   function open({ agent, signal: cancelled }: AgentCall): Session {
@@ -83,7 +83,7 @@ export function toolServer(
     return {
       ...{ agent, signal, browserId },
       async ask(name, params) {
-        const peer = await relay.reach(browserId, signal);
+        const peer = await connections.reach(browserId, signal);
         platform.pause.refuseIfOn();
         if (platform.agents.isRevoked(agent.id)) throw new Refusal('forbidden', 'The owner has revoked this agent.');
         const result = await peer.request(name, { ...params, agent } as never, signal).catch((error: Refusal) => {

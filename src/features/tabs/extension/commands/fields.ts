@@ -3,9 +3,8 @@ import type { CommandsNamed, Gate } from '../gate.ts';
 import type { FieldKind } from '../page/fields.ts';
 import { PageChanged } from '../tab/debuggee.ts';
 import { type Frame, originOf } from '../tab/frames.ts';
-import type { Visit } from '../visit.ts';
-import { sendInput } from './input.ts';
-import { strokeOf } from './keys.ts';
+import { action, inTab, type Visit } from '../visit.ts';
+import { sendInput, strokeOf } from './keys.ts';
 import { hasMark, setMark } from './marks.ts';
 import { readBack } from './read-back.ts';
 import type { Recorder } from './recorder.ts';
@@ -16,7 +15,7 @@ export function fieldCommands(
   recorder: Recorder,
 ): CommandsNamed<'fill' | 'secretSite' | 'fillSecret' | 'upload'> {
   return {
-    fill: gate.action(['act'], async (visit, { ref, value }) => {
+    fill: action(gate, ['act'], async (visit, { ref, value }) => {
       const { frame, kind } = await aimField(visit, ref);
       needTypingIn(visit, frame, kind);
       await visit.perform(async () => {
@@ -29,9 +28,9 @@ export function fieldCommands(
       await readBack(visit, () => visit.call(frame, 'mismatchOf', ref, value));
     }),
 
-    secretSite: gate.visit(['act'], async (visit, { ref }) => originOf((await aimSecret(visit, ref)).url)),
+    secretSite: inTab(gate, ['act'], async (visit, { ref }) => originOf((await aimSecret(visit, ref)).url)),
 
-    fillSecret: gate.action(['act'], async (visit, { ref, origin, value }) => {
+    fillSecret: action(gate, ['act'], async (visit, { ref, origin, value }) => {
       // Marked before the check for scripts, as they are before theirs, so that neither slips past the other.
       await setMark('secret', origin);
       const frame = await aimSecret(visit, ref);
@@ -40,7 +39,7 @@ export function fieldCommands(
       await readBack(visit, () => visit.call(frame, 'mismatchOf', ref, value));
     }),
 
-    upload: gate.action(['upload'], async (visit, { target, files }) => {
+    upload: action(gate, ['upload'], async (visit, { target, files }) => {
       const { frame, inFrame } = await visit.aim<{ frame: Frame; inFrame?: [number, number] }>(async () =>
         'ref' in target ? { frame: await visit.frameOf(target.ref) } : spotOf(visit, target),
       );

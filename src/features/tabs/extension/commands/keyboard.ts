@@ -3,10 +3,9 @@ import type { CommandsNamed, Gate } from '../gate.ts';
 import type { FieldKind } from '../page/fields.ts';
 import { DialogOpen } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Visit } from '../visit.ts';
+import { action, type Visit } from '../visit.ts';
 import { needTypingIn } from './fields.ts';
-import { sendInput } from './input.ts';
-import { isPaste, type Stroke, strokeOf } from './keys.ts';
+import { isPaste, type Stroke, sendInput, strokeOf } from './keys.ts';
 import { readBack } from './read-back.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -62,7 +61,7 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
   }
 
   return {
-    type: gate.action(['act'], (visit, { text, ref }) => {
+    type: action(gate, ['act'], (visit, { text, ref }) => {
       const plain = text.replace(/\r\n?/g, '\n');
       const parts = plain.length > KEYED_CHARACTERS ? plain.split(/([\t\n])/).filter(Boolean) : [...plain];
       return enter(
@@ -73,7 +72,7 @@ export function keyboardCommands(gate: Gate, recorder: Recorder): CommandsNamed<
         plain,
       );
     }),
-    press: gate.action(['act'], (visit, { keys, ref }) => enter(visit, 'key', ref, keys.map(strokeOf))),
+    press: action(gate, ['act'], (visit, { keys, ref }) => enter(visit, 'key', ref, keys.map(strokeOf))),
   };
 }
 

@@ -1,4 +1,6 @@
 import { Refusal } from '../../../../platform/contract/errors.ts';
+import type { Frame } from '../tab/frames.ts';
+import type { Visit } from '../visit.ts';
 
 /** One press of a key, in the protocol's terms, on a US keyboard. */
 export interface Stroke {
@@ -101,4 +103,14 @@ export function strokeOf(chord: string): Stroke {
 
 export function isPaste({ code, modifiers }: Stroke): boolean {
   return (code === 'KeyV' && (modifiers & (CTRL | META)) !== 0) || (code === 'Insert' && (modifiers & SHIFT) !== 0);
+}
+
+/** Sends a key or a piece of text to the focus, as the browser's own input. */
+export function sendInput({ tab: { debuggee } }: Visit, { session }: Frame, input: Stroke | string): Promise<unknown> {
+  if (typeof input === 'string') return debuggee.send('Input.insertText', { text: input }, session);
+  const { text, commands, ...key } = input;
+  return Promise.all([
+    debuggee.send('Input.dispatchKeyEvent', { type: text ? 'keyDown' : 'rawKeyDown', ...key, text, commands }, session),
+    debuggee.send('Input.dispatchKeyEvent', { type: 'keyUp', ...key }, session),
+  ]);
 }

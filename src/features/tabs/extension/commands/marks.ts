@@ -1,4 +1,4 @@
-/** Sites on which something has happened since the browser started. */
+/** What a site is marked for until the browser restarts: a secret was filled in there, or an agent's script ran. */
 type Mark = 'secret' | 'script';
 
 /** Ports do not keep cookies apart, so they do not count here. */

@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { Refusal } from '../../../../platform/contract/errors.ts';
 import type { Point } from '../../contract/commands.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
-import type { Visit } from '../visit.ts';
+import { action, type Visit } from '../visit.ts';
 import { modifierBits } from './keys.ts';
 import type { Recorder } from './recorder.ts';
 import { type Spot, spotOf } from './spots.ts';
@@ -21,7 +21,7 @@ export function pointerCommands(
   }
 
   return {
-    click: gate.action(['act'], async (visit, { target, button, count, modifiers: held }) => {
+    click: action(gate, ['act'], async (visit, { target, button, count, modifiers: held }) => {
       const modifiers = modifierBits(held?.split('+') ?? []);
       const spot = await visit.aim(() => spotOf(visit, target));
       const presses = Array.from({ length: count }, (_none, index): MouseEvent[] => [
@@ -36,12 +36,12 @@ export function pointerCommands(
       });
     }),
 
-    hover: gate.action([], async (visit, { target }) => {
+    hover: action(gate, [], async (visit, { target }) => {
       const spot = await spotOf(visit, target);
       await perform(visit, 'hover', spot, () => mouse(visit, spot, { type: 'mouseMoved' }));
     }),
 
-    drag: gate.action(['act'], async (visit, { from, target }) => {
+    drag: action(gate, ['act'], async (visit, { from, target }) => {
       const end = await visit.aim(() => spotOf(visit, target));
       const start = await visit.aim(() => spotOf(visit, { point: from }));
       if (start.frame.id !== end.frame.id)
@@ -51,7 +51,7 @@ export function pointerCommands(
       );
     }),
 
-    scroll: gate.action([], async (visit, { target, by: [deltaX, deltaY] }) => {
+    scroll: action(gate, [], async (visit, { target, by: [deltaX, deltaY] }) => {
       const spot = await spotOf(visit, target);
       await perform(visit, 'scroll', spot, () =>
         visit.tab.drawing(async () => {
@@ -61,7 +61,7 @@ export function pointerCommands(
       );
     }),
 
-    scrollTo: gate.action([], async (visit, { ref }) => {
+    scrollTo: action(gate, [], async (visit, { ref }) => {
       await visit.call(await visit.frameOf(ref), 'scrollTo', ref);
       await recorder.capture(visit, 'scroll');
     }),

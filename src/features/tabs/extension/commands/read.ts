@@ -5,21 +5,21 @@ import type { CommandsNamed, Gate } from '../gate.ts';
 import type { Piece } from '../page/outline.ts';
 import { PageChanged } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Visit } from '../visit.ts';
+import { inTab, type Visit } from '../visit.ts';
 
 type Read = (frame: Frame, depth: number, isFirst: boolean) => Promise<Piece[]>;
 
 export function readCommands(gate: Gate): CommandsNamed<'outline' | 'text' | 'logs'> {
   return {
-    outline: gate.visit([], (visit, { ref, textRefs = false }) =>
+    outline: inTab(gate, [], (visit, { ref, textRefs = false }) =>
       readPage(visit, ref, (frame, depth, isFirst) =>
         visit.call(frame, 'outline', isFirst ? ref : undefined, depth, textRefs),
       ),
     ),
-    text: gate.visit([], (visit, { mainOnly }) =>
+    text: inTab(gate, [], (visit, { mainOnly }) =>
       readPage(visit, undefined, (frame) => visit.call(frame, 'text', mainOnly)),
     ),
-    logs: gate.visit(['devtools'], async (visit, { log, clear }) => {
+    logs: inTab(gate, ['devtools'], async (visit, { log, clear }) => {
       await visit.top();
       const { logs } = visit.tab;
       const readable = logs[log].filter(({ sites }) => sites.every((url) => visit.mayRead({ url })));

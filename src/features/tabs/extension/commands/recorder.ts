@@ -4,7 +4,7 @@ import type { GifOptions, Point } from '../../contract/commands.ts';
 import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import type { Tab } from '../tab/tab.ts';
-import type { Visit } from '../visit.ts';
+import { inTab, type Visit } from '../visit.ts';
 import { base64Of, capture } from './screenshot.ts';
 
 const WIDTH = 800;
@@ -42,13 +42,13 @@ export class Recorder {
 
   commands(): CommandsNamed<'record' | 'exportGif'> {
     return {
-      record: this.#gate.visit([], async (visit, { step }) => {
+      record: inTab(this.#gate, [], async (visit, { step }) => {
         const stills = step === 'stop_recording' ? (this.#recordings.get(visit.tab)?.stills ?? []) : [];
         this.#recordings.set(visit.tab, { isOn: step === 'start_recording', stills });
         await this.capture(visit, 'start');
         return stills.length;
       }),
-      exportGif: this.#gate.visit([], async (visit, { saveAs, options }) => {
+      exportGif: inTab(this.#gate, [], async (visit, { saveAs, options }) => {
         if (saveAs) this.#gate.need('download');
         const stills = this.#recordings.get(visit.tab)?.stills ?? [];
         if (stills.length === 0)

@@ -3,7 +3,7 @@ import type { Region } from '../../contract/commands.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import { PageChanged } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Visit } from '../visit.ts';
+import { inTab, type Visit } from '../visit.ts';
 
 /** A frame that is clipped out of view, or may run no scripts, never says that it has painted. */
 const PAINT_SECONDS = 2;
@@ -18,7 +18,7 @@ export interface Capture {
 
 export function screenshotCommands(gate: Gate): CommandsNamed<'screenshot'> {
   return {
-    screenshot: gate.visit([], async (visit, { scale, region }) => {
+    screenshot: inTab(gate, [], async (visit, { scale, region }) => {
       const whole = await capture(visit);
       const [left, top, right, bottom]: Region = region ?? [0, 0, whole.width, whole.height];
       if (left >= right || top >= bottom || right > whole.width || bottom > whole.height) {

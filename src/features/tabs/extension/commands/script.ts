@@ -3,7 +3,7 @@ import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import { PageChanged, type SessionId } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
-import type { Visit } from '../visit.ts';
+import { inTab, type Visit } from '../visit.ts';
 import { hasMark, setMark } from './marks.ts';
 import { prepare, type Script } from './script-source.ts';
 
@@ -29,7 +29,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
     };
     await refuseNearSecret();
     if (isFree) {
-      await policy.fence(visit.tab.id, frame.url);
+      await policy.blockRequests(visit.tab.id, frame.url);
       await setMark('script', frame.url);
       await refuseNearSecret();
       return runFreely(visit, script, frame.session, frame.context?.uniqueId);
@@ -45,7 +45,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
     }
     const value = await runReadOnly(visit, frame, script);
     if (value !== undefined) return value;
-    if (mayWrite) return policy.fence(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, script));
+    if (mayWrite) return policy.blockRequests(visit.tab.id, frame.url).then(() => runInWorker(visit, frame, script));
     throw new Refusal(
       'forbidden',
       'Without the "scriptWrites" switch a script may only read, and this one was stopped before it did anything. await, fetch, console.log, outerHTML, new URL, closest, getBoundingClientRect, localStorage.getItem and getElementById count as more than reading. querySelector does not.',
@@ -54,7 +54,7 @@ export function scriptCommands(gate: Gate): CommandsNamed<'script'> {
   }
 
   return {
-    script: gate.visit(['js'], async (visit, { source }) => {
+    script: inTab(gate, ['js'], async (visit, { source }) => {
       const { frame } = await visit.aim(async () => ({ frame: await visit.top() }));
       if (!frame.context) throw new PageChanged();
       let value = '';

@@ -3,7 +3,7 @@ import type { TabInfo } from '../../contract/commands.ts';
 import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
 import { type Loan, siteOf } from '../loans.ts';
-import type { Visit } from '../visit.ts';
+import { action, inTab, type Visit } from '../visit.ts';
 import type { Recorder } from './recorder.ts';
 
 type Names = 'list' | 'create' | 'close' | 'navigate' | 'resize' | 'answerDialog';
@@ -36,7 +36,7 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
         agent: { id: agent.id, name: agent.name },
         site: siteOf(url ?? ''),
       });
-      const load = gate.action(['navigate'], async (visit) => {
+      const load = action(gate, ['navigate'], async (visit) => {
         // Again, so that an approval for one tab is spent on this one.
         if (url) await visit.consent(url).then(() => go(visit, url));
       });
@@ -59,7 +59,7 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
       await gate.loans.release(tabId);
     },
 
-    navigate: gate.action(['navigate'], async (visit, { url }) => {
+    navigate: action(gate, ['navigate'], async (visit, { url }) => {
       if (url === 'back' || url === 'forward') await traverse(visit, url);
       else {
         if (url !== 'about:blank') await visit.consent(url);
@@ -68,7 +68,7 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
       await recorder.capture(visit, 'navigate');
     }),
 
-    resize: gate.visit([], async ({ tab: { id, debuggee } }, { width, height }) => {
+    resize: inTab(gate, [], async ({ tab: { id, debuggee } }, { width, height }) => {
       const { windowId, active } = await chrome.tabs.get(id);
       if (active) {
         await debuggee.send('Emulation.clearDeviceMetricsOverride');
@@ -84,7 +84,7 @@ export function tabCommands(gate: Gate, recorder: Recorder): CommandsNamed<Names
       }
     }),
 
-    answerDialog: gate.action([], async (visit, { accept, promptText }) => {
+    answerDialog: action(gate, [], async (visit, { accept, promptText }) => {
       const { debuggee } = visit.tab;
       const { dialog } = debuggee;
       if (!dialog) throw new Refusal('not_found', 'No dialog is open in this tab.');

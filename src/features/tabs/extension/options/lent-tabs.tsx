@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Card } from '../../console/rules/controls.tsx';
 import type { TabLoan } from '../../contract/tabs.ts';
-import { followed, noticeWords, t } from './page.ts';
+import { followed, noticeText, t } from './page.ts';
 
 const loans = followed<TabLoan[]>('loans');
 
@@ -19,10 +19,10 @@ export function LentTabs(): JSX.Element {
               <button
                 type="button"
                 class="small danger"
-                aria-label={`${noticeWords('stop')}: ${site}`}
+                aria-label={`${noticeText('stop')}: ${site}`}
                 onClick={() => chrome.runtime.sendMessage({ takeBack: tabId })}
               >
-                {noticeWords('stop')}
+                {noticeText('stop')}
               </button>
             </li>
           ))}

@@ -7,7 +7,7 @@ import type { ConnectionStatus } from '../pairing.ts';
 import { tellWorker } from '../policy/requests.ts';
 import { Connection } from './connection.tsx';
 import { LentTabs } from './lent-tabs.tsx';
-import { followed, ruleWords, show } from './page.ts';
+import { followed, ruleText, show } from './page.ts';
 import { Questions } from './questions.tsx';
 
 const connection = followed<ConnectionStatus>('connection');
@@ -25,7 +25,7 @@ function Options(): JSX.Element {
       <LentTabs />
       {report.value && (
         <RulesPanel
-          t={ruleWords}
+          t={ruleText}
           language={language.value}
           rules={report.value.rules}
           change={(change) => tellWorker({ type: 'change', change })}

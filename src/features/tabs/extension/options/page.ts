@@ -10,8 +10,8 @@ import type notices from '../../locales/en/tab-notices.json';
 import type options from '../../locales/en/tab-options.json';
 
 export const t = messages<typeof options>('tab-options');
-export const ruleWords = messages<RuleWords>('tab-rules');
-export const noticeWords = messages<typeof notices>('tab-notices');
+export const ruleText = messages<RuleWords>('tab-rules');
+export const noticeText = messages<typeof notices>('tab-notices');
 
 /** Follows a value that the worker keeps in `chrome.storage.session`. */
 export function followed<T>(key: string): ReadonlySignal<T | undefined> {

@@ -4,7 +4,7 @@ import { Revealed } from '../../../../ui/console/parts/revealed.tsx';
 import { Steps } from '../../console/rules/confirmation.tsx';
 import { Problem, useAttempt } from '../../console/rules/controls.tsx';
 import { type Answer, type Question, tellWorker } from '../policy/requests.ts';
-import { followed, noticeWords, ruleWords, t } from './page.ts';
+import { followed, noticeText, ruleText, t } from './page.ts';
 
 /** A click that was meant for whatever stood there before must not count as a yes. */
 const SETTLE_MILLISECONDS = 500;
@@ -40,10 +40,10 @@ function QuestionCard({ question }: { question: Question }): JSX.Element {
   );
   return (
     <article class="card stack question">
-      <h2>{noticeWords(`ask.${question.kind}`, { agent: 'agent' in question ? question.agent.name : '' })}</h2>
+      <h2>{noticeText(`ask.${question.kind}`, { agent: 'agent' in question ? question.agent.name : '' })}</h2>
       {question.kind === 'loosening' && (
         <>
-          <Steps t={ruleWords} steps={question.steps} />
+          <Steps t={ruleText} steps={question.steps} />
           <p class="muted">{t('loosening.hint')}</p>
         </>
       )}
@@ -60,11 +60,11 @@ function QuestionCard({ question }: { question: Question }): JSX.Element {
       )}
       <div class="row">
         {button('decline', t('decline'))}
-        {button('allow', question.kind === 'site' ? t('allow.tab') : ruleWords('allow'))}
-        {question.kind === 'site' && button('session', ruleWords('span.session'))}
-        {question.kind === 'site' && button('always', ruleWords('span.always'))}
+        {button('allow', question.kind === 'site' ? t('allow.tab') : ruleText('allow'))}
+        {question.kind === 'site' && button('session', ruleText('span.session'))}
+        {question.kind === 'site' && button('always', ruleText('span.always'))}
       </div>
-      <Problem t={ruleWords} problem={problem} />
+      <Problem t={ruleText} problem={problem} />
     </article>
   );
 }

@@ -1,4 +1,4 @@
-import { indicatorTag } from '../rules.ts';
+import { indicatorTag } from '../policy/types.ts';
 
 const unread = new Set(['script', 'style', 'noscript', 'template', 'head', 'datalist', indicatorTag]);
 const closedRoots = new WeakMap<Element, ShadowRoot>();

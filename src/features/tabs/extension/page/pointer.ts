@@ -1,5 +1,5 @@
 import type { Point } from '../../contract/commands.ts';
-import { indicatorTag } from '../rules.ts';
+import { indicatorTag } from '../policy/types.ts';
 import { frameElements, frameIds, innermost, isFrame, isWithin, tidy } from './dom.ts';
 import { elementOf } from './refs.ts';
 

@@ -1,11 +1,11 @@
 import { Refusal } from '../../../../platform/contract/errors.ts';
 import { allowsSite, ruleLimits } from '../../contract/rules.ts';
 import { siteOf, webAddress } from '../../contract/sites.ts';
-import type { SiteRequest } from '../rules.ts';
-import { Kept } from './kept.ts';
 import type { Ending, Questions } from './questions.ts';
 import type { Question } from './requests.ts';
 import type { RuleBook } from './rule-book.ts';
+import { Stored } from './stored.ts';
+import type { SiteRequest } from './types.ts';
 
 type SiteQuestion = Extract<Question, { kind: 'site' }>;
 
@@ -25,8 +25,8 @@ interface Declined {
 /** Decides whether an agent may act on a site, and asks the owner when nothing says so. */
 export class Consent {
   readonly ready: Promise<unknown>;
-  readonly #grants = new Kept<TabGrant[]>('session', 'tabGrants', []);
-  readonly #declined = new Kept<Declined[]>('session', 'declinedSites', []);
+  readonly #grants = new Stored<TabGrant[]>('session', 'tabGrants', []);
+  readonly #declined = new Stored<Declined[]>('session', 'declinedSites', []);
   readonly #book: RuleBook;
   readonly #questions: Questions;
   readonly #forbids: (url: string) => string | undefined;

@@ -4,14 +4,14 @@ import { ruleLimits } from '../../contract/rules.ts';
 import { coveringRule, webAddress } from '../../contract/sites.ts';
 import type { RuleCalls } from '../../contract/wire.ts';
 import type { ServicePeer } from '../connection.ts';
-import type { Policy } from '../rules.ts';
 import { Consent } from './consent.ts';
-import { Fence } from './fence.ts';
 import { OwnPages } from './own-pages.ts';
 import { showQuestions } from './prompts.ts';
 import { Questions } from './questions.ts';
+import { RequestBlocker } from './request-blocker.ts';
 import type { OwnerRequest } from './requests.ts';
 import { RuleBook } from './rule-book.ts';
+import type { Policy } from './types.ts';
 
 export { createIndicator } from './indicator.ts';
 
@@ -26,11 +26,11 @@ export function createPolicy(): ServedPolicy {
   const questions = new Questions();
   const book = new RuleBook(questions);
   const consent = new Consent(book, questions, forbids);
-  const ownPages = new OwnPages(() => ready.then(() => fence.refresh()));
-  const fence = new Fence(() => [...ownPages.hostRules(), ...book.rules.blockedSites]);
-  const ready: Promise<void> = Promise.all([questions, book, consent, ownPages, fence].map((part) => part.ready)).then(
-    () => {},
-  );
+  const ownPages = new OwnPages(() => ready.then(() => blocker.refresh()));
+  const blocker = new RequestBlocker(() => [...ownPages.hostRules(), ...book.rules.blockedSites]);
+  const ready: Promise<void> = Promise.all(
+    [questions, book, consent, ownPages, blocker].map((part) => part.ready),
+  ).then(() => {});
   let service: ServicePeer | undefined;
 
   function forbids(address: string): string | undefined {
@@ -46,7 +46,7 @@ export function createPolicy(): ServedPolicy {
   // A report that is lost is made again at the next connection.
   const report = (): void => void service?.request('rules', book.report).catch(() => {});
   book.onChange(report);
-  book.onChange(() => fence.refresh());
+  book.onChange(() => blocker.refresh());
   showQuestions(questions, ready);
 
   chrome.runtime.onMessage.addListener(({ policy }: { policy?: OwnerRequest }, _sender, reply) => {
@@ -67,10 +67,10 @@ export function createPolicy(): ServedPolicy {
     forbids,
     consent: (request) => consent.require(request),
     shared: (tabId, url) => consent.grant(tabId, url),
-    fence: (tabId, url) => fence.raise(tabId, url),
+    blockRequests: (tabId, url) => blocker.add(tabId, url),
     released(tabId) {
       consent.release(tabId);
-      void fence.lower(tabId);
+      void blocker.remove(tabId);
     },
     async offer(agent, signal) {
       await ready;

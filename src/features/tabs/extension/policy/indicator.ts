@@ -1,16 +1,16 @@
 import { ruleLimits } from '../../contract/rules.ts';
-import { type IndicatedTab, type Indicator, indicatorTag, stopBinding } from '../rules.ts';
 import { type DrawnIndicator, drawIndicator } from './indicator-page.ts';
-import { words } from './words.ts';
+import { loadMessages } from './messages.ts';
+import { type IndicatedTab, type Indicator, indicatorTag, stopBinding } from './types.ts';
 
 /** Long enough to last while a model thinks between two calls. */
 const IDLE_MILLISECONDS = 30_000;
 
 export function createIndicator(): Indicator {
   const settings = JSON.stringify({ tag: indicatorTag, stopBinding, idleMilliseconds: IDLE_MILLISECONDS });
-  let wording = words();
+  let messages = loadMessages();
   chrome.storage.local.onChanged.addListener(({ language }) => {
-    if (language) wording = words();
+    if (language) messages = loadMessages();
   });
 
   /** The page may be gone or held by a dialog, and the work does not depend on the drawing. */
@@ -25,7 +25,7 @@ export function createIndicator(): Indicator {
 
   return {
     async show(tab, agent, summary) {
-      const { t, language } = await wording;
+      const { t, language } = await messages;
       await tell(tab, 'show', {
         language,
         title: t('working', { agent: agent.name }),

@@ -1,11 +1,11 @@
 import { typedHostRule } from '../../contract/sites.ts';
-import { Kept } from './kept.ts';
+import { Stored } from './stored.ts';
 
 /** The pages at which an agent could grant itself more: Sharelet's, and its own interface's. */
 export class OwnPages {
   readonly ready: Promise<unknown>;
-  readonly #named = new Kept<string[]>('local', 'ownHosts', []);
-  readonly #consoles = new Kept<string[]>('session', 'consoles', []);
+  readonly #named = new Stored<string[]>('local', 'ownHosts', []);
+  readonly #consoles = new Stored<string[]>('session', 'consoles', []);
   readonly #onChange: () => Promise<void>;
 
   /** Call in the worker's first turn, as it adds a listener. */

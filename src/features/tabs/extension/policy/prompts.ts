@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import { Kept } from './kept.ts';
+import { loadMessages } from './messages.ts';
 import type { Questions } from './questions.ts';
 import type { Question } from './requests.ts';
-import { words } from './words.ts';
+import { Stored } from './stored.ts';
 
 const WINDOW = { url: 'options/questions.html', type: 'popup', width: 480, height: 560 } as const;
 
@@ -11,7 +11,7 @@ const WINDOW = { url: 'options/questions.html', type: 'popup', width: 480, heigh
  * it. Nothing is asked inside a web page, where the page or the agent could answer.
  */
 export function showQuestions(questions: Questions, ready: Promise<unknown>): void {
-  const shown = new Kept<number | null>('session', 'questionWindow', null);
+  const shown = new Stored<number | null>('session', 'questionWindow', null);
   const inTurn = pLimit(1);
   const inOrder = (work: () => Promise<unknown>): Promise<unknown> =>
     inTurn(() => Promise.all([ready, shown.ready]).then(work));
@@ -49,7 +49,7 @@ export function showQuestions(questions: Questions, ready: Promise<unknown>): vo
 }
 
 async function notify(question: Question): Promise<void> {
-  const { t } = await words();
+  const { t } = await loadMessages();
   await chrome.notifications.create(question.id, {
     type: 'basic',
     iconUrl: chrome.runtime.getURL('icons/128.png'),

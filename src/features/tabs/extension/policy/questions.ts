@@ -1,5 +1,5 @@
-import { Kept } from './kept.ts';
 import type { Answer, Asking, Question } from './requests.ts';
+import { Stored } from './stored.ts';
 
 export type Ending = Answer | 'expired' | 'withdrawn';
 type Listener = (question: Question, ending: Ending) => unknown;
@@ -7,7 +7,7 @@ type Listener = (question: Question, ending: Ending) => unknown;
 /** What waits for the owner in this browser. A question outlasts the call that raised it, and the worker. */
 export class Questions {
   readonly ready: Promise<void>;
-  readonly #open = new Kept<Question[]>('session', 'questions', []);
+  readonly #open = new Stored<Question[]>('session', 'questions', []);
   readonly #onAsked = new Set<(question: Question) => void>();
   readonly #onEnded = new Set<Listener>();
 

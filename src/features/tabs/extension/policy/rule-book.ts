@@ -12,8 +12,8 @@ import {
   withSteps,
 } from '../../contract/rules.ts';
 import { stepsOf } from '../../contract/steps.ts';
-import { Kept } from './kept.ts';
 import type { Ending, Questions } from './questions.ts';
+import { Stored } from './stored.ts';
 
 const states: Partial<Record<Ending, Confirmation['state']>> = {
   allow: 'confirmed',
@@ -24,8 +24,8 @@ const states: Partial<Record<Ending, Confirmation['state']>> = {
 /** This browser's rules. Only the owner's hand in the browser loosens them. */
 export class RuleBook {
   readonly ready: Promise<unknown>;
-  readonly #lasting = new Kept<TabRules>('local', 'rules', defaultRules);
-  readonly #current = new Kept<RulesReport | undefined>('session', 'report', undefined);
+  readonly #lasting = new Stored<TabRules>('local', 'rules', defaultRules);
+  readonly #current = new Stored<RulesReport | undefined>('session', 'report', undefined);
   readonly #questions: Questions;
   readonly #listeners = new Set<() => unknown>();
   #blockedSites: Set<string> | undefined;

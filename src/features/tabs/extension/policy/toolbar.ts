@@ -1,6 +1,6 @@
 import type { Loans } from '../loans.ts';
 import type { ConnectionStatus } from '../pairing.ts';
-import { words } from './words.ts';
+import { loadMessages } from './messages.ts';
 
 /** The toolbar button, which lends a tab, shows that it is lent, and takes it back. */
 export function serveToolbar(loans: Loans): void {
@@ -10,7 +10,7 @@ export function serveToolbar(loans: Loans): void {
   }
 
   async function mark(tabId: number): Promise<void> {
-    const { t } = await words();
+    const { t } = await loadMessages();
     const isLent = loans.get(tabId) !== undefined;
     // The tab may have closed.
     await Promise.allSettled([
@@ -40,5 +40,5 @@ export function serveToolbar(loans: Loans): void {
   });
 
   void chrome.action.setBadgeBackgroundColor({ color: '#4650d6' });
-  void words().then(({ t }) => chrome.action.setTitle({ title: t('lend') }));
+  void loadMessages().then(({ t }) => chrome.action.setTitle({ title: t('lend') }));
 }

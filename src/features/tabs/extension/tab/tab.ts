@@ -1,4 +1,4 @@
-import { type IndicatedTab, stopBinding } from '../rules.ts';
+import { type IndicatedTab, stopBinding } from '../policy/types.ts';
 import { Activity } from './activity.ts';
 import { Debuggee, type SessionId } from './debuggee.ts';
 import { Frames } from './frames.ts';

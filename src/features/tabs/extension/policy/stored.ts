@@ -1,5 +1,5 @@
 /** A value that outlasts the worker. It is read and changed in memory, so a change holds before it is saved. */
-export class Kept<T> {
+export class Stored<T> {
   readonly ready: Promise<void>;
   readonly #area: chrome.storage.StorageArea;
   readonly #key: string;

@@ -8,13 +8,13 @@ const catalogs = import.meta.glob<typeof english>('../../locales/*/tab-notices.j
   import: 'default',
 });
 
-export interface Words {
+export interface Messages {
   language: Language;
   t(key: keyof typeof english, values?: Record<string, string>): string;
 }
 
 /** In the language that was chosen on the options page. */
-export async function words(): Promise<Words> {
+export async function loadMessages(): Promise<Messages> {
   const { language = preferredLanguage() } = await chrome.storage.local.get<{ language?: Language }>('language');
   const catalog = catalogs[`../../locales/${language}/tab-notices.json`] as typeof english;
   return { language, t: (key, values = {}) => catalog[key].replace(/\{(\w+)\}/g, (_, name) => values[name] ?? '') };

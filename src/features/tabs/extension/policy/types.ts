@@ -1,5 +1,5 @@
-import type { Asker } from '../../../platform/approvals/contract/approvals.ts';
-import type { Switch } from '../contract/rules.ts';
+import type { Asker } from '../../../../platform/approvals/contract/approvals.ts';
+import type { Switch } from '../../contract/rules.ts';
 
 export type { Switch };
 
@@ -29,8 +29,8 @@ export interface Policy {
   offer(agent: Asker, signal: AbortSignal): Promise<boolean>;
   /** The owner has shared this tab while it showed `url`. */
   shared(tabId: number, url: string): void;
-  /** Await it before a script that can send requests runs in this tab, on the page at `url`. */
-  fence(tabId: number, url: string): Promise<void>;
+  /** Blocks this tab's requests to forbidden hosts. Await it before a script that can send any runs on the page at `url`. */
+  blockRequests(tabId: number, url: string): Promise<void>;
   /** The tab is no longer lent. */
   released(tabId: number): void;
 }

@@ -22,12 +22,12 @@ interface Connection {
 }
 
 /** One connection for each browser that is running. Every coming and going is announced as `tabs`. */
-export class Relay {
+export class Connections {
   readonly #platform: Platform;
   readonly #browsers: Browsers;
   readonly #handlersFor: (browserId: string) => Handlers<ServiceCalls>;
   readonly #server = new WebSocketServer({ noServer: true });
-  readonly #connections = new Map<string, Connection>();
+  readonly #open = new Map<string, Connection>();
 
   constructor(platform: Platform, browsers: Browsers, handlersFor: (browserId: string) => Handlers<ServiceCalls>) {
     this.#platform = platform;
@@ -42,25 +42,25 @@ export class Relay {
     });
   }
 
-  connection(browserId: string): Omit<Connection, 'socket'> | undefined {
-    return this.#connections.get(browserId);
+  get(browserId: string): Omit<Connection, 'socket'> | undefined {
+    return this.#open.get(browserId);
   }
 
   /** Waits a little for a browser that is away, as each is just after a restart. Never gives another in its place. */
   async reach(browserId: string, signal?: AbortSignal): Promise<BrowserPeer> {
     const deadline = Date.now() + tabLimits.reconnectSeconds * 1000;
-    while (!this.#connections.has(browserId) && Date.now() < deadline && !signal?.aborted) {
+    while (!this.#open.has(browserId) && Date.now() < deadline && !signal?.aborted) {
       await holdUntil((wake) => this.#platform.changes.on('tabs', wake), deadline - Date.now(), signal);
     }
-    const peer = this.#connections.get(browserId)?.peer;
+    const peer = this.#open.get(browserId)?.peer;
     if (peer) return peer;
     const { name } = this.#browsers.get(browserId);
     throw new Refusal('tool_unavailable', `The browser "${name}" is not connected. Its owner can start it.`);
   }
 
   drop(browserId: string, code: number = closeCodes.rejected): void {
-    const connection = this.#connections.get(browserId);
-    this.#connections.delete(browserId);
+    const connection = this.#open.get(browserId);
+    this.#open.delete(browserId);
     connection?.peer.close();
     connection?.socket.close(code);
     this.#platform.changes.emit('tabs');
@@ -86,11 +86,11 @@ export class Relay {
     });
     socket.on('close', () => {
       clearTimeout(silence);
-      if (this.#connections.get(browserId)?.socket === socket) this.drop(browserId);
+      if (this.#open.get(browserId)?.socket === socket) this.drop(browserId);
     });
     socket.send(JSON.stringify(welcome));
     this.drop(browserId, closeCodes.replaced);
-    this.#connections.set(browserId, { socket, peer, connectedAt: Date.now() });
+    this.#open.set(browserId, { socket, peer, connectedAt: Date.now() });
     this.#platform.changes.emit('tabs');
   }
 }

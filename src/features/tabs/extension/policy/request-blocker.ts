@@ -1,38 +1,38 @@
 import pLimit from 'p-limit';
 import { spellingsOf } from '../../contract/sites.ts';
-import { Kept } from './kept.ts';
+import { Stored } from './stored.ts';
 
 type Condition = chrome.declarativeNetRequest.RuleCondition;
 
 /**
  * Keeps the requests of an agent's scripts away from the hosts that it may not reach. A script can outlast its call,
- * so the whole tab stays fenced until its loan ends.
+ * so the whole tab stays covered until its loan ends.
  */
-export class Fence {
+export class RequestBlocker {
   readonly ready: Promise<void>;
-  readonly #fenced = new Kept<{ tabId: number; hostname: string }[]>('session', 'fenced', []);
+  readonly #tabs = new Stored<{ tabId: number; hostname: string }[]>('session', 'fenced', []);
   readonly #hostRules: () => string[];
   readonly #inTurn = pLimit(1);
 
   constructor(hostRules: () => string[]) {
     this.#hostRules = hostRules;
-    this.ready = this.#fenced.ready;
+    this.ready = this.#tabs.ready;
   }
 
-  async raise(tabId: number, address: string): Promise<void> {
+  async add(tabId: number, address: string): Promise<void> {
     const hostname = new URL(new URL(address).origin).hostname;
-    const others = this.#fenced.value.filter((each) => each.tabId !== tabId || each.hostname !== hostname);
-    await Promise.all([this.#fenced.set([...others, { tabId, hostname }]), this.#install()]);
+    const others = this.#tabs.value.filter((each) => each.tabId !== tabId || each.hostname !== hostname);
+    await Promise.all([this.#tabs.set([...others, { tabId, hostname }]), this.#install()]);
   }
 
-  async lower(tabId: number): Promise<void> {
-    const others = this.#fenced.value.filter((each) => each.tabId !== tabId);
-    if (others.length < this.#fenced.value.length) await Promise.all([this.#fenced.set(others), this.#install()]);
+  async remove(tabId: number): Promise<void> {
+    const others = this.#tabs.value.filter((each) => each.tabId !== tabId);
+    if (others.length < this.#tabs.value.length) await Promise.all([this.#tabs.set(others), this.#install()]);
   }
 
   /** Call when the host rules have changed. */
   async refresh(): Promise<void> {
-    if (this.#fenced.value.length > 0) await this.#install();
+    if (this.#tabs.value.length > 0) await this.#install();
   }
 
   #install(): Promise<void> {
@@ -54,12 +54,12 @@ export class Fence {
   }
 
   #sources(): Condition[] {
-    const fenced = this.#fenced.value;
-    if (fenced.length === 0) return [];
+    const tabs = this.#tabs.value;
+    if (tabs.length === 0) return [];
     return [
-      { tabIds: [...new Set(fenced.map(({ tabId }) => tabId))] },
+      { tabIds: [...new Set(tabs.map(({ tabId }) => tabId))] },
       // The site's service worker may pass a request on, and belongs to no tab.
-      { tabIds: [chrome.tabs.TAB_ID_NONE], initiatorDomains: fenced.map(({ hostname }) => hostname) },
+      { tabIds: [chrome.tabs.TAB_ID_NONE], initiatorDomains: tabs.map(({ hostname }) => hostname) },
     ];
   }
 
