@@ -1,3 +1,4 @@
+import { gatedTools } from './contract/routes.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
 import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
 import { limits } from '../../platform/contract/limits.ts';
@@ -8,7 +9,7 @@ import { type CallAction, gateTools, type StatementAction } from './agent-tools.
 import { matches } from './pattern.ts';
 
 export function createFeature(platform: Platform<'approvals' | 'calls'>): Feature {
-  const gated = openNameList(platform, { name: 'gated-tools', addingLoosens: false });
+  const gated = openNameList(platform, gatedTools);
   const calls = platform.approvals.of<CallAction>({
     name: 'call',
     title: ({ tool }) => `Call ${tool} once`,

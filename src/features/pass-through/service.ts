@@ -1,3 +1,4 @@
+import { passedServers } from './contract/routes.ts';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { AgentTool } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
@@ -18,14 +19,10 @@ const annotationsOf = {
 
 /** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
 export function createFeature(platform: Platform<'vault'>, { servers: { toolbox } }: { servers: Servers }): Feature {
-  const servers = openNameList(platform, {
-    name: 'passed-servers',
-    addingLoosens: true,
-    check(name) {
+  const servers = openNameList(platform, passedServers, (name) => {
       if (toolbox.list().some((tool) => tool.server === name && isPassable(tool))) return;
       throw new Refusal('not_found', `No server named "${name}" has tools to pass on. "sharelet tools" lists them.`);
-    },
-  });
+    });
   let offered: AgentTool[] | undefined;
 
   function passed(tool: Tool): AgentTool {

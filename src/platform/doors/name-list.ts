@@ -1,16 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Basics } from '../platform.ts';
-import { loosensIf } from './loosening.ts';
-
-export interface NameListOptions {
-  /** Names the setting, the owner's route, the topic of its changes and its ledger entries. */
-  name: string;
-  /** Whether adding a name loosens. If not, removing one does. */
-  addingLoosens: boolean;
-  /** Throws a refusal for a name that cannot be added. */
-  check?(name: string): void;
-}
+import type { NameListRoutes } from './contract/name-list.ts';
+import { serve } from './serve.ts';
 
 /** A saved list of names that decides what agents get. */
 export interface NameList {
@@ -19,12 +11,19 @@ export interface NameList {
   routes(app: FastifyInstance): void;
 }
 
-const bodySchema = z.strictObject({ name: z.string().trim().min(1).max(300) });
+/** The body of a request to add or remove a name. */
+export const nameSchema = z.strictObject({ name: z.string().trim().min(1).max(300) });
 
+/**
+ * The list's path also names its setting, the topic of its changes and its ledger entries. `check` throws a refusal
+ * for a name that cannot be added.
+ */
 export function openNameList(
   core: Pick<Basics, 'store' | 'setting' | 'ledger' | 'changes'>,
-  { name, addingLoosens, check }: NameListOptions,
+  routes: NameListRoutes,
+  check?: (name: string) => void,
 ): NameList {
+  const name = routes.list.path.slice(1);
   const saved = core.setting<string[]>(name, []);
   let names = saved.get();
 
@@ -43,15 +42,12 @@ export function openNameList(
   return {
     names: () => names,
     routes(app) {
-      app.get(`/${name}`, () => names);
-      for (const isAdded of [true, false]) {
-        const effect = loosensIf(() => isAdded === addingLoosens);
-        app.post(`/${name}/${isAdded ? 'add' : 'remove'}`, effect, ({ body }) => {
-          const item = bodySchema.parse(body).name;
-          if (isAdded) check?.(item);
-          return change(item, isAdded);
-        });
-      }
+      serve(app, routes.list, () => names);
+      serve(app, routes.add, ({ body }) => {
+        check?.(body.name);
+        return change(body.name, true);
+      });
+      serve(app, routes.remove, ({ body }) => change(body.name, false));
     },
   };
 }

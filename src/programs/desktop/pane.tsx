@@ -9,6 +9,8 @@ import type desktop from './locales/en/desktop.json';
 import { parts } from './parts.ts';
 
 export const t = messages<typeof desktop>('desktop');
+/** For the keys that features add. */
+const addedText = messages<Record<string, string>>('desktop');
 
 // Inline, since the app's stylesheet holds only the classes that the app itself uses.
 const column = (gap: number): CSSProperties => ({ display: 'flex', flexDirection: 'column', gap, margin: 0 });
@@ -64,7 +66,7 @@ function Summary({ waiting, loans }: HermesSummary): ReactNode {
         .map(({ kind, count, newest }) => (
           <List
             key={kind}
-            heading={t('loans', { kind })}
+            heading={addedText(`loans.${kind}`)}
             count={count}
             rows={newest.map(({ name, until }) => (until ? [name, t('until', { time: day.format(until) })] : [name]))}
           />

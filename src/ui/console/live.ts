@@ -62,13 +62,13 @@ export function useLive<T>(route: Route | string | string[], given?: unknown): L
   return { ...(answer.path === path && { data: answer.data, error: answer.error }), reload: source.refresh };
 }
 
-/** Calls `refresh` whenever the topic changes, for an answer that `useLive` cannot fetch. */
-export function useChanges(topic: string, refresh: () => void): void {
+/** Calls `refresh` whenever one of the route's topics changes, for an answer that `useLive` cannot fetch. */
+export function useChanges(route: Route | string, refresh: () => void): void {
   useEffect(() => {
-    const watcher = { topics: [topic], refresh };
+    const watcher = { topics: typeof route === 'string' ? [route] : [...(route.topics ?? [])], refresh };
     watchers.add(watcher);
     return () => watchers.delete(watcher);
-  }, [topic, refresh]);
+  }, [route, refresh]);
 }
 
 /** Calls made while the job runs become a single further run. */

@@ -1,6 +1,13 @@
+import type links from '../../features/links/locales/en/console.json';
+import type secrets from '../../features/secrets/locales/en/console.json';
 import { messages } from '../i18n.ts';
 import type english from '../locales/en/console.json';
 
 export type TextKey = keyof typeof english;
 
-export const t = messages<typeof english>('console');
+/** The console's shared messages, with those that a feature adds in a `console.json` of its own. */
+export function consoleMessages<Added>(): ReturnType<typeof messages<typeof english & Added>> {
+  return messages<typeof english & Added>('console');
+}
+
+export const t = consoleMessages<typeof links & typeof secrets>();

@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import type { Hunk } from '../contract/changes.ts';
 import type { highlighted, Token } from './highlight.ts';
 import { t } from './text.ts';

@@ -11,7 +11,7 @@ import { EmptyState } from '../../../ui/console/parts/states.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { RelativeTime } from '../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
 import { Path } from './path.tsx';
 import { StateBadges } from './status.tsx';

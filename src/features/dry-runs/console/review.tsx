@@ -5,7 +5,7 @@ import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import { type Change, type ChangeList, looksAmong } from '../contract/changes.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
 import { ChangeView } from './change-view.tsx';

@@ -1,9 +1,10 @@
+import { gatedTools } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { addListCommands } from '../../../platform/cli/name-list.ts';
 
 export function addCommands(program: Command): void {
   addListCommands(program.command('gate').description('list the tools that need your approval for each call'), {
-    path: '/gated-tools',
+    routes: gatedTools,
     argument: '<tool>',
     add: ['add', "ask before each call of a tool: the agent's name for it or server/tool, with * for any text"],
     remove: ['rm', 'stop asking'],

@@ -1,3 +1,4 @@
+import { passedServers } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { addListCommands } from '../../../platform/cli/name-list.ts';
 
@@ -5,7 +6,7 @@ export function addCommands(program: Command): void {
   addListCommands(
     program.command('pass').description('list the servers whose tools agents get through "sharelet mcp"'),
     {
-      path: '/passed-servers',
+      routes: passedServers,
       argument: '<server>',
       add: ['add', "pass a connected server's tools to agents"],
       remove: ['rm', 'stop passing them'],

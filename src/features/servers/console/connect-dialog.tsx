@@ -4,7 +4,7 @@ import { api } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import { type ConfigFile, serverLimits } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { readPairs } from './pairs.ts';

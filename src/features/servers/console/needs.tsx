@@ -5,7 +5,7 @@ import { ActionButton, ActionError, useAction } from '../../../ui/console/parts/
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Diff } from '../../../ui/console/parts/diff.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import { type LaunchChange, type MissingValue, type ServerView, serverPath } from '../contract/servers.ts';
 import { t } from './text.ts';
 

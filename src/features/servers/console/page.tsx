@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import type { ConfigFile, ServerView } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { ConnectDialog } from './connect-dialog.tsx';

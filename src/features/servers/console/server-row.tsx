@@ -5,7 +5,7 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import { type ServerState, type ServerView, serverPath } from '../contract/servers.ts';
 import { AllowancesDialog } from './confinement/allowances-dialog.tsx';
 import { BlockedNotice } from './confinement/blocked.tsx';

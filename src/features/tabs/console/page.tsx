@@ -5,7 +5,7 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
+import { shared } from './text.ts';
 import { language, messages } from '../../../ui/i18n.ts';
 import type { RulesStatus } from '../contract/rules.ts';
 import type { TabsStatus } from '../contract/tabs.ts';

@@ -1,3 +1,4 @@
+import { agentRoutes, featuresOff } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { type Context, contextOf, table } from '../../cli/context.ts';
 import { addListCommands } from '../../cli/name-list.ts';
@@ -33,24 +34,24 @@ export function addCommands(program: Command): void {
     .description('list the agents that have connected')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      print(context, await (await context.service())<AgentRecord[]>('GET', '/agents'));
+      print(context, await (await context.service())(agentRoutes.list));
     });
-  for (const [change, description] of Object.entries(changes)) {
+  for (const change of ['revoke', 'restore'] as const) {
     agents
       .command(change)
-      .description(description)
+      .description(changes[change])
       .argument('<name>')
       .action(async (name: string, _flags, command: Command) => {
         const context = contextOf(command);
         const api = await context.service();
-        const agent = (await api<AgentRecord[]>('GET', '/agents')).find((each) => [each.name, each.id].includes(name));
+        const agent = (await api(agentRoutes.list)).find((each) => [each.name, each.id].includes(name));
         if (!agent) throw new Error(`There is no agent named "${name}". "sharelet agents" lists them.`);
-        print(context, await api<AgentRecord[]>('POST', `/agents/${agent.id}/${change}`));
+        print(context, await api(agentRoutes[change], { params: { id: agent.id } }));
       });
   }
 
   addListCommands(program.command('features').description('list the features whose tools are kept from agents'), {
-    path: '/features-off',
+    routes: featuresOff,
     argument: '<feature>',
     add: ['off', "keep a feature's tools from agents"],
     remove: ['on', 'offer them again'],

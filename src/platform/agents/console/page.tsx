@@ -8,15 +8,18 @@ import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
-import type { AgentRecord, AgentSetup } from '../contract/agents.ts';
+import type { AgentRecord } from '../contract/agents.ts';
 import { type ClientConfig, clientConfigs } from '../contract/client-configs.ts';
-import { GatedTools, OfferedTools } from './offers.tsx';
+import { agentRoutes, featuresOff } from '../contract/routes.ts';
+import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
+import { Slot } from '../../../ui/console/plug-ins.tsx';
+import { optional } from '../../../ui/i18n.ts';
 import { t } from './text.ts';
 import './agents.css';
 
 export function AgentsPage(): JSX.Element {
-  const agents = useLive<AgentRecord[]>('agents', '/agents');
-  const setup = useLive<AgentSetup>([], '/agent-setup');
+  const agents = useLive(agentRoutes.list);
+  const setup = useLive(agentRoutes.setup);
   return (
     <>
       <PageHeader title={shared('nav.agents')} description={t('about')} />
@@ -26,7 +29,7 @@ export function AgentsPage(): JSX.Element {
           <>
             <ConnectAgent configs={clientConfigs(loaded)} />
             <OfferedTools features={loaded.features} />
-            <GatedTools />
+            <Slot name="agents" />
           </>
         )}
       </Loaded>
@@ -49,7 +52,7 @@ function AgentList({ agents }: { agents: AgentRecord[] }): JSX.Element {
             <ActionButton
               class={revokedAt ? 'small' : 'small danger'}
               aria-label={`${t(change)}: ${name}`}
-              action={() => api('POST', `/agents/${id}/${change}`)}
+              action={() => api(agentRoutes[change], { params: { id } })}
             >
               {t(change)}
             </ActionButton>
@@ -83,6 +86,27 @@ function ConnectAgent({ configs }: { configs: ClientConfig[] }): JSX.Element {
       <code class="command client-config" dir="ltr">
         {text}
       </code>
+    </Section>
+  );
+}
+
+function OfferedTools({ features }: { features: string[] }): JSX.Element {
+  const off = useLive(featuresOff.list);
+  return (
+    <Section title={t('features')} description={t('features.about')}>
+      <Loaded live={off}>
+        {(names) =>
+          features.map((name) => (
+            <SavedSwitch
+              key={name}
+              checked={!names.includes(name)}
+              save={(isOn) => api(featuresOff[isOn ? 'remove' : 'add'], { body: { name } })}
+            >
+              {optional(t)(`group.${name}`) ?? name}
+            </SavedSwitch>
+          ))
+        }
+      </Loaded>
     </Section>
   );
 }

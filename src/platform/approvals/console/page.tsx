@@ -17,7 +17,7 @@ import { PhoneLink } from '../../passkeys/console/phone-link.tsx';
 import type { Approval } from '../contract/approvals.ts';
 import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
 import { Asker, Failure, RequestBody, RequestCard, StateBadge } from './request.tsx';
-import { t, titleOf } from './words.ts';
+import { t, titleOf, worded } from './words.ts';
 
 export function ApprovalsPage(): JSX.Element {
   const live = useLive<Approval[]>('approvals', '/approvals');
@@ -92,7 +92,7 @@ function Pending({ approval, approve }: PendingProps): JSX.Element {
         </ActionButton>
         <ActionButton action={() => deny(approval)}>{t('deny')}</ActionButton>
         {typeof approval.action.dryRun === 'string' && (
-          <a href={hrefOf('dry-runs', approval.action.dryRun)}>{t('open_review')}</a>
+          <a href={hrefOf('dry-runs', approval.action.dryRun)}>{worded('open_review')}</a>
         )}
         {narrowableOf(approval).length > 0 && (
           <button type="button" class="quiet" onClick={() => setNarrowing(true)}>
@@ -126,7 +126,7 @@ function Settled({ approval }: { approval: Approval }): JSX.Element {
             <Asker approval={approval} /> · <RelativeTime time={decidedAt ?? createdAt} />
           </p>
           <RequestBody approval={approval} />
-          {linkId && <a href={hrefOf('links', linkId)}>{t('open_link')}</a>}
+          {linkId && <a href={hrefOf('links', linkId)}>{worded('open_link')}</a>}
           {state === 'approved' && !spent && expiresAt > now() && (
             <div class="row">
               <ActionButton action={() => deny(approval)}>{t('take_back')}</ActionButton>

@@ -20,25 +20,7 @@ export function valuesOf(action: JsonObject): Record<string, string | number> {
   return Object.fromEntries(Object.entries(action).map(([name, value]) => [name, plain(value)]));
 }
 
-/** Entries of an owner's request that go by another's label. */
-const synonyms = new Map(
-  Object.entries({
-    runsLimit: 'runs',
-    ruleChanges: 'inputs',
-    commandLine: 'command',
-    testCommand: 'command',
-    cwd: 'root',
-    folder: 'root',
-    origin: 'url',
-    address: 'url',
-    webhook: 'url',
-    values: 'value',
-    confirm: 'fingerprint',
-  }),
-);
-
-export function labelOf(kind: string, given: string): string {
-  const name = (kind === 'change' && synonyms.get(given)) || given;
+export function labelOf(kind: string, name: string): string {
   return worded(`${kind}.entry.${name}`) ?? worded(`entry.${name}`) ?? name;
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { RunList } from './run-list.tsx';
 
 export function ActivityPage(): JSX.Element {

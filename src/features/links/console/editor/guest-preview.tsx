@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useId, useMemo } from 'preact/hooks';
 import type { JsonSchema } from '../../../../platform/contract/json.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { createForm, FormFields } from '../../../../ui/form/index.ts';
 import { messages } from '../../../../ui/i18n.ts';
 import type guest from '../../locales/en/guest.json';

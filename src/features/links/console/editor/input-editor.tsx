@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Pointer } from '../../../../platform/contract/json.ts';
 import { Section } from '../../../../ui/console/parts/page-header.tsx';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { InputProblem } from '../../contract/inputs.ts';
 import { isInside } from '../share/outline.ts';
 import { InputRow } from './input-row.tsx';

@@ -8,7 +8,7 @@ import { CheckedForm } from '../../../../ui/console/parts/checked-form.tsx';
 import { Section } from '../../../../ui/console/parts/page-header.tsx';
 import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { PreviewedReach } from '../../../servers/console/confinement/hold.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { InputRules } from '../../contract/inputs.ts';

@@ -6,7 +6,7 @@ import { PageHeader, Section } from '../../../../ui/console/parts/page-header.ts
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { RelativeTime } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { formatDateTime, formatNumber } from '../../../../ui/format.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';

@@ -5,7 +5,7 @@ import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { editOfParts, partsOfLink } from '../../contract/link-parts.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';

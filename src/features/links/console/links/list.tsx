@@ -6,7 +6,7 @@ import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { EmptyState } from '../../../../ui/console/parts/states.tsx';
 import { now } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { formatDateTime, formatRelative } from '../../../../ui/format.ts';
 import type { Link } from '../../contract/links.ts';

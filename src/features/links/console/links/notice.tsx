@@ -4,7 +4,7 @@ import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { useServerOf } from '../../../servers/console/confinement/server.ts';
 import type { HeldTool } from '../../../servers/contract/tools.ts';
 import type { Link } from '../../contract/links.ts';

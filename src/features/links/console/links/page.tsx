@@ -3,7 +3,7 @@ import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { ErrorState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { Link } from '../../contract/links.ts';
 import { LinkDetail } from './detail.tsx';
 import { EditLink } from './edit.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { Meter } from '../../../../ui/console/parts/meter.tsx';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { Link, LinkStatus } from '../../contract/links.ts';
 
 const tones: Record<LinkStatus, string> = {

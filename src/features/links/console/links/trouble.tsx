@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t as shared } from '../../../../ui/console/text.ts';
+import { t as shared } from '../text.ts';
 import { BlockedNotice } from '../../../servers/console/confinement/blocked.tsx';
 import { HoldNotice } from '../../../servers/console/confinement/hold.tsx';
 import { serverOf } from '../../../servers/console/confinement/server.ts';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLive } from '../../../../ui/console/live.ts';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { now } from '../../../../ui/console/parts/time.tsx';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { language } from '../../../../ui/i18n.ts';
 import type { Link, UsageByHour } from '../../contract/links.ts';
 import { type UsageBar, usageBars } from './usage.ts';

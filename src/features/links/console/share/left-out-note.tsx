@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { InputOutline } from '../../contract/inputs.ts';
 import { inputName } from './outline.ts';
 

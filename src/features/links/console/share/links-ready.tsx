@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLive } from '../../../../ui/console/live.ts';
 import { Dialog } from '../../../../ui/console/parts/dialog.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { formatDateTime } from '../../../../ui/format.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';

@@ -1,5 +1,5 @@
 import { type Pointer, pointerKeys } from '../../../../platform/contract/json.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import { humanise } from '../../../../ui/form/view/wording.ts';
 import type { InputAccess, InputOutline, InputRules } from '../../contract/inputs.ts';
 import type { LinkPreview } from '../../contract/links.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { ListedTool } from '../../contract/links.ts';
 
 const riskTones = { 'read-only': 'good', confirm: 'warn', destructive: 'bad' } as const;

@@ -10,7 +10,7 @@ import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Reading, typed, typedDuration } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';
 import { usePreview } from '../editor/preview.ts';

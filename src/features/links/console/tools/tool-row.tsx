@@ -3,7 +3,7 @@ import { api } from '../../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../../ui/console/parts/action.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../../../../ui/console/text.ts';
+import { t } from '../text.ts';
 import type { Link, ListedTool } from '../../contract/links.ts';
 import { fetchPreview } from '../editor/preview.ts';
 import { withConsent } from '../share/consent.tsx';

@@ -9,7 +9,7 @@ import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Typed, typed } from '../../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { t as shared } from '../../../../ui/console/text.ts';
+import { shared } from '../text.ts';
 import {
   type AllowanceChange,
   type AllowanceList,

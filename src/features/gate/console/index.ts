@@ -1,0 +1,5 @@
+import type { PlugIn } from '../../../ui/console/plug-ins.tsx';
+
+export default {
+  slots: { agents: { order: 20, load: async () => (await import('./gated-tools.tsx')).GatedTools } },
+} satisfies PlugIn;

@@ -1,0 +1,31 @@
+import type { JSX } from 'preact';
+import { api, useLive } from '../../../ui/console/live.ts';
+import { Section } from '../../../ui/console/parts/page-header.tsx';
+import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { Loaded } from '../../../ui/console/parts/states.tsx';
+import { messages } from '../../../ui/i18n.ts';
+import type english from '../locales/en/agents.json';
+import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
+import type { ServerView } from '../../servers/contract/servers.ts';
+import { passedServers } from '../contract/routes.ts';
+
+const t = messages<typeof english>('agents');
+
+export function PassedServers(): JSX.Element {
+  const passed = useLive(passedServers.list);
+  const connected = useLive<ServerView[]>('servers', '/servers').data?.filter(({ source }) => source !== 'pack') ?? [];
+  const servers = [...new Set([...connected.map(({ name }) => name), ...(passed.data ?? [])])];
+  return (
+    <Section title={t('passed')} description={t(servers.length > 0 ? 'passed.about' : 'passed.none')}>
+      <Loaded live={passed}>
+        {(names) =>
+          servers.map((name) => (
+            <SavedSwitch key={name} checked={names.includes(name)} save={(isOn) => api(passedServers[isOn ? 'add' : 'remove'], { body: { name } })}>
+              <Revealed text={name} />
+            </SavedSwitch>
+          ))
+        }
+      </Loaded>
+    </Section>
+  );
+}
