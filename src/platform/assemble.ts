@@ -51,13 +51,14 @@ export function assemble(definitions: readonly FeatureDefinition[], options: Ser
 
 function assembleOn(core: Core, definitions: readonly FeatureDefinition[], options: ServiceOptions): Assembly {
   const basics = basicsOf(core);
-  const features = new Features(definitions, ({ uses = [] }) => {
-    const all: Abilities = { ...abilities, address: address.newUser() };
+  const features = new Features(definitions, async ({ name, slotPrefix = name, uses = [] }) => {
+    if (uses.includes('vault') || uses.includes('secretStore')) await vault.loadMasker();
+    const all: Abilities = { ...abilities, address: address.newUser(), vault: vault.vaultFor(slotPrefix) };
     return { ...basics, ...Object.fromEntries(uses.map((name) => [name, all[name]])) };
   });
   const entry = new OwnerEntry(core.paths);
   const address = shareAddress();
-  const { vault, secretStore } = openVault(core);
+  const vault = openVault(core);
   const passkeys = createPasskeys(core, address.newUser());
   const agents = createAgents(
     core,
@@ -66,10 +67,9 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
   const tools = createAgentTools(core, features, agents.isOff);
   const bridge = createBridge(core, features, { startedFor: options.forHermes, isOff: agents.isOff });
   const overview = createOverview(core, features, [passkeys]);
-  const abilities: Omit<Abilities, 'address'> = {
+  const abilities: Omit<Abilities, 'address' | 'vault'> = {
     approvals: approvalsIn(core),
-    vault,
-    secretStore,
+    secretStore: vault.secretStore,
     hermes: bridge.profile,
     calls: tools.calls,
     passkeys: { needsSignature: passkeys.needsSignature, phoneAddressOf: passkeys.phoneAddressOf },
@@ -113,7 +113,8 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     records,
     stopRequested,
     async prepare() {
-      const stored = { ...basics, hasSecrets: secretStore.secrets.all().length > 0 };
+      const stored = { ...basics, hasSecrets: vault.secretStore.secrets.all().length > 0 };
+      if (stored.hasSecrets) await vault.loadMasker();
       // A request that waits can be approved at any time, which takes the feature that filed it.
       const isWaiting = core.inbox.pending().length > 0;
       await features.loadWhere(({ isInUse, uses }) => isInUse?.(stored) || (isWaiting && uses?.includes('approvals')));

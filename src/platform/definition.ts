@@ -32,6 +32,8 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
   /** Run in order, each once, as the service starts. */
   migrations?: readonly Migration[];
   commands?: Commands;
+  /** What the ids of its vault slots start with, where that is not its name. It can open no others. */
+  slotPrefix?: string;
   uses?: readonly Uses[];
   /** The features whose `api` it gets. They load first. */
   needs?: Needed;

@@ -17,7 +17,7 @@ export class Features {
 
   constructor(
     readonly definitions: readonly FeatureDefinition[],
-    private readonly platformFor: (definition: FeatureDefinition) => Platform<never>,
+    private readonly platformFor: (definition: FeatureDefinition) => Promise<Platform<never>>,
   ) {}
 
   /** In the order of the list of features, whenever each was loaded. That is the order of their guards. */
@@ -79,7 +79,7 @@ export class Features {
       needed[name] = (await this.load(other as FeatureDefinition)).api;
     }
     const { createFeature } = await definition.load();
-    const feature = createFeature(this.platformFor(definition) as never, needed as never);
+    const feature = createFeature((await this.platformFor(definition)) as never, needed as never);
     await feature.prepare?.();
     this.#loaded.set(definition, feature);
     this.#listed = this.definitions.flatMap((each) => this.#loaded.get(each) ?? []);

@@ -77,7 +77,9 @@ export function gateTools({ calls, statements, patterns, toolCalled, isGated }: 
       run: (_input, { agent }) =>
         dataResult({
           gated_tools: patterns(),
-          challenges: [calls, statements].flatMap((desk) => desk.ofAsker(agent.id, CHALLENGES_LISTED).map(viewOf)),
+          challenges: [calls, statements].flatMap((requests) =>
+            requests.ofAsker(agent.id, CHALLENGES_LISTED).map(viewOf),
+          ),
         }),
     }),
   ];

@@ -5,17 +5,17 @@ import type { Changes } from '../../platform/changes.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import { holdUntil } from '../../platform/hold.ts';
 import { shellQuoted } from '../../platform/system/shell-quoted.ts';
-import { secretLimits } from '../../platform/vault/contract/secrets.ts';
-import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
-import { hasExpired } from '../../platform/vault/stored-secrets.ts';
-import { hostsSchema, nameSchema } from './changes.ts';
+import { hasExpired, secretLimits } from './contract/secrets.ts';
 import { fetchSchema, fetchWithSecrets } from './fetch.ts';
 import type { Lending } from './lending.ts';
 import type { Requests } from './requests.ts';
+import type { Secret } from './rules.ts';
+import { hostsSchema, nameSchema } from './schemas.ts';
+import type { Secrets } from './secrets.ts';
 
 interface Parts {
   changes: Changes;
-  keeper: StoredSecrets;
+  secrets: Secrets;
   lending: Lending;
   requests: Requests;
 }
@@ -41,7 +41,7 @@ export function secretTools(parts: Parts): (agent: Agent) => AgentTool[] {
   };
 }
 
-function toolsFor(agentName: string, { changes, keeper, lending, requests }: Parts): AgentTool[] {
+function toolsFor(agentName: string, { changes, secrets, lending, requests }: Parts): AgentTool[] {
   const flag = `--agent=${shellQuoted(agentName)} `;
   return [
     agentTool({
@@ -63,11 +63,11 @@ function toolsFor(agentName: string, { changes, keeper, lending, requests }: Par
           const listen = (wake: () => void): (() => void) => changes.on('secrets', () => isOpen() || wake());
           await holdUntil(listen, limits.agentWaitSeconds * 1000, signal);
         }
-        const listed = keeper.all().filter(({ listed, maskOnly }) => listed && !maskOnly);
+        const listed = secrets.all().filter(({ listed, maskOnly }) => listed && !maskOnly);
         const isListed = (name: string): boolean => listed.some((secret) => secret.name === name);
         const ended = requests
           .takeEndings(agent.id)
-          .filter(([name, ending]) => ending !== 'given' || (keeper.find(name) && !isListed(name)));
+          .filter(([name, ending]) => ending !== 'given' || (secrets.find(name) && !isListed(name)));
         const isUnknown = waitFor && !isOpen() && !isListed(waitFor) && !ended.some(([name]) => name === waitFor);
         return dataResult({
           secrets: listed.map(described),
@@ -89,8 +89,8 @@ function toolsFor(agentName: string, { changes, keeper, lending, requests }: Par
           .default([])
           .describe('If only secret_fetch needs it, the hosts that it is for. This is safer.'),
       }),
-      async run(wish, call) {
-        const { url, expiresAt, isLocal } = await requests.ask(wish, call);
+      async run(wanted, call) {
+        const { url, expiresAt, isLocal } = await requests.ask(wanted, call);
         const note = isLocal
           ? 'It opens only on the computer where Sharelet runs. The owner can allow phones under Secrets in the console.'
           : undefined;
@@ -103,7 +103,7 @@ function toolsFor(agentName: string, { changes, keeper, lending, requests }: Par
         'Sends an HTTP request with a secret that is bound to its host. Write {{secret:NAME}} in a header or in the URL. ' +
         'Redirects are not followed, and the reply is masked.',
       input: fetchSchema,
-      run: async (wanted, call) => dataResult(await fetchWithSecrets(wanted, call, lending, keeper)),
+      run: async (wanted, call) => dataResult(await fetchWithSecrets(wanted, call, lending, secrets)),
     }),
   ];
 }

@@ -1,23 +1,14 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { signalOf } from '../../platform/doors/http.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { newKey } from '../../platform/system/keys.ts';
-import { COMMAND_LINE_AGENT, type LentSecret, secretLimits } from '../../platform/vault/contract/secrets.ts';
-import type { Secret } from '../../platform/vault/stored-secrets.ts';
-import { nameSchema } from './changes.ts';
+import { commandRoutes } from './contract/routes.ts';
+import { COMMAND_LINE_AGENT, type LentSecret, secretLimits } from './contract/secrets.ts';
 import type { Lending } from './lending.ts';
-
-const commandSchema = z.strictObject({
-  names: z.array(nameSchema).min(1),
-  command: z.string(),
-  runner: z
-    .strictObject({ pid: z.int().min(1), started: z.number(), agent: z.string() })
-    .partial()
-    .default({}),
-});
+import type { Secret } from './rules.ts';
 
 const lent = ({ name, value, username }: Secret): LentSecret => ({ name, value, username });
 
@@ -43,8 +34,7 @@ export class Commands {
   }
 
   routes(app: FastifyInstance): void {
-    app.post('/secrets/commands', async ({ body, agent }, reply) => {
-      const { names, command, runner } = commandSchema.parse(body);
+    serve(app, commandRoutes.borrow, async ({ body: { names, command, runner }, request: { agent } }, reply) => {
       const signal = signalOf(reply);
       const { above, mayBe } =
         agent.name === COMMAND_LINE_AGENT
@@ -56,8 +46,7 @@ export class Commands {
         .map((name) => ({ ...agent, ...this.platform.agents.named(name) }));
       return (await this.lending.toCommand([...new Set(names)], command, { agent: asker, signal }, mayBe)).map(lent);
     });
-    app.post('/secrets/redeem', ({ body, agent }) => {
-      const { ticket } = z.strictObject({ ticket: z.string() }).parse(body);
+    serve(app, commandRoutes.redeem, ({ body: { ticket }, request: { agent } }) => {
       const { agentId, names = [] } = this.#tickets.get(ticket) ?? {};
       if (agentId !== agent.id)
         throw new Refusal('expired', 'This ticket is spent. Run the command as it was first written.');

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
-import { markerFor, referencedNames, secretLimits, secretReference } from '../../platform/vault/contract/secrets.ts';
+import { markerFor, referencedNames, secretReference } from '../../platform/vault/contract/secrets.ts';
 import { inTurn } from '../../platform/vault/masked-text.ts';
 import { createMasker } from '../../platform/vault/masking/masker.ts';
-import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import { secretLimits } from './contract/secrets.ts';
 import type { Lending } from './lending.ts';
+import type { Secret } from './rules.ts';
+import type { Secrets } from './secrets.ts';
 
 /** These would send the request elsewhere, or bring an echo back in pieces or in a form that cannot be masked. */
 const ownHeaders =
@@ -36,17 +38,17 @@ export async function fetchWithSecrets(
   wanted: Wanted,
   call: AgentCall,
   lending: Lending,
-  keeper: StoredSecrets,
+  secrets: Secrets,
 ): Promise<Reply> {
-  const secrets = await lending.toSite(namesIn(wanted), wanted.url, described(wanted), call);
+  const lent = await lending.toSite(namesIn(wanted), wanted.url, described(wanted), call);
   // The base64 of a very short value is too short to be found by itself.
-  const basic = secrets
+  const basic = lent
     .filter(({ name }) => name === wanted.basicAuth)
     .map((secret) => ({ value: basicToken(secret), marker: markerFor(secret.name), held: true }));
-  const masking = inTurn(keeper.maskerHolding(secrets), createMasker(basic));
+  const masking = inTurn(secrets.maskerHolding(lent), createMasker(basic));
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(secretLimits.fetchSeconds * 1000)]);
   try {
-    return masking.maskDeep(await replyOf(await fetch(requestOf(wanted, secrets), { redirect: 'manual', signal })));
+    return masking.maskDeep(await replyOf(await fetch(requestOf(wanted, lent), { redirect: 'manual', signal })));
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const cause = masking.mask(messageOf((error as Error).cause ?? error));
@@ -81,8 +83,8 @@ function basicToken({ username, value }: Secret): string {
   return Buffer.from(`${username ?? ''}:${value}`).toString('base64');
 }
 
-function requestOf({ url, method, headers, basicAuth, body }: Wanted, secrets: Secret[]): Request {
-  const named = (name: string): Secret => secrets.find((secret) => secret.name === name) as Secret;
+function requestOf({ url, method, headers, basicAuth, body }: Wanted, lent: Secret[]): Request {
+  const named = (name: string): Secret => lent.find((secret) => secret.name === name) as Secret;
   const filled = (text: string, encode: (value: string) => string): string =>
     text.replace(secretReference, (_all, name) => encode(named(name).value));
   const sent = Object.entries(headers).map(([name, text]): [string, string] => [

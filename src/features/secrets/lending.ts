@@ -3,22 +3,23 @@ import type { AgentCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
-import { hasExpired } from '../../platform/vault/stored-secrets.ts';
+import { hasExpired } from './contract/secrets.ts';
 import { isBoundTo } from './hosts.ts';
+import type { Secret } from './rules.ts';
+import type { Secrets } from './secrets.ts';
 
 /** What the owner is shown. `detail` is the command, or the whole request. */
 type Use = { secrets: string[]; where: string; detail: string; mayBe?: string[] };
 
 /** The one way from a name to a value: check the rules, ask if need be, check again, record. */
 export class Lending {
-  readonly #desk: ApprovalRequests<Use>;
+  readonly #requests: ApprovalRequests<Use>;
 
   constructor(
     private readonly platform: Platform<'approvals'>,
-    private readonly keeper: StoredSecrets,
+    private readonly secrets: Secrets,
   ) {
-    this.#desk = platform.approvals.of<Use>({
+    this.#requests = platform.approvals.of<Use>({
       name: 'secret-use',
       title: ({ secrets, where }) => `Use ${secrets.join(', ')} once, for ${where}`,
       unsaved: ['detail'],
@@ -68,20 +69,20 @@ export class Lending {
     };
     const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal };
     const mustAsk = permitted().some(({ askEachUse }) => askEachUse) || use.mayBe !== undefined;
-    const secrets = mustAsk ? await this.#desk.use({ asker: agent, action: use }, patience, recheck) : recheck();
+    const lent = mustAsk ? await this.#requests.use({ asker: agent, action: use }, patience, recheck) : recheck();
     await this.#record(use.secrets, agent.name, use.where);
-    return secrets;
+    return lent;
   }
 
   #current(name: string): Secret {
-    const secret = this.keeper.get(name);
+    const secret = this.secrets.get(name);
     const obstacle = this.#obstacleTo(name);
     if (obstacle) throw obstacle;
     return secret;
   }
 
   #obstacleTo(name: string): Refusal | undefined {
-    const secret = this.keeper.find(name);
+    const secret = this.secrets.find(name);
     if (!secret) return new Refusal('not_found', `${name} has been deleted.`);
     if (secret.maskOnly) return new Refusal('forbidden', `${name} is kept only to be masked, and is not lent.`);
     if (hasExpired(secret)) return new Refusal('expired', `${name} has expired. The owner can lend it again.`);

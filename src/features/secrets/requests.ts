@@ -1,24 +1,18 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import type { PublicAddress } from '../../platform/address/public-address.ts';
-import { hostPaths } from '../../platform/address/relay-wire.ts';
 import type { ApprovalRequests } from '../../platform/approvals/requests.ts';
 import type { AgentCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { bearerOf } from '../../platform/doors/http.ts';
-import { servePage } from '../../platform/doors/serve-page.ts';
-import type { GuestDoor } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Setting } from '../../platform/store/settings.ts';
 import { newKey, sameKey } from '../../platform/system/keys.ts';
-import { type SecretRequest, type SecretRequests, secretLimits } from '../../platform/vault/contract/secrets.ts';
-import type { Secret, StoredSecrets } from '../../platform/vault/stored-secrets.ts';
-import { hasExpired } from '../../platform/vault/stored-secrets.ts';
-import { reachOf, valueSchema, withRules, withValue } from './changes.ts';
-import { newRecipient, type Recipient } from './contract/sealing.ts';
+import { newRecipient, type Recipient, type Sealed } from './contract/sealing.ts';
+import { hasExpired, type SecretRequest, type SecretRequests, secretLimits } from './contract/secrets.ts';
+import type { Secret } from './rules.ts';
+import { reachOf, withRules, withValue } from './rules.ts';
+import { valueSchema } from './schemas.ts';
+import type { Secrets } from './secrets.ts';
 
-export type Wish = Pick<SecretRequest, 'name' | 'why' | 'hosts'>;
+export type Wanted = Pick<SecretRequest, 'name' | 'why' | 'hosts'>;
 
 interface Open {
   shown: SecretRequest;
@@ -48,11 +42,8 @@ interface Link {
   isLocal: boolean;
 }
 
-const PAGE = '/secret';
-/** Among a link's routes, which is all that a relay carries and lets its page call. */
-const API = `${hostPaths.guestApi}secret-request`;
+export const ENTRY_PAGE = '/secret';
 const RENEWAL_SECONDS = 24 * 60 * 60;
-const sealedSchema = z.strictObject({ publicKey: z.base64(), iv: z.base64(), data: z.base64() });
 
 /** Agents' requests for a secret, each with a link that works once. They end with the service, as their keys do. */
 export class Requests {
@@ -65,13 +56,11 @@ export class Requests {
   readonly #replacements: ApprovalRequests<Replacement>;
 
   constructor(
-    private readonly platform: Platform<'approvals'>,
-    private readonly keeper: StoredSecrets,
-    private readonly address: PublicAddress,
-    private readonly needsSignature: () => boolean,
+    private readonly platform: Platform<'approvals' | 'secretStore' | 'address' | 'passkeys'>,
+    private readonly secrets: Secrets,
   ) {
     // At once, so that deleting the secret again cannot revive a link.
-    keeper.onChange(() => this.#live());
+    platform.secretStore.secrets.onChange(() => this.#live());
     platform.changes.on('agents', () => this.#live());
     this.#saved = platform.setting<Saved>('secret-requests', { open: [], endings: [] });
     this.#fromAnywhere = platform.setting('secret-requests-from-anywhere', false);
@@ -84,7 +73,7 @@ export class Requests {
 
   async start(localOrigin: string): Promise<void> {
     this.#localOrigin = localOrigin;
-    this.address.setNeeded(this.#fromAnywhere.get());
+    this.platform.address.setNeeded(this.#fromAnywhere.get());
     const { open, endings } = this.#saved.get();
     for (const [agentId, ended] of endings) {
       this.#endings.set(agentId, new Map(ended.map(([name, ending]) => [name, { ending, isTold: true }])));
@@ -99,12 +88,19 @@ export class Requests {
       this.#fromAnywhere.setInWrite(on);
       ledger.record({ event: on ? 'secret-requests.opened' : 'secret-requests.closed', actor: 'owner', subject: '' });
     });
-    this.address.setNeeded(on);
+    this.platform.address.setNeeded(on);
     changes.emit('secrets');
   }
 
+  isFromAnywhere(): boolean {
+    return this.#fromAnywhere.get();
+  }
+
   overview(): SecretRequests {
-    const open = this.#live().map(({ shown, token }) => ({ ...shown, url: `${this.#localOrigin}${PAGE}#${token}` }));
+    const open = this.#live().map(({ shown, token }) => ({
+      ...shown,
+      url: `${this.#localOrigin}${ENTRY_PAGE}#${token}`,
+    }));
     return { fromAnywhere: this.#fromAnywhere.get(), open };
   }
 
@@ -121,21 +117,23 @@ export class Requests {
     return endings.map(([name, { ending }]) => [name, ending]);
   }
 
-  async ask(wish: Wish, call: AgentCall): Promise<Link> {
-    const { name, why, hosts } = wish;
+  /** Opens a request and gives its link. Replacing a value needs the owner's approval first. */
+  async ask(wanted: Wanted, call: AgentCall): Promise<Link> {
+    const { name, why, hosts } = wanted;
     const ended = this.#endings.get(call.agent.id)?.get(name);
     if (ended?.ending === 'declined' && !ended.isTold) {
       ended.isTold = true;
       throw new Refusal('denied', `The owner has declined your request for ${name}.`);
     }
-    const earlier = this.keeper.find(name);
+    const earlier = this.secrets.find(name);
     // The link's holder sets the value unsigned, so the approval carries the signature.
-    if (!earlier && !(this.keeper.wasRemoved(name) && this.needsSignature())) return this.#file(wish, call);
+    if (!earlier && !(this.secrets.wasRemoved(name) && this.platform.passkeys.needsSignature()))
+      return this.#file(wanted, call);
     const reach = reachOf(earlier ?? { hosts, maskOnly: false });
     const action = { name, why, reach, ...(earlier && hasExpired(earlier) && { lifeSeconds: RENEWAL_SECONDS }) };
     const patience = { milliseconds: limits.agentWaitSeconds * 1000, signal: call.signal };
     return this.#replacements.use({ asker: call.agent, action }, patience, ({ lifeSeconds }) =>
-      this.#file(wish, call, earlier, lifeSeconds),
+      this.#file(wanted, call, earlier, lifeSeconds),
     );
   }
 
@@ -149,7 +147,12 @@ export class Requests {
     await this.#end(open, 'declined');
   }
 
-  async #file({ name, why, hosts }: Wish, { agent }: AgentCall, earlier?: Secret, lifeSeconds?: number): Promise<Link> {
+  async #file(
+    { name, why, hosts }: Wanted,
+    { agent }: AgentCall,
+    earlier?: Secret,
+    lifeSeconds?: number,
+  ): Promise<Link> {
     const recipient = await newRecipient();
     const isOwn = ({ agentId }: Open): boolean => agentId === agent.id;
     const others = this.#live().filter((open) => !isOwn(open) || open.shown.name !== name);
@@ -181,39 +184,33 @@ export class Requests {
     changes.emit('secrets');
     notices.emit('notice', { kind: 'agent_waiting', text: `${agent.name} asks for the secret ${name}` });
     const publicBase = agent.localOnly ? undefined : this.#publicBase();
-    return { url: `${publicBase ?? this.#localOrigin}${PAGE}#${token}`, expiresAt, isLocal: !publicBase };
+    return { url: `${publicBase ?? this.#localOrigin}${ENTRY_PAGE}#${token}`, expiresAt, isLocal: !publicBase };
   }
 
-  routes(app: FastifyInstance, door: GuestDoor): void {
-    app.register(async (scope) => {
-      scope.addHook('onRequest', async () => {
-        if (door === 'public' && !this.#fromAnywhere.get())
-          throw new Refusal('not_found', 'There is nothing at this address.');
-      });
-      servePage(scope, { page: 'secret', route: PAGE, assets: `${PAGE}/assets/` });
-      scope.get(API, (request) => this.#of(request).shown);
-      scope.post(API, { bodyLimit: 2 * secretLimits.valueBytes }, (request) => this.#answer(request));
-    });
+  /** What the page of the link with this token shows. */
+  shownAt(token: string): SecretRequest {
+    return this.#openAt(token).shown;
   }
 
-  async #answer(request: FastifyRequest): Promise<{ name: string }> {
-    const text = await this.#of(request)
-      .recipient.open(sealedSchema.parse(request.body))
+  /** Saves the value that the link's page sent, which spends the link. */
+  async answer(token: string, sealed: Sealed): Promise<{ name: string }> {
+    const text = await this.#openAt(token)
+      .recipient.open(sealed)
       .catch(() => {
         throw new Refusal('invalid_request', 'The value could not be decrypted. Reload the page and try again.');
       });
     // Asked again, since another answer may have spent the link meanwhile.
-    const { shown, lifeSeconds } = this.#of(request);
+    const { shown, lifeSeconds } = this.#openAt(token);
     const { name, hosts, agent } = shown;
-    const earlier = this.keeper.find(name);
+    const earlier = this.secrets.find(name);
     const secret = withRules(withValue(name, valueSchema.parse(text), earlier), { lifeSeconds });
-    await this.keeper.save(earlier ? secret : { ...secret, hosts, listed: true }, `link of ${agent}`);
+    await this.secrets.save(earlier ? secret : { ...secret, hosts, listed: true }, `link of ${agent}`);
     return { name };
   }
 
-  #of(request: FastifyRequest): Open {
+  #openAt(token: string): Open {
     this.platform.pause.refuseIfOn();
-    const open = this.#live().find(({ token }) => sameKey(bearerOf(request), token));
+    const open = this.#live().find((each) => sameKey(token, each.token));
     if (!open)
       throw new Refusal('unknown_link', 'This link has been used or has expired. Ask the agent for a new one.');
     return open;
@@ -229,8 +226,8 @@ export class Requests {
 
   #endingOf({ shown, replacing, agentId }: Open): Ending | undefined {
     if (this.platform.agents.isRevoked(agentId)) return 'declined';
-    const setAt = this.keeper.find(shown.name)?.setAt;
-    // Deleting a secret takes back the yes to its replacement.
+    const setAt = this.secrets.find(shown.name)?.setAt;
+    // Deleting a secret withdraws the approval to replace it.
     if (setAt !== replacing) return setAt === undefined ? 'declined' : 'given';
     return shown.expiresAt <= Date.now() ? 'expired' : undefined;
   }
@@ -261,7 +258,7 @@ export class Requests {
 
   /** What the page's path follows: a relay's address for this host, or else an origin. */
   #publicBase(): string | undefined {
-    const { via, state, linkBase } = this.address.status();
+    const { via, state, linkBase } = this.platform.address.status();
     if (!this.#fromAnywhere.get() || state !== 'reachable' || !linkBase) return undefined;
     return via.startsWith('relay') ? linkBase : new URL(linkBase).origin;
   }

@@ -2,35 +2,38 @@ import type { Feature } from '../../platform/feature.ts';
 import type { HermesProfile } from '../../platform/hermes/types.ts';
 import { LOANS_SHOWN, type Loans } from '../../platform/overview/contract/overview.ts';
 import type { Platform } from '../../platform/platform.ts';
-import { hasExpired, type Secret } from '../../platform/vault/stored-secrets.ts';
 import { secretTools } from './agent-tools.ts';
 import { Commands } from './commands.ts';
+import { hasExpired } from './contract/secrets.ts';
+import { serveEntryPage } from './entry-routes.ts';
 import { commandGuard } from './hermes/command-guard.ts';
 import { guidance } from './hermes/guidance.ts';
 import { Lending } from './lending.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { Requests } from './requests.ts';
+import type { Secret } from './rules.ts';
+import { Secrets } from './secrets.ts';
 import { writeBackGuards } from './write-back.ts';
 
 export function createFeature(
   platform: Platform<'approvals' | 'secretStore' | 'address' | 'passkeys' | 'hermes'>,
 ): Feature {
-  const { secrets: keeper, setLender } = platform.secretStore;
+  const secrets = new Secrets(platform);
   const profile = (): HermesProfile => platform.hermes;
-  const lending = new Lending(platform, keeper);
+  const lending = new Lending(platform, secrets);
   const commands = new Commands(lending, platform);
-  const requests = new Requests(platform, keeper, platform.address, platform.passkeys.needsSignature);
-  const writeBack = writeBackGuards(keeper, profile);
-  const tools = secretTools({ changes: platform.changes, keeper, lending, requests });
+  const requests = new Requests(platform, secrets);
+  const writeBack = writeBackGuards(secrets, profile);
+  const tools = secretTools({ changes: platform.changes, secrets, lending, requests });
 
-  setLender({
+  platform.secretStore.setLender({
     lendToSite: async (name, url, call) => ((await lending.toSite([name], url, url, call))[0] as Secret).value,
     lendToService: async (name, user) => (await lending.toService(name, user)).value,
     lendToServer: async (name, server, url) => (await lending.toServer(name, server, url)).value,
   });
 
   function loans(): Loans {
-    const lent = keeper.all().filter((secret) => !secret.maskOnly && !hasExpired(secret));
+    const lent = secrets.all().filter((secret) => !secret.maskOnly && !hasExpired(secret));
     const newest = lent.sort((a, b) => b.setAt - a.setAt).slice(0, LOANS_SHOWN);
     return {
       kind: 'secret',
@@ -43,14 +46,15 @@ export function createFeature(
     loans,
     guardCall: writeBack.guardCall,
     hermes: {
-      guards: [writeBack.inHermes, commandGuard({ keeper, commands, dataDir: platform.paths.dataDir, profile })],
+      guards: [writeBack.inHermes, commandGuard({ secrets, commands, dataDir: platform.paths.dataDir, profile })],
       topics: ['secrets'],
       guidance,
     },
     agentTools: tools,
-    ownerRoutes: (app) => ownerRoutes(app, keeper, requests),
+    ownerRoutes: (app) => ownerRoutes(app, secrets, requests),
     agentRoutes: (app) => commands.routes(app),
-    guestRoutes: (app, door) => requests.routes(app, door),
+    guestRoutes: (app, door) => serveEntryPage(app, door, requests),
     start: ({ local }) => requests.start(local),
+    stop: () => secrets.stop(),
   };
 }

@@ -4,20 +4,20 @@ import type { JsonObject } from '../../platform/contract/json.ts';
 import type { HermesGuard, HermesProfile } from '../../platform/hermes/types.ts';
 import { markerFor } from '../../platform/vault/contract/secrets.ts';
 import { markedNamesIn, markerStarts } from '../../platform/vault/masked-text.ts';
-import type { StoredSecrets } from '../../platform/vault/stored-secrets.ts';
+import type { Secrets } from './secrets.ts';
 
 const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
 
 /** An agent that read a masked file and saves it again would replace the real value by its marker. */
 export function writeBackGuards(
-  keeper: StoredSecrets,
+  secrets: Secrets,
   profile: () => HermesProfile,
 ): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
   function refuseMarkers(args: JsonObject): undefined {
-    if (keeper.all().length === 0) return;
+    if (secrets.all().length === 0) return;
     const marked = markedNamesIn(args);
     if (marked.length === 0) return;
-    const name = [...keeper.all(), ...profile().credentials()].find(({ name }) => marked.includes(name))?.name;
+    const name = [...secrets.all(), ...profile().credentials()].find(({ name }) => marked.includes(name))?.name;
     if (!name) return;
     throw new Refusal(
       'invalid_request',
@@ -29,7 +29,7 @@ export function writeBackGuards(
     guardCall: ({ tool, args }) => (tool.id === undefined ? undefined : refuseMarkers(args)),
     inHermes: {
       name: 'secret markers',
-      calls: () => (keeper.all().length > 0 ? { tools: writingTools, mentioning: markerStarts } : undefined),
+      calls: () => (secrets.all().length > 0 ? { tools: writingTools, mentioning: markerStarts } : undefined),
       before: ({ asked }) => refuseMarkers(asked),
     },
   };

@@ -8,6 +8,7 @@ export default defineFeature({
   isInUse: () => true,
   migrations,
   commands: { names: ['connect', 'servers', 'held'], load: () => import('./cli/index.ts') },
+  slotPrefix: 'tools',
   uses: ['vault'],
   load: () => import('./service.ts'),
 });

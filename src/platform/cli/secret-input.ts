@@ -1,5 +1,4 @@
-import { faultMessages, textOfFile, withoutLineEnd } from '../vault/contract/secret-values.ts';
-import { secretLimits } from '../vault/contract/secrets.ts';
+import { faultMessages, MAX_VALUE_BYTES, textOfFile, withoutLineEnd } from '../vault/contract/secret-values.ts';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -14,7 +13,7 @@ async function piped(): Promise<string> {
   let bytes = Buffer.alloc(0);
   for await (const chunk of process.stdin) {
     bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > 4 * secretLimits.valueBytes) throw new Error(faultMessages.too_long);
+    if (bytes.length > 4 * MAX_VALUE_BYTES) throw new Error(faultMessages.too_long);
   }
   const text = textOfFile(bytes);
   if (text === undefined) throw new Error(faultMessages.not_text);

@@ -74,7 +74,8 @@ function concealFixedValue(pointer: string, rule: Json): Json {
   return { ...rule, access: { ...rule.access, value: within(pointer, rule.access.value) } };
 }
 
-function concealed(value: Json): Json {
+/** For an entry that is a credential as a whole. An object keeps its names. */
+export function concealed(value: Json): Json {
   if (isJsonObject(value)) return mapEntries(value, (_name, inner) => (inner === null ? null : DOTS));
   return value === null ? null : DOTS;
 }

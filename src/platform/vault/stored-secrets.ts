@@ -1,121 +1,80 @@
 import { Refusal } from '../contract/errors.ts';
-import type { Core } from '../core.ts';
-import type { Setting } from '../store/settings.ts';
-import { markerFor, type SecretView } from './contract/secrets.ts';
+import { markerFor } from './contract/secrets.ts';
 import { inTurn } from './masked-text.ts';
-import { createMasker, type Masker, type Target } from './masking/masker.ts';
-import { isSpecific } from './masking/specific.ts';
+import type { Target } from './masking/masker.ts';
 import type { Masking, VaultSlot } from './types.ts';
 
-/** Timers cannot wait for months. */
-const LONGEST_WAIT = 24 * 60 * 60 * 1000;
-
-export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
+/** What masking reads of a secret. Whatever else is stored with it is kept as it is. */
+export interface StoredSecret {
+  name: string;
   value: string;
+  hosts: string[];
+  askEachUse: boolean;
+  maskOnly: boolean;
 }
 
-/** The owner's named secrets. A change is announced under the topic `secrets`. */
+const unmasked: Masking = { mask: (text) => text, maskDeep: (value) => value };
+
+/** The owner's named secrets, and the masking of their values. */
 export class StoredSecrets {
   readonly #listeners: ((name: string) => void)[] = [];
-  readonly #removed: Setting<string[]>;
-  #masker: Masker | undefined;
-  #expiry: NodeJS.Timeout | undefined;
+  #masker: Masking | undefined;
 
   constructor(
-    private readonly core: Pick<Core, 'store' | 'ledger' | 'changes' | 'setting'>,
-    private readonly slot: VaultSlot<Secret[]>,
-  ) {
-    this.#removed = core.setting<string[]>('removed-secrets', []);
-    this.#watchExpiry();
-  }
+    private readonly slot: VaultSlot<StoredSecret[]>,
+    private readonly createMasker: (targets: Target[]) => Masking,
+  ) {}
 
-  onChange(listener: (name: string) => void): void {
-    this.#listeners.push(listener);
-  }
-
-  all(): Secret[] {
+  /** Sorted by name. */
+  all(): StoredSecret[] {
     return this.slot.get() ?? [];
   }
 
-  find(name: string): Secret | undefined {
+  find(name: string): StoredSecret | undefined {
     return this.all().find((secret) => secret.name === name);
   }
 
-  get(name: string): Secret {
+  /** Refuses a name that no secret has. */
+  get(name: string): StoredSecret {
     const secret = this.find(name);
     // The name is not repeated, since a value typed in its place would be.
     if (!secret) throw new Refusal('not_found', 'There is no secret of that name. "sharelet secret list" names them.');
     return secret;
   }
 
-  /** Whether a secret has had this name. Servers and scripts may still use it, so a value for it is a replacement. */
-  wasRemoved(name: string): boolean {
-    return this.#removed.get().includes(name) && !this.find(name);
+  /** On disk and masked by the time it returns. `undefined` removes the secret. */
+  replace(name: string, secret: StoredSecret | undefined): void {
+    const others = this.all().filter((each) => each.name !== name);
+    this.slot.set(others.concat(secret ?? []).sort((a, b) => (a.name < b.name ? -1 : 1)));
+    this.#masker = undefined;
   }
 
-  async save(secret: Secret, actor: string): Promise<void> {
-    const { name, value, username, setAt, ...rules } = secret;
-    const earlier = this.find(name);
-    const event = !earlier ? 'secret.set' : earlier.value === value ? 'secret.changed' : 'secret.rotated';
-    this.#replace(name, [secret]);
-    const { store, ledger } = this.core;
-    await store.write(() => ledger.record({ event, actor, subject: name, facts: rules }));
+  onChange(listener: (name: string) => void): void {
+    this.#listeners.push(listener);
   }
 
-  async remove(name: string): Promise<void> {
-    this.get(name);
-    // Noted first, so that no crash leaves the name free.
-    await this.#removed.set([...new Set([...this.#removed.get(), name])]);
-    this.#replace(name, []);
-    const { store, ledger } = this.core;
-    await store.write(() => ledger.record({ event: 'secret.removed', actor: 'owner', subject: name }));
+  /** Calls the listeners of `onChange`. */
+  announce(name: string): void {
+    for (const listener of this.#listeners) listener(name);
   }
 
-  /** For every secret, expired ones too. */
-  masker(): Masker {
-    this.#masker ??= createMasker(this.all().map(targetOf));
+  /** Masks every secret, expired ones too. */
+  masker(): Masking {
+    this.#masker ??= this.all().length > 0 ? this.createMasker(this.all().map(targetOf)) : unmasked;
     return this.#masker;
   }
 
-  /** For what comes from a program that was given these secrets. */
-  maskerHolding(held: Secret[]): Masking {
+  /** For the output of a program that was given these secrets, where even short values are masked. */
+  maskerHolding(held: StoredSecret[]): Masking {
     if (held.length === 0) return this.masker();
-    const own = createMasker(
+    const own = this.createMasker(
       held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
     );
     return inTurn(this.masker(), own);
   }
-
-  #replace(name: string, replacement: Secret[]): void {
-    const others = this.all().filter((secret) => secret.name !== name);
-    this.slot.set([...others, ...replacement].sort((a, b) => (a.name < b.name ? -1 : 1)));
-    this.#masker = undefined;
-    this.#announce([name]);
-  }
-
-  #announce(names: string[]): void {
-    this.#watchExpiry();
-    this.core.changes.emit('secrets');
-    for (const listener of this.#listeners) for (const name of names) listener(name);
-  }
-
-  #watchExpiry(): void {
-    clearTimeout(this.#expiry);
-    const running = this.all().filter((secret) => secret.expiresAt !== null && !hasExpired(secret));
-    if (running.length === 0) return;
-    const wait = Math.min(LONGEST_WAIT, ...running.map(({ expiresAt }) => Number(expiresAt) - Date.now()));
-    this.#expiry = setTimeout(() => this.#announce(running.filter(hasExpired).map(({ name }) => name)), wait).unref();
-  }
 }
 
-function targetOf({ name, value, hosts, askEachUse, maskOnly }: Secret): Target {
+/** Parts of a value are masked only if any command may have it anyway. Otherwise an echo could test guesses. */
+function targetOf({ name, value, hosts, askEachUse, maskOnly }: StoredSecret): Target {
   return { value, marker: markerFor(name), inParts: hosts.length === 0 && !askEachUse && !maskOnly };
-}
-
-export function viewOf({ value, ...rest }: Secret): SecretView {
-  return { ...rest, maskedEverywhere: isSpecific(value) };
-}
-
-export function hasExpired({ expiresAt }: Pick<Secret, 'expiresAt'>): boolean {
-  return expiresAt !== null && expiresAt <= Date.now();
 }

@@ -36,7 +36,7 @@ export interface Lender {
 
 /** What features may ask of the vault. Its own masking covers all of the owner's secrets. */
 export interface Vault extends Masking, Lender {
-  /** `id` starts with the feature's name. Agents can neither list nor use what a slot holds. */
+  /** Throws unless `id` starts with the feature's own `slotPrefix` and a slash. Agents can neither list nor use what a slot holds. */
   slot<T>(id: string): VaultSlot<T>;
   /**
    * Masks only these values, with an unnamed marker. For a guest they are matched only whole, so that an

@@ -2,13 +2,10 @@ import { Argument, type Command } from 'commander';
 import { contextOf, table } from '../../../platform/cli/context.ts';
 import { readSecret } from '../../../platform/cli/secret-input.ts';
 import { localTime, repeatable, seconds } from '../../../platform/cli/values.ts';
-import { faultMessages, nameFault } from '../../../platform/vault/contract/secret-values.ts';
-import {
-  type SecretChange,
-  type SecretRequests,
-  type SecretView,
-  secretPath,
-} from '../../../platform/vault/contract/secrets.ts';
+import type { RequestOf } from '../../../platform/contract/route.ts';
+import { nameFault, nameMessages } from '../contract/names.ts';
+import { requestRoutes, secretRoutes } from '../contract/routes.ts';
+import { hasExpired, type SecretView } from '../contract/secrets.ts';
 
 interface RuleFlags {
   /** False for `--no-…`. */
@@ -27,7 +24,7 @@ export function addCommands(program: Command): void {
     .description('show the names and rules, never the values')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const views = await (await context.service())<SecretView[]>('GET', '/secrets');
+      const views = await (await context.service())(secretRoutes.list);
       const rows = views.map((view) => [view.name, ...termsOf(view)]);
       context.print(views, rows.length > 0 ? table(rows) : 'No secrets yet. "sharelet secret set NAME" adds one.');
     });
@@ -44,19 +41,27 @@ export function addCommands(program: Command): void {
       if (command.args.length > 1 || name.includes('=')) {
         throw new Error('Give only the name. Arguments stay in the shell history, so the value is asked for.');
       }
-      const path = checkedPath(name);
-      await save(command, 'PUT', path, { ...changeOf(flags), value: await readSecret(`Value of ${name}`, flags) });
+      const context = contextOf(command);
+      const params = checked(name);
+      const body = { ...rulesOf(flags), value: await readSecret(`Value of ${name}`, flags) };
+      const view = await (await context.service())(secretRoutes.set, { params, body });
+      context.print(view, savedText(view, body.value));
     });
   withRuleFlags(secret.command('edit <name>').description('change its rules and keep its value')).action(
-    (name: string, flags: RuleFlags, command: Command) => save(command, 'PATCH', checkedPath(name), changeOf(flags)),
+    async (name: string, flags: RuleFlags, command: Command) => {
+      const context = contextOf(command);
+      const request = { params: checked(name), body: rulesOf(flags) };
+      const view = await (await context.service())(secretRoutes.edit, request);
+      context.print(view, savedText(view));
+    },
   );
   secret
     .command('rm <name>')
     .description('delete one')
     .action(async (name: string, _flags, command: Command) => {
       const context = contextOf(command);
-      const path = checkedPath(name);
-      context.print(await (await context.service())('DELETE', path), `${name} is deleted.`);
+      const params = checked(name);
+      context.print(await (await context.service())(secretRoutes.remove, { params }), `${name} is deleted.`);
     });
   secret
     .command('run')
@@ -83,7 +88,7 @@ export function addCommands(program: Command): void {
     .action(async (state: string, _flags, command: Command) => {
       const context = contextOf(command);
       const api = await context.service();
-      const { fromAnywhere } = await api<SecretRequests>('PATCH', '/secret-requests', { fromAnywhere: state === 'on' });
+      const { fromAnywhere } = await api(requestRoutes.allowPhones, { body: { fromAnywhere: state === 'on' } });
       context.print(
         { fromAnywhere },
         `Requests for secrets can be answered ${fromAnywhere ? 'from anywhere' : 'only on this computer'}.`,
@@ -107,7 +112,14 @@ function withRuleFlags(command: Command): Command {
     .option('--no-mask-only', 'lend it');
 }
 
-function changeOf({ host, expires, username, ask, tellAgent, maskOnly }: RuleFlags): SecretChange {
+function rulesOf({
+  host,
+  expires,
+  username,
+  ask,
+  tellAgent,
+  maskOnly,
+}: RuleFlags): RequestOf<typeof secretRoutes.edit>['body'] {
   return {
     hosts: host === false ? [] : host?.flatMap((given) => given.split(',')),
     lifeSeconds: expires === false ? null : expires,
@@ -118,27 +130,22 @@ function changeOf({ host, expires, username, ask, tellAgent, maskOnly }: RuleFla
   };
 }
 
-function checkedPath(name: string): string {
+/** A value typed in place of a name must not travel in an address. */
+function checked(name: string): { name: string } {
   const fault = nameFault(name);
-  if (fault) throw new Error(faultMessages[fault]);
-  return secretPath(name);
+  if (fault) throw new Error(nameMessages[fault]);
+  return { name };
 }
 
-async function save(command: Command, method: string, path: string, change: SecretChange): Promise<void> {
-  const context = contextOf(command);
-  const view = await (await context.service())<SecretView>(method, path, change);
+function savedText(view: SecretView, value = ''): string {
   const warning = view.maskedEverywhere
     ? ''
     : '\nIt is short or common, so it is masked only in the output of commands that use it.';
-  const spaces = /^[ \t]|[ \t]$/.test(change.value ?? '') ? '\nIt begins or ends with a space, which is kept.' : '';
-  const hasExpired = view.expiresAt !== null && view.expiresAt <= Date.now();
-  const renewal = hasExpired
+  const spaces = /^[ \t]|[ \t]$/.test(value) ? '\nIt begins or ends with a space, which is kept.' : '';
+  const renewal = hasExpired(view)
     ? `\nIt is not lent. "sharelet secret edit ${view.name} --expires 7d" lends it again.`
     : '';
-  context.print(
-    view,
-    `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}${spaces}${renewal}`,
-  );
+  return `${view.name} is saved: ${termsOf(view).filter(Boolean).join(', ')}.${warning}${spaces}${renewal}`;
 }
 
 function termsOf({ hosts, expiresAt, askEachUse, listed, maskOnly }: SecretView): string[] {

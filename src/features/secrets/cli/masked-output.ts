@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
-import { type LentSecret, markerFor } from '../../../platform/vault/contract/secrets.ts';
+import { markerFor } from '../../../platform/vault/contract/secrets.ts';
 import { createMasker, type Masker } from '../../../platform/vault/masking/masker.ts';
+import type { LentSecret } from '../contract/secrets.ts';
 
 /** A writer that is quiet for this long has probably ended a line or a prompt. */
 const PAUSE_MILLISECONDS = 50;

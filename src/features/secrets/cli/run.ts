@@ -5,12 +5,9 @@ import crossSpawn from 'cross-spawn';
 import { agentApi, findRecord, startInBackground } from '../../../platform/cli/connection.ts';
 import { lineageOf } from '../../../platform/system/lineage.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
-import {
-  COMMAND_LINE_AGENT,
-  type LentSecret,
-  referencedNames,
-  variablesOf,
-} from '../../../platform/vault/contract/secrets.ts';
+import { referencedNames } from '../../../platform/vault/contract/secrets.ts';
+import { commandRoutes } from '../contract/routes.ts';
+import { COMMAND_LINE_AGENT, type LentSecret, variablesOf } from '../contract/secrets.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Runs a command with secrets in its environment and its output masked. Resolves to its exit status. */
@@ -57,7 +54,7 @@ async function borrow(paths: Paths, names: string[], words: string[], agent?: st
     3000,
   );
   try {
-    return await api<LentSecret[]>('POST', '/secrets/commands', { names, command, runner });
+    return await api(commandRoutes.borrow, { body: { names, command, runner } });
   } finally {
     clearTimeout(waiting);
   }

@@ -3,14 +3,15 @@
 import { agentApi, findRecord } from '../../../platform/cli/connection.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { pathsIn } from '../../../platform/system/paths.ts';
-import { type LentSecret, variablesOf } from '../../../platform/vault/contract/secrets.ts';
+import { commandRoutes } from '../contract/routes.ts';
+import { variablesOf } from '../contract/secrets.ts';
 import { maskerFor, passMasked } from './masked-output.ts';
 
 /** Writes each value, ended by a NUL, for the shell's `read`. */
 async function redeem(dataDir = '', ticket = ''): Promise<void> {
   const record = await findRecord(pathsIn(dataDir), 'agent');
   if (!record) throw new Error('The service cannot be reached from here.');
-  const secrets = await (await agentApi(record, 'Hermes'))<LentSecret[]>('POST', '/secrets/redeem', { ticket });
+  const secrets = await (await agentApi(record, 'Hermes'))(commandRoutes.redeem, { body: { ticket } });
   for (const [, value] of variablesOf(secrets)) process.stdout.write(`${value}\0`);
 }
 

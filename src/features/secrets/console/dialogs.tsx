@@ -1,11 +1,10 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { movedIn, type Parts } from '../../../platform/contract/edits.ts';
+import { movedIn } from '../../../platform/contract/edits.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
-import { nameFault } from '../../../platform/vault/contract/secret-values.ts';
-import { type SecretView, secretLimits, secretPath } from '../../../platform/vault/contract/secrets.ts';
+import type { RequestOf } from '../../../platform/contract/route.ts';
 import { api } from '../../../ui/console/live.ts';
 import { FormDialog } from '../../../ui/console/parts/dialog.tsx';
 import { type MovedPart, useEdit, valueText } from '../../../ui/console/parts/edit.ts';
@@ -13,7 +12,10 @@ import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { type Reading, typed, typedDuration, typedText, unitSeconds } from '../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../ui/console/parts/typed-field.tsx';
 import { formatDateTime } from '../../../ui/format.ts';
-import { SecretField } from '../../../ui/secret-field.tsx';
+import { nameFault } from '../contract/names.ts';
+import { secretRoutes } from '../contract/routes.ts';
+import { hasExpired, type SecretView, secretLimits } from '../contract/secrets.ts';
+import { SecretField } from '../entry-page/secret-field.tsx';
 import { t } from './text.ts';
 
 interface Props {
@@ -62,7 +64,10 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
       const end =
         staysExpired || lifeSeconds === startingLife ? startingEnd : lifeSeconds && Date.now() + lifeSeconds * 1000;
       await edit({ ...rules, expiresAt: end }, ({ expiresAt, ...changed }, seen) =>
-        api('PATCH', secretPath(secret.name), { ...changed, ...(expiresAt !== undefined && { lifeSeconds }), seen }),
+        api(secretRoutes.edit, {
+          params: { name: secret.name },
+          body: { ...changed, ...(expiresAt !== undefined && { lifeSeconds }), seen },
+        }),
       );
     } else await add(name.reading.value.value ?? '', { ...rules, lifeSeconds, value: value.value });
     onClose();
@@ -89,9 +94,9 @@ export function SecretDialog({ secret, taken = [], onClose }: Props): JSX.Elemen
 }
 
 /** Never replaces a secret of that name which was added while the dialog was open. */
-async function add(name: string, secret: Parts): Promise<void> {
+async function add(name: string, secret: RequestOf<typeof secretRoutes.set>['body']): Promise<void> {
   try {
-    await api('PUT', secretPath(name), { ...secret, seen: { setAt: null } });
+    await api(secretRoutes.set, { params: { name }, body: { ...secret, seen: { setAt: null } } });
   } catch (error) {
     throw movedIn(error) ? new Error(t('name.taken')) : error;
   }
@@ -108,13 +113,15 @@ export function RotateDialog({
   // The value is never shown, so the time at which it was set stands for it.
   const edit = useEdit({ saved: { value: null, setAt }, describe: describePart, overrides: () => true });
   async function save(): Promise<void> {
-    await edit({ value: value.value }, (changed, seen) => api('PUT', secretPath(name), { ...changed, seen }));
+    await edit({ value: value.value }, (_changed, seen) =>
+      api(secretRoutes.set, { params: { name }, body: { value: value.value, seen } }),
+    );
     onClose();
   }
   return (
     <FormDialog title={`${t('rotate')}: ${name}`} submitLabel={t('save')} action={save} onClose={onClose}>
       <SecretField value={value} autofocus />
-      {expiresAt !== null && expiresAt <= Date.now() && <p class="notice warn">{t('stays_expired')}</p>}
+      {hasExpired({ expiresAt }) && <p class="notice warn">{t('stays_expired')}</p>}
     </FormDialog>
   );
 }

@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { type SecretRequests, type SecretView, secretPath } from '../../../platform/vault/contract/secrets.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
@@ -11,16 +10,18 @@ import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
 import { formatRelative } from '../../../ui/format.ts';
-import { entryText } from '../../../ui/secret-field.tsx';
+import { requestRoutes, secretRoutes } from '../contract/routes.ts';
+import { hasExpired, type SecretRequests, type SecretView } from '../contract/secrets.ts';
+import { entryText } from '../entry-page/secret-field.tsx';
 import { RotateDialog, SecretDialog } from './dialogs.tsx';
 import { t } from './text.ts';
 import './secrets.css';
 
-const deeds = ['edit', 'rotate', 'delete'] as const;
+const dialogs = ['edit', 'rotate', 'delete'] as const;
 
 export function SecretsPage(): JSX.Element {
-  const secrets = useLive<SecretView[]>('secrets', '/secrets');
-  const requests = useLive<SecretRequests>('secrets', '/secret-requests');
+  const secrets = useLive(secretRoutes.list);
+  const requests = useLive(requestRoutes.list);
   const [isAdding, setIsAdding] = useState(false);
   return (
     <>
@@ -50,17 +51,17 @@ export function SecretsPage(): JSX.Element {
 
 function SecretRow({ secret }: { secret: SecretView }): JSX.Element {
   const { name, hosts, expiresAt, askEachUse, maskOnly, maskedEverywhere } = secret;
-  const [deed, setDeed] = useState<(typeof deeds)[number]>();
-  const close = (): void => setDeed(undefined);
-  const hasExpired = expiresAt !== null && expiresAt <= now();
+  const [dialog, setDialog] = useState<(typeof dialogs)[number]>();
+  const close = (): void => setDialog(undefined);
+  const isExpired = hasExpired(secret, now());
   const use = hosts.length > 0 ? t('use.hosts', { hosts: hosts.join(', ') }) : t('use.commands');
   return (
     <li class="row secret-row">
       <div class="stack tight">
         <div class="row">
           <strong dir="ltr">{name}</strong>
-          {hasExpired && <span class="badge bad">{t('expired')}</span>}
-          {expiresAt !== null && !hasExpired && (
+          {isExpired && <span class="badge bad">{t('expired')}</span>}
+          {expiresAt !== null && !isExpired && (
             <span class="badge">{t('expires', { time: formatRelative(expiresAt, now()) })}</span>
           )}
           {askEachUse && <span class="badge">{t('ask')}</span>}
@@ -70,26 +71,26 @@ function SecretRow({ secret }: { secret: SecretView }): JSX.Element {
         </p>
       </div>
       <div class="row">
-        {deeds.map((each) => (
+        {dialogs.map((each) => (
           <button
             key={each}
             type="button"
             class={each === 'delete' ? 'small danger' : 'small'}
             aria-label={`${t(each)}: ${name}`}
-            onClick={() => setDeed(each)}
+            onClick={() => setDialog(each)}
           >
             {t(each)}
           </button>
         ))}
       </div>
-      {deed === 'edit' && <SecretDialog secret={secret} onClose={close} />}
-      {deed === 'rotate' && <RotateDialog secret={secret} onClose={close} />}
-      {deed === 'delete' && (
+      {dialog === 'edit' && <SecretDialog secret={secret} onClose={close} />}
+      {dialog === 'rotate' && <RotateDialog secret={secret} onClose={close} />}
+      {dialog === 'delete' && (
         <ConfirmDialog
           title={`${t('delete')}: ${name}`}
           confirmLabel={t('delete')}
           danger
-          action={() => api('DELETE', secretPath(name))}
+          action={() => api(secretRoutes.remove, { params: { name } })}
           onClose={close}
         >
           <p>{t('delete.about')}</p>
@@ -118,14 +119,14 @@ function Requests({ open, fromAnywhere }: SecretRequests): JSX.Element {
               </a>
               <ActionButton
                 class="small"
-                action={() => api('DELETE', `/secret-requests/${name}?${new URLSearchParams({ agent })}`)}
+                action={() => api(requestRoutes.decline, { params: { name }, query: { agent } })}
               >
                 {t('decline')}
               </ActionButton>
             </div>
           </div>
         ))}
-      <SavedSwitch checked={fromAnywhere} save={(on) => api('PATCH', '/secret-requests', { fromAnywhere: on })}>
+      <SavedSwitch checked={fromAnywhere} save={(on) => api(requestRoutes.allowPhones, { body: { fromAnywhere: on } })}>
         {t('phones')}
         <span class="muted aside">{t('phones.hint')}</span>
       </SavedSwitch>

@@ -3,8 +3,8 @@ import { Button, COMPOSER_AREAS, host, PALETTE_AREA, type PluginContext, ROUTES_
 import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
-import type { SecretView } from '../../../platform/vault/contract/secrets.ts';
 import { askPlugin, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import { hasExpired, type SecretView } from '../contract/secrets.ts';
 import type english from '../locales/en/desktop-secrets.json';
 
 const t = messages<typeof english>('desktop-secrets');
@@ -117,7 +117,7 @@ function SecretForm({ onClose }: { onClose(): void }): ReactNode {
       });
       let outcome: 'saved' | 'untold' | 'unlent' | 'expired' = 'saved';
       if (saved.maskOnly && !saved.inEnv) outcome = 'unlent';
-      else if (saved.expiresAt && saved.expiresAt <= Date.now() && !saved.inEnv) outcome = 'expired';
+      else if (hasExpired(saved) && !saved.inEnv) outcome = 'expired';
       else if (entry.tell && !(await tellHermes(saved))) outcome = 'untold';
       host.notify({
         kind: outcome === 'saved' ? 'success' : 'warning',

@@ -1,22 +1,23 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import type { Client } from '../../../platform/contract/client.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { SecretRequest } from '../../../platform/vault/contract/secrets.ts';
 import { formatDateTime } from '../../../ui/format.ts';
 import { LanguagePicker } from '../../../ui/language-picker.tsx';
-import { SecretField, entryText as t } from '../../../ui/secret-field.tsx';
+import { entryRoutes } from '../contract/routes.ts';
 import { seal } from '../contract/sealing.ts';
+import type { SecretRequest } from '../contract/secrets.ts';
+import { SecretField, entryText as t } from './secret-field.tsx';
 
 type Ending = 'saved' | 'gone' | 'unreachable';
 
 const endingOf = (error: unknown): Ending =>
   error instanceof Refusal && error.status === 404 ? 'gone' : 'unreachable';
 
-export function SecretPage({ api }: { api: ApiClient }): JSX.Element {
+export function SecretPage({ api }: { api: Client }): JSX.Element {
   const [state, setState] = useState<SecretRequest | Ending>();
-  useEffect(() => void api<SecretRequest>('GET', '/secret-request').catch(endingOf).then(setState), [api]);
+  useEffect(() => void api(entryRoutes.show).catch(endingOf).then(setState), [api]);
   return (
     <main class="secret-page">
       {typeof state === 'object' && <RequestForm request={state} api={api} onEnd={setState} />}
@@ -37,7 +38,7 @@ function RequestForm({
   onEnd,
 }: {
   request: SecretRequest;
-  api: ApiClient;
+  api: Client;
   onEnd(ending: Ending): void;
 }): JSX.Element {
   const { name, agent, why, hosts, replaces, expiresAt, publicKey } = request;
@@ -47,7 +48,7 @@ function RequestForm({
   async function send(): Promise<void> {
     setSending('busy');
     try {
-      await api('POST', '/secret-request', await seal(value.value, publicKey));
+      await api(entryRoutes.answer, { body: await seal(value.value, publicKey) });
       onEnd('saved');
     } catch (error) {
       if (endingOf(error) === 'gone') onEnd('gone');

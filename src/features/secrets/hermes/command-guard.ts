@@ -3,17 +3,19 @@ import { limits } from '../../../platform/contract/limits.ts';
 import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../../platform/hermes/types.ts';
 import { builtPath } from '../../../platform/system/install.ts';
 import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
-import { referencedNames, variablesOf } from '../../../platform/vault/contract/secrets.ts';
+import { referencedNames } from '../../../platform/vault/contract/secrets.ts';
 import { inTurn, maskedResult } from '../../../platform/vault/masked-text.ts';
-import type { Secret, StoredSecrets } from '../../../platform/vault/stored-secrets.ts';
 import type { Commands } from '../commands.ts';
+import { variablesOf } from '../contract/secrets.ts';
+import type { Secret } from '../rules.ts';
+import type { Secrets } from '../secrets.ts';
 import { Holders } from './holders.ts';
 import { ownMasking } from './own-masking.ts';
 import { variablesReadBy, withVariables } from './script.ts';
 import { variablesIn, withExpansions } from './shell.ts';
 
 export interface GuardParts {
-  keeper: StoredSecrets;
+  secrets: Secrets;
   commands: Commands;
   dataDir: string;
   profile(): HermesProfile;
@@ -29,21 +31,21 @@ const SUBSHELL_HINT =
 /** A later Hermes runs a conversation's scripts in one process, whose variables last. */
 const pythonOf = ({ place }: HermesCall): string => `python ${place.process} ${place.chat || place.task}`;
 
-const variableNames = (secrets: Secret[]): string[] => variablesOf(secrets).map(([name]) => name);
+const variableNames = (named: Secret[]): string[] => variablesOf(named).map(([name]) => name);
 
 /** Gives a command or a script the secrets that it names, and masks all that Hermes reads. */
-export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts): HermesGuard {
+export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts): HermesGuard {
   const hermesMasking = ownMasking(() => profile().credentials());
   const holders = new Holders();
   const helper = [process.execPath, builtPath('children', 'secret.js')];
-  const isOn = (): boolean => keeper.all().length > 0;
+  const isOn = (): boolean => secrets.all().length > 0;
   /** One that is only masked lives in Hermes's own `.env`, and its `$NAME` is Hermes's business. */
-  const lendable = (): Secret[] => keeper.all().filter(({ maskOnly }) => !maskOnly);
+  const lendable = (): Secret[] => secrets.all().filter(({ maskOnly }) => !maskOnly);
   const providing = (variable: string, among: Secret[]): Secret | undefined =>
     among.find(({ name }) => name === variable) ?? among.find((secret) => variableNames([secret]).includes(variable));
 
   function secretsIn(text: string, variables: string[]): Secret[] {
-    const aliased = referencedNames(text).map((name) => providing(name, keeper.all()) ?? keeper.get(name));
+    const aliased = referencedNames(text).map((name) => providing(name, secrets.all()) ?? secrets.get(name));
     return [...new Set([...aliased, ...variables.flatMap((name) => providing(name, lendable()) ?? [])])];
   }
 
@@ -68,10 +70,10 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
   async function lendToCommand(call: HermesCall): Promise<Ruling | undefined> {
     const { command, background, pty, notify_on_complete, watch_patterns } = call.args;
     if (typeof command !== 'string') return undefined;
-    const secrets = secretsIn(command, variablesIn(command));
-    if (secrets.length === 0) return undefined;
-    const names = secrets.map(({ name }) => name);
-    const variables = variableNames(secrets);
+    const named = secretsIn(command, variablesIn(command));
+    if (named.length === 0) return undefined;
+    const names = named.map(({ name }) => name);
+    const variables = variableNames(named);
     await refuseIfUnfit(names, call);
     const expanded = withExpansions(command, variables);
     const ticket = await commands.issueTicket(names, command, call);
@@ -92,19 +94,19 @@ export function commandGuard({ keeper, commands, dataDir, profile }: GuardParts)
   async function lendToScript(call: HermesCall): Promise<Ruling | undefined> {
     const { code } = call.args;
     if (typeof code !== 'string') return undefined;
-    const secrets = secretsIn(code, variablesReadBy(code));
-    if (secrets.length === 0) return undefined;
-    const names = secrets.map(({ name }) => name);
+    const named = secretsIn(code, variablesReadBy(code));
+    if (named.length === 0) return undefined;
+    const names = named.map(({ name }) => name);
     await refuseIfUnfit(names, call);
     const ticket = await commands.issueTicket(names, code, call);
     holders.add(pythonOf(call), names);
-    const lent = withVariables(code, variableNames(secrets), [...helper, 'redeem', dataDir, ticket]);
+    const lent = withVariables(code, variableNames(named), [...helper, 'redeem', dataDir, ticket]);
     return { args: { ...call.args, code: lent }, note: { names, ticket } };
   }
 
   function mask(text: string, holding: string[]): string {
-    const held = [...new Set([...holding, ...holders.namedIn(text)])].flatMap((name) => keeper.find(name) ?? []);
-    return maskedResult(text, inTurn(keeper.maskerHolding(held), hermesMasking()));
+    const held = [...new Set([...holding, ...holders.namedIn(text)])].flatMap((name) => secrets.find(name) ?? []);
+    return maskedResult(text, inTurn(secrets.maskerHolding(held), hermesMasking()));
   }
 
   return {

@@ -8,8 +8,8 @@ import { digestOf, setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd, guestOf, runCli, startService } from '../../../../test/support/service.ts';
 import { codeOf } from '../../../../test/support/tally.ts';
 import { reachBecomes, standInTunnel } from '../../../../test/support/tunnel.ts';
-import { secretLimits } from '../../../platform/vault/contract/secrets.ts';
 import { seal } from '../contract/sealing.ts';
+import { secretLimits } from '../contract/secrets.ts';
 
 const [clock, tunnel] = [movableClock(), await standInTunnel()];
 const service = await startService({ env: clock.env });

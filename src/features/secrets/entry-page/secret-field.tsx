@@ -1,10 +1,10 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import type english from '../features/secrets/locales/en/secret-entry.json';
-import { textOfFile, valueFault, withoutLineEnd } from '../platform/vault/contract/secret-values.ts';
-import { secretLimits } from '../platform/vault/contract/secrets.ts';
-import { messages } from './i18n.ts';
+import { textOfFile, valueFault, withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
+import { messages } from '../../../ui/i18n.ts';
+import { secretLimits } from '../contract/secrets.ts';
+import type english from '../locales/en/secret-entry.json';
 import './secret-field.css';
 
 export const entryText = messages<typeof english>('secret-entry');
