@@ -18,7 +18,7 @@ export default (async ({ quick }) => {
   const used = await atRest();
   await peer.stop();
   return [
-    { name: 'Idle memory, against Gradio', ...idle, target: 1 },
+    { name: 'Idle memory, against Gradio', ...idle, target: 2 },
     { name: 'Memory while a bundled tool is awake, against Gradio', ...used },
     {
       name: 'Memory late in a soak, against earlier',

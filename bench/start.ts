@@ -14,7 +14,7 @@ export default (async ({ quick }) => {
       }),
     peer: () => timeToFirstResult(startGradio),
   });
-  return [{ name: 'Start to first result, against Gradio', ours, peer, unit: 'ms', target: 3 }];
+  return [{ name: 'Start to first result, against Gradio', ours, peer, unit: 'ms', target: 6 }];
 }) satisfies Benchmark;
 
 async function timeToFirstResult(start: () => Promise<{ echo: Echo; stop(): Promise<void> }>): Promise<number> {

@@ -5,6 +5,7 @@ import { inListOrder } from '../src/features/list.ts';
 import { catalogs } from './catalogs.ts';
 import { clientRoutes } from './client-routes.ts';
 import { dist, filesIn, root } from './files.ts';
+import { leanOutput, requiredOnUse, withoutFastifyCompilers } from './lean.ts';
 import { page } from './page.ts';
 
 /** Bundled, because Node loads a few large files several times faster than hundreds of small ones. */
@@ -16,7 +17,11 @@ function programs(): InlineConfig {
     .map((file) => [`children/${basename(file, '.child.ts')}`, file]);
   return {
     root,
-    plugins: [clientRoutes((importer) => /\/src\/(programs|\w+\/[\w-]+|platform)\/cli\//.test(importer))],
+    plugins: [
+      withoutFastifyCompilers(),
+      requiredOnUse(),
+      clientRoutes((importer) => /\/src\/(programs|\w+\/[\w-]+|platform)\/cli\//.test(importer)),
+    ],
     ssr: { noExternal: true, external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }) },
     build: {
       ssr: true,
@@ -28,7 +33,7 @@ function programs(): InlineConfig {
           ...Object.fromEntries([...mains('packs'), ...mains('examples'), ...children]),
         },
         // V8 folds a module's `const` into hot loops, and reads a `var` anew each time.
-        output: { chunkFileNames: 'chunks/[name]-[hash].js', topLevelVar: false },
+        output: { chunkFileNames: 'chunks/[name]-[hash].js', topLevelVar: false, ...leanOutput },
       },
     },
   };

@@ -6,6 +6,7 @@ import type { Origins } from '../../platform/feature.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
 import { writePrivateFile } from '../../platform/system/private-file.ts';
 import { features } from '../features.ts';
+import { settleWhenQuiet } from './settle.ts';
 
 export interface Service {
   origins: Origins;
@@ -43,6 +44,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     entry.open(origins.console);
     writePrivateFile(core.paths.agentRecord, JSON.stringify(records.agent));
     writePrivateFile(core.paths.serviceRecord, JSON.stringify(records.owner));
+    settleWhenQuiet([doors.console.server, doors.public.server, doors.local.server]);
     return { origins, entry, stopRequested, stop };
   } catch (error) {
     await stop();
