@@ -1,4 +1,3 @@
-import { gatedTools } from './contract/routes.ts';
 import type { Agent } from '../../platform/agents/agents.ts';
 import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
 import { limits } from '../../platform/contract/limits.ts';
@@ -6,6 +5,7 @@ import { openNameList } from '../../platform/doors/name-list.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { type CallAction, gateTools, type StatementAction } from './agent-tools.ts';
+import { gatedTools } from './contract/routes.ts';
 import { matches } from './pattern.ts';
 
 export function createFeature(platform: Platform<'approvals' | 'calls'>): Feature {

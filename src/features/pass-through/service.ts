@@ -1,4 +1,3 @@
-import { passedServers } from './contract/routes.ts';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { AgentTool } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
@@ -8,6 +7,7 @@ import type { Platform } from '../../platform/platform.ts';
 import { hashOf } from '../../platform/system/keys.ts';
 import type { Call, CallOutcome, Servers, Tool } from '../servers/api.ts';
 import { maskedCall } from '../servers/masked-call.ts';
+import { passedServers } from './contract/routes.ts';
 
 /** What the model APIs take as a tool's name. */
 const NAME_LENGTH = 64;
@@ -20,9 +20,9 @@ const annotationsOf = {
 /** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
 export function createFeature(platform: Platform<'vault'>, { servers: { toolbox } }: { servers: Servers }): Feature {
   const servers = openNameList(platform, passedServers, (name) => {
-      if (toolbox.list().some((tool) => tool.server === name && isPassable(tool))) return;
-      throw new Refusal('not_found', `No server named "${name}" has tools to pass on. "sharelet tools" lists them.`);
-    });
+    if (toolbox.list().some((tool) => tool.server === name && isPassable(tool))) return;
+    throw new Refusal('not_found', `No server named "${name}" has tools to pass on. "sharelet tools" lists them.`);
+  });
   let offered: AgentTool[] | undefined;
 
   function passed(tool: Tool): AgentTool {

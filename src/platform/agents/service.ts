@@ -1,7 +1,7 @@
 import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
-import { serve } from '../doors/serve.ts';
 import { openNameList } from '../doors/name-list.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
 import { builtPath } from '../system/install.ts';
 import { agentRoutes, featuresOff } from './contract/routes.ts';
@@ -10,9 +10,9 @@ import { agentRoutes, featuresOff } from './contract/routes.ts';
 export function createAgents(core: Core, groups: string[]): Feature & { isOff(group: string): boolean } {
   const { agents, paths } = core;
   const off = openNameList(core, featuresOff, (group) => {
-      if (groups.includes(group)) return;
-      throw new Refusal('invalid_request', `There is no feature named "${group}". There are: ${groups.join(', ')}.`);
-    });
+    if (groups.includes(group)) return;
+    throw new Refusal('invalid_request', `There is no feature named "${group}". There are: ${groups.join(', ')}.`);
+  });
   return {
     isOff: (group) => off.names().includes(group),
     ownerRoutes(app) {

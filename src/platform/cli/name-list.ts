@@ -20,6 +20,8 @@ export function addListCommands(list: Command, { routes, argument, ...verbs }: L
       .command(verb)
       .description(description)
       .argument(argument)
-      .action((name: string, _flags, command: Command) => show(command, (api) => api(routes[change], { body: { name } })));
+      .action((name: string, _flags, command: Command) =>
+        show(command, (api) => api(routes[change], { body: { name } })),
+      );
   }
 }

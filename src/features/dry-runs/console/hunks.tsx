@@ -2,10 +2,9 @@ import { signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
-import { shared } from './text.ts';
 import type { Hunk } from '../contract/changes.ts';
 import type { highlighted, Token } from './highlight.ts';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 
 const LINES_AT_A_TIME = 600;
 

@@ -11,11 +11,10 @@ import { EmptyState } from '../../../ui/console/parts/states.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { RelativeTime } from '../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { shared } from './text.ts';
 import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
 import { Path } from './path.tsx';
 import { StateBadges } from './status.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 
 export function DryRunList({ dryRuns, reload }: { dryRuns: DryRun[]; reload(): void }): JSX.Element {
   return (

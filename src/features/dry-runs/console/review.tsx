@@ -5,7 +5,6 @@ import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { shared } from './text.ts';
 import { type Change, type ChangeList, looksAmong } from '../contract/changes.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
 import { ChangeView } from './change-view.tsx';
@@ -15,7 +14,7 @@ import { AskForNotes, useNotes } from './notes.tsx';
 import { Path } from './path.tsx';
 import { type Selection, suggested } from './selection.ts';
 import { Blocked, Confinement, StateBadges } from './status.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 import { Verify } from './verify.tsx';
 
 export function Review({ dryRun }: { dryRun: DryRun }): JSX.Element {

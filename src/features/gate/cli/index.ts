@@ -1,6 +1,6 @@
-import { gatedTools } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { addListCommands } from '../../../platform/cli/name-list.ts';
+import { gatedTools } from '../contract/routes.ts';
 
 export function addCommands(program: Command): void {
   addListCommands(program.command('gate').description('list the tools that need your approval for each call'), {

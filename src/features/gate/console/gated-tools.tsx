@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { api, useLive } from '../../../ui/console/live.ts';
+import { ActionButton } from '../../../ui/console/parts/action.tsx';
+import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { messages } from '../../../ui/i18n.ts';
-import type english from '../locales/en/agents.json';
-import { ActionButton } from '../../../ui/console/parts/action.tsx';
-import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { gatedTools } from '../contract/routes.ts';
+import type english from '../locales/en/agents.json';
 
 const t = messages<typeof english>('agents');
 
@@ -22,14 +22,23 @@ export function GatedTools(): JSX.Element {
               <code>
                 <Revealed text={name} />
               </code>
-              <ActionButton class="small" aria-label={`${t('remove')}: ${name}`} action={() => api(gatedTools.remove, { body: { name } })}>
+              <ActionButton
+                class="small"
+                aria-label={`${t('remove')}: ${name}`}
+                action={() => api(gatedTools.remove, { body: { name } })}
+              >
                 {t('remove')}
               </ActionButton>
             </div>
           ))
         }
       </Loaded>
-      <OneLineForm label={t('gated.name')} hint={t('gated.hint')} button={t('add')} save={(name) => api(gatedTools.add, { body: { name } })} />
+      <OneLineForm
+        label={t('gated.name')}
+        hint={t('gated.hint')}
+        button={t('add')}
+        save={(name) => api(gatedTools.add, { body: { name } })}
+      />
     </Section>
   );
 }

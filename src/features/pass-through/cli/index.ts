@@ -1,6 +1,6 @@
-import { passedServers } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { addListCommands } from '../../../platform/cli/name-list.ts';
+import { passedServers } from '../contract/routes.ts';
 
 export function addCommands(program: Command): void {
   addListCommands(

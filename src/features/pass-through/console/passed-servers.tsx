@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { messages } from '../../../ui/i18n.ts';
-import type english from '../locales/en/agents.json';
-import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import type { ServerView } from '../../servers/contract/servers.ts';
 import { passedServers } from '../contract/routes.ts';
+import type english from '../locales/en/agents.json';
 
 const t = messages<typeof english>('agents');
 
@@ -20,7 +20,11 @@ export function PassedServers(): JSX.Element {
       <Loaded live={passed}>
         {(names) =>
           servers.map((name) => (
-            <SavedSwitch key={name} checked={names.includes(name)} save={(isOn) => api(passedServers[isOn ? 'add' : 'remove'], { body: { name } })}>
+            <SavedSwitch
+              key={name}
+              checked={names.includes(name)}
+              save={(isOn) => api(passedServers[isOn ? 'add' : 'remove'], { body: { name } })}
+            >
               <Revealed text={name} />
             </SavedSwitch>
           ))

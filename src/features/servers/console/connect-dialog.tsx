@@ -4,11 +4,10 @@ import { api } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
-import { shared } from './text.ts';
 import { type ConfigFile, serverLimits } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { readPairs } from './pairs.ts';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 
 const kinds = ['command', 'url', 'file'] as const;
 

@@ -5,9 +5,8 @@ import { ActionButton, ActionError, useAction } from '../../../ui/console/parts/
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Diff } from '../../../ui/console/parts/diff.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
-import { shared } from './text.ts';
 import { type LaunchChange, type MissingValue, type ServerView, serverPath } from '../contract/servers.ts';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 
 /** What keeps a server from running, with the way to put it right. */
 export function ServerNeed({ server }: { server: ServerView }): JSX.Element | null {

@@ -3,12 +3,11 @@ import { useState } from 'preact/hooks';
 import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
-import { shared } from './text.ts';
 import type { ConfigFile, ServerView } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { ServerRow } from './server-row.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 import './servers.css';
 
 export function ServersPage(): JSX.Element {

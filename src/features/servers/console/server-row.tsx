@@ -5,7 +5,6 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { shared } from './text.ts';
 import { type ServerState, type ServerView, serverPath } from '../contract/servers.ts';
 import { AllowancesDialog } from './confinement/allowances-dialog.tsx';
 import { BlockedNotice } from './confinement/blocked.tsx';
@@ -14,7 +13,7 @@ import { ServerMode } from './confinement/server-mode.tsx';
 import { t as confinementText } from './confinement/text.ts';
 import { LogDialog } from './log-dialog.tsx';
 import { ServerNeed } from './needs.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 
 const tones: Record<ServerState, string> = {
   idle: '',

@@ -5,14 +5,13 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
-import { shared } from './text.ts';
 import { language, messages } from '../../../ui/i18n.ts';
 import type { RulesStatus } from '../contract/rules.ts';
 import type { TabsStatus } from '../contract/tabs.ts';
 import { WalkThrough } from './pairing.tsx';
 import { BrowsersPanel } from './rules/browsers-panel.tsx';
 import type { RuleWords } from './rules/controls.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 import './rules/tab-rules.css';
 
 const ruleWords = messages<RuleWords>('tab-rules');

@@ -1,6 +1,6 @@
-import type added from '../locales/en/console.json';
 import { consoleMessages } from '../../../ui/console/text.ts';
 import { messages } from '../../../ui/i18n.ts';
+import type added from '../locales/en/console.json';
 import type english from '../locales/en/tabs.json';
 
 export const t = messages<typeof english>('tabs');

@@ -1,8 +1,8 @@
-import { agentRoutes, featuresOff } from '../contract/routes.ts';
 import type { Command } from 'commander';
 import { type Context, contextOf, table } from '../../cli/context.ts';
 import { addListCommands } from '../../cli/name-list.ts';
 import type { AgentRecord } from '../contract/agents.ts';
+import { agentRoutes, featuresOff } from '../contract/routes.ts';
 
 interface McpFlags {
   agent?: string;

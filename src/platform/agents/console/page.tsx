@@ -5,15 +5,15 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
 import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
+import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
+import { Slot } from '../../../ui/console/plug-ins.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
+import { optional } from '../../../ui/i18n.ts';
 import type { AgentRecord } from '../contract/agents.ts';
 import { type ClientConfig, clientConfigs } from '../contract/client-configs.ts';
 import { agentRoutes, featuresOff } from '../contract/routes.ts';
-import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
-import { Slot } from '../../../ui/console/plug-ins.tsx';
-import { optional } from '../../../ui/i18n.ts';
 import { t } from './text.ts';
 import './agents.css';
 

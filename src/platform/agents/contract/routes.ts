@@ -13,5 +13,9 @@ export const agentRoutes = {
 export const featuresOff = {
   list: route('GET', '/features-off', { reply: typed<string[]>(), topics: ['features-off'] }),
   add: route('POST', '/features-off/add', { body: nameSchema, reply: typed<string[]>(), loosens: false }),
-  remove: route('POST', '/features-off/remove', { body: nameSchema, reply: typed<string[]>(), sentence: 'sign.feature.on' }),
+  remove: route('POST', '/features-off/remove', {
+    body: nameSchema,
+    reply: typed<string[]>(),
+    sentence: 'sign.feature.on',
+  }),
 };

@@ -19,7 +19,15 @@ interface PagedProps<T, R extends Route> {
 }
 
 /** One live page of a list, so that the console costs the same however long the list grows. */
-export function Paged<T, R extends Route = Route>({ route, topic, path, query, cursorOf, empty, children }: PagedProps<T, R>): JSX.Element {
+export function Paged<T, R extends Route = Route>({
+  route,
+  topic,
+  path,
+  query,
+  cursorOf,
+  empty,
+  children,
+}: PagedProps<T, R>): JSX.Element {
   const [cursors, setCursors] = useState<string[]>([]);
   const before = cursors.at(-1);
   // The one item too many tells whether another page follows.

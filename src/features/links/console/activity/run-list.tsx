@@ -3,9 +3,9 @@ import { Paged } from '../../../../ui/console/parts/paged.tsx';
 import { EmptyState } from '../../../../ui/console/parts/states.tsx';
 import { RelativeTime } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import { language } from '../../../../ui/i18n.ts';
 import type { RunRecord, RunState } from '../../contract/runs.ts';
+import { t } from '../text.ts';
 import './activity.css';
 
 const tones: Record<RunState, string> = {

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useId, useMemo } from 'preact/hooks';
 import type { JsonSchema } from '../../../../platform/contract/json.ts';
-import { t } from '../text.ts';
 import { createForm, FormFields } from '../../../../ui/form/index.ts';
 import { messages } from '../../../../ui/i18n.ts';
 import type guest from '../../locales/en/guest.json';
+import { t } from '../text.ts';
 import type { TermsDraft } from './terms-draft.ts';
 
 const guestText = messages<typeof guest>('guest');

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { Pointer } from '../../../../platform/contract/json.ts';
 import { Section } from '../../../../ui/console/parts/page-header.tsx';
-import { t } from '../text.ts';
 import type { InputProblem } from '../../contract/inputs.ts';
 import { isInside } from '../share/outline.ts';
+import { t } from '../text.ts';
 import { InputRow } from './input-row.tsx';
 import type { InputsDraft } from './inputs-draft.ts';
 

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { t } from '../text.ts';
 import { FormFields } from '../../../../ui/form/index.ts';
 import type { InputOutline, InputProblem } from '../../contract/inputs.ts';
 import { inputName, isWithheld } from '../share/outline.ts';
+import { t } from '../text.ts';
 import type { AccessDraft, AccessKind } from './access-draft.ts';
 import type { InputDraft } from './inputs-draft.ts';
 

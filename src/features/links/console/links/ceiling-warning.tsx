@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useLive } from '../../../../ui/console/live.ts';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import type { Ceilings } from '../../contract/links.ts';
+import { t } from '../text.ts';
 
 /** At the lifetime ceiling, links look active and yet none of them runs. */
 export function CeilingWarning(): JSX.Element | null {

@@ -6,13 +6,13 @@ import { PageHeader, Section } from '../../../../ui/console/parts/page-header.ts
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { RelativeTime } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import { formatDateTime, formatNumber } from '../../../../ui/format.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { Link } from '../../contract/links.ts';
 import { RunList } from '../activity/run-list.tsx';
 import { LinkAddress } from '../share/address.tsx';
+import { t } from '../text.ts';
 import { CeilingWarning } from './ceiling-warning.tsx';
 import { CloseLink, Extend, RotateLink, TopUp } from './dialogs.tsx';
 import { LinkNotice } from './notice.tsx';

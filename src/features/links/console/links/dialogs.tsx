@@ -6,10 +6,10 @@ import { ConfirmDialog, FormDialog } from '../../../../ui/console/parts/dialog.t
 import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { typedDuration, typedNumber } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { t } from '../text.ts';
 import { formatDateTime } from '../../../../ui/format.ts';
 import type { Link, LinkEdit } from '../../contract/links.ts';
 import { withConsent } from '../share/consent.tsx';
+import { t } from '../text.ts';
 
 interface Props {
   link: Link;

@@ -5,11 +5,11 @@ import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import { editOfParts, partsOfLink } from '../../contract/link-parts.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';
 import { usePreview } from '../editor/preview.ts';
+import { t } from '../text.ts';
 import { editLink } from './dialogs.tsx';
 import { describeLinkPart, overridesAccess } from './moved-parts.ts';
 

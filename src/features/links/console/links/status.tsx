@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Meter } from '../../../../ui/console/parts/meter.tsx';
-import { t } from '../text.ts';
 import type { Link, LinkStatus } from '../../contract/links.ts';
+import { t } from '../text.ts';
 
 const tones: Record<LinkStatus, string> = {
   active: 'good',

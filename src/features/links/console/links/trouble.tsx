@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t as shared } from '../text.ts';
 import { BlockedNotice } from '../../../servers/console/confinement/blocked.tsx';
 import { HoldNotice } from '../../../servers/console/confinement/hold.tsx';
 import { serverOf } from '../../../servers/console/confinement/server.ts';
 import { t } from '../../../servers/console/confinement/text.ts';
 import type { ServerView } from '../../../servers/contract/servers.ts';
 import type { Link } from '../../contract/links.ts';
+import { t as shared } from '../text.ts';
 
 interface Props {
   link: Link;

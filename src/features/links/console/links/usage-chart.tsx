@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useLive } from '../../../../ui/console/live.ts';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { now } from '../../../../ui/console/parts/time.tsx';
-import { t } from '../text.ts';
 import { language } from '../../../../ui/i18n.ts';
 import type { Link, UsageByHour } from '../../contract/links.ts';
+import { t } from '../text.ts';
 import { type UsageBar, usageBars } from './usage.ts';
 
 export function UsageChart({ link }: { link: Link }): JSX.Element {

@@ -3,10 +3,10 @@ import type { ReachStatus } from '../../../../platform/address/contract/reach.ts
 import { useLive } from '../../../../ui/console/live.ts';
 import { QrCode } from '../../../../ui/console/parts/qr-code.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { problemText } from '../../../reach/console/words.ts';
 import type { Link } from '../../contract/links.ts';
+import { t } from '../text.ts';
 import './share.css';
 
 export function useReach(): ReachStatus | undefined {

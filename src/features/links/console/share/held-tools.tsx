@@ -4,8 +4,8 @@ import { api } from '../../../../ui/console/live.ts';
 import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import { Diff } from '../../../../ui/console/parts/diff.tsx';
 import { Revealed } from '../../../../ui/console/parts/revealed.tsx';
-import { t } from '../text.ts';
 import type { HeldTool } from '../../../servers/contract/tools.ts';
+import { t } from '../text.ts';
 
 const SHOWN_AT_ONCE = 20;
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { t } from '../text.ts';
 import type { InputOutline } from '../../contract/inputs.ts';
+import { t } from '../text.ts';
 import { inputName } from './outline.ts';
 
 export function LeftOutNote({ inputs }: { inputs: InputOutline[] }): JSX.Element | null {

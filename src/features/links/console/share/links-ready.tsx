@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { useLive } from '../../../../ui/console/live.ts';
 import { Dialog } from '../../../../ui/console/parts/dialog.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { formatDateTime } from '../../../../ui/format.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
@@ -11,6 +10,7 @@ import { t as confinementText } from '../../../servers/console/confinement/text.
 import type { InputOutline } from '../../contract/inputs.ts';
 import type { Link } from '../../contract/links.ts';
 import { confinedFailure, LinkTrouble } from '../links/trouble.tsx';
+import { t } from '../text.ts';
 import { addressToSend, LinkAddress, ReachNote, useReach } from './address.tsx';
 import { LeftOutNote } from './left-out-note.tsx';
 

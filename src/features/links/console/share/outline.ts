@@ -1,8 +1,8 @@
 import { type Pointer, pointerKeys } from '../../../../platform/contract/json.ts';
-import { t } from '../text.ts';
 import { humanise } from '../../../../ui/form/view/wording.ts';
 import type { InputAccess, InputOutline, InputRules } from '../../contract/inputs.ts';
 import type { LinkPreview } from '../../contract/links.ts';
+import { t } from '../text.ts';
 
 type KindAt = (pointer: Pointer) => InputAccess['kind'] | undefined;
 

@@ -5,8 +5,8 @@ import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { EmptyState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import type { ToolPage } from '../../contract/links.ts';
+import { t } from '../text.ts';
 import { ToolRow } from './tool-row.tsx';
 import './tools.css';
 

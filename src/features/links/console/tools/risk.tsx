@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import type { ListedTool } from '../../contract/links.ts';
+import { t } from '../text.ts';
 
 const riskTones = { 'read-only': 'good', confirm: 'warn', destructive: 'bad' } as const;
 

@@ -10,13 +10,13 @@ import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Reading, typed, typedDuration } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';
 import { usePreview } from '../editor/preview.ts';
 import { withConsent } from '../share/consent.tsx';
 import { LinksReady } from '../share/links-ready.tsx';
 import { leftOutInputs } from '../share/outline.ts';
+import { t } from '../text.ts';
 import { Obstacle, RiskBadge } from './risk.tsx';
 
 export function ShareOptionsPage({ toolId }: { toolId: string }): JSX.Element {

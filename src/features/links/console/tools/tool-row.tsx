@@ -3,12 +3,12 @@ import { api } from '../../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../../ui/console/parts/action.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import { t } from '../text.ts';
 import type { Link, ListedTool } from '../../contract/links.ts';
 import { fetchPreview } from '../editor/preview.ts';
 import { withConsent } from '../share/consent.tsx';
 import { LinksReady } from '../share/links-ready.tsx';
 import { leftOutInputs } from '../share/outline.ts';
+import { t } from '../text.ts';
 import { Obstacle, RiskBadge } from './risk.tsx';
 
 export function ToolRow({ tool, ask }: { tool: ListedTool; ask: Ask }): JSX.Element {

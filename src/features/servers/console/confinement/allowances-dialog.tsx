@@ -9,7 +9,6 @@ import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Typed, typed } from '../../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
-import { shared } from '../text.ts';
 import {
   type AllowanceChange,
   type AllowanceList,
@@ -18,6 +17,7 @@ import {
   type NetworkMode,
 } from '../../contract/confinement.ts';
 import type { ServerView } from '../../contract/servers.ts';
+import { shared } from '../text.ts';
 import { ConfirmUnconfined, HoldCause } from './hold.tsx';
 import { Place } from './place.tsx';
 import { changeAllowances } from './server.ts';
