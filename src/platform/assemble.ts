@@ -126,6 +126,8 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
       for (const part of own) part.start?.(origins);
     },
     async stop() {
+      // What the stop itself breaks, such as the public address, is no news.
+      core.notices.removeAllListeners();
       for (const part of own.toReversed()) await part.stop?.();
       await features.stop();
       await doors.close();
@@ -149,14 +151,15 @@ function basicsOf(core: Core): Basics {
   };
 }
 
-/** Notices go to the features that take them, which the first one loads. */
+/** Notices go, in the order in which they were raised, to the features that take them. The first one loads those. */
 function passOnNotices({ notices, log }: Core, features: Features): void {
-  notices.on('notice', (notice) =>
-    features.loadFor('notices').then(
-      () => {
+  let passed = Promise.resolve();
+  notices.on('notice', (notice) => {
+    passed = passed
+      .then(async () => {
+        await features.loadFor('notices');
         for (const feature of features.loaded()) feature.onNotice?.(notice);
-      },
-      (err) => log.error({ err }, 'a notice was not passed on'),
-    ),
-  );
+      })
+      .catch((err) => log.error({ err }, 'a notice was not passed on'));
+  });
 }

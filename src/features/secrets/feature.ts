@@ -7,7 +7,11 @@ export default defineFeature({
   guestPaths: ['/secret', '/s/api/v1/secret-request'],
   toolGroup: 'secrets',
   loadsFor: ['agents', 'hermes'],
-  isInUse: ({ hasSecrets, setting }) => hasSecrets || setting('secret-requests', { open: [] }).get().open.length > 0,
+  isInUse: ({ hasSecrets, setting }) =>
+    hasSecrets ||
+    // The switch keeps the public address open, and a request that the last stop cut off must be recorded as ended.
+    setting('secret-requests-from-anywhere', false).get() ||
+    setting('secret-requests', { open: [] }).get().open.length > 0,
   commands: { names: ['secret'], load: () => import('./cli/index.ts') },
   uses: ['approvals', 'secretStore', 'address', 'passkeys', 'hermes'],
   load: () => import('./service.ts'),

@@ -1,5 +1,4 @@
 import type links from '../../features/links/locales/en/console.json';
-import type secrets from '../../features/secrets/locales/en/console.json';
 import { messages } from '../i18n.ts';
 import type english from '../locales/en/console.json';
 
@@ -10,4 +9,4 @@ export function consoleMessages<Added>(): ReturnType<typeof messages<typeof engl
   return messages<typeof english & Added>('console');
 }
 
-export const t = consoleMessages<typeof links & typeof secrets>();
+export const t = consoleMessages<typeof links>();

@@ -1,26 +1,25 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Approval } from '../../../platform/approvals/contract/approvals.ts';
 import { useLive } from '../../../ui/console/live.ts';
-import { titleCount } from '../../../ui/console/tab-title.ts';
-import type { HeldTool } from '../../servers/contract/tools.ts';
-import type { BellStatus } from '../contract/bell.ts';
+import { alsoWaiting, titleCount } from '../../../ui/console/tab-title.ts';
+import { bell } from '../contract/routes.ts';
 
 /** The console's part of the bell: a count in the tab's title, and a sound. Renders nothing. */
 export function Bell(): null {
-  const bell = useLive<BellStatus>('bell', '/bell').data;
+  const status = useLive(bell.status).data;
   const requests = useLive<Approval[]>('approvals', '/approvals').data;
-  const held = useLive<HeldTool[]>('tools', '/held-tools').data;
-  const count = bell && !bell.muted.includes('title') ? (requests?.length ?? 0) + (held?.length ?? 0) : 0;
+  const waiting = Object.values(alsoWaiting.value).reduce((sum, each) => sum + each, requests?.length ?? 0);
+  const count = status && !status.muted.includes('title') ? waiting : 0;
   useEffect(() => {
     titleCount.value = count;
   }, [count]);
 
   const heard = useRef(Number.POSITIVE_INFINITY);
   useEffect(() => {
-    if (!bell) return;
-    if (bell.rings > heard.current && !bell.muted.includes('sound')) chime();
-    heard.current = bell.rings;
-  }, [bell]);
+    if (!status) return;
+    if (status.rings > heard.current && !status.muted.includes('sound')) chime();
+    heard.current = status.rings;
+  }, [status]);
   return null;
 }
 

@@ -8,13 +8,12 @@ import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
-import { t as shared } from '../../../ui/console/text.ts';
 import { formatRelative } from '../../../ui/format.ts';
 import { requestRoutes, secretRoutes } from '../contract/routes.ts';
 import { hasExpired, type SecretRequests, type SecretView } from '../contract/secrets.ts';
 import { entryText } from '../entry-page/secret-field.tsx';
 import { RotateDialog, SecretDialog } from './dialogs.tsx';
-import { t } from './text.ts';
+import { shared, t } from './text.ts';
 import './secrets.css';
 
 const dialogs = ['edit', 'rotate', 'delete'] as const;

@@ -1,0 +1,13 @@
+import { useEffect } from 'preact/hooks';
+import { useLive } from '../../../ui/console/live.ts';
+import { alsoWaiting } from '../../../ui/console/tab-title.ts';
+import type { HeldTool } from '../contract/tools.ts';
+
+/** Counts held tools among what waits for the owner. Renders nothing. */
+export function HeldCount(): null {
+  const servers = useLive<HeldTool[]>('tools', '/held-tools').data?.length ?? 0;
+  useEffect(() => {
+    alsoWaiting.value = { ...alsoWaiting.peek(), servers };
+  }, [servers]);
+  return null;
+}
