@@ -8,6 +8,19 @@ import { dist, filesIn, root } from './files.ts';
 import { leanOutput, requiredOnUse, withoutFastifyCompilers } from './lean.ts';
 import { page } from './page.ts';
 
+/** What a feature's `build.ts` may export. */
+interface FeatureBuild {
+  /** Builds of its own, such as a page. */
+  default?: InlineConfig[];
+  /** The areas of messages that it shows in Hermes Desktop as well as elsewhere. */
+  desktopAreas?: string[];
+}
+
+const featureBuilds = inListOrder(import.meta.glob<FeatureBuild>('../src/features/*/build.ts', { eager: true }));
+
+/** An area whose name begins with `desktop` is shown only in Hermes Desktop. */
+const isForDesktop = (area: string): boolean => area.startsWith('desktop');
+
 /** Bundled, because Node loads a few large files several times faster than hundreds of small ones. */
 function programs(): InlineConfig {
   const mains = (folder: string): string[][] =>
@@ -41,14 +54,15 @@ function programs(): InlineConfig {
 
 /** One file, which may import only what Hermes Desktop provides. */
 function desktop(): InlineConfig {
+  const sharedAreas = featureBuilds.flatMap(({ desktopAreas = [] }) => desktopAreas);
   return {
     root,
-    plugins: [clientRoutes(), catalogs((area) => area.startsWith('desktop') || area.endsWith('-rules'))],
+    plugins: [clientRoutes(), catalogs((area) => isForDesktop(area) || sharedAreas.includes(area))],
     // The components that it shares with the pages use only what Preact and React have in common.
     resolve: { alias: { 'preact/jsx-runtime': 'react/jsx-runtime', 'preact/hooks': 'react' } },
     build: {
       outDir: join(dist, 'desktop'),
-      lib: { entry: join(root, 'src/programs/desktop/main.tsx'), formats: ['es'], fileName: () => 'plugin.js' },
+      lib: { entry: join(root, 'src/programs/desktop/main.ts'), formats: ['es'], fileName: () => 'plugin.js' },
       minify: false,
       rolldownOptions: { external: ['@hermes/plugin-sdk', 'react', 'react/jsx-runtime'] },
     },
@@ -57,13 +71,13 @@ function desktop(): InlineConfig {
 
 const signAreas = ['common', 'console', 'approvals', 'passkeys', 'confinement'];
 
-/** In this order, since the first empties `dist`. A feature adds its own through a `build.ts`. */
+/** In this order, since the first empties `dist`. */
 export const builds: InlineConfig[] = [
   programs(),
   page({
     name: 'console',
     root: join(root, 'src/programs/console'),
-    includesArea: (area) => !area.startsWith('desktop'),
+    includesArea: (area) => !isForDesktop(area),
   }),
   page({
     name: 'sign',
@@ -72,7 +86,5 @@ export const builds: InlineConfig[] = [
     includesArea: (area) => signAreas.includes(area),
   }),
   desktop(),
-  ...inListOrder(
-    import.meta.glob<InlineConfig[]>('../src/features/*/build.ts', { eager: true, import: 'default' }),
-  ).flat(),
+  ...featureBuilds.flatMap((feature) => feature.default ?? []),
 ];

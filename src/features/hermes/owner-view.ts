@@ -4,22 +4,18 @@ import { z } from 'zod';
 import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { revealed } from '../../platform/contract/unseen.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { HermesCommand } from '../../platform/hermes/types.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { version } from '../../platform/system/install.ts';
 import type { Tool } from '../servers/api.ts';
+import { paneRoutes } from './contract/pane-routes.ts';
 import type { HermesSummary } from './contract/summary.ts';
 
 const LISTED = 10;
 const OPEN_EVERY_MILLISECONDS = 5000;
 const USAGE = '[status | open | pause]';
 const headings = { link: 'Links', server: 'Servers', secret: 'Secrets', folder: 'Dry runs', tab: 'Tabs' };
-const pageSchema = z.object({
-  page: z
-    .string()
-    .regex(/^[\w/-]{1,100}$/)
-    .optional(),
-});
 
 export interface OwnerViewOptions {
   held(): Tool[];
@@ -129,9 +125,9 @@ export function createOwnerView(platform: Platform<'overview'>, { held, problems
       { name: 'mcppin', description: 'MCP tools that are held because they changed', usage: '', run: heldText },
     ],
     routes(app) {
-      app.get('/hermes/summary', summary);
-      app.post('/hermes/console', ({ body }) => openConsole(pageSchema.parse(body ?? {}).page).then(() => ({})));
-      app.post('/hermes/pause', ({ agent }) => platform.pause.turnOn(agent.name).then(() => ({})));
+      serve(app, paneRoutes.summary, summary);
+      serve(app, paneRoutes.openConsole, ({ body }) => openConsole(body.page).then(() => ({})));
+      serve(app, paneRoutes.pause, ({ request }) => platform.pause.turnOn(request.agent.name).then(() => ({})));
     },
   };
 }

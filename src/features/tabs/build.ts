@@ -45,4 +45,7 @@ function pageScript(): InlineConfig {
   };
 }
 
+/** Hermes Desktop shows the console's panel of rules. */
+export const desktopAreas = ['tab-rules'];
+
 export default [extension(), pageScript()];

@@ -17,7 +17,7 @@ declare module '@hermes/plugin-sdk' {
 
   export interface PluginContext {
     register(contribution: Contribution): () => void;
-    rest<T>(path: string, options?: { method?: string; body?: unknown; timeoutMs?: number }): Promise<T>;
+    rest(path: string, options?: { method?: string; body?: unknown; timeoutMs?: number }): Promise<unknown>;
     i18n: { register(bundles: Record<string, Record<string, string>>): void; t(key: string): string };
     /** Later versions only. */
     registerSettingsPage?(page: { id: string; title: string; icon?: string; render(): ReactNode }): () => void;

@@ -1,24 +1,22 @@
 /** @jsxImportSource react */
-import { Button, host } from '@hermes/plugin-sdk';
+import { Button } from '@hermes/plugin-sdk';
 import type { ReactNode } from 'react';
-import { messageOf } from '../../../platform/contract/errors.ts';
-import { ask, type DesktopPart, messages } from '../../../ui/desktop/app.ts';
+import { route, typed } from '../../../platform/contract/route.ts';
+import { type DesktopPart, messages, type SectionProps } from '../../../ui/desktop/app.ts';
 import { usePolled } from '../../../ui/desktop/use-polled.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
 import type english from '../locales/en/desktop-dry-runs.json';
 
 const t = messages<typeof english>('desktop-dry-runs');
+const list = route('GET', '/ghost', { reply: typed<DryRun[]>() });
 
 const dryRuns: DesktopPart = { Section: DryRuns };
 
 /** It only opens the review. The agent can reach this pane's routes, so nothing is applied from here. */
-function DryRuns(): ReactNode {
-  const dryRuns = usePolled<DryRun[]>('/ghost').value ?? [];
+function DryRuns({ openConsole }: SectionProps): ReactNode {
+  const dryRuns = usePolled(list).value ?? [];
   if (dryRuns.length === 0) return null;
-  const review = (id: string) => () =>
-    ask('/hermes/console', { method: 'POST', body: { page: `/dry-runs/${id}` } }).catch((error) =>
-      host.notify({ kind: 'error', message: messageOf(error) }),
-    );
+  const review = (id: string) => () => openConsole(`/dry-runs/${id}`);
   return (
     <section style={{ display: 'grid', gap: 6 }}>
       <h2 style={{ fontSize: 'inherit', fontWeight: 600, margin: 0 }}>{t('heading')}</h2>

@@ -1,6 +1,6 @@
 import type { Loan, LoanKind } from '../../../platform/overview/contract/overview.ts';
 
-/** `GET /agent/hermes/summary`. An agent can read it, so it holds no link's address and no holder's name. */
+/** An agent can read it, so it holds no link's address and no holder's name. */
 export interface HermesSummary {
   paused: boolean;
   waiting: { count: number; newest: { title: string }[] };

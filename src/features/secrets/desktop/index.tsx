@@ -4,6 +4,7 @@ import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
 import { askPlugin, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import { saveFromDesktop } from '../contract/plugin-routes.ts';
 import { hasExpired, type SecretView } from '../contract/secrets.ts';
 import type english from '../locales/en/desktop-secrets.json';
 
@@ -111,10 +112,7 @@ function SecretForm({ onClose }: { onClose(): void }): ReactNode {
     if (state.isBusy) return;
     setState({ isBusy: true });
     try {
-      const saved = await askPlugin<SecretView & { inEnv: boolean }>('/secrets', {
-        method: 'POST',
-        body: { ...entry, name: entry.name.trim() },
-      });
+      const saved = await askPlugin(saveFromDesktop, { body: { ...entry, name: entry.name.trim() } });
       let outcome: 'saved' | 'untold' | 'unlent' | 'expired' = 'saved';
       if (saved.maskOnly && !saved.inEnv) outcome = 'unlent';
       else if (hasExpired(saved) && !saved.inEnv) outcome = 'expired';

@@ -5,6 +5,7 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { formatRelative } from '../../../ui/format.ts';
+import { ownerRoutes } from '../contract/routes.ts';
 import type { Pairing } from '../contract/tabs.ts';
 import { useClock } from './rules/controls.tsx';
 import { t } from './text.ts';
@@ -33,7 +34,7 @@ export function WalkThrough({ folder }: { folder: string }): JSX.Element {
               <p class="muted">{t('pair.expires', { when: formatRelative(pairing.expiresAt, now) })}</p>
             </>
           ) : (
-            <ActionButton class="primary" action={() => api<Pairing>('POST', '/tabs/pairings').then(setPairing)}>
+            <ActionButton class="primary" action={() => api(ownerRoutes.startPairing).then(setPairing)}>
               {t('pair.code')}
             </ActionButton>
           )}

@@ -7,13 +7,13 @@ import parts from '../../../ui/console/parts/parts.css?inline';
 import { ask, type DesktopPart, messages, useLanguage } from '../../../ui/desktop/app.ts';
 import { usePolled } from '../../../ui/desktop/use-polled.ts';
 import { BrowsersPanel } from '../console/rules/browsers-panel.tsx';
-import type { RuleWords } from '../console/rules/controls.tsx';
+import type { RuleMessages } from '../console/rules/controls.tsx';
 import rules from '../console/rules/tab-rules.css?inline';
-import type { RulesStatus } from '../contract/rules.ts';
+import { agentRoutes as routes } from '../contract/routes.ts';
 import theme from './tabs.css?inline';
 
 const PATH = '/sharelet-browser';
-const t = messages<RuleWords>('tab-rules');
+const t = messages<RuleMessages>('tab-rules');
 const styles = `@scope (.sharelet-tabs) { ${base} ${parts} ${rules} ${theme} }`;
 
 // Typed for Preact, and built against React here.
@@ -22,7 +22,7 @@ const Browsers = BrowsersPanel as unknown as FunctionComponent<ComponentProps<ty
 function Settings(): ReactNode {
   const language = useLanguage();
   const profile = useValue(host.state.profile);
-  const { value, problem, refresh } = usePolled<RulesStatus>('/tabs/rules');
+  const { value, problem, refresh } = usePolled(routes.rules);
   return (
     <div className="sharelet-tabs" lang={language} dir={language === 'ar' ? 'rtl' : 'ltr'}>
       <style>{styles}</style>
@@ -40,7 +40,8 @@ function Settings(): ReactNode {
             t={t}
             language={language}
             browsers={value.browsers}
-            post={(path, body) => ask(path, { method: 'POST', body }).finally(refresh)}
+            choose={(id) => ask(routes.choose, { params: { id } }).finally(refresh)}
+            change={(id, body) => ask(routes.changeRules, { params: { id }, body }).finally(refresh)}
           />
         )}
       </div>

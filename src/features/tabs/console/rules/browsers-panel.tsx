@@ -10,14 +10,14 @@ interface Props {
   t: Translate;
   language: string;
   browsers: Browser[];
-  /** Posts to a route under `/tabs/browsers`, which the owner's door and the agent's both have. */
-  post(path: string, body: RulesChange): Promise<unknown>;
+  choose(browserId: string): Promise<unknown>;
+  change(browserId: string, change: RulesChange): Promise<unknown>;
   /** Further buttons in a browser's row. */
   actions?(browser: Browser): ComponentChildren;
 }
 
 /** The paired browsers, the choice among them, and the rules of the one on show. */
-export function BrowsersPanel({ t, language, browsers, post, actions }: Props): JSX.Element {
+export function BrowsersPanel({ t, language, browsers, choose, change, actions }: Props): JSX.Element {
   const group = useId();
   const [shownId, show] = useState<string>();
   const { attempt, problem } = useAttempt();
@@ -53,7 +53,7 @@ export function BrowsersPanel({ t, language, browsers, post, actions }: Props): 
                   type="button"
                   className="small"
                   aria-label={`${t('choose')}: ${browser.name}`}
-                  onClick={() => attempt(post(`/tabs/browsers/${browser.id}/choose`, {}))}
+                  onClick={() => attempt(choose(browser.id))}
                 >
                   {t('choose')}
                 </button>
@@ -74,7 +74,7 @@ export function BrowsersPanel({ t, language, browsers, post, actions }: Props): 
           rules={shown.rules}
           confirmation={shown.confirmation}
           disabled={!shown.connected}
-          change={(change) => post(`/tabs/browsers/${shown.id}/rules`, change)}
+          change={(wanted) => change(shown.id, wanted)}
         />
       )}
     </>

@@ -4,8 +4,8 @@ import { useEffect, useId, useState } from 'preact/hooks';
 import { messageOf } from '../../../../platform/contract/errors.ts';
 import type english from '../../locales/en/tab-rules.json';
 
-export type RuleWords = typeof english;
-export type Translate = (key: keyof RuleWords, values?: Record<string, string | number>) => string;
+export type RuleMessages = typeof english;
+export type Translate = (key: keyof RuleMessages, values?: Record<string, string | number>) => string;
 
 /** The present time, which moves on each second until `end`. */
 export function useClock(end: number): number {

@@ -5,12 +5,12 @@ import '../../../../ui/console/parts/parts.css';
 import '../../console/rules/tab-rules.css';
 import './options.css';
 import { language, loadPreferredLanguage, messages } from '../../../../ui/i18n.ts';
-import type { RuleWords } from '../../console/rules/controls.tsx';
+import type { RuleMessages } from '../../console/rules/controls.tsx';
 import type notices from '../../locales/en/tab-notices.json';
 import type options from '../../locales/en/tab-options.json';
 
 export const t = messages<typeof options>('tab-options');
-export const ruleText = messages<RuleWords>('tab-rules');
+export const ruleText = messages<RuleMessages>('tab-rules');
 export const noticeText = messages<typeof notices>('tab-notices');
 
 /** Follows a value that the worker keeps in `chrome.storage.session`. */

@@ -1,12 +1,12 @@
 /** @jsxImportSource react */
 import { Button, host } from '@hermes/plugin-sdk';
 import type { CSSProperties, ReactNode } from 'react';
-import type { HermesSummary } from '../../features/hermes/contract/summary.ts';
-import { messageOf } from '../../platform/contract/errors.ts';
-import { ask, language, messages, useLanguage } from '../../ui/desktop/app.ts';
-import { usePolled } from '../../ui/desktop/use-polled.ts';
-import type desktop from './locales/en/desktop.json';
-import { parts } from './parts.ts';
+import { messageOf } from '../../../platform/contract/errors.ts';
+import { ask, type DesktopPart, language, messages, useLanguage } from '../../../ui/desktop/app.ts';
+import { usePolled } from '../../../ui/desktop/use-polled.ts';
+import { paneRoutes } from '../contract/pane-routes.ts';
+import type { HermesSummary } from '../contract/summary.ts';
+import type desktop from '../locales/en/desktop.json';
 
 export const t = messages<typeof desktop>('desktop');
 /** For the keys that features add. */
@@ -16,13 +16,13 @@ const addedText = messages<Record<string, string>>('desktop');
 const column = (gap: number): CSSProperties => ({ display: 'flex', flexDirection: 'column', gap, margin: 0 });
 const quiet: CSSProperties = { color: 'var(--ui-text-tertiary)', margin: 0 };
 
-export function Pane(): ReactNode {
+/** What is lent and what waits for the owner, followed by each feature's own section. */
+export function Pane({ parts }: { parts: DesktopPart[] }): ReactNode {
   const tag = useLanguage();
-  const { value, problem, refresh } = usePolled<HermesSummary>('/hermes/summary');
-  const act = (path: string) => () =>
-    ask(path, { method: 'POST', body: {} }).then(refresh, (error) =>
-      host.notify({ kind: 'error', message: messageOf(error) }),
-    );
+  const { value, problem, refresh } = usePolled(paneRoutes.summary);
+  const follow = (asked: Promise<unknown>): void =>
+    void asked.then(refresh, (error) => host.notify({ kind: 'error', message: messageOf(error) }));
+  const openConsole = (page?: string): void => follow(ask(paneRoutes.openConsole, { body: { page } }));
   return (
     <div
       lang={tag}
@@ -38,10 +38,10 @@ export function Pane(): ReactNode {
       {value && (
         <>
           <div style={{ display: 'flex', flexWrap: 'wrap', gap: 8 }}>
-            <Button size="sm" onClick={act('/hermes/console')}>
+            <Button size="sm" onClick={() => openConsole()}>
               {t('openConsole')}
             </Button>
-            <Button size="sm" variant="outline" disabled={value.paused} onClick={act('/hermes/pause')}>
+            <Button size="sm" variant="outline" disabled={value.paused} onClick={() => follow(ask(paneRoutes.pause))}>
               {t('pause')}
             </Button>
           </div>
@@ -51,7 +51,7 @@ export function Pane(): ReactNode {
           <Summary {...value} />
         </>
       )}
-      {parts.map(({ Section }) => Section && <Section key={Section.name} />)}
+      {parts.map(({ Section }) => Section && <Section key={Section.name} openConsole={openConsole} />)}
     </div>
   );
 }

@@ -1,15 +1,12 @@
 /** @jsxImportSource react */
-import { host, PALETTE_AREA, PANES_AREA, type PluginContext, ROUTES_AREA } from '@hermes/plugin-sdk';
-import { connect } from '../../ui/desktop/app.ts';
+import { host, PALETTE_AREA, PANES_AREA, ROUTES_AREA } from '@hermes/plugin-sdk';
+import type { DesktopPart } from '../../../ui/desktop/app.ts';
 import { Pane, t } from './pane.tsx';
-import { parts } from './parts.ts';
 
+/** Sharelet's pane, which is also a page that the palette opens. */
 export default {
-  id: 'sharelet',
-  name: 'Sharelet',
-  register(ctx: PluginContext): void {
-    connect(ctx);
-    const render = () => <Pane />;
+  register(ctx, parts) {
+    const render = () => <Pane parts={parts} />;
     ctx.register({
       id: 'pane',
       area: PANES_AREA,
@@ -23,6 +20,5 @@ export default {
       area: PALETTE_AREA,
       data: { id: 'sharelet.show', label: t('palette'), keywords: ['sharelet'], run: () => host.navigate('/sharelet') },
     });
-    for (const part of parts) part.register?.(ctx);
   },
-};
+} satisfies DesktopPart;
