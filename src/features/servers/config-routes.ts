@@ -1,25 +1,16 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import { describedBy, loosensNothing } from '../../platform/doors/loosening.ts';
+import { type Checked, serve } from '../../platform/doors/serve.ts';
 import { hashOf } from '../../platform/system/keys.ts';
 import type { Config, ConfigEntry } from './configs/index.ts';
-import { allowanceChangeSchema } from './confine/allowances.ts';
+import { configs } from './contract/routes.ts';
 import type { ConfigFile, ConfigServer } from './contract/servers.ts';
 import { hider, shownIdentity, targetOf } from './identity.ts';
 import type { Registry } from './registry.ts';
-import { commonFields, serverName, typedPath } from './requests.ts';
 import type { ServerRecord } from './saved-servers.ts';
+import { type PickedServer, serverName } from './schemas.ts';
 import { secretsOf } from './secret-references.ts';
-
-const pickSchema = z.object({ name: z.string(), as: serverName.optional(), fingerprint: z.string().optional() });
-const picksSchema = z.object({
-  file: typedPath,
-  servers: z.array(pickSchema).min(1),
-  allow: allowanceChangeSchema.default({}),
-  ...commonFields,
-});
 
 /** Looking at a config file starts nothing. Only the servers that the owner picks do. */
 export function configRoutes(app: FastifyInstance, registry: Registry): void {
@@ -50,7 +41,7 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
     return { file, program: config.program, servers: servers.map(({ identity: _stored, ...shown }) => shown) };
   }
 
-  async function recordOf(config: Config, pick: z.infer<typeof pickSchema>): Promise<ServerRecord> {
+  async function recordOf(config: Config, pick: PickedServer): Promise<ServerRecord> {
     const entry = config.entries.find(({ name }) => name.normalize() === pick.name.normalize());
     if (!entry) {
       const names = config.entries.map(({ name }) => name).join(', ') || 'none';
@@ -66,17 +57,7 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
     return { name: ownName, config: placeOf(config, entry), identity };
   }
 
-  app.get('/configs', async ({ query }): Promise<ConfigFile[]> => {
-    const { project } = z.object({ project: typedPath.optional() }).parse(query);
-    const files = (await import('./configs/index.ts')).findConfigFiles(project);
-    const found = files.map((file) =>
-      describeFile(file).catch((error): ConfigFile => ({ file, servers: [], problem: messageOf(error) })),
-    );
-    return (await Promise.all(found)).filter(({ servers, problem }) => problem || servers.length > 0);
-  });
-  app.post('/configs/read', loosensNothing, ({ body }) => describeFile(z.object({ file: typedPath }).parse(body).file));
-  const thePicks = describedBy(async ({ body }) => {
-    const { servers, ...rest } = picksSchema.parse(body);
+  async function describePicks({ body: { servers, ...rest } }: Checked<typeof configs.connect>) {
     const config = await read(rest.file);
     const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
     const secrets = [...new Set(records.flatMap(({ identity }) => secretsOf(identity)))];
@@ -86,15 +67,28 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
       servers: records.map(({ name, identity }) => `${name}: ${targetOf(identity)}`),
       secrets: secrets.length > 0 ? secrets : undefined,
     };
+  }
+
+  serve(app, configs.find, async ({ query: { project } }) => {
+    const files = (await import('./configs/index.ts')).findConfigFiles(project);
+    const found = files.map((file) =>
+      describeFile(file).catch((error): ConfigFile => ({ file, servers: [], problem: messageOf(error) })),
+    );
+    return (await Promise.all(found)).filter(({ servers, problem }) => problem || servers.length > 0);
   });
-  app.post('/configs/connect', thePicks, async ({ body }) => {
-    const { file, servers, replace, allow, ...settings } = picksSchema.parse(body);
-    const config = await read(file);
-    const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
-    for (const record of records) registry.checkName(record, replace);
-    for (const record of records) await registry.add({ ...record, ...settings }, allow);
-    return records.map(({ name }) => registry.view(name));
-  });
+  serve(app, configs.read, ({ body }) => describeFile(body.file));
+  serve(
+    app,
+    configs.connect,
+    async ({ body: { file, servers, replace, allow, ...settings } }) => {
+      const config = await read(file);
+      const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
+      for (const record of records) registry.checkName(record, replace);
+      for (const record of records) await registry.add({ ...record, ...settings }, allow);
+      return records.map(({ name }) => registry.view(name));
+    },
+    { describe: describePicks },
+  );
 }
 
 async function read(file: string): Promise<Config> {

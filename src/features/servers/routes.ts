@@ -1,101 +1,122 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import type { FastifyInstance } from 'fastify';
+import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { type Describe, describedBy, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { Catalog } from './catalog.ts';
-import { allowanceChangeSchema } from './confine/allowances.ts';
+import { heldTools, servers } from './contract/routes.ts';
 import type { ServerView } from './contract/servers.ts';
 import { hider, identityOf, shownIdentity } from './identity.ts';
 import type { Registry } from './registry.ts';
-import { commonFields, serverName, startSeconds, typedLaunch } from './requests.ts';
-
-export function nameIn(request: FastifyRequest): string {
-  return (request.params as { name: string }).name;
-}
 
 export function serverRoutes(app: FastifyInstance, registry: Registry): void {
-  async function viewOf(name: string): Promise<ServerView> {
+  const hide = hider(registry.planner.digest);
+
+  /** The server's view once `work` is done. */
+  async function viewOf(name: string, work?: Promise<void>): Promise<ServerView> {
+    await work;
     await registry.sandbox.check();
     return registry.view(name);
   }
 
-  /** A route that acts on one server, and answers with how it stands afterwards. */
-  function action(path: string, act: (name: string, body: unknown) => Promise<void> | void, describe?: Describe): void {
-    // Reconnecting starts only what was approved, as a restart of the service would.
-    const effect = loosensIf(() => path !== 'reconnect', describe);
-    app.post(`/servers/:name/${path}`, effect, async (request): Promise<ServerView> => {
-      await act(nameIn(request), request.body ?? {});
-      return viewOf(nameIn(request));
-    });
-  }
-
-  app.get('/servers', async () => {
+  serve(app, servers.list, async () => {
     await registry.sandbox.check();
     return registry.views();
   });
-  const mayLoosen = loosensIf((request) =>
-    registry.allowances.loosens(nameIn(request), allowanceChangeSchema.parse(request.body)),
-  );
-  app.post('/servers/:name/allowances', mayLoosen, async (request): Promise<ServerView> => {
-    await registry.allow(nameIn(request), allowanceChangeSchema.parse(request.body));
-    return viewOf(nameIn(request));
-  });
-  const theServer = describedBy(({ body }) => {
-    const request = z.looseObject({ name: serverName }).parse(body);
-    return { ...request, replace: registry.find(request.name) && request.replace };
-  });
-  app.post('/servers', theServer, async ({ body }) => {
-    const { replace, allow, ...settings } = z
-      .object({ name: serverName, allow: allowanceChangeSchema.default({}), ...commonFields })
-      .parse(body);
-    const launch = typedLaunch(body);
-    const record = { ...settings, identity: identityOf(launch, hider(registry.planner.digest)) };
-    registry.checkName(record, replace);
-    await registry.add(record, allow, launch);
-    return viewOf(record.name);
-  });
-  app.get('/servers/:name', async (request) => {
-    const { wait } = z.object({ wait: z.coerce.number().min(0).default(0) }).parse(request.query);
-    const { server } = registry.get(nameIn(request));
-    if (wait > 0 && (server.status.state === 'starting' || registry.poolOf(nameIn(request)))) {
+  serve(app, servers.get, async ({ params: { name }, query: { wait } }) => {
+    const { server } = registry.get(name);
+    if (wait > 0 && (server.status.state === 'starting' || registry.poolOf(name))) {
       const timeUp = AbortSignal.timeout(Math.ceil(Math.min(wait, limits.heldRequestSeconds) * 1000));
       await server.wake(timeUp).catch(() => {});
     }
-    return viewOf(nameIn(request));
+    return viewOf(name);
   });
-  app.get('/servers/:name/log', (request) => registry.get(nameIn(request)).server.log.lines());
-  app.delete('/servers/:name', loosensNothing, async (request) => {
-    await registry.remove(nameIn(request));
-    return { removed: nameIn(request) };
-  });
-  action('reconnect', (name, body) => registry.reconnect(name, z.object({ startSeconds }).parse(body).startSeconds));
-  action(
-    'approve',
-    (name, body) => registry.approve(name, z.object({ fingerprint: z.string() }).parse(body).fingerprint),
-    async (request) => {
-      const { record } = registry.get(nameIn(request));
-      const identity = record && (await registry.planner.presentIdentity(record));
-      return {
-        file: record?.config?.file,
-        launch: identity && shownIdentity(identity, hider(registry.planner.digest)),
-      };
+  serve(app, servers.log, ({ params }) => registry.get(params.name).server.log.lines());
+  serve(
+    app,
+    servers.connect,
+    ({ body: { replace, allow, launch, ...settings } }) => {
+      const record = { ...settings, identity: identityOf(launch, hide) };
+      registry.checkName(record, replace);
+      return viewOf(record.name, registry.add(record, allow, launch));
+    },
+    {
+      // The signer reads what was sent, without the defaults that checking fills in.
+      describe({ body: { name }, request }) {
+        const sent = request.body as Record<string, unknown>;
+        return { ...sent, name, replace: registry.find(name) && sent.replace };
+      },
     },
   );
-  action('values', (name, body) => {
-    const { values, save } = z
-      .object({ values: z.record(z.string(), z.string()), save: z.boolean().default(true) })
-      .parse(body);
-    registry.supply(name, values, { save });
+  serve(app, servers.remove, async ({ params: { name } }) => {
+    await registry.remove(name);
+    return { removed: name };
+  });
+  serve(app, servers.reconnect, ({ params: { name }, body }) =>
+    viewOf(name, registry.reconnect(name, body.startSeconds)),
+  );
+  serve(app, servers.allow, ({ params: { name }, body }) => viewOf(name, registry.allow(name, body)), {
+    loosens: ({ params, body }) => registry.allowances.loosens(params.name, body),
+  });
+  serve(app, servers.approve, ({ params: { name }, body }) => viewOf(name, registry.approve(name, body.fingerprint)), {
+    async describe({ params }) {
+      const { record } = registry.get(params.name);
+      const identity = record && (await registry.planner.presentIdentity(record));
+      return { file: record?.config?.file, launch: identity && shownIdentity(identity, hide) };
+    },
+  });
+  serve(app, servers.supply, ({ params: { name }, body }) => {
+    registry.supply(name, body.values, body);
+    return viewOf(name);
+  });
+  serve(app, servers.signIn, async ({ params }) => {
+    const { server, signIn } = registry.get(params.name);
+    // Only a start shows whether the server asks for a sign-in, and gives a fresh address for one.
+    if (signIn && !signIn.address && ['needs_sign_in', 'idle'].includes(server.status.state)) {
+      server.restart();
+      await server.wake();
+    }
+    if (server.status.state === 'needs_sign_in' && signIn?.address) return { url: signIn.address };
+    throw new Refusal('conflict', 'problem' in server.status ? server.status.problem : 'It needs no sign-in.');
+  });
+  serve(app, servers.signOut, ({ params: { name } }) => {
+    const { server, signIn } = registry.get(name);
+    signIn?.signOut();
+    server.restart();
+    return registry.view(name);
+  });
+}
+
+/** The unguessable `state` in the query is this route's only key, and works once. */
+export function signInCallback(app: FastifyInstance, registry: Registry): void {
+  serve(app, servers.signInCallback, async ({ request }, reply) => {
+    // A link checker's HEAD must not spend the state.
+    if (request.method === 'HEAD') return reply.status(404).send();
+    const { searchParams } = new URL(request.url, 'http://localhost');
+    const name = registry.awaiting(searchParams.get('state') ?? '');
+    reply.type('text/plain; charset=utf-8').header('referrer-policy', 'no-referrer');
+    if (!name) return reply.status(400).send('This sign-in is unknown or already used. Start again in the console.');
+    const { server, signIn } = registry.get(name);
+    try {
+      await signIn?.finish(searchParams);
+    } catch (error) {
+      const problem = server.log.redact(`Signing in to ${name} failed: ${messageOf(error)}`);
+      server.log.add('sharelet', problem);
+      return reply.status(400).send(problem);
+    }
+    server.restart();
+    return `Sharelet is signed in to ${name}. You can close this tab.`;
   });
 }
 
 export function heldToolRoutes(app: FastifyInstance, catalog: Catalog): void {
-  app.get('/held-tools', () => catalog.held());
-  const acceptSchema = z.object({ tools: z.array(z.object({ id: z.string(), fingerprint: z.string() })) });
-  const theTools = describedBy(({ body }) => ({ tools: acceptSchema.parse(body).tools.map(({ id }) => id) }));
-  app.post('/held-tools/accept', theTools, async ({ body }) => {
-    const { tools } = acceptSchema.parse(body);
-    await catalog.accept(tools);
-    return { accepted: tools.map(({ id }) => id) };
-  });
+  serve(app, heldTools.list, () => catalog.held());
+  serve(
+    app,
+    heldTools.accept,
+    async ({ body: { tools } }) => {
+      await catalog.accept(tools);
+      return { accepted: tools.map(({ id }) => id) };
+    },
+    { describe: ({ body }) => ({ tools: body.tools.map(({ id }) => id) }) },
+  );
 }

@@ -11,14 +11,14 @@ import type { Servers } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
 import { confinementFindings } from './confine/findings.ts';
+import { servers } from './contract/routes.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
 import { hider, identityOf, launchDigest } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { Pins } from './pins.ts';
 import { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
-import { heldToolRoutes, serverRoutes } from './routes.ts';
-import { CALLBACK_PATH, signInCallback, signInRoutes } from './sign-in-routes.ts';
+import { heldToolRoutes, serverRoutes, signInCallback } from './routes.ts';
 import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
 
 const noHost: ToolHost = {
@@ -104,11 +104,10 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     ownerRoutes(app) {
       serverRoutes(app, registry);
       configRoutes(app, registry);
-      signInRoutes(app, registry);
       heldToolRoutes(app, catalog);
     },
     keylessRoutes: (app) => signInCallback(app, registry),
-    start: (origins) => registry.start(origins.console + CALLBACK_PATH),
+    start: (origins) => registry.start(origins.console + servers.signInCallback.path),
     stop: () => registry.stop(),
   };
 }

@@ -1,13 +1,11 @@
 import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
 import type { Route } from '../contract/route.ts';
-import { holdsCredential, mentionsCredential } from '../vault/credential-names.ts';
-import { type Hiding, hideArguments, hideNamed, hideWithin } from '../vault/credential-text.ts';
+import { holdsCredential } from '../vault/credential-names.ts';
+import { type Hiding, hideNamed, hideWithin } from '../vault/credential-text.ts';
 
-const DOTS = '••••••';
+export const DOTS = '••••••';
 /** The entries of a request in which the owner's routes take credentials. */
 const SECRET_ENTRIES = ['key', 'value', 'values', 'secret', 'headers', 'oauth'];
-/** It names a stored secret and holds none. The signer must see which one a server will get. */
-const reference = /(\{\{\s*secret:\s*\w+\s*\}\})/;
 const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
@@ -17,13 +15,9 @@ export function concealCredentials(
 ): JsonObject {
   return mapEntries(request, (name, value) => {
     if (Object.hasOwn(secrets, name)) return secrets[name]?.(value) ?? null;
-    if (name === 'headers' && isJsonObject(value)) return mapEntries(value, (_name, each) => concealedButNames(each));
     if (SECRET_ENTRIES.includes(name)) return concealed(value);
-    if (name === 'env' && isJsonObject(value)) return mapEntries(value, concealVariable);
     if ((name === 'inputs' || name === 'ruleChanges') && isJsonObject(value))
       return mapEntries(value, concealFixedValue);
-    if (name === 'args' && Array.isArray(value)) return hideArguments(value.map(String), hiding);
-    if (name === 'commandLine' && typeof value === 'string') return concealCommandLine(value);
     if (name === 'url' && typeof value === 'string') return hideWithin(value, hiding);
     return typeof value === 'string' ? hideNamed(value, hiding) : value;
   });
@@ -32,35 +26,6 @@ export function concealCredentials(
 /** The signer must see who is at an address. The rest of it can be what lets its holder in. */
 export function onlyOrigin(value: Json): Json {
   return typeof value === 'string' && URL.canParse(value) ? `${new URL(value).origin}/${DOTS}` : concealed(value);
-}
-
-function concealVariable(name: string, value: Json): Json {
-  if (mentionsCredential(name)) return concealedButNames(value);
-  return typeof value === 'string' ? concealWithin(value) : value;
-}
-
-function besideReferences(text: string, hide: (part: string) => string): string {
-  return text
-    .split(reference)
-    .map((part, index) => (index % 2 === 0 && part ? hide(part) : part))
-    .join('');
-}
-
-function concealWithin(text: string): string {
-  return besideReferences(text, (part) => hideWithin(part, hiding));
-}
-
-function concealedButNames(value: Json): Json {
-  return typeof value === 'string' ? besideReferences(value, () => DOTS) : concealed(value);
-}
-
-function concealCommandLine(line: string): string {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  const concealWord = (word: string): string => {
-    const [, name, value = ''] = /^([\w-]+)=(.*)/s.exec(word) ?? [];
-    return name && mentionsCredential(name) ? `${name}=${concealedButNames(value)}` : concealWithin(word);
-  };
-  return hideArguments(words, hiding, concealWord).join(' ');
 }
 
 function concealFixedValue(pointer: string, rule: Json): Json {
@@ -80,6 +45,6 @@ export function concealed(value: Json): Json {
   return value === null ? null : DOTS;
 }
 
-function mapEntries(object: JsonObject, change: (name: string, value: Json) => Json): JsonObject {
+export function mapEntries(object: JsonObject, change: (name: string, value: Json) => Json): JsonObject {
   return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(name, value)]));
 }

@@ -4,10 +4,12 @@ import type { ReachStatus } from '../../../platform/address/contract/reach.ts';
 import { type Context, contextOf, inert, table } from '../../../platform/cli/context.ts';
 import { repeatable, seconds } from '../../../platform/cli/values.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import type { Client } from '../../../platform/contract/client.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { printAdvice, settled } from '../../servers/cli/server-report.ts';
 import { reachSentence } from '../../servers/contract/confinement.ts';
-import { type ServerView, serverPath } from '../../servers/contract/servers.ts';
+import { servers } from '../../servers/contract/routes.ts';
+import type { ServerView } from '../../servers/contract/servers.ts';
 import type { Link, ListedTool } from '../contract/links.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 
@@ -74,13 +76,10 @@ async function makeLinks(context: Context, toolId: string, flags: ShareFlags): P
 }
 
 /** A first link starts its server again, confined, and the owner hears at once if that fails. */
-async function confinedServerOf(
-  api: ApiClient,
-  { toolId, reach, toolAvailable }: Link,
-): Promise<ServerView | undefined> {
+async function confinedServerOf(api: Client, { toolId, reach, toolAvailable }: Link): Promise<ServerView | undefined> {
   if (reach?.kind !== 'confined' || !toolAvailable) return undefined;
-  const path = serverPath(toolId.slice(0, toolId.indexOf('/')));
-  return settled(api, await api('GET', `${path}?wait=${limits.heldRequestSeconds}`));
+  const params = { name: toolId.slice(0, toolId.indexOf('/')) };
+  return settled(api, await api(servers.get, { params, query: { wait: limits.heldRequestSeconds } }));
 }
 
 async function reachOf(api: ApiClient, wait = false): Promise<ReachStatus> {

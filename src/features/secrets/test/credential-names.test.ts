@@ -4,6 +4,7 @@ import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import { piecesOf } from '../../../platform/vault/masking/pieces.ts';
 import { looksSecret } from '../../dry-runs/changes/risk.ts';
 import { withoutKeys } from '../../dry-runs/confine/environment.ts';
+import { servers } from '../../servers/contract/routes.ts';
 import { credentialsOf } from '../../servers/identity.ts';
 import { withoutCredentials } from '../../tabs/tools/addresses.ts';
 
@@ -12,7 +13,7 @@ const words = (text) => text.split(/\s+/);
 
 /** For each guard that goes by names, whether it keeps the value in. */
 const guardsOf = (name) => ({
-  signingPage: concealCredentials({ env: { [name]: value } }).env[name] !== value,
+  signingPage: concealCredentials({ env: { [name]: value } }, servers.connect.secrets).env[name] !== value,
   dryRun: !(name in withoutKeys({ [name]: value }, [])),
   review: looksSecret(`${name}="${value}"`),
   masker: piecesOf(JSON.stringify({ [name]: value })).includes(value),

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { fullPath, repeatable } from '../../../platform/cli/values.ts';
+import { serversCommand } from '../advice.ts';
 import { type AllowanceChange, type Blocked, blockedSentence, type NetworkMode } from '../contract/confinement.ts';
 import type { ServerView } from '../contract/servers.ts';
-import { serversCommand } from '../contract/servers-command.ts';
 
 export interface AllowFlags {
   read?: string[];

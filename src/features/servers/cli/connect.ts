@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Context, contextOf, table } from '../../../platform/cli/context.ts';
 import { fullPath, seconds } from '../../../platform/cli/values.ts';
-import type { ConfigFile, ServerView } from '../contract/servers.ts';
+import { configs, servers } from '../contract/routes.ts';
+import type { ConfigFile } from '../contract/servers.ts';
 import { type AllowFlags, addAllowFlags, allowanceChangeOf } from './confinement.ts';
 import { reportServers } from './server-report.ts';
 
@@ -59,7 +60,9 @@ async function connect(context: Context, words: string[], flags: Flags): Promise
       ? { url, headers, oauth: oauth && JSON.parse(readFileSync(fullPath(oauth), 'utf8')) }
       : { command: words[0], args: words.slice(1), cwd: fullPath(cwd ?? '.'), env };
     const api = await context.service();
-    return reportServers(context, [await api('POST', '/servers', { name, replace: true, ...common, ...launch })]);
+    return reportServers(context, [
+      await api(servers.connect, { body: { name, replace: true, ...common, ...launch } }),
+    ]);
   }
 
   const [file, ...picked] = flags.file ? [flags.file, ...words] : words;
@@ -67,25 +70,25 @@ async function connect(context: Context, words: string[], flags: Flags): Promise
   if (name && picked.length !== 1) throw new Error('With --name, pick exactly one server from the file.');
   const api = await context.service();
   if (picked.length === 0) {
-    const config = await api<ConfigFile>('POST', '/configs/read', { file: fullPath(file) });
+    const config = await api(configs.read, { body: { file: fullPath(file) } });
     return context.print(config.servers, describeConfigs([config]));
   }
-  const servers = picked.map((server) => ({ name: server, as: name }));
-  const request = { file: fullPath(file), servers, replace: flags.replace, ...common };
-  await reportServers(context, await api<ServerView[]>('POST', '/configs/connect', request));
+  const picks = picked.map((server) => ({ name: server, as: name }));
+  const body = { file: fullPath(file), servers: picks, replace: flags.replace, ...common };
+  await reportServers(context, await api(configs.connect, { body }));
 }
 
 async function listFound(context: Context): Promise<void> {
   const api = await context.service();
-  const configs = await api<ConfigFile[]>('GET', `/configs?${new URLSearchParams({ project: process.cwd() })}`);
+  const found = await api(configs.find, { query: { project: process.cwd() } });
   context.print(
-    configs,
-    configs.length > 0 ? describeConfigs(configs) : `No config file with MCP servers was found.\n${forms}`,
+    found,
+    found.length > 0 ? describeConfigs(found) : `No config file with MCP servers was found.\n${forms}`,
   );
 }
 
-function describeConfigs(configs: ConfigFile[]): string {
-  const parts = configs.map(({ file, program, servers, problem }) => {
+function describeConfigs(files: ConfigFile[]): string {
+  const parts = files.map(({ file, program, servers, problem }) => {
     const rows = servers.map(({ name, enabled, connectedAs, target, problem }) => [
       name,
       connectedAs ? 'connected' : enabled ? '' : 'turned off',

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { type Context, contextOf } from '../../../platform/cli/context.ts';
 import { diffText, requireConsent } from '../../../platform/cli/review.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
+import { heldTools } from '../contract/routes.ts';
 import type { HeldTool } from '../contract/tools.ts';
 
 export function addHeldCommands(program: Command): void {
@@ -10,7 +11,7 @@ export function addHeldCommands(program: Command): void {
     .description('show the new and changed tools that wait for your review')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const tools = await heldTools(context, []);
+      const tools = await heldNamed(context, []);
       const advice = '"sharelet held accept" accepts them, and takes tools or servers to pick some.';
       context.print(tools, tools.length > 0 ? `${await describe(tools)}\n\n${advice}` : 'No tool is held.');
     });
@@ -22,19 +23,19 @@ export function addHeldCommands(program: Command): void {
     .option('--fingerprint <fingerprint>', 'accept, without asking, what was shown with this')
     .action(async (names: string[], flags: { fingerprint?: string }, command: Command) => {
       const context = contextOf(command);
-      const tools = await heldTools(context, names);
+      const tools = await heldNamed(context, names);
       if (tools.length === 0) throw new Error('No tool is held.');
       const shown = tools.map(({ id, fingerprint }) => ({ id, fingerprint }));
       const fingerprint = shown.length === 1 && shown[0] ? shown[0].fingerprint : hashOf(shown);
       if (!flags.fingerprint) await requireConsent(context, await describe(tools), 'Accept all of this?', fingerprint);
       else if (flags.fingerprint !== fingerprint) throw new Error('That is not what is held now. Review it once more.');
-      const reply = await (await context.service())('POST', '/held-tools/accept', { tools: shown });
+      const reply = await (await context.service())(heldTools.accept, { body: { tools: shown } });
       context.print(reply, `Accepted: ${shown.map(({ id }) => id).join(', ')}`);
     });
 }
 
-async function heldTools(context: Context, names: string[]): Promise<HeldTool[]> {
-  const tools = await (await context.service())<HeldTool[]>('GET', '/held-tools');
+async function heldNamed(context: Context, names: string[]): Promise<HeldTool[]> {
+  const tools = await (await context.service())(heldTools.list);
   const isNamed = ({ id }: HeldTool, name: string): boolean => id === name || id.startsWith(`${name}/`);
   const unknown = names.find((name) => !tools.some((tool) => isNamed(tool, name)));
   if (unknown) throw new Error(`Nothing named "${unknown}" is held. "sharelet held" lists what is.`);

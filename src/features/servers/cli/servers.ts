@@ -3,9 +3,9 @@ import { type Context, contextOf } from '../../../platform/cli/context.ts';
 import { diffText, requireConsent } from '../../../platform/cli/review.ts';
 import { readSecret } from '../../../platform/cli/secret-input.ts';
 import { fullPath, repeatable, seconds } from '../../../platform/cli/values.ts';
+import { serversCommand } from '../advice.ts';
 import { type AllowanceChange, type AllowanceList, allowanceLists } from '../contract/confinement.ts';
-import { type LogLine, type ServerView, serverPath } from '../contract/servers.ts';
-import { serversCommand } from '../contract/servers-command.ts';
+import { servers } from '../contract/routes.ts';
 import {
   type AllowFlags,
   addAllowFlags,
@@ -25,12 +25,12 @@ interface Flags extends AllowFlags {
 }
 
 export function addServerCommands(program: Command): void {
-  const servers = program
+  const parent = program
     .command('servers')
     .description('list and manage the connected servers')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const views = await (await context.service())<ServerView[]>('GET', '/servers');
+      const views = await (await context.service())(servers.list);
       context.print(views, serverTable(views));
       if (!context.json) printAdvice(views);
     });
@@ -40,26 +40,32 @@ export function addServerCommands(program: Command): void {
     description: string,
     act: (context: Context, words: string[], flags: Flags) => Promise<void>,
   ): Command {
-    const command = servers.command(name).description(description).argument('<server>');
+    const command = parent.command(name).description(description).argument('<server>');
     return command.action(() => act(contextOf(command), command.args, command.opts()));
   }
 
   verb('log', 'show what a server printed lately', async (context, [name = '']) => {
-    const lines = await (await context.service())<LogLine[]>('GET', `${serverPath(name)}/log`);
+    const lines = await (await context.service())(servers.log, { params: { name } });
     const texts = lines.map(({ time, source, text }) => `${new Date(time).toISOString()} ${source.padEnd(8)} ${text}`);
     context.print(lines, texts.join('\n') || 'It has printed nothing.');
   });
-  verb('reconnect', 'start a server afresh, ending its runs', (context, [name = ''], { startLimit }) =>
-    act(context, name, 'reconnect', { startSeconds: startLimit }),
-  ).option('--start-limit <time>', 'how long it may take to start, from now on', seconds);
+  verb('reconnect', 'start a server afresh, ending its runs', async (context, [name = ''], { startLimit }) => {
+    const api = await context.service();
+    await reportServers(context, [
+      await api(servers.reconnect, { params: { name }, body: { startSeconds: startLimit } }),
+    ]);
+  }).option('--start-limit <time>', 'how long it may take to start, from now on', seconds);
   verb('remove', 'disconnect a server and forget its credentials', async (context, [name = '']) => {
-    context.print(await (await context.service())('DELETE', serverPath(name)), `${name} is removed.`);
+    context.print(await (await context.service())(servers.remove, { params: { name } }), `${name} is removed.`);
   });
   verb(
     'set',
     'give a value that its config file refers to, by hidden prompt or standard input',
-    async (context, [name = '', value = '']) =>
-      act(context, name, 'values', { values: { [value]: await readSecret(`Value for ${value}`) } }),
+    async (context, [name = '', value = '']) => {
+      const values = { [value]: await readSecret(`Value for ${value}`) };
+      const api = await context.service();
+      await reportServers(context, [await api(servers.supply, { params: { name }, body: { values } })]);
+    },
   ).argument('<name>');
   verb('approve', 'review a change to how its config file starts it', approve).option(
     '--fingerprint <fingerprint>',
@@ -83,24 +89,16 @@ export function addServerCommands(program: Command): void {
     .addOption(networkOption())
     .option('--confined', 'take back --unconfined');
   verb('sign-in', 'print the address at which to sign in', async (context, [name = '']) => {
-    const reply = await (await context.service())<{ url: string }>('POST', `${serverPath(name)}/sign-in`, {});
+    const reply = await (await context.service())(servers.signIn, { params: { name } });
     context.print(reply, `Open this in a browser on this computer:\n${reply.url}`);
   });
   verb('sign-out', "forget a server's sign-in", async (context, [name = '']) => {
-    context.print(
-      await (await context.service())('POST', `${serverPath(name)}/sign-out`, {}),
-      `Signed out of ${name}.`,
-    );
+    context.print(await (await context.service())(servers.signOut, { params: { name } }), `Signed out of ${name}.`);
   });
 }
 
-async function act(context: Context, name: string, action: string, body: object): Promise<void> {
-  const api = await context.service();
-  await reportServers(context, [await api('POST', `${serverPath(name)}/${action}`, body)]);
-}
-
 async function restrict(context: Context, name: string, revoked: string[], change: AllowanceChange): Promise<void> {
-  const { allowances } = await (await context.service())<ServerView>('GET', serverPath(name));
+  const { allowances } = await (await context.service())(servers.get, { params: { name } });
   const remove: Record<AllowanceList, string[]> = { read: [], write: [], hosts: [], hide: [] };
   for (const typed of revoked) {
     const entryIn = (list: AllowanceList): string => (list === 'hosts' ? typed.toLowerCase() : fullPath(typed));
@@ -117,18 +115,23 @@ async function restrict(context: Context, name: string, revoked: string[], chang
 async function changeAllowances(context: Context, name: string, change: AllowanceChange): Promise<void> {
   const api = await context.service();
   const isAsking = JSON.stringify(change) === '{"add":{}}';
-  const path = serverPath(name);
-  const server = await settled(api, await (isAsking ? api('GET', path) : api('POST', `${path}/allowances`, change)));
+  const params = { name };
+  const server = await settled(
+    api,
+    await (isAsking ? api(servers.get, { params }) : api(servers.allow, { params, body: change })),
+  );
   context.print(server, describeConfinement(server));
   printAdvice([server]);
   if (!isAsking && 'problem' in server) process.exitCode = 1;
 }
 
 async function approve(context: Context, [name = '']: string[], flags: Flags): Promise<void> {
-  const server = await (await context.service())<ServerView>('GET', serverPath(name));
+  const api = await context.service();
+  const server = await api(servers.get, { params: { name } });
   if (server.state !== 'needs_approval') throw new Error(`${name} has no change that waits for approval.`);
   const { before, after, fingerprint } = server.change;
   if (!flags.fingerprint)
     await requireConsent(context, await diffText(before, after), `Start ${name} this way?`, fingerprint);
-  await act(context, name, 'approve', { fingerprint: flags.fingerprint ?? fingerprint });
+  const body = { fingerprint: flags.fingerprint ?? fingerprint };
+  await reportServers(context, [await api(servers.approve, { params: { name }, body })]);
 }

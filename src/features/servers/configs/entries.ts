@@ -82,13 +82,13 @@ export function settingsOf(written: Record<string, unknown>): Settings {
   if (entry.bearer_token_env_var) {
     variableHeaders.push({ header: 'Authorization', variable: entry.bearer_token_env_var, prefix: 'Bearer ' });
   }
-  const wished = entry.startup_timeout_sec ?? entry.connect_timeout ?? 0;
+  const wanted = entry.startup_timeout_sec ?? entry.connect_timeout ?? 0;
   return {
     launch: launchOf(entry),
     envFile: entry.envFile,
     passedVariables: entry.env_vars ?? [],
     variableHeaders,
-    startSeconds: wished > serverLimits.startSeconds ? Math.min(wished, serverLimits.maxStartSeconds) : undefined,
+    startSeconds: wanted > serverLimits.startSeconds ? Math.min(wanted, serverLimits.maxStartSeconds) : undefined,
     offers: filterOf(entry),
   };
 }

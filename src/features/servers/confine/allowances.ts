@@ -1,26 +1,14 @@
 import { dirname } from 'node:path';
-import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Platform } from '../../../platform/platform.ts';
-import { hostSchema } from '../../../platform/sandbox/host-schema.ts';
 import { isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { Setting } from '../../../platform/store/settings.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import { type AllowanceChange, type Allowances, allowanceLimits, allowanceLists } from '../contract/confinement.ts';
-import { typedPath } from '../requests.ts';
 
 const NONE: Allowances = { read: [], write: [], hosts: [], hide: [], network: 'public', unconfined: false };
 const widths = { none: 0, listed: 1, public: 2 };
-
-const paths = z.array(typedPath).max(allowanceLimits.entries);
-const lists = z
-  .strictObject({ read: paths, write: paths, hide: paths, hosts: z.array(hostSchema).max(allowanceLimits.entries) })
-  .partial();
-
-export const allowanceChangeSchema: z.ZodType<AllowanceChange> = z
-  .strictObject({ add: lists, remove: lists, network: z.enum(['public', 'listed', 'none']), unconfined: z.boolean() })
-  .partial();
 
 /** What the owner has allowed each server, or kept from it. */
 export class AllowanceStore {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isLoopback } from '../../../platform/sandbox/destinations.ts';
+import { serversCommand } from '../advice.ts';
 import type { ConfinementHold } from '../contract/confinement.ts';
-import { serversCommand } from '../contract/servers-command.ts';
 import type { CommandLaunch } from '../launch.ts';
 
 type Cause = ConfinementHold extends infer Each ? (Each extends unknown ? Omit<Each, 'message'> : never) : never;

@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
-import type { ConfigFile, ConfigServer, ServerView } from '../contract/servers.ts';
+import { configs } from '../contract/routes.ts';
+import type { ConfigFile, ConfigServer } from '../contract/servers.ts';
 import { Launch } from './server-row.tsx';
 import { t } from './text.ts';
 
@@ -30,10 +31,10 @@ function ConfigRow({ file, server, taken }: { file: string; server: ConfigServer
   const variables = Object.keys(launch?.env ?? {});
   async function connect(): Promise<void> {
     const servers = [{ name, fingerprint, as: freeName(name.replaceAll('/', '-'), taken) }];
-    const [connected] = await api<ServerView[]>('POST', '/configs/connect', { file, servers });
+    const [connected] = await api(configs.connect, { body: { file, servers } });
     setConnectedAs(connected?.name);
   }
-  const standing = connectedAs && taken.includes(connectedAs) ? 'connected' : enabled ? undefined : 'off';
+  const status = connectedAs && taken.includes(connectedAs) ? 'connected' : enabled ? undefined : 'off';
   return (
     <li class="server">
       <div class="server-facts">
@@ -41,8 +42,8 @@ function ConfigRow({ file, server, taken }: { file: string; server: ConfigServer
         {target && <Launch text={[...variables.map((variable) => `${variable}=•••`), target].join(' ')} />}
         {problem && <bdi class="setting-error">{problem}</bdi>}
       </div>
-      {standing && <span class={standing === 'off' ? 'badge' : 'badge good'}>{t(`file.${standing}`)}</span>}
-      {!standing && !problem && (
+      {status && <span class={status === 'off' ? 'badge' : 'badge good'}>{t(`file.${status}`)}</span>}
+      {!status && !problem && (
         <ActionButton class="small" aria-label={`${t('connect')}: ${name}`} action={connect}>
           {t('connect')}
         </ActionButton>
@@ -51,8 +52,8 @@ function ConfigRow({ file, server, taken }: { file: string; server: ConfigServer
   );
 }
 
-function freeName(wished: string, taken: string[]): string {
-  let name = wished;
-  for (let number = 2; taken.includes(name); number++) name = `${wished}-${number}`;
+function freeName(wanted: string, taken: string[]): string {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
   return name;
 }

@@ -4,6 +4,7 @@ import { api } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
+import { configs, servers } from '../contract/routes.ts';
 import { type ConfigFile, serverLimits } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { readPairs } from './pairs.ts';
@@ -29,14 +30,14 @@ export function ConnectDialog({ taken, onClose }: { taken: string[]; onClose(): 
     const { name, command, cwd, url, client, secret, file } = typed;
     if (kind === 'file') {
       setConfig(undefined);
-      return setConfig(await api<ConfigFile>('POST', '/configs/read', { file }));
+      return setConfig(await api(configs.read, { body: { file } }));
     }
     const oauth = client.trim() ? { clientId: client.trim(), clientSecret: secret.trim() || undefined } : undefined;
     const launch =
       kind === 'url'
         ? { url, headers: pairsIn('headers'), oauth }
         : { commandLine: command, cwd: cwd.trim() || undefined, env: pairsIn('env') };
-    await api('POST', '/servers', { name, ...launch });
+    await api(servers.connect, { body: { name, ...launch } });
     onClose();
   });
 

@@ -4,14 +4,14 @@ import { useLive } from '../../../ui/console/live.ts';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { language } from '../../../ui/i18n.ts';
-import { type LogLine, serverPath } from '../contract/servers.ts';
+import { servers } from '../contract/routes.ts';
 import { t } from './text.ts';
 
 /** A line in the log is no change event: a chatty server would keep every console busy. */
 const REFRESH_MILLISECONDS = 2000;
 
 export function LogDialog({ name, onClose }: { name: string; onClose(): void }): JSX.Element {
-  const live = useLive<LogLine[]>('servers', `${serverPath(name)}/log`);
+  const live = useLive(servers.log, { params: { name } });
   useEffect(() => {
     const timer = setInterval(live.reload, REFRESH_MILLISECONDS);
     return () => clearInterval(timer);

@@ -5,12 +5,13 @@ import { ActionButton, ActionError, useAction } from '../../../ui/console/parts/
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Diff } from '../../../ui/console/parts/diff.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
-import { type LaunchChange, type MissingValue, type ServerView, serverPath } from '../contract/servers.ts';
+import { servers } from '../contract/routes.ts';
+import type { LaunchChange, MissingValue, ServerView } from '../contract/servers.ts';
 import { shared, t } from './text.ts';
 
 /** What keeps a server from running, with the way to put it right. */
 export function ServerNeed({ server }: { server: ServerView }): JSX.Element | null {
-  const path = serverPath(server.name);
+  const { name } = server;
   switch (server.state) {
     case 'failed':
       return (
@@ -19,14 +20,14 @@ export function ServerNeed({ server }: { server: ServerView }): JSX.Element | nu
         </p>
       );
     case 'needs_input':
-      return <MissingValues path={path} missing={server.missing} />;
+      return <MissingValues name={name} missing={server.missing} />;
     case 'needs_approval':
-      return <Approval path={path} change={server.change} />;
+      return <Approval name={name} change={server.change} />;
     case 'needs_sign_in':
       return (
         <div class="notice warn row">
           <p>{t('sign_in.about')}</p>
-          <ActionButton class="primary small" action={() => signIn(path)}>
+          <ActionButton class="primary small" action={() => signIn(name)}>
             {t('sign_in')}
           </ActionButton>
         </div>
@@ -36,12 +37,12 @@ export function ServerNeed({ server }: { server: ServerView }): JSX.Element | nu
   }
 }
 
-async function signIn(path: string): Promise<void> {
+async function signIn(name: string): Promise<void> {
   // A browser allows a new tab only during the click, before the address is known.
   const tab = window.open();
   if (tab) tab.opener = null;
   try {
-    const { url } = await api<{ url: string }>('POST', `${path}/sign-in`, {});
+    const { url } = await api(servers.signIn, { params: { name } });
     (tab ?? window).location.href = url;
   } catch (error) {
     tab?.close();
@@ -49,7 +50,7 @@ async function signIn(path: string): Promise<void> {
   }
 }
 
-function Approval({ path, change }: { path: string; change: LaunchChange }): JSX.Element {
+function Approval({ name, change }: { name: string; change: LaunchChange }): JSX.Element {
   // The change is kept as it was opened, so that a click cannot approve a later one.
   const [shown, setShown] = useState<LaunchChange>();
   return (
@@ -65,7 +66,7 @@ function Approval({ path, change }: { path: string; change: LaunchChange }): JSX
           wide
           title={shared('review.open')}
           confirmLabel={t('approval.approve')}
-          action={() => api('POST', `${path}/approve`, { fingerprint: shown.fingerprint })}
+          action={() => api(servers.approve, { params: { name }, body: { fingerprint: shown.fingerprint } })}
           onClose={() => setShown(undefined)}
         >
           <p>{t('approval.warning')}</p>
@@ -76,10 +77,10 @@ function Approval({ path, change }: { path: string; change: LaunchChange }): JSX
   );
 }
 
-function MissingValues({ path, missing }: { path: string; missing: MissingValue[] }): JSX.Element {
+function MissingValues({ name: server, missing }: { name: string; missing: MissingValue[] }): JSX.Element {
   const save = useAction((form: HTMLFormElement) => {
     const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
-    return api('POST', `${path}/values`, { values: Object.fromEntries(values) });
+    return api(servers.supply, { params: { name: server }, body: { values: Object.fromEntries(values) } });
   });
   return (
     <form

@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import { useLive } from '../../../ui/console/live.ts';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
-import type { ConfigFile, ServerView } from '../contract/servers.ts';
+import { configs, servers } from '../contract/routes.ts';
+import type { ServerView } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { ServerRow } from './server-row.tsx';
@@ -11,8 +12,8 @@ import { shared, t } from './text.ts';
 import './servers.css';
 
 export function ServersPage(): JSX.Element {
-  const live = useLive<ServerView[]>('servers', '/servers');
-  const found = useLive<ConfigFile[]>([], '/configs');
+  const live = useLive(servers.list);
+  const found = useLive(configs.find);
   const [isConnecting, setIsConnecting] = useState(false);
   const names = live.data?.map(({ name }) => name) ?? [];
   return (
@@ -23,21 +24,19 @@ export function ServersPage(): JSX.Element {
         </button>
       </PageHeader>
       <Loaded live={live}>
-        {(servers) => (
+        {(all) => (
           <>
-            <ServerList servers={servers.filter(({ source }) => source !== 'pack')} />
+            <ServerList servers={all.filter(({ source }) => source !== 'pack')} />
             <section class="server-group">
               <h2>{t('found')}</h2>
               <p class="muted">{t(found.data?.length === 0 ? 'found.none' : 'found.about')}</p>
               <Loaded live={found}>
-                {(configs) =>
-                  configs.map((config) => <ConfigServers key={config.file} config={config} taken={names} />)
-                }
+                {(files) => files.map((config) => <ConfigServers key={config.file} config={config} taken={names} />)}
               </Loaded>
             </section>
             <section class="server-group">
               <h2>{t('bundled')}</h2>
-              <ServerList servers={servers.filter(({ source }) => source === 'pack')} />
+              <ServerList servers={all.filter(({ source }) => source === 'pack')} />
             </section>
           </>
         )}

@@ -5,7 +5,8 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import { type ServerState, type ServerView, serverPath } from '../contract/servers.ts';
+import { servers } from '../contract/routes.ts';
+import type { ServerState, ServerView } from '../contract/servers.ts';
 import { AllowancesDialog } from './confinement/allowances-dialog.tsx';
 import { BlockedNotice } from './confinement/blocked.tsx';
 import { HoldNotice } from './confinement/hold.tsx';
@@ -29,7 +30,7 @@ export function ServerRow({ server }: { server: ServerView }): JSX.Element {
   const { name, state, source, target, file, tools, heldTools, signedIn, allowances, hold } = server;
   const [dialog, setDialog] = useState<'log' | 'remove' | 'access'>();
   const close = (): void => setDialog(undefined);
-  const post = (action: string) => () => api('POST', `${serverPath(name)}/${action}`, {});
+  const params = { name };
   const labelled = (label: string) => ({ class: 'small', 'aria-label': `${label}: ${name}`, children: label });
   return (
     <li class="server">
@@ -53,8 +54,10 @@ export function ServerRow({ server }: { server: ServerView }): JSX.Element {
           <button type="button" {...labelled(confinementText('access'))} onClick={() => setDialog('access')} />
         )}
         <button type="button" {...labelled(t('log'))} onClick={() => setDialog('log')} />
-        {signedIn && <ActionButton {...labelled(t('sign_out'))} action={post('sign-out')} />}
-        {source !== 'pack' && <ActionButton {...labelled(t('reconnect'))} action={post('reconnect')} />}
+        {signedIn && <ActionButton {...labelled(t('sign_out'))} action={() => api(servers.signOut, { params })} />}
+        {source !== 'pack' && (
+          <ActionButton {...labelled(t('reconnect'))} action={() => api(servers.reconnect, { params })} />
+        )}
         {source !== 'pack' && source !== 'hermes' && (
           <button type="button" {...labelled(t('remove'))} class="small danger" onClick={() => setDialog('remove')} />
         )}
@@ -76,7 +79,7 @@ export function ServerRow({ server }: { server: ServerView }): JSX.Element {
           danger
           title={t('remove.title', { name })}
           confirmLabel={t('remove')}
-          action={() => api('DELETE', serverPath(name))}
+          action={() => api(servers.remove, { params })}
           onClose={close}
         >
           <p>{t('remove.about')}</p>

@@ -87,8 +87,3 @@ export interface ConfigFile {
   servers: ConfigServer[];
   problem?: string;
 }
-
-/** A server's place in the owner's API. */
-export function serverPath(name: string): string {
-  return `/servers/${encodeURIComponent(name)}`;
-}
