@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import fastifyStatic from '@fastify/static';
-import type { FastifyInstance } from 'fastify';
+import { negotiate } from '@fastify/accept-negotiator';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { Refusal } from '../contract/errors.ts';
 import { builtPath } from '../system/install.ts';
+
+const ENDINGS = { br: '.br', gzip: '.gz' };
 
 export interface PageOptions {
   /** Its folder in `dist/web`. */
@@ -18,19 +21,34 @@ export interface PageOptions {
 export function servePage(app: FastifyInstance, { page, route, assets = '/assets/', mayCall = [] }: PageOptions): void {
   const root = builtPath('web', page);
   let headers: Record<string, string> | undefined;
-  app.register(async (scope) => {
-    await scope.register(fastifyStatic, {
-      root: `${root}/assets`,
-      prefix: assets,
-      preCompressed: true,
-      immutable: true,
-      maxAge: '1y',
-    });
-    scope.get(route, (_request, reply) => {
-      headers ??= headersFor(readFileSync(`${root}/index.html`, 'utf8'), mayCall);
-      return reply.headers(headers).sendFile('index.html', root, { cacheControl: false });
-    });
+  app.get(route, (_request, reply) => {
+    headers ??= headersFor(readFileSync(`${root}/index.html`, 'utf8'), mayCall);
+    return sendBuilt(reply, root, 'index.html', headers);
   });
+  // An asset's name holds a hash of its content.
+  app.get<{ Params: { name: string } }>(`${assets}:name`, ({ params }, reply) =>
+    sendBuilt(reply, `${root}/assets`, params.name, { 'cache-control': 'public, max-age=31536000, immutable' }),
+  );
+}
+
+/** The build keeps each file in both encodings too. */
+async function sendBuilt(reply: FastifyReply, root: string, name: string, headers: object): Promise<FastifyReply> {
+  const { send, mime } = await import('@fastify/send').then((library) => library.default);
+  const encoding = negotiate(reply.request.headers['accept-encoding'] ?? '', ['br', 'gzip']);
+  const file = encodeURIComponent(name) + (encoding ? ENDINGS[encoding] : '');
+  const sent = await send(reply.request.raw, file, { root, index: false, contentType: false, cacheControl: false });
+  if (sent.type === 'error' && sent.statusCode >= 500) throw sent.metadata.error;
+  if (sent.type !== 'file') throw new Refusal('not_found', 'There is nothing at this address.');
+  return reply
+    .status(sent.statusCode)
+    .headers({
+      ...sent.headers,
+      ...headers,
+      vary: 'accept-encoding',
+      ...(encoding && { 'content-encoding': encoding }),
+    })
+    .type(`${mime.getType(name)}; charset=utf-8`)
+    .send(sent.stream);
 }
 
 function headersFor(html: string, mayCall: string[]): Record<string, string> {
