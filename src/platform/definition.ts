@@ -1,12 +1,22 @@
 import type { Command } from 'commander';
 import type { Feature } from './feature.ts';
+import type { Finding } from './overview/contract/overview.ts';
 import type { Ability, Basics, Platform } from './platform.ts';
 import type { Migration } from './store/migrations.ts';
+import type { Paths } from './system/paths.ts';
 
 /** Some commands of the CLI. Their code loads only when one of `names` is typed, or help is asked for. */
 export interface Commands {
   names: readonly string[];
   load(): Promise<{ addCommands(program: Command): void }>;
+}
+
+/** What `sharelet doctor` and `sharelet backup` ask of a feature. It runs in the command, with or without a service. */
+export interface Upkeep {
+  /** What is wrong on disk. It changes nothing. `hasStore`: there is a store that can be read, but maybe not migrated. */
+  findings?(paths: Paths, hasStore: boolean): Finding[] | Promise<Finding[]>;
+  /** Copies its own files. The target has its store by then, migrated. Returns a sentence for each thing left out. */
+  backUp?(source: Paths, target: Paths): Promise<string[]>;
 }
 
 /** What a feature may ask in order to tell whether it has anything stored. */
@@ -32,6 +42,7 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
   /** Run in order, each once, as the service starts. */
   migrations?: readonly Migration[];
   commands?: Commands;
+  upkeep?(): Promise<Upkeep>;
   /** What the ids of its vault slots start with, where that is not its name. It can open no others. */
   slotPrefix?: string;
   uses?: readonly Uses[];

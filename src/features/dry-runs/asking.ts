@@ -6,11 +6,12 @@ import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { changesUnder } from './contract/changes.ts';
-import type { AskOutcome, AskRequest, StartRequest } from './contract/dry-runs.ts';
+import type { AskOutcome } from './contract/dry-runs.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { isLoan } from './loans.ts';
 import { type Added, deletionsIn, filesIn, highRiskIn, regainedBy } from './request-entries.ts';
+import type { AskRequest, StartRequest } from './schemas.ts';
 import { allowedAfter } from './schemas.ts';
 
 /** `ends` names the commands that were running when the owner was asked. */
@@ -63,7 +64,7 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
     if (current.version !== version)
       throw new Error('Nothing was applied: the changes have moved on since the request.');
     const changes = changesUnder(current.changes, paths).map(({ id }) => ({ id }));
-    const { applied, conflicts } = await run.apply({ changes, confirmHighRisk: true });
+    const { applied, conflicts } = await run.decisions.apply({ changes, confirmHighRisk: true });
     if (conflicts.length > 0)
       throw new Error(
         `Applied: ${applied.length}. Changes that conflict with yours were left alone (${conflicts.length}).`,
@@ -74,21 +75,21 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
     'Discard the changes of the dry run of',
     async (run, { version, ends }) => {
       run.refuseToEndUnless(ends);
-      await run.discard(version);
+      await run.decisions.discard(version);
     },
   );
   const off = requestsFor<{ files?: string[]; changes: number; discard: boolean; lent: boolean; version: string }>(
     'off',
     'Switch off the dry run of',
-    async (run, action) => {
-      run.refuseToEndUnless(action.ends);
-      await run.off({ discard: action.discard, keep: !action.discard && action.changes > 0 }, action.version);
+    async (run, { discard, changes, version, ends }) => {
+      run.refuseToEndUnless(ends);
+      await run.decisions.off({ discard, keep: !discard && changes > 0, version });
     },
   );
   const verify = requestsFor<{ command: string }>(
     'verify',
     'Run a test command in the dry run of',
-    (run, { command }) => run.verify({ testCommand: command, approve: command, remember: true }),
+    (run, { command }) => run.verifier.verify({ testCommand: command, approve: command, remember: true }),
   );
   const allow = requestsFor<{ hosts: string[]; keys: string[]; show?: string[] }>(
     'allow',
@@ -110,7 +111,8 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
       return requests.ask({ asker, action });
     }
     const about = { root: run.record.root, dryRun: run.record.id };
-    if (request.action === 'verify') return ask(verify, { ...about, command: run.testCommand(request.testCommand) });
+    if (request.action === 'verify')
+      return ask(verify, { ...about, command: run.verifier.command(request.testCommand) });
     if (request.action === 'allow') {
       const { hosts = [], keys = [], paths } = request;
       return ask(allow, { ...about, hosts, keys, ...(paths && { show: paths }) });
@@ -139,8 +141,8 @@ export function openAsking(platform: Platform<'approvals'>, dryRuns: () => Promi
 
   return {
     async ask(run, request, asker, signal) {
-      if (request.action === 'verify' && run.isTestApproved(request.testCommand)) {
-        return { verdict: await run.verify({ testCommand: request.testCommand }, signal) };
+      if (request.action === 'verify' && run.verifier.isApproved(request.testCommand)) {
+        return { verdict: await run.verifier.verify({ testCommand: request.testCommand }, signal) };
       }
       return { approvalId: (await file(run, request, asker)).id };
     },

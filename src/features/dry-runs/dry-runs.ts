@@ -10,10 +10,11 @@ import { isDataFolder } from '../../platform/sandbox/personal.ts';
 import { newId } from '../../platform/system/keys.ts';
 import { removeTree } from '../../platform/system/remove-tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
-import { dryRunLimits, type StartRequest } from './contract/dry-runs.ts';
+import { dryRunLimits } from './contract/dry-runs.ts';
 import { OpenDryRun, type Surroundings } from './dry-run.ts';
 import { type Places, placesOf } from './places.ts';
 import type { DryRunRecord } from './records.ts';
+import type { StartRequest } from './schemas.ts';
 import { openTestApprovals } from './verify.ts';
 
 /** Every dry run, and how one begins. */
@@ -47,7 +48,8 @@ export class DryRuns {
       // One that has ended passes on its undo, and nothing that it was allowed.
       const found = earlier?.record.ended ? undefined : earlier;
       const run = found ?? (await this.#create({ ...request, root }, agent));
-      if (!found && earlier && this.all().includes(earlier)) await earlier.remove(this.#placesOf(run.record.id));
+      if (!found && earlier && this.all().includes(earlier))
+        await earlier.decisions.remove(this.#placesOf(run.record.id));
       const { record } = run;
       const wasOn = found?.record.state === 'on';
       const hidden = hiddenPaths(this.#around.platform.paths.dataDir, record.hide);
@@ -110,7 +112,7 @@ export class DryRuns {
   async #create({ root, scope, copy = false, unconfined }: StartRequest, agent?: Asker): Promise<OpenDryRun> {
     const { all } = this.#around.records;
     const oldestEnded = all.find(({ ended }) => ended);
-    if (oldestEnded && all.length >= dryRunLimits.dryRuns) await this.#opened(oldestEnded).remove();
+    if (oldestEnded && all.length >= dryRunLimits.dryRuns) await this.#opened(oldestEnded).decisions.remove();
     if (all.length >= dryRunLimits.dryRuns) {
       throw new Refusal('busy', `There are ${dryRunLimits.dryRuns} dry runs already. Switch one off first.`);
     }

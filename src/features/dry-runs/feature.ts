@@ -1,4 +1,5 @@
 import { defineFeature } from '../../platform/definition.ts';
+import { migrations } from './migrations.ts';
 
 /** A folder whose changes are kept aside until the owner applies them. */
 export default defineFeature({
@@ -6,8 +7,10 @@ export default defineFeature({
   paths: ['/api/ghost', '/agent/ghost', '/agent/hermes/dry-runs'],
   toolGroup: 'ghost',
   loadsFor: ['agents', 'hermes'],
-  isInUse: ({ setting }) => setting<unknown[]>('dry-runs', []).get().length > 0,
+  isInUse: ({ store }) => store.db.prepare('SELECT 1 FROM dry_runs').get() !== undefined,
+  migrations,
   commands: { names: ['ghost'], load: () => import('./cli/index.ts') },
+  upkeep: () => import('./upkeep.ts'),
   uses: ['approvals', 'vault', 'hermes'],
   load: () => import('./service.ts'),
 });

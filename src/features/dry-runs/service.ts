@@ -8,7 +8,7 @@ import { dryRunsInHermes } from './hermes/index.ts';
 import { noteRoutes } from './notes/routes.ts';
 import { openRecords } from './records.ts';
 import { agentRoutes, ownerRoutes } from './routes.ts';
-import { marksOf } from './signing.ts';
+import { judgementsOf } from './signing.ts';
 
 export function createFeature(platform: Platform<'approvals' | 'vault' | 'hermes'>): Feature {
   const { vault: secrets, hermes } = platform;
@@ -27,9 +27,9 @@ export function createFeature(platform: Platform<'approvals' | 'vault' | 'hermes
       if (records.all.length > 0) await (await dryRuns()).recover();
     },
     ownerRoutes(app) {
-      const marks = marksOf(platform, dryRuns, records);
-      ownerRoutes(app, dryRuns, records, marks);
-      noteRoutes(app, platform, dryRuns, { secrets, hermes: hermes.processes }, marks.notes);
+      const judgements = judgementsOf(platform, dryRuns, records);
+      ownerRoutes(app, dryRuns, records, judgements);
+      noteRoutes(app, platform, dryRuns, { secrets, hermes: hermes.processes }, judgements);
     },
     agentRoutes(app) {
       agentRoutes(app, dryRuns, records, asking);

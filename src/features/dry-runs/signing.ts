@@ -1,89 +1,77 @@
-import type { FastifyRequest } from 'fastify';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { type Describe, describedBy, type Entries, loosensIf, type Marked } from '../../platform/doors/loosening.ts';
+import type { Entries } from '../../platform/doors/loosening.ts';
+import type { Judgement } from '../../platform/doors/serve.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Allowed } from './contract/dry-runs.ts';
+import type { dryRunRoutes } from './contract/routes.ts';
 import type { OpenDryRun } from './dry-run.ts';
 import type { DryRuns } from './dry-runs.ts';
 import { isLoan, loanScopeOf } from './loans.ts';
 import type { DryRunRecord, Records } from './records.ts';
 import { addedTo, deletionsIn, filesIn, highRiskIn, regainedBy } from './request-entries.ts';
-import {
-  allowedAfter,
-  allowedAnewSchema,
-  applySchema,
-  endingSchema,
-  shownOffSchema,
-  startSchema,
-  verifySchema,
-} from './schemas.ts';
+import { type ApplyRequest, allowedAfter, type Ends, type OffRequest } from './schemas.ts';
 
-export type Marks = Record<
-  'start' | 'setAllowed' | 'changeAllowed' | 'verify' | 'apply' | 'undo' | 'discard' | 'off' | 'notes',
-  Marked
->;
+type Judged = 'start' | 'setAllowed' | 'changeAllowed' | 'verify' | 'apply' | 'undo' | 'discard' | 'off' | 'writeNotes';
+export type Judgements = { [Name in Judged]: Judgement<(typeof dryRunRoutes)[Name]> };
+
+/** A request about one dry run. */
+type About<Body> = { params: { id: string }; body: Body };
 
 /** Which of the owner's requests about dry runs need a signature, and what its page says of each. */
-export function marksOf(
+export function judgementsOf(
   { agents }: Pick<Platform, 'agents'>,
   dryRuns: () => Promise<DryRuns>,
   records: Records,
-): Marks {
-  const idOf = ({ params }: FastifyRequest): string => (params as { id: string }).id;
-  const recordOf = (request: FastifyRequest): DryRunRecord | undefined =>
-    records.all.find(({ id }) => id === idOf(request));
-  const isNoLoan = (request: FastifyRequest): boolean => !isLoan(recordOf(request) ?? {});
+): Judgements {
+  const recordOf = ({ params }: About<unknown>): DryRunRecord | undefined =>
+    records.all.find(({ id }) => id === params.id);
+  const isNoLoan = (request: About<unknown>): boolean => !isLoan(recordOf(request) ?? {});
   const borrowerOf = (scope: string | undefined): string | undefined =>
     agents.list().find(({ id }) => loanScopeOf(id) === scope)?.name;
 
-  function about(more: (run: OpenDryRun, body: unknown) => Entries | Promise<Entries>): Describe {
-    return async (request) => {
-      const run = (await dryRuns()).get(idOf(request));
+  /** Puts the folder, the agent and the commands that would end around a request's own entries. */
+  function about<Body>(more: (run: OpenDryRun, body: Body) => Entries | Promise<Entries>) {
+    return async ({ params, body }: About<Body>): Promise<Entries> => {
+      const run = (await dryRuns()).get(params.id);
       const { root, agent, scope } = run.record;
-      const { ends, ...body } = endingSchema.parse(request.body ?? {});
+      const { ends } = (body ?? {}) as { ends?: Ends };
       return { root, agent: agent?.name ?? borrowerOf(scope), ...(await more(run, body)), ends };
     };
   }
 
-  function allowing(after: (body: unknown, before: Allowed) => Allowed): Marked {
-    return loosensIf(
-      (request) => {
+  function allowing<Body>(after: (body: Body, before: Allowed) => Allowed) {
+    return {
+      loosens(request: About<Body>): boolean {
         const before = recordOf(request)?.allowed ?? { hosts: [], keys: [] };
         return Object.keys(addedTo(before, after(request.body, before))).length > 0;
       },
-      about(({ record: { allowed } }, body) => addedTo(allowed, after(body, allowed))),
-    );
-  }
-
-  function startLoosens({ body }: FastifyRequest): boolean {
-    const { root, scope, unconfined } = startSchema.parse(body);
-    const isOn = records.all.some((each) => each.root === root && each.scope === scope && each.state === 'on');
-    return unconfined === true || (isLoan({ scope }) && !isOn);
-  }
-
-  async function describeStart({ body }: FastifyRequest): Promise<Entries> {
-    const { scope, ...request } = startSchema.parse(body);
-    const root = (await dryRuns()).rootFor(request);
-    const agent = borrowerOf(scope);
-    return { ...request, root, agent, lent: agent !== undefined, ...regainedBy(records.all, root, scope) };
+      describe: about(({ record: { allowed } }, body: Body) => addedTo(allowed, after(body, allowed))),
+    };
   }
 
   return {
-    start: loosensIf(startLoosens, describeStart),
-    setAllowed: allowing((body) => allowedAnewSchema.parse(body)),
+    start: {
+      loosens({ body: { root, scope, unconfined } }) {
+        const isOn = records.all.some((each) => each.root === root && each.scope === scope && each.state === 'on');
+        return unconfined === true || (isLoan({ scope }) && !isOn);
+      },
+      async describe({ body: { scope, ...request } }) {
+        const root = (await dryRuns()).rootFor(request);
+        const agent = borrowerOf(scope);
+        return { ...request, root, agent, lent: agent !== undefined, ...regainedBy(records.all, root, scope) };
+      },
+    },
+    setAllowed: allowing((allowed: Allowed) => allowed),
     changeAllowed: allowing(allowedAfter),
-    verify: loosensIf(
-      ({ body }) => verifySchema.safeParse(body).data?.approve !== undefined,
-      about((_run, body) => {
-        const { approve, remember = false } = verifySchema.parse(body);
-        return { command: approve, save: remember };
-      }),
-    ),
-    apply: describedBy(about(describeApply)),
-    undo: describedBy(about((run) => ({ files: run.undoableFiles() }))),
-    discard: loosensIf(isNoLoan, about(describeChanges)),
-    off: loosensIf(isNoLoan, about(describeOff)),
-    notes: describedBy(about(describeChanges)),
+    verify: {
+      loosens: ({ body }) => body.approve !== undefined,
+      describe: about((_run, { approve, remember = false }) => ({ command: approve, save: remember })),
+    },
+    apply: { describe: about(describeApply) },
+    undo: { describe: about((run) => ({ files: run.decisions.undoableFiles() })) },
+    discard: { loosens: isNoLoan, describe: about(describeChanges) },
+    off: { loosens: isNoLoan, describe: about(describeOff) },
+    writeNotes: { describe: about(describeChanges) },
   };
 }
 
@@ -92,16 +80,15 @@ async function describeChanges(run: OpenDryRun): Promise<Entries> {
   return { changes: changes.length, files: filesIn(changes), version };
 }
 
-async function describeOff(run: OpenDryRun, body: unknown): Promise<Entries> {
-  const { keep, discard, version, undoAt } = shownOffSchema.parse(body);
+async function describeOff(run: OpenDryRun, { keep, discard, version, undoAt }: OffRequest): Promise<Entries> {
   if (keep || !discard) return { discard: false };
   const { undoable } = run.view();
   const dropsUndo = undoable && (!version || undoAt === undoable.at);
   return { discard, ...(await describeChanges(run)), dropsUndo: dropsUndo || undefined };
 }
 
-async function describeApply(run: OpenDryRun, body: unknown): Promise<Entries> {
-  const picks = new Map(applySchema.parse(body).changes.map((pick) => [pick.id, pick]));
+async function describeApply(run: OpenDryRun, body: ApplyRequest): Promise<Entries> {
+  const picks = new Map(body.changes.map((pick) => [pick.id, pick]));
   const changes = (await run.changes()).changes.filter(({ id }) => picks.has(id));
   if (changes.length < picks.size) {
     throw new Refusal('conflict', 'The changes are no longer the ones that you were shown. Look at them again.');

@@ -13,25 +13,24 @@ import { Tree } from './changes/tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { missingFiles, missingRoot, startAfresh } from './damage.ts';
 import { type Places, placesOf } from './places.ts';
-import { type DryRunRecord, RECORDS_SETTING } from './records.ts';
+import { type DryRunRecord, readRecords } from './records.ts';
 
 const COPY_ATTEMPTS = 3;
 
 function recordsIn({ database }: Paths): DryRunRecord[] {
   const db = new Database(database);
   try {
-    const saved = db
-      .prepare<[string], string>('SELECT value FROM settings WHERE name = ?')
-      .pluck()
-      .get(RECORDS_SETTING);
+    if (db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'dry_runs'").get()) return readRecords(db);
+    // Only the service migrates a store, and it has not opened this one since the update.
+    const saved = db.prepare<[], string>("SELECT value FROM settings WHERE name = 'dry-runs'").pluck().get();
     return JSON.parse(saved ?? '[]');
   } finally {
     db.close();
   }
 }
 
-/** Copies the work of each dry run that the target's store names. Returns a sentence for each that it could not. */
-export async function copyDryRuns(source: Paths, target: Paths): Promise<string[]> {
+/** Copies the work of each dry run that the target's store names. */
+export async function backUp(source: Paths, target: Paths): Promise<string[]> {
   const leftOut: string[] = [];
   for (const record of recordsIn(target)) {
     const [from, to] = [placesOf(source, record.id), placesOf(target, record.id)];
@@ -87,21 +86,21 @@ async function stampsOfWork(places: Places): Promise<string> {
   return stamps.join('\n');
 }
 
-/** What keeps a dry run from working, whether or not the service runs. */
-export async function dryRunFindings(paths: Paths): Promise<Finding[]> {
-  const findings: (Finding | undefined)[] = [];
-  for (const record of recordsIn(paths)) {
+/** What keeps a dry run from working. */
+export async function findings(paths: Paths, hasStore: boolean): Promise<Finding[]> {
+  const found: (Finding | undefined)[] = [];
+  for (const record of hasStore ? recordsIn(paths) : []) {
     const places = placesOf(paths, record.id);
     try {
-      findings.push(missingRoot(record) ?? missingFiles(record, places) ?? (await faultOf(record, places)));
+      found.push(missingRoot(record) ?? missingFiles(record, places) ?? (await faultOf(record, places)));
     } catch (error) {
-      findings.push({
+      found.push({
         problem: `The dry run of ${record.root} cannot be read: ${messageOf(error)}.`,
         remedy: startAfresh(record),
       });
     }
   }
-  return findings.filter((finding) => finding !== undefined);
+  return found.filter((finding) => finding !== undefined);
 }
 
 async function faultOf({ id, root, confinement }: DryRunRecord, places: Places): Promise<Finding | undefined> {

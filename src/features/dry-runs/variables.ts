@@ -1,4 +1,4 @@
-import type { StartRequest } from './contract/dry-runs.ts';
+import type { StartRequest } from './schemas.ts';
 
 /** What the `GHOST_RUN_` variables of this process ask of a dry run. */
 export function settingsInVariables(): Pick<StartRequest, 'copy' | 'testCommand' | 'ignore'> {

@@ -22,10 +22,10 @@ import { launchSupervisor } from './confine/launch.ts';
 import { type RunningCommand, Session } from './confine/session.ts';
 import type { Variables } from './confine/tool-folders.ts';
 import { Visibility } from './confine/visibility.ts';
-import type { CommandRequest } from './contract/commands.ts';
 import { missingFiles, missingRoot } from './damage.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
+import type { CommandRequest } from './schemas.ts';
 
 export interface WorkspaceOptions {
   record: DryRunRecord;
@@ -86,10 +86,10 @@ export class Workspace {
     return this.#knownEdits;
   }
 
-  inTurn<T>(job: () => Promise<T>): Promise<T> {
+  inTurn<T>(job: (workspace: Workspace) => Promise<T>): Promise<T> {
     return this.#turns(() => {
       if (this.#isClosed) throw new Refusal('not_found', 'That dry run has ended.');
-      return job();
+      return job(this);
     }).catch((error) => {
       if (!error?.syscall && !codeOf(error).startsWith('SQLITE_')) throw error;
       throw new Refusal('conflict', `The dry run's files could not be read or written. ${messageOf(error)}`);

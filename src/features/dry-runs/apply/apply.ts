@@ -7,7 +7,7 @@ import { type Layer, refsNote } from '../changes/layer.ts';
 import type { Listing } from '../changes/listing.ts';
 import { groupBy } from '../changes/paths.ts';
 import type { ApplyOutcome, UndoOutcome } from '../contract/changes.ts';
-import type { ApplyRequest } from '../contract/dry-runs.ts';
+import type { ApplyRequest } from '../schemas.ts';
 import type { Journal, JournalRecord, JournalStep } from './journal.ts';
 import { planApply, someOf } from './plan.ts';
 import { HalfDone, removeStaged, type Step, takeSteps } from './writer.ts';

@@ -9,7 +9,7 @@ import type { Listing } from '../changes/listing.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
 import { withHunks } from '../changes/text.ts';
 import type { ApplyOutcome } from '../contract/changes.ts';
-import type { ApplyRequest } from '../contract/dry-runs.ts';
+import type { ApplyRequest } from '../schemas.ts';
 import type { JournalStep } from './journal.ts';
 
 export interface Plan {

@@ -2,13 +2,14 @@ import { realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type Context, contextOf } from '../../../platform/cli/context.ts';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import type { Client } from '../../../platform/contract/client.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 
 export interface Located {
   context: Context;
-  api: ApiClient;
+  api: Client;
   /** `--root`, or the current folder. */
   folder: string;
   run: DryRun | undefined;
@@ -16,8 +17,8 @@ export interface Located {
 
 export interface Found extends Located {
   run: DryRun;
-  /** Calls a route of this dry run's. */
-  call: ApiClient;
+  /** Those of its routes. */
+  params: { id: string };
 }
 
 /** The dry run of the folder, or of the nearest one above it. */
@@ -26,7 +27,7 @@ export async function locate(command: Command): Promise<Located> {
   const context = contextOf(command);
   const folder = realFolder(root);
   const api = await context.service();
-  const all = await api<DryRun[]>('GET', '/ghost');
+  const all = await api(dryRunRoutes.list);
   const around = all.filter((run) => (id ? run.id === id : isInside(run.root, folder)));
   const lasting = around.filter(({ ended }) => !ended);
   const above = (lasting.length > 0 ? lasting : around).sort((a, b) => b.root.length - a.root.length);
@@ -42,7 +43,7 @@ export async function locate(command: Command): Promise<Located> {
 export async function find(command: Command): Promise<Found> {
   const { run, ...located } = await locate(command);
   if (!run) throw new Error(`${located.folder} has no dry run. Begin one with "sharelet ghost on".`);
-  return { ...located, run, call: (method, path, body) => located.api(method, `/ghost/${run.id}${path}`, body) };
+  return { ...located, run, params: { id: run.id } };
 }
 
 function realFolder(given: string): string {
@@ -57,9 +58,9 @@ function realFolder(given: string): string {
 }
 
 /** The current folder, unless one above it has a dry run, which a second one inside it would shadow. */
-export async function rootToSwitchOn(api: ApiClient): Promise<string> {
+export async function rootToSwitchOn(api: Client): Promise<string> {
   const here = process.cwd();
-  const above = (await api<DryRun[]>('GET', '/ghost')).filter(
+  const above = (await api(dryRunRoutes.list)).filter(
     ({ root, scope, ended }) => !scope && !ended && isInside(root, here),
   );
   return above.sort((a, b) => b.root.length - a.root.length)[0]?.root ?? here;

@@ -4,8 +4,7 @@ import { type Command, Option } from 'commander';
 import { contextOf } from '../../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../../platform/cli/open-console.ts';
 import { repeatable } from '../../../platform/cli/values.ts';
-import type { ChangeList, UndoOutcome } from '../contract/changes.ts';
-import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { settingsInVariables } from '../variables.ts';
 import { find, locate, rootToSwitchOn } from './find.ts';
 import { apply, diff, discard, off, verify } from './review.ts';
@@ -56,7 +55,7 @@ export function addCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const { context, api, folder, run } = await locate(command);
       if (!run) return context.print({ root: folder, state: 'off' }, `${folder} has no dry run.`);
-      const { changes } = await api<ChangeList>('GET', `/ghost/${run.id}/changes`);
+      const { changes } = await api(dryRunRoutes.changes, { params: { id: run.id } });
       context.print({ ...run, changes: changes.length }, describeRun(run, changes.length));
     });
   group
@@ -85,8 +84,8 @@ export function addCommands(program: Command): void {
     .description('take back the latest apply')
     .option('--yes', 'do not ask before ending running commands')
     .action(async (flags, command: Command) => {
-      const { context, call } = mindingCommands(await find(command), flags);
-      const outcome = await call<UndoOutcome>('POST', '/undo');
+      const { context, api, params } = mindingCommands(await find(command), flags);
+      const outcome = await api(dryRunRoutes.undo, { params });
       context.print(outcome, `Took back ${counted(outcome.restored.length)}.`);
     });
   group
@@ -122,7 +121,7 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
   const context = contextOf(command);
   const api = askingFirst(await context.service(), context, flags);
   const chosen = id ? (await find(command)).run : undefined;
-  const request: StartRequest = {
+  const body = {
     root: chosen?.root ?? (root ? resolve(root) : await rootToSwitchOn(api)),
     scope: chosen?.scope,
     ...settingsInVariables(),
@@ -130,12 +129,13 @@ async function switchOn(command: Command, flags: OnFlags): Promise<void> {
     unconfined: flags.unconfined,
     hide: flags.hide?.map((path) => resolve(path)),
   };
-  let run = await api<DryRun>('POST', '/ghost', request);
+  let run = await api(dryRunRoutes.start, { body });
   const { allowHost = [], allowKey = [], show = [], allowNothing } = flags;
   const asked = { hosts: allowHost, keys: allowKey, paths: show.map((path) => resolve(path)) };
-  const path = `/ghost/${run.id}/allowed`;
-  if (allowNothing) run = await api<DryRun>('PUT', path, asked);
-  else if (allowHost.length + allowKey.length + show.length > 0) run = await api<DryRun>('PATCH', path, { add: asked });
+  const params = { id: run.id };
+  if (allowNothing) run = await api(dryRunRoutes.setAllowed, { params, body: asked });
+  else if (allowHost.length + allowKey.length + show.length > 0)
+    run = await api(dryRunRoutes.changeAllowed, { params, body: { add: asked } });
   const later = show.length > 0 && run.busy ? 'Commands will see that once all that is running has ended.\n' : '';
   context.print(
     run,

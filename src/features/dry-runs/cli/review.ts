@@ -1,20 +1,11 @@
 import type { Context } from '../../../platform/cli/context.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
-import {
-  type ApplyOutcome,
-  type Change,
-  type ChangeDetail,
-  type ChangeList,
-  changesUnder,
-  looksAmong,
-} from '../contract/changes.ts';
-import type { DryRun, Shown, Verdict } from '../contract/dry-runs.ts';
+import { type Change, changesUnder, looksAmong } from '../contract/changes.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { type Found, pathsInRoot } from './find.ts';
+import type { Yes } from './running.ts';
 import { counted, describeChanges, describeOutcome, describePatch, describeReview, shortId } from './words.ts';
-
-export interface Yes {
-  yes?: boolean;
-}
 
 interface ApplyFlags extends Yes {
   reviewed?: string[];
@@ -26,11 +17,11 @@ async function confirm(context: Context, { yes }: Yes, question: string, otherwi
 }
 
 export async function diff(
-  { context, run, call }: Found,
+  { context, run, api, params }: Found,
   typed: string[],
   { stat }: { stat?: boolean },
 ): Promise<void> {
-  const changes = changesUnder((await call<ChangeList>('GET', '/changes')).changes, pathsInRoot(run.root, typed));
+  const changes = changesUnder((await api(dryRunRoutes.changes, { params })).changes, pathsInRoot(run.root, typed));
   context.print(changes, describeChanges(changes) || 'No changes.');
   if (context.json || stat) return;
   // Folded files and a repository's insides are shown when asked for by name, or when their risk is high.
@@ -39,7 +30,7 @@ export async function diff(
   const isShown = ({ path, folded, change, risk }: Change): boolean =>
     typed.length > 0 || risk === 'high' || lookAt.has(path) || !(folded || change === 'repository');
   for (const change of changes.filter(isShown)) {
-    const patch = describePatch(await call<ChangeDetail>('GET', `/changes/${change.id}`));
+    const patch = describePatch(await api(dryRunRoutes.detail, { params: { ...params, change: change.id } }));
     if (patch) context.print(undefined, `\n${patch}`);
     const look = lookAt.get(change.path);
     if (look?.changes.length === 1) context.print(undefined, describeReview(look));
@@ -50,7 +41,7 @@ export async function diff(
 
 /** The changes to files that the owner edited first, which the owner has looked at and wants. `--yes` is no look. */
 async function reviewedAmong(
-  { context, call }: Found,
+  { context, api, params }: Found,
   changes: Change[],
   { yes, reviewed = [] }: ApplyFlags,
 ): Promise<Set<Change>> {
@@ -71,7 +62,8 @@ async function reviewedAmong(
   for (const look of yes || !process.stdin.isTTY ? [] : looks) {
     if (look.changes.every((change) => wanted.has(change))) continue;
     const patch =
-      look.changes.length === 1 && describePatch(await call<ChangeDetail>('GET', `/changes/${look.changes[0].id}`));
+      look.changes.length === 1 &&
+      describePatch(await api(dryRunRoutes.detail, { params: { ...params, change: look.changes[0].id } }));
     const question = `${patch || describeChanges(look.changes)}\nYou changed ${look.path} after the dry run began, and this may take that back. Include it?`;
     if (await context.confirm(question)) for (const change of look.changes) wanted.add(change);
   }
@@ -79,8 +71,8 @@ async function reviewedAmong(
 }
 
 export async function apply(found: Found, typed: string[], flags: ApplyFlags): Promise<void> {
-  const { context, run, call } = found;
-  const list = await call<ChangeList>('GET', '/changes');
+  const { context, run, api, params } = found;
+  const list = await api(dryRunRoutes.changes, { params });
   const changes = changesUnder(list.changes, pathsInRoot(run.root, typed));
   if (changes.length === 0) return context.print({ applied: [], merged: [], conflicts: [] }, 'No changes.');
   const reviewed = await reviewedAmong(found, changes, flags);
@@ -88,17 +80,15 @@ export async function apply(found: Found, typed: string[], flags: ApplyFlags): P
   const high = changes.filter(({ risk }) => risk === 'high').length;
   const question = `${describeChanges(changes)}\nApply ${counted(changes.length)}${high > 0 ? `, ${high} of HIGH RISK,` : ''} to ${run.root}?`;
   await confirm(context, flags, question, 'Nothing was applied.');
-  const outcome = await call<ApplyOutcome>('POST', '/apply', {
-    changes: changes.map((change) => ({ id: change.id, reviewed: reviewed.has(change) || undefined })),
-    confirmHighRisk: true,
-  });
+  const chosen = changes.map((change) => ({ id: change.id, reviewed: reviewed.has(change) || undefined }));
+  const outcome = await api(dryRunRoutes.apply, { params, body: { changes: chosen, confirmHighRisk: true } });
   context.print(outcome, describeOutcome(outcome));
   if (outcome.conflicts.length > 0) process.exitCode = 1;
 }
 
-export async function verify({ context, run, call }: Found, flags: Yes & { once?: boolean }): Promise<void> {
+export async function verify({ context, run, api, params }: Found, flags: Yes & { once?: boolean }): Promise<void> {
   const testCommand = process.env.GHOST_RUN_TEST || undefined;
-  const verdict = await call<Verdict>('POST', '/verify', { testCommand }).catch(async (error) => {
+  const verdict = await api(dryRunRoutes.verify, { params, body: { testCommand } }).catch(async (error) => {
     if (!(error instanceof Refusal) || error.code !== 'confirmation_required') throw error;
     const approve = String(error.details.data?.command);
     const shown = JSON.stringify(approve);
@@ -108,32 +98,33 @@ export async function verify({ context, run, call }: Found, flags: Yes & { once?
       `Run ${shown} in dry runs of ${run.root}?`,
       `The test command ${shown} is not approved.`,
     );
-    return call<Verdict>('POST', '/verify', { testCommand, approve, remember: !flags.once });
+    return api(dryRunRoutes.verify, { params, body: { testCommand, approve, remember: !flags.once } });
   });
   const banner = { passed: 'PASS', failed: `FAIL (exit code ${verdict.exitCode})`, timed_out: 'FAIL (timed out)' };
   context.print(verdict, `${verdict.log.trimEnd()}\n${banner[verdict.outcome]}: ${verdict.command}`.trimStart());
   if (verdict.outcome !== 'passed') process.exitCode = 1;
 }
 
-export async function discard({ context, call }: Found, flags: Yes): Promise<void> {
-  const list = await call<ChangeList>('GET', '/changes').catch(async (error) => {
+export async function discard({ context, api, params }: Found, flags: Yes): Promise<void> {
+  const list = await api(dryRunRoutes.changes, { params }).catch(async (error) => {
     // This is the way out for a dry run that has lost its files.
     const unlisted = `The changes cannot be listed. ${messageOf(error)}`;
     await confirm(context, flags, `${unlisted}\nDiscard them all for good?`, `Nothing was discarded. ${unlisted}`);
   });
-  if (!list) return context.print(await call('POST', '/discard', {}), 'Discarded every change.');
+  if (!list) return context.print(await api(dryRunRoutes.discard, { params }), 'Discarded every change.');
   const { version, changes } = list;
   if (changes.length > 0)
     await confirm(context, flags, `Discard ${counted(changes.length)} for good?`, 'Nothing was discarded.');
-  context.print(await call('POST', '/discard', { version }), `Discarded ${counted(changes.length)}.`);
+  context.print(
+    await api(dryRunRoutes.discard, { params, body: { version } }),
+    `Discarded ${counted(changes.length)}.`,
+  );
 }
 
-export async function off(
-  { context, run, call }: Found,
-  { keep, discard }: { keep?: boolean; discard?: boolean },
-): Promise<void> {
-  const shown = discard && run.undoable && process.stdin.isTTY ? await askAboutUndo(context, run.undoable, call) : {};
-  const outcome = await call<{ kept: boolean }>('POST', '/off', { keep, discard, ...shown }).catch((error) => {
+export async function off(found: Found, { keep, discard }: { keep?: boolean; discard?: boolean }): Promise<void> {
+  const { context, run, api, params } = found;
+  const shown = discard && run.undoable && process.stdin.isTTY ? await askAboutUndo(found, run.undoable) : {};
+  const outcome = await api(dryRunRoutes.off, { params, body: { keep, discard, ...shown } }).catch((error) => {
     if (!(error instanceof Refusal) || error.details.data?.changes === undefined) throw error;
     const count = counted(Number(error.details.data?.changes));
     throw new Refusal(
@@ -147,11 +138,10 @@ export async function off(
 }
 
 async function askAboutUndo(
-  context: Context,
+  { context, api, params }: Found,
   { at, changes }: NonNullable<DryRun['undoable']>,
-  call: Found['call'],
-): Promise<Shown> {
-  const list = await call<ChangeList>('GET', '/changes').catch(() => undefined);
+): Promise<{ version?: string; undoAt?: number }> {
+  const list = await api(dryRunRoutes.changes, { params }).catch(() => undefined);
   const isGivenUp = await context.confirm(`Also give up the undo of the last apply (${counted(changes)})?`);
   if (list || isGivenUp) return { version: list?.version, undoAt: isGivenUp ? at : undefined };
   throw new Refusal(

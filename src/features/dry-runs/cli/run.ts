@@ -5,9 +5,12 @@ import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { findRecord } from '../../../platform/cli/connection.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { addressOf } from '../../../platform/contract/route.ts';
 import type { ServiceRecord } from '../../../platform/doors/service-record.ts';
 import { isInside } from '../../../platform/system/is-inside.ts';
-import type { CommandEvent, CommandExit, CommandInput, CommandRequest, TerminalSize } from '../contract/commands.ts';
+import type { CommandEvent, CommandExit, TerminalSize } from '../contract/commands.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
+import type { CommandInput, CommandRequest } from '../schemas.ts';
 import { isShell, Keyboard } from './ended.ts';
 import type { Found } from './find.ts';
 
@@ -17,7 +20,7 @@ const INTERRUPTED =
   "The dry run's commands were ended: by an apply, undo, discard, off or pause, a change of what it sees, or the service stopping.";
 
 /** Runs a command in the dry run as if it ran here: same input, output, terminal, signals and exit code. */
-export async function runInside({ context, run, call }: Found, command: string[]): Promise<number> {
+export async function runInside({ context, run, api, params }: Found, command: string[]): Promise<number> {
   const { stdin, stdout, stderr } = process;
   const hasTerminal = Boolean(stdin.isTTY && stdout.isTTY);
   const size = (): TerminalSize => ({ rows: stdout.rows, columns: stdout.columns });
@@ -30,8 +33,8 @@ export async function runInside({ context, run, call }: Found, command: string[]
     input: true,
   };
   const { origins, key } = (await findRecord(context.paths, 'owner')) as ServiceRecord;
-  const response = await fetch(`${origins.console}/api/ghost/${run.id}/commands`, {
-    method: 'POST',
+  const response = await fetch(`${origins.console}/api${addressOf(dryRunRoutes.run, { params })}`, {
+    method: dryRunRoutes.run.method,
     headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
     body: JSON.stringify(request),
   });
@@ -42,7 +45,8 @@ export async function runInside({ context, run, call }: Found, command: string[]
 
   async function relayInput(id: string): Promise<void> {
     // It fails only once the command has ended.
-    const send = (input: CommandInput): Promise<unknown> => call('POST', `/commands/${id}`, input).catch(() => {});
+    const send = (body: CommandInput): Promise<unknown> =>
+      api(dryRunRoutes.input, { params: { ...params, command: id }, body }).catch(() => {});
     let interrupts = 0;
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
       process.on(signal, () => send({ signal: ++interrupts > 2 ? 'SIGKILL' : signal }));

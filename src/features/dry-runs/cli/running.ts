@@ -1,19 +1,20 @@
 import { type Context, inert } from '../../../platform/cli/context.ts';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import type { Client } from '../../../platform/contract/client.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { Ending } from '../contract/dry-runs.ts';
+import type { Route } from '../../../platform/contract/route.ts';
+import type { Ends } from '../schemas.ts';
 import type { Found } from './find.ts';
 
-interface Yes {
+export interface Yes {
   yes?: boolean;
 }
 
 /** A client that, where a request would end running commands, names them and asks before it goes on. */
-export function askingFirst(api: ApiClient, context: Context, { yes }: Yes): ApiClient {
-  return async (method, path, body) => {
-    for (let ending: Ending | undefined; ; ) {
+export function askingFirst(api: Client, context: Context, { yes }: Yes): Client {
+  async function call(route: Route, request: { body?: object } = {}): Promise<unknown> {
+    for (let ends: Ends; ; ) {
       try {
-        return await api(method, path, ending ? { ...(body as object), ...ending } : body);
+        return await api(route, (ends ? { ...request, body: { ...request.body, ends } } : request) as never);
       } catch (error) {
         const running = error instanceof Refusal && (error.details.data?.running as string[] | undefined);
         if (!running) throw error;
@@ -23,12 +24,14 @@ export function askingFirst(api: ApiClient, context: Context, { yes }: Yes): Api
           const message = `${named}\nNothing was changed. Where there is no terminal to ask at, add --yes.`;
           throw new Refusal('confirmation_required', message, error.details);
         }
-        ending = { ends: yes || running };
+        ends = yes || running;
       }
     }
-  };
+  }
+  return call as Client;
 }
 
+/** The same dry run, with a client that asks first. */
 export function mindingCommands(found: Found, flags: Yes): Found {
-  return { ...found, call: askingFirst(found.call, found.context, flags) };
+  return { ...found, api: askingFirst(found.api, found.context, flags) };
 }

@@ -3,7 +3,7 @@ import type { Server } from 'node:http';
 import type { Duplex, Readable } from 'node:stream';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { newId } from '../../../platform/system/keys.ts';
-import type { CommandInput, CommandRequest } from '../contract/commands.ts';
+import type { CommandInput, CommandRequest } from '../schemas.ts';
 import { Channel } from './channel.ts';
 import { environmentInside } from './environment.ts';
 import type { Launched } from './launch.ts';

@@ -1,10 +1,12 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
+import type { RequestOf } from '../../../platform/contract/route.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { formatBytes, formatNumber } from '../../../ui/format.ts';
-import type { Change, ChangeDetail, Look, Preview, Side } from '../contract/changes.ts';
+import type { Change, ChangeDetail, Look, Side } from '../contract/changes.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { RiskBadge } from './file-tree.tsx';
 import { Hunks } from './hunks.tsx';
 import { Path, PathList } from './path.tsx';
@@ -31,8 +33,8 @@ interface Props {
 
 export function ChangeView({ dryRunId, change, look, selection, note }: Props): JSX.Element {
   const { id, path, from, before, after, lines, conflict } = change;
-  const address = `/ghost/${dryRunId}/changes/${id}`;
-  const detail = useLive<ChangeDetail>([], address);
+  const params = { id: dryRunId, change: id };
+  const detail = useLive(dryRunRoutes.detail, { params });
   const sides = (['before', 'after'] as const).filter((side) => change[side]);
   const showsSides = !lines || change.image || !before || (after && before.mode !== after.mode);
   return (
@@ -76,9 +78,7 @@ export function ChangeView({ dryRunId, change, look, selection, note }: Props): 
             <div key={side} class="stack tight">
               <h3>{t(side)}</h3>
               <SideFacts side={change[side] as Side} />
-              {change.image && change[side]?.kind === 'file' && (
-                <Image address={`${address}/${side}`} label={t(side)} />
-              )}
+              {change.image && change[side]?.kind === 'file' && <Image params={{ ...params, side }} label={t(side)} />}
             </div>
           ))}
         </div>
@@ -134,8 +134,8 @@ function permissions(mode: number): string {
 }
 
 /** As an `img`, in which an SVG runs no script. */
-function Image({ address, label }: { address: string; label: string }): JSX.Element {
-  const preview = useLive<Preview>([], address);
+function Image({ params, label }: RequestOf<typeof dryRunRoutes.preview> & { label: string }): JSX.Element {
+  const preview = useLive(dryRunRoutes.preview, { params });
   return (
     <Loaded live={preview}>
       {({ mimeType, base64 }) => <img alt={label} src={`data:${mimeType};base64,${base64}`} />}

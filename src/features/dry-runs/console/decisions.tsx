@@ -6,7 +6,8 @@ import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog, Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
 import type { ApplyOutcome, Change, ChangeList, UndoOutcome } from '../contract/changes.ts';
-import type { DryRun, OffRequest, Shown } from '../contract/dry-runs.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { PathList } from './path.tsx';
 import { EndsCommands } from './running.tsx';
 import { canApply, requestFor, type Selection } from './selection.ts';
@@ -23,6 +24,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
   const [outcome, setOutcome] = useState<ApplyOutcome | UndoOutcome>();
   const { id, busy, running: ends, undoable } = dryRun;
   const chosen = list.changes.filter((change) => selection.value.has(change.id) && canApply(change));
+  const params = { id };
   const endsCommands = <EndsCommands running={ends} />;
 
   /** The same bytes can come back, and must not come back ticked. */
@@ -33,8 +35,8 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
 
   async function apply(): Promise<unknown> {
     const risky = chosen.filter(({ risk }) => risk === 'high');
-    const request = { changes: requestFor(selection.value, chosen), confirmHighRisk: risky.length > 0, ends };
-    const send = async () => settle(await api<ApplyOutcome>('POST', `/ghost/${id}/apply`, request));
+    const body = { changes: requestFor(selection.value, chosen), confirmHighRisk: risky.length > 0, ends };
+    const send = async () => settle(await api(dryRunRoutes.apply, { params, body }));
     if (risky.length === 0 && !busy) return send();
     return ask((close) => (
       <ConfirmDialog
@@ -55,7 +57,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
       <ConfirmDialog
         title={t('undo.title')}
         confirmLabel={t('undo')}
-        action={async () => setOutcome(await api<UndoOutcome>('POST', `/ghost/${id}/undo`, { at: undoable?.at, ends }))}
+        action={async () => setOutcome(await api(dryRunRoutes.undo, { params, body: { at: undoable?.at, ends } }))}
         onClose={close}
       >
         <p>{t('undo.about', { count: undoable?.changes ?? 0 })}</p>
@@ -69,7 +71,7 @@ export function Decisions({ dryRun, list, selection }: Props & { selection: Sign
         title={t('discard.title')}
         confirmLabel={t('discard')}
         danger
-        action={() => api('POST', `/ghost/${id}/discard`, { version: list.version, ends }).then(() => settle())}
+        action={() => api(dryRunRoutes.discard, { params, body: { version: list.version, ends } }).then(() => settle())}
         onClose={close}
       >
         <p>{t('discard.about', { count: list.changes.length })}</p>
@@ -131,9 +133,10 @@ export function Power({
   const { ask, prompt } = usePrompt();
   const count = list.changes.length;
   // A dialog keeps the list and the undo that it opened with, and drops no others.
-  const shown: Shown = { version: list.version, undoAt: undoable?.at };
-  const off = (request: OffRequest) => api('POST', `/ghost/${id}/off`, { ...request, ...shown, ends: running });
-  const turnOn = () => api('POST', '/ghost', { root, scope, unconfined: confinement === 'unconfined' });
+  const shown = { version: list.version, undoAt: undoable?.at, ends: running };
+  const off = (choice: { keep?: boolean; discard?: boolean }) =>
+    api(dryRunRoutes.off, { params: { id }, body: { ...choice, ...shown } });
+  const turnOn = () => api(dryRunRoutes.start, { body: { root, scope, unconfined: confinement === 'unconfined' } });
 
   function turnOff(): Promise<unknown> {
     if (count === 0 && !undoable) {

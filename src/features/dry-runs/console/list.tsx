@@ -11,7 +11,8 @@ import { EmptyState } from '../../../ui/console/parts/states.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
 import { RelativeTime } from '../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
-import type { DryRun, StartRequest } from '../contract/dry-runs.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { Path } from './path.tsx';
 import { StateBadges } from './status.tsx';
 import { shared, t } from './text.ts';
@@ -50,16 +51,15 @@ function Start({ onStarted }: { onStarted(): void }): JSX.Element {
   const copy = useSignal(false);
   const { ask, prompt } = usePrompt();
 
-  async function begin(request: StartRequest): Promise<void> {
-    const { id } = await api<DryRun>('POST', '/ghost', request);
+  async function begin(root: string, unconfined?: true): Promise<void> {
+    const { id } = await api(dryRunRoutes.start, { body: { root, copy: copy.value, unconfined } });
     onStarted();
     location.hash = hrefOf('dry-runs', id);
   }
 
   async function start(root: string): Promise<void> {
-    const request = { root, copy: copy.value };
     try {
-      await begin(request);
+      await begin(root);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'confirmation_required')) throw error;
       await ask((close) => (
@@ -67,7 +67,7 @@ function Start({ onStarted }: { onStarted(): void }): JSX.Element {
           title={t('unconfined.title')}
           confirmLabel={t('unconfined.accept')}
           danger
-          action={() => begin({ ...request, unconfined: true })}
+          action={() => begin(root, true)}
           onClose={close}
         >
           <p>{t('confinement.unconfined.about')}</p>

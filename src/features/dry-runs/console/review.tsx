@@ -7,6 +7,7 @@ import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../ui/console/route.ts';
 import { type Change, type ChangeList, looksAmong } from '../contract/changes.ts';
 import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { ChangeView } from './change-view.tsx';
 import { Decisions, Power } from './decisions.tsx';
 import { FileTree } from './file-tree.tsx';
@@ -19,7 +20,7 @@ import { Verify } from './verify.tsx';
 
 export function Review({ dryRun }: { dryRun: DryRun }): JSX.Element {
   const { id, root, confinement, failure } = dryRun;
-  const live = useLive<ChangeList>('dry-runs', `/ghost/${id}/changes`);
+  const live = useLive(dryRunRoutes.changes, { params: { id } });
   return (
     <>
       <PageHeader

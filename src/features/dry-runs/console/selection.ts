@@ -1,5 +1,6 @@
+import type { RequestOf } from '../../../platform/contract/route.ts';
 import type { Change, Look } from '../contract/changes.ts';
-import type { ApplyRequest } from '../contract/dry-runs.ts';
+import type { dryRunRoutes } from '../contract/routes.ts';
 
 /** By change id: all of it, or some of its hunks. A change that moves on gets a new id, and so loses its tick. */
 export type Selection = ReadonlyMap<string, 'whole' | number[]>;
@@ -75,7 +76,10 @@ export function withHunkToggled(selection: Selection, id: string, hunk: number, 
   return next;
 }
 
-export function requestFor(selection: Selection, chosen: Change[]): ApplyRequest['changes'] {
+export function requestFor(
+  selection: Selection,
+  chosen: Change[],
+): RequestOf<typeof dryRunRoutes.apply>['body']['changes'] {
   return chosen.map((change) => {
     const hunks = selection.get(change.id);
     return { id: change.id, hunks: hunks === 'whole' ? undefined : hunks, reviewed: needsLook(change) || undefined };

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import type { RequestOf } from '../../../platform/contract/route.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
@@ -6,7 +7,8 @@ import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
 import { formatNumber } from '../../../ui/format.ts';
-import type { Allowed, AllowedChange, BlockedAttempt, DryRun, Ending } from '../contract/dry-runs.ts';
+import type { Allowed, BlockedAttempt, DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { Path } from './path.tsx';
 import { EndsCommands } from './running.tsx';
 import { t } from './text.ts';
@@ -40,8 +42,8 @@ export function Confinement({ dryRun }: { dryRun: DryRun }): JSX.Element {
   );
 }
 
-function changeAllowed({ id }: DryRun, change: AllowedChange & Ending): Promise<unknown> {
-  return api('PATCH', `/ghost/${id}/allowed`, change);
+function changeAllowed({ id }: DryRun, body: RequestOf<typeof dryRunRoutes.changeAllowed>['body']): Promise<unknown> {
+  return api(dryRunRoutes.changeAllowed, { params: { id }, body });
 }
 
 function AllowedList({ dryRun, list }: { dryRun: DryRun; list: keyof Allowed }): JSX.Element {

@@ -1,13 +1,17 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
+import type { RequestOf } from '../../../platform/contract/route.ts';
 import { api } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { ConfirmDialog } from '../../../ui/console/parts/dialog.tsx';
 import { usePrompt } from '../../../ui/console/parts/prompt.tsx';
 import { Switch } from '../../../ui/console/parts/switch.tsx';
-import type { DryRun, VerifyRequest } from '../contract/dry-runs.ts';
+import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import { Path } from './path.tsx';
 import { t } from './text.ts';
+
+type VerifyRequest = RequestOf<typeof dryRunRoutes.verify>['body'];
 
 /** The banner for the latest verdict, which counts only while `version` is the one that it ended on. */
 export function Verify({ dryRun, version }: { dryRun: DryRun; version: string }): JSX.Element {
@@ -16,10 +20,10 @@ export function Verify({ dryRun, version }: { dryRun: DryRun; version: string })
   if (!verify) return <p class="muted">{t('verify.unset')}</p>;
 
   const run = async () => {
-    const request = verify.approved
+    const body = verify.approved
       ? {}
       : await ask<VerifyRequest>((answer) => <Approve root={root} command={verify.command} answer={answer} />);
-    if (request) await api('POST', `/ghost/${id}/verify`, request);
+    if (body) await api(dryRunRoutes.verify, { params: { id }, body });
   };
   const isCurrent = verdict?.version === version && verdict.command === verify.command;
   const status = verify.running ? 'running' : !verdict ? 'never' : isCurrent ? verdict.outcome : 'stale';

@@ -1,9 +1,10 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
+import { serve } from '../../../platform/doors/serve.ts';
 import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
 import type { Platform } from '../../../platform/platform.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import type { Records } from '../records.ts';
 import { type Context, USAGE } from './context.ts';
 import { type Holder, type Holding, openHolders } from './holders.ts';
@@ -80,8 +81,7 @@ export function dryRunsInHermes(
       ],
     },
     routes(app) {
-      app.post('/hermes/dry-runs/profile', async ({ body }) => {
-        const { root } = z.object({ root: z.string() }).parse(body);
+      serve(app, dryRunRoutes.coverProfile, async ({ body: { root } }) => {
         const record = records.all.find((each) => each.root === root && !each.scope && each.state === 'on');
         if (!record) throw new Refusal('not_found', `${root} has no dry run that is on.`);
         await holders.add(record, ['profile']);

@@ -3,7 +3,7 @@ import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import type { HermesProcesses } from '../../../platform/hermes/types.ts';
 import type { Vault } from '../../../platform/vault/types.ts';
 import type { Change } from '../contract/changes.ts';
-import { noteLimits } from '../contract/model-notes.ts';
+import { noteLimits } from '../contract/dry-runs.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 import { type Excerpt, excerptOf, mayBeQuoted } from './excerpts.ts';
 

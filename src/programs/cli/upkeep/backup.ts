@@ -1,7 +1,6 @@
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { copyDryRuns } from '../../../features/dry-runs/upkeep.ts';
 import { openCore } from '../../../platform/core.ts';
 import { appliedMigrations } from '../../../platform/store/migrations.ts';
 import { exists } from '../../../platform/system/exists.ts';
@@ -10,7 +9,7 @@ import { removeTree } from '../../../platform/system/remove-tree.ts';
 import { features } from '../../features.ts';
 import { copyHomes } from './copy-homes.ts';
 
-/** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys, servers' state and dry runs. */
+/** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys and the features' files. */
 export async function backUp(source: Paths, folder: string): Promise<{ dataDir: string; leftOut: string[] }> {
   const target = pathsIn(folder);
   if (!exists(source.database)) throw new Error(`There is nothing to back up in ${source.dataDir}.`);
@@ -30,7 +29,8 @@ export async function backUp(source: Paths, folder: string): Promise<{ dataDir: 
     }
     if (exists(source.homes)) await copyHomes(source.homes, draft.homes);
     await pauseAll(draft);
-    const leftOut = await copyDryRuns(source, draft);
+    const leftOut: string[] = [];
+    for (const { upkeep } of features) leftOut.push(...((await (await upkeep?.())?.backUp?.(source, draft)) ?? []));
     renameSync(draft.stateDir, target.stateDir);
     return { dataDir: target.dataDir, leftOut };
   } finally {

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import { outdatedService, pluginFindings } from '../../../features/hermes/updates.ts';
 import { nextStep } from '../../../features/servers/cli/server-report.ts';
 import type { ServerView } from '../../../features/servers/contract/servers.ts';
 import { findService } from '../../../platform/cli/connection.ts';
+import { outdatedService } from '../../../platform/cli/outdated-service.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import type { Finding } from '../../../platform/overview/contract/overview.ts';
@@ -21,10 +21,9 @@ export async function examine(paths: Paths): Promise<{ running: boolean; finding
   const findings = [
     ...folderFindings(paths),
     ...ofStore,
-    ...(hasStore ? await (await import('../../../features/dry-runs/upkeep.ts')).dryRunFindings(paths) : []),
+    ...(await featureFindings(paths, hasStore)),
     ...vaultFindings(paths),
     ...autostartFindings(paths),
-    ...pluginFindings(paths),
     ...(api ? await serviceFindings(paths, api) : []),
   ];
   return { running: api !== undefined, findings };
@@ -73,6 +72,11 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
     return [{ problem: `${database} cannot be read: ${messageOf(error)}.`, remedy: restore }];
   }
   return existsSync(signingKey) ? [] : [{ problem: `${signingKey} is missing, so no link works.`, remedy: restore }];
+}
+
+async function featureFindings(paths: Paths, hasStore: boolean): Promise<Finding[]> {
+  const found = features.map(async ({ upkeep }) => (await upkeep?.())?.findings?.(paths, hasStore) ?? []);
+  return (await Promise.all(found)).flat();
 }
 
 function vaultFindings({ stateDir }: Paths): Finding[] {
