@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { apiClient } from '../../src/platform/contract/api-client.ts';
+import { dataOf } from './results.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
 /** The official MCP client, connected to `sharelet mcp`. */
@@ -18,13 +19,7 @@ export async function connectAgent({ dataDir }, { name = 'test-agent', args = []
   return {
     client,
     toolNames: async () => (await client.listTools()).tools.map((tool) => tool.name),
-    /** The tool's data, or else its text. Its error is thrown, with our refusal's code where it is one. */
-    async call(tool, input = {}) {
-      const { isError, content, structuredContent } = await client.callTool({ name: tool, arguments: input });
-      const text = content.map((block) => block.text ?? '').join('\n');
-      if (isError) throw Object.assign(new Error(text), text.startsWith('{"error"') && JSON.parse(text).error);
-      return structuredContent ?? text;
-    },
+    call: async (tool, input = {}) => dataOf(await client.callTool({ name: tool, arguments: input })),
   };
 }
 

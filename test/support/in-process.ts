@@ -4,6 +4,7 @@ import { assemble } from '../../src/platform/assemble.ts';
 import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { clientOver } from '../../src/platform/contract/client.ts';
 import { features as allFeatures } from '../../src/programs/features.ts';
+import { dataOf } from './results.ts';
 import { atFileEnd, offlineEnv, tempFolder } from './service.ts';
 
 const origins = { console: 'http://localhost:9271', guest: 'http://127.0.0.1:9272', local: 'http://127.0.0.1:9273' };
@@ -42,12 +43,13 @@ export async function startInProcess({ dataDir = tempFolder(), features = allFea
     owner: send(`${origins.console}/api`, records.owner.key),
     /** Calls the owner's door by route, as in `api(bell.status)`. */
     api: clientOver(send(`${origins.console}/api`, records.owner.key)),
-    /** Enrols an agent. `call` gives a tool's result. */
+    /** Enrols an agent. `call` gives a tool's result, and `use` only its data, or throws its error. */
     async agent(name = 'Agent') {
       const door = `${origins.console}/agent`;
       const { key } = await send(door, records.agent.key)('POST', '/enrol', { name });
       const api = send(door, key);
-      return { key, api, call: (tool, args = {}) => api('POST', '/calls', { name: tool, arguments: args }) };
+      const call = (tool, args = {}) => api('POST', '/calls', { name: tool, arguments: args });
+      return { key, api, call, use: async (tool, args) => dataOf(await call(tool, args)) };
     },
     stop,
     async restart() {

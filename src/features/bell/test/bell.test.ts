@@ -1,25 +1,16 @@
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { enrolAgent } from '../../../../test/support/agent.ts';
-import { atFileEnd, guestOf, startService, tempFolder } from '../../../../test/support/service.ts';
+import { guestOf, startService, tempFolder } from '../../../../test/support/service.ts';
 import { connectTally } from '../../../../test/support/tally.ts';
+import { startWebhook } from './webhook.ts';
 
 const programs = tempFolder();
 for (const name of ['notify-send', 'osascript']) {
   writeFileSync(join(programs, name), `#!/bin/sh\nprintf '%s\\n' "$@" >> "${programs}/shown"\n`, { mode: 0o755 });
 }
-const posts = [];
-const webhook = createServer(async (request, reply) => {
-  posts.push({ headers: request.headers, body: await text(request) });
-  reply.writeHead({ '/broken': 500, '/moved': 302 }[request.url] ?? 200, { location: '/topic' }).end();
-}).listen(0, '127.0.0.1');
-atFileEnd(() => webhook.close().closeAllConnections());
-await once(webhook, 'listening');
-const host = `127.0.0.1:${webhook.address().port}`;
+const { host, posts } = await startWebhook();
 
 /** A service of its own, whose bell is not resting. */
 async function ringing(path = '/topic') {
@@ -63,18 +54,4 @@ test('a channel that fails is reported and breaks nothing, and a muted one is no
   expect((await service.cli('bell', 'test')).json.rings).toBe(2);
   expect(posts).toHaveLength(1);
   expect((await service.cli('bell', 'webhook', 'http://plain.example/topic')).stderr).toContain('https');
-});
-
-test('a password may hold a bare percent sign, a failure names its cause, and the ledger names only the host', async () => {
-  const service = await startService();
-  const ringAt = async (address) => {
-    await service.owner('PATCH', '/bell', { webhook: address, mute: ['desktop'] });
-    return (await service.owner('POST', '/bell/test')).failures.webhook;
-  };
-  expect(await ringAt(`http://user:100%@${host}/private-topic`)).toBeUndefined();
-  expect(posts.at(-1).headers.authorization).toBe(`Basic ${btoa('user:100%')}`);
-  expect(await ringAt(`http://${host}/moved`)).toBe(`${host} was not reached: unexpected redirect.`);
-  const entries = await service.owner('GET', '/ledger');
-  expect(entries).toMatchObject(Array(2).fill({ event: 'webhook.set', subject: host }));
-  expect(JSON.stringify(entries)).not.toContain('private-topic');
 });

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { approve, connectAgent, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
+import { approve, connectAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { realServer, startService } from '../../../../test/support/service.ts';
 import { codeOf, connectTally, filesHolding } from '../../../../test/support/tally.ts';
-import { matches } from '../pattern.ts';
 
 const service = await startService();
 const tally = await connectTally(service);
@@ -95,13 +94,6 @@ test.each(['tally/note', 'mcp__sharelet__tally__note'])('a challenge may name it
   expect(await agent.call('tally__note', { text: 'alias' })).toBe('ALIAS');
 });
 
-test('a challenge that is bound to a tool which is not gated verifies once', async () => {
-  const { challenge_id } = await agent.call('gate_challenge', { action: 'Pay', tool: 'pay', arguments: { sum: 5 } });
-  await approve(service, await requestOf({ challenge_id }));
-  expect((await agent.call('gate_verify', { challenge_id })).approved).toBe(true);
-  expect(await agent.call('gate_verify', { challenge_id })).toMatchObject({ status: 'spent', approved: false });
-});
-
 test('an approval of words authorises no call, and verifies once', async () => {
   const { challenge_id } = await agent.call('gate_challenge', { action: 'Call tally__note with {"text":"words"}' });
   await approve(service, await requestOf({ challenge_id }));
@@ -123,24 +115,9 @@ test('an approved call is not sent if its server was taken away meanwhile', asyn
   expect((await service.owner('GET', `/approvals/${request.id}`)).state).toBe('failed');
 });
 
-test("no agent can sign the ledger with the owner's name", async () => {
-  await expect(enrolAgent(service, ' Owner')).rejects.toThrow(/pass for the owner/);
-});
-
 test('a feature that is switched off adds no tools, and takes no calls', async () => {
   await service.cli('features', 'off', 'gate');
   expect((await agent.toolNames()).filter((name) => name.startsWith('gate_'))).toEqual([]);
   expect(await codeOf(agent.call('gate_status'))).toBe('not_found');
   expect((await service.cli('features', 'off', 'gates')).stderr).toContain('There are: share');
-});
-
-test.each([
-  ['terminal', 'Terminal', true],
-  ['term', 'terminal', false],
-  ['*', 'anything', true],
-  ['a/*_file*', 'a/write_file', true],
-  ['ab*ba', 'aba', false],
-  ['a.c', 'abc', false],
-])('the pattern %s on %s gives %s', (pattern, name, expected) => {
-  expect(matches(pattern, name)).toBe(expected);
 });

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { connectAgent } from '../../../../test/support/agent.ts';
+import { startInProcess } from '../../../../test/support/in-process.ts';
 import { secretShapes } from '../../../../test/support/sample-secrets.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
-import { atFileEnd, startService } from '../../../../test/support/service.ts';
+import { atFileEnd } from '../../../../test/support/service.ts';
 
 async function startSite() {
   const requests = [];
@@ -24,16 +24,16 @@ async function startSite() {
   return { host, origin: `http://${host}`, requests };
 }
 
-const [service, site, other] = await Promise.all([startService(), startSite(), startSite()]);
+const [service, site, other] = await Promise.all([startInProcess(), startSite(), startSite()]);
 const token = secretShapes.token('fetch');
 await setSecret(service, 'API', token, { hosts: [site.host], username: 'bot', listed: true });
 await setSecret(service, 'UNBOUND', secretShapes.token('unbound'));
-const agent = await connectAgent(service);
+const agent = await service.agent();
 const bearer = { authorization: 'Bearer {{secret:API}}' };
-const get = (path, rest = { headers: bearer }) => agent.call('secret_fetch', { url: site.origin + path, ...rest });
+const get = (path, rest = { headers: bearer }) => agent.use('secret_fetch', { url: site.origin + path, ...rest });
 
 test('the agent is told only the names that the owner lists', async () => {
-  expect((await agent.call('secret_list')).secrets).toEqual([
+  expect((await agent.use('secret_list')).secrets).toEqual([
     { name: 'API', use: `secret_fetch, to ${site.host}`, username: 'bot' },
   ]);
 });
@@ -59,9 +59,9 @@ test('the Basic authentication of a very short password is masked', async () => 
 
 test('nothing reaches another host, directly or by a redirect', async () => {
   expect(await get('/away')).toMatchObject({ status: 302, note: expect.stringContaining('not followed') });
-  await expect(agent.call('secret_fetch', { url: other.origin, headers: bearer })).rejects.toThrow('goes only to');
+  await expect(agent.use('secret_fetch', { url: other.origin, headers: bearer })).rejects.toThrow('goes only to');
   const disguised = `http://${site.host}@${other.host}/`;
-  await expect(agent.call('secret_fetch', { url: disguised, headers: bearer })).rejects.toThrow('no user name');
+  await expect(agent.use('secret_fetch', { url: disguised, headers: bearer })).rejects.toThrow('no user name');
   expect(other.requests).toEqual([]);
 });
 
