@@ -1,10 +1,20 @@
 import type { Asker } from '../approvals/contract/approvals.ts';
+import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
-import type { Core } from '../core.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import type { Migration } from '../store/migrations.ts';
+import type { Store } from '../store/store.ts';
+import type { Sign } from '../system/keys.ts';
 import { newId, sameKey } from '../system/keys.ts';
 import type { AgentRecord } from './contract/agents.ts';
+
+interface Parts {
+  store: Store;
+  changes: Changes;
+  ledger: Ledger;
+  sign: Sign;
+}
 
 export const agentMigrations: Migration[] = [
   {
@@ -34,12 +44,12 @@ const SELECT = 'SELECT id, name, key_epoch AS keyEpoch, created_at AS createdAt,
 
 /** Agents and their keys. A key is an id and a signature, so the database alone gives none away. */
 export class Agents {
-  readonly #core: Pick<Core, 'store' | 'changes' | 'ledger' | 'sign'>;
+  readonly #parts: Parts;
   /** Every agent's call looks here, so the table is read only after a change. */
   #rows: AgentRow[] | undefined;
 
-  constructor(core: Pick<Core, 'store' | 'changes' | 'ledger' | 'sign'>) {
-    this.#core = core;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   list(): AgentRecord[] {
@@ -58,7 +68,7 @@ export class Agents {
         Date.now(),
       ]);
     }
-    await this.#core.store.durable();
+    await this.#parts.store.durable();
     return this.#keyOf(unlessRevoked(this.#all().find((row) => row.name === name) as AgentRow), localOnly);
   }
 
@@ -100,7 +110,7 @@ export class Agents {
   }
 
   #all(): AgentRow[] {
-    this.#rows ??= this.#core.store.db.prepare<[], AgentRow>(`${SELECT} ORDER BY created_at`).all();
+    this.#rows ??= this.#parts.store.db.prepare<[], AgentRow>(`${SELECT} ORDER BY created_at`).all();
     return this.#rows;
   }
 
@@ -112,11 +122,11 @@ export class Agents {
 
   #keyOf({ id, keyEpoch }: AgentRow, localOnly: boolean): string {
     const claim = `${id}.${localOnly ? 'local' : 'any'}`;
-    return `${claim}.${this.#core.sign('agent-key', `${claim} ${keyEpoch}`)}`;
+    return `${claim}.${this.#parts.sign('agent-key', `${claim} ${keyEpoch}`)}`;
   }
 
   async #change(event: string, name: string, sql: string, values: unknown[]): Promise<void> {
-    const { store, ledger, changes } = this.#core;
+    const { store, ledger, changes } = this.#parts;
     try {
       await store.write(() => {
         store.db.prepare(sql).run(values);

@@ -1,7 +1,12 @@
 import { basename } from 'node:path';
-import type { Core } from '../core.ts';
-import type { Setting } from '../store/settings.ts';
+import type { DefineSetting, Setting } from '../store/settings.ts';
 import { lineageOf, type ProcessInfo } from '../system/lineage.ts';
+import type { Agents } from './agents.ts';
+
+interface Parts {
+  setting: DefineSetting;
+  agents: Agents;
+}
 
 /** The program in which an agent runs. Where the system does not show more, only its id is known. */
 interface Client extends Partial<Pick<ProcessInfo, 'started' | 'program'>> {
@@ -28,8 +33,8 @@ const interpreters = /^(node|bun|deno|python|ruby|java)[\d.]*(\.app)?$/i;
 export class AgentProcesses {
   readonly #saved: Setting<Client[]>;
 
-  constructor(private readonly core: Pick<Core, 'setting' | 'agents'>) {
-    this.#saved = core.setting<Client[]>('agent-processes', []);
+  constructor(private readonly parts: Parts) {
+    this.#saved = parts.setting<Client[]>('agent-processes', []);
   }
 
   /** `pid` is the agent's program, or a wrapper that this has started. */
@@ -50,7 +55,7 @@ export class AgentProcesses {
     const above = ancestors.flatMap((each) => clients.filter((client) => isSame(client, each)));
     if (above.length > 0) return { above: above.map(({ agent }) => agent), mayBe: [] };
 
-    const revoked = this.core.agents.list().flatMap(({ name, revokedAt }) => (revokedAt ? name : []));
+    const revoked = this.parts.agents.list().flatMap(({ name, revokedAt }) => (revokedAt ? name : []));
     const mayBe = new Set<string>();
     for (const client of clients.filter(({ agent }) => revoked.includes(agent))) {
       if (!ancestors.some((each) => isApart(each, client)) && (await isRunning(client))) mayBe.add(client.agent);

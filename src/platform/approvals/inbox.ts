@@ -1,8 +1,11 @@
+import type { Changes } from '../changes.ts';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
 import { limits } from '../contract/limits.ts';
-import type { Core } from '../core.ts';
 import { holdUntil } from '../hold.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Store } from '../store/store.ts';
+import type { Sign } from '../system/keys.ts';
 import { canonicalJson, newId } from '../system/keys.ts';
 import type { Approval, ApprovalState, Asker, Decision } from './contract/approvals.ts';
 import type { ApprovalKind } from './kind.ts';
@@ -20,19 +23,24 @@ export interface Request<Action extends JsonObject = JsonObject> {
 const ANSWER_SECONDS = 3600;
 const grantedStates: ApprovalState[] = ['running', 'approved'];
 
-type Parts = Pick<Core, 'store' | 'changes' | 'ledger' | 'sign'>;
+interface Parts {
+  store: Store;
+  changes: Changes;
+  ledger: Ledger;
+  sign: Sign;
+}
 
 /** Every request to the owner, from filing to its one use. Each change is on disk when its promise resolves. */
 export class Inbox {
-  readonly #core: Parts;
+  readonly #parts: Parts;
   readonly #table: ApprovalTable;
   readonly #kinds = new Map<string, ApprovalKind>();
   /** Of pending requests, by id. */
   readonly #unsaved = new Map<string, JsonObject>();
 
-  constructor(core: Parts) {
-    this.#core = core;
-    this.#table = openApprovalTable(core.store);
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#table = openApprovalTable(parts.store);
   }
 
   addKind(kind: ApprovalKind): void {
@@ -76,7 +84,7 @@ export class Inbox {
   async takeDenial(id: string): Promise<boolean> {
     const row = this.#row(id);
     if (row.state !== 'denied' || row.spent || Number(row.decidedAt) + ANSWER_SECONDS * 1000 < Date.now()) return false;
-    await this.#core.store.write(() => this.#table.update({ ...row, spent: 1 }));
+    await this.#parts.store.write(() => this.#table.update({ ...row, spent: 1 }));
     return true;
   }
 
@@ -101,7 +109,7 @@ export class Inbox {
       askerName: asker.name,
       hasUnsaved: kind.unsaved ? 1 : 0,
       words: words || null,
-      digest: this.#core.sign('approval', `${id} ${shown}`),
+      digest: this.#parts.sign('approval', `${id} ${shown}`),
       state: 'pending',
       outcome: null,
       spent: 0,
@@ -131,7 +139,7 @@ export class Inbox {
   async outlast(id: string, state: ApprovalState, milliseconds: number, signal?: AbortSignal): Promise<void> {
     const hasLeft = (): boolean => this.get(id).state !== state;
     if (hasLeft()) return;
-    await holdUntil((wake) => this.#core.changes.on('approvals', () => hasLeft() && wake()), milliseconds, signal);
+    await holdUntil((wake) => this.#parts.changes.on('approvals', () => hasLeft() && wake()), milliseconds, signal);
   }
 
   /** Records that what was approved has not happened. */
@@ -233,7 +241,7 @@ export class Inbox {
   }
 
   #actionHash(kind: string, askerId: string, action: JsonObject): string {
-    return this.#core.sign('approval-action', canonicalJson([kind, askerId, action]));
+    return this.#parts.sign('approval-action', canonicalJson([kind, askerId, action]));
   }
 
   #actionColumns(
@@ -256,7 +264,7 @@ export class Inbox {
   }
 
   #record(verb: string, actor: string, { id, kind, title, digest }: ApprovalRow, more?: JsonObject): void {
-    this.#core.ledger.record({
+    this.#parts.ledger.record({
       event: `approval.${verb}`,
       actor,
       subject: title,
@@ -265,8 +273,8 @@ export class Inbox {
   }
 
   async #write<T>(work: () => T): Promise<T> {
-    const result = await this.#core.store.write(work);
-    this.#core.changes.emit('approvals');
+    const result = await this.#parts.store.write(work);
+    this.#parts.changes.emit('approvals');
     return result;
   }
 

@@ -1,9 +1,14 @@
 import { messageOf, Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
-import type { Core } from '../core.ts';
+import type { Store } from '../store/store.ts';
 import type { Approval } from './contract/approvals.ts';
-import type { Request } from './inbox.ts';
+import type { Inbox, Request } from './inbox.ts';
 import type { ApprovalKind } from './kind.ts';
+
+interface Parts {
+  inbox: Inbox;
+  store: Store;
+}
 
 export interface Patience {
   milliseconds: number;
@@ -46,12 +51,12 @@ export interface Approvals {
   of<Action extends JsonObject>(kind: ApprovalKind<Action>): ApprovalRequests<Action>;
 }
 
-export function approvalsIn(core: Pick<Core, 'inbox' | 'store'>): Approvals {
-  return { of: (kind) => requestsOf(core, kind) };
+export function approvalsIn(parts: Parts): Approvals {
+  return { of: (kind) => requestsOf(parts, kind) };
 }
 
 function requestsOf<Action extends JsonObject>(
-  { inbox, store }: Pick<Core, 'inbox' | 'store'>,
+  { inbox, store }: Parts,
   ownKind: ApprovalKind<Action>,
 ): ApprovalRequests<Action> {
   const kind = ownKind as unknown as ApprovalKind;

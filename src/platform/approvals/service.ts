@@ -1,20 +1,9 @@
-import { z } from 'zod';
 import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
 import { signalOf } from '../doors/http.ts';
-import { loosensNothing } from '../doors/loosening.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
-import { decisionSchema } from './decision.ts';
-
-type ById = { Params: { id: string } };
-
-const pageSchema = z.object({
-  show: z.enum(['pending', 'settled']).default('pending'),
-  before: z.string().optional(),
-  limit: z.coerce.number().int().min(1).max(1000).default(50),
-});
-
-const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0) });
+import { approvalRoutes } from './contract/routes.ts';
 
 /** The owner's side of the inbox. */
 export function createApprovals({ inbox, agents, changes, notices, log }: Core): Feature {
@@ -38,20 +27,16 @@ export function createApprovals({ inbox, agents, changes, notices, log }: Core):
       await sweep();
     },
     ownerRoutes(app) {
-      app.get('/approvals', ({ query }) => {
-        const { show, before, limit } = pageSchema.parse(query);
-        return show === 'pending' ? inbox.pending() : inbox.settled(limit, before);
-      });
-      app.get<ById>('/approvals/:id', async ({ params, query }, reply) => {
-        // Held while the request is being carried out.
-        const seconds = Math.min(waitSchema.parse(query).wait, limits.heldRequestSeconds);
+      serve(app, approvalRoutes.list, ({ query: { show, before, limit } }) =>
+        show === 'pending' ? inbox.pending() : inbox.settled(limit, before),
+      );
+      serve(app, approvalRoutes.get, async ({ params, query }, reply) => {
+        const seconds = Math.min(query.wait, limits.heldRequestSeconds);
         if (seconds > 0) await inbox.outlast(params.id, 'running', seconds * 1000, signalOf(reply));
         return inbox.get(params.id);
       });
-      app.post<ById>('/approvals/:id/approve', ({ params, body }) =>
-        inbox.approve(params.id, decisionSchema.parse(body)),
-      );
-      app.post<ById>('/approvals/:id/deny', loosensNothing, ({ params }) => inbox.deny(params.id));
+      serve(app, approvalRoutes.approve, ({ params, body }) => inbox.approve(params.id, body));
+      serve(app, approvalRoutes.deny, ({ params }) => inbox.deny(params.id));
     },
     start() {
       announced = new Set(inbox.pending().map(({ id }) => id));

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ApiClient, apiClient, ownerClient } from '../contract/api-client.ts';
+import { apiClient, ownerClient } from '../contract/api-client.ts';
 import { type Client, clientOver } from '../contract/client.ts';
+import { serviceRoutes } from '../doors/contract/routes.ts';
 import { proofOfService, type ServiceRecord } from '../doors/service-record.ts';
 import { builtPath } from '../system/install.ts';
 import { newKey, sameKey } from '../system/keys.ts';
@@ -21,9 +22,8 @@ export async function findRecord(paths: Paths, door: keyof typeof doors): Promis
   try {
     const record: ServiceRecord = JSON.parse(readFileSync(paths[doors[door].file], 'utf8'));
     const challenge = newKey();
-    const ask = apiClient(record.origins.console + doors[door].prefix, 'none');
-    const path = `/proof?challenge=${challenge}`;
-    const { proof } = await ask<{ proof: string }>('GET', path, undefined, AbortSignal.timeout(10_000));
+    const ask = clientOver(apiClient(record.origins.console + doors[door].prefix, 'none'));
+    const { proof } = await ask(serviceRoutes.proof, { query: { challenge }, signal: AbortSignal.timeout(10_000) });
     return sameKey(proof, proofOfService(record, challenge)) ? record : undefined;
   } catch {
     // No record, or one left by a service that was killed.
@@ -42,8 +42,8 @@ export async function findOrStartService(paths: Paths): Promise<Client> {
 }
 
 /** Returns once the data folder is free for another. */
-export async function stopService(paths: Paths, api: ApiClient): Promise<void> {
-  await api('POST', '/stop');
+export async function stopService(paths: Paths, api: Client): Promise<void> {
+  await api(serviceRoutes.stop);
   const { waitUntilUnlocked } = await import('../store/lock.ts');
   waitUntilUnlocked(paths.lock);
 }

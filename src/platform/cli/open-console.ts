@@ -1,7 +1,8 @@
-import type { ApiClient } from '../contract/api-client.ts';
+import type { Client } from '../contract/client.ts';
+import { serviceRoutes } from '../doors/contract/routes.ts';
 
-export async function entryAddress(api: ApiClient): Promise<string> {
-  return (await api<{ url: string }>('POST', '/tickets')).url;
+export async function entryAddress(api: Client): Promise<string> {
+  return (await api(serviceRoutes.newTicket)).url;
 }
 
 export async function openBrowser(url: string): Promise<void> {

@@ -1,6 +1,9 @@
-import { answerTo, apiClient } from '../contract/api-client.ts';
+import { apiClient } from '../contract/api-client.ts';
+import { clientOver } from '../contract/client.ts';
 import { Refusal } from '../contract/errors.ts';
-import { type SignRequest, tokenOf } from '../passkeys/contract/passkeys.ts';
+import { limits } from '../contract/limits.ts';
+import { type SignRequest, tokenOf, untilAnswered } from '../passkeys/contract/passkeys.ts';
+import { signRoutes } from '../passkeys/contract/routes.ts';
 
 /** Prints where to sign, and waits. No flag stands in for this. */
 export async function getSigned(signUrl: string): Promise<void> {
@@ -10,8 +13,9 @@ export async function getSigned(signUrl: string): Promise<void> {
 
 /** Resolves once a link to the signing page has been signed. The console's listener answers for a phone's link too. */
 export async function answerAt(consoleOrigin: string, signUrl: string): Promise<SignRequest> {
-  const link = apiClient(`${consoleOrigin}/sign/api`, tokenOf(signUrl));
-  const request = await answerTo(link).catch((error) => {
+  const link = clientOver(apiClient(`${consoleOrigin}/sign/api`, tokenOf(signUrl)));
+  const query = { wait: limits.heldRequestSeconds };
+  const request = await untilAnswered(() => link(signRoutes.read, { query })).catch((error) => {
     if (error.code !== 'unknown_link') throw error;
     throw new Refusal('unanswered', 'It was not signed in time, so nothing was changed.');
   });

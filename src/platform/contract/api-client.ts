@@ -1,7 +1,6 @@
-import { SIGNED_HEADER, type SignRequest, tokenOf } from '../passkeys/contract/passkeys.ts';
+import { SIGNED_HEADER, tokenOf } from '../passkeys/contract/passkeys.ts';
 import { Refusal } from './errors.ts';
 import { parseExact } from './exact-numbers.ts';
-import { limits } from './limits.ts';
 
 /** Calls one of our JSON APIs. A "no" from it is thrown as a `Refusal`. */
 export type ApiClient = <T>(method: string, path: string, body?: unknown, signal?: AbortSignal) => Promise<T>;
@@ -36,12 +35,4 @@ export function ownerClient(base: string, key: string, getSigned: (signUrl: stri
       return apiClient(base, key, { [SIGNED_HEADER]: tokenOf(signUrl) })<T>(...request);
     }
   };
-}
-
-/** Waits on a link to the signing page until its request is no longer open. */
-export async function answerTo(link: ApiClient, signal?: AbortSignal): Promise<SignRequest> {
-  for (;;) {
-    const request = await link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}`, undefined, signal);
-    if (request.state !== 'open') return request;
-  }
 }

@@ -1,4 +1,4 @@
-import type { FastifyRequest, RouteShorthandOptions } from 'fastify';
+import type { FastifyRequest, RouteOptions, RouteShorthandOptions } from 'fastify';
 import type { Route } from '../contract/route.ts';
 
 /**
@@ -36,6 +36,14 @@ export function isLoosening(request: FastifyRequest): boolean {
   return (
     request.method !== 'GET' && request.method !== 'HEAD' && (request.routeOptions.config.loosens?.(request) ?? true)
   );
+}
+
+/** Throws for an owner's route that can loosen, unless the service can tell when it does and say so in words. */
+export function refuseUnsignable({ method, url, config }: RouteOptions): void {
+  const route = config?.route;
+  if (!route || route.method === 'GET' || route.loosens === false) return;
+  if (!route.sentence) throw new Error(`${method} ${url} can loosen, so it needs a sentence for the signing page.`);
+  if (!config.loosens) throw new Error(`${method} ${url} says "depends", so serve it with a "loosens" function.`);
 }
 
 /** Nobody can sign while the service is down, so a flag of `start` that would loosen is turned away. */

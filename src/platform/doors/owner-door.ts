@@ -1,5 +1,4 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
@@ -7,10 +6,11 @@ import type { Feature } from '../feature.ts';
 import { holdUntil } from '../hold.ts';
 import { version } from '../system/install.ts';
 import { sameKey } from '../system/keys.ts';
-import type { ServiceStatus } from './contract/status.ts';
+import { serviceRoutes } from './contract/routes.ts';
 import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
-import { isLoosening, loosensNothing } from './loosening.ts';
+import { isLoosening, refuseUnsignable } from './loosening.ts';
 import type { OwnerEntry } from './owner-entry.ts';
+import { serve } from './serve.ts';
 import { servePage } from './serve-page.ts';
 import { proofOfService, type ServiceRecord } from './service-record.ts';
 
@@ -29,6 +29,7 @@ export function createOwnerDoor(options: OwnerDoorOptions, features: readonly Fe
   for (const feature of features) feature.keylessRoutes?.(app);
 
   async function ownerApi(api: FastifyInstance): Promise<void> {
+    api.addHook('onRoute', refuseUnsignable);
     api.addHook('onRequest', async (request) => {
       const key = bearerOf(request);
       if (!sameKey(key, record.key) && !entry.isSession(key)) {
@@ -45,20 +46,37 @@ export function createOwnerDoor(options: OwnerDoorOptions, features: readonly Fe
 }
 
 /** The console's page, the ways into it, and the routes about the service itself. */
-export function ownerEntrance(options: OwnerDoorOptions, requestStop: () => void): Feature {
+export function ownerEntrance({ core, entry, record }: OwnerDoorOptions, requestStop: () => void): Feature {
   return {
     keylessRoutes(app) {
       servePage(app, { page: 'console', route: '/' });
-      app.get('/api/proof', (request) => {
-        const { challenge } = z.object({ challenge: z.string() }).parse(request.query);
-        return { proof: proofOfService(options.record, challenge) };
+      async function keylessApi(api: FastifyInstance): Promise<void> {
+        serve(api, serviceRoutes.proof, ({ query }) => ({ proof: proofOfService(record, query.challenge) }));
+        serve(api, serviceRoutes.newSession, ({ body }) => ({ session: entry.redeem(body.ticket) }));
+      }
+      app.register(keylessApi, { prefix: '/api' });
+    },
+    ownerRoutes(api) {
+      serve(api, serviceRoutes.status, () => ({
+        version,
+        pid: record.pid,
+        dataDir: core.paths.dataDir,
+        entryFile: entry.file,
+        console: record.origins.console,
+        guest: record.origins.guest,
+      }));
+      serve(api, serviceRoutes.newTicket, () => ({ url: entry.issueAddress() }));
+      serve(api, serviceRoutes.stop, (_request, reply) => {
+        reply.raw.once('finish', requestStop);
+        return { stopping: true };
       });
-      app.post('/api/sessions', (request) => {
-        const { ticket } = z.object({ ticket: z.string() }).parse(request.body);
-        return { session: options.entry.redeem(ticket) };
+      serve(api, serviceRoutes.changes, async ({ query: { since } }) => {
+        if (core.changes.since(since).version === since) {
+          await holdUntil((wake) => core.changes.on('*', wake), limits.heldRequestSeconds * 1000);
+        }
+        return core.changes.since(since);
       });
     },
-    ownerRoutes: (api) => serviceRoutes(api, options, requestStop),
   };
 }
 
@@ -70,30 +88,4 @@ function refuseOtherSites(request: FastifyRequest): void {
   if (origin !== undefined && origin !== `http://${request.host}`) {
     throw new Refusal('forbidden', 'Pages of other sites may not call the console.');
   }
-}
-
-function serviceRoutes(api: FastifyInstance, { core, entry, record }: OwnerDoorOptions, requestStop: () => void): void {
-  api.get(
-    '/status',
-    (): ServiceStatus => ({
-      version,
-      pid: record.pid,
-      dataDir: core.paths.dataDir,
-      entryFile: entry.file,
-      console: record.origins.console,
-      guest: record.origins.guest,
-    }),
-  );
-  api.post('/tickets', loosensNothing, () => ({ url: entry.issueAddress() }));
-  api.post('/stop', loosensNothing, (_request, reply) => {
-    reply.raw.once('finish', requestStop);
-    return { stopping: true };
-  });
-  api.get('/changes', async (request) => {
-    const { since } = z.object({ since: z.coerce.number().default(-1) }).parse(request.query);
-    if (core.changes.since(since).version === since) {
-      await holdUntil((wake) => core.changes.on('*', wake), limits.heldRequestSeconds * 1000);
-    }
-    return core.changes.since(since);
-  });
 }

@@ -11,7 +11,7 @@ export type Handler<R extends Route> = (checked: Checked<R>, reply: FastifyReply
 
 /** What only the service can say of an owner's request, since it depends on what is stored. */
 export interface Judgement<R extends Route> {
-  /** For a route whose `loosens` is `depends`. Without it, each request counts as a loosening. */
+  /** A route whose `loosens` is `depends` must have it. */
   loosens?(checked: Checked<R>): boolean;
   /**
    * What the signer reads in place of the body: names for ids, and the terms that would result. The signature covers

@@ -1,16 +1,13 @@
 import { z } from 'zod';
 import type { Core } from '../core.ts';
 import { signalOf } from '../doors/http.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
 import type { LedgerEntry } from './contract/ledger.ts';
+import { ledgerRoutes } from './contract/routes.ts';
 import type { EntryCheck } from './ledger.ts';
 import { verifyLedger } from './verify.ts';
 
-const pageSchema = z.object({
-  before: z.coerce.number().int().default(Number.MAX_SAFE_INTEGER),
-  limit: z.coerce.number().int().min(1).max(1000).default(50),
-});
-const headSchema = z.object({ seq: z.coerce.number().int().min(0).default(0), hash: z.string().default('') });
 const entrySchema = z.object({
   at: z.number().min(0).max(8e15),
   event: z.string(),
@@ -26,17 +23,16 @@ export function createLedger(core: Core, newCheck: () => EntryCheck): Feature {
   );
   return {
     ownerRoutes(app) {
-      app.get('/ledger', ({ query }) => {
-        const { before, limit } = pageSchema.parse(query);
-        return page.all(before, limit).map(({ seq, entry }) => entryOf(seq, entry));
-      });
-      app.get('/ledger/head', async () => {
+      serve(app, ledgerRoutes.list, ({ query }) =>
+        page.all(query.before, query.limit).map(({ seq, entry }) => entryOf(seq, entry)),
+      );
+      serve(app, ledgerRoutes.head, async () => {
         const head = core.ledger.head();
         await core.store.durable();
         return head;
       });
-      app.get('/ledger/verdict', ({ query }, reply) =>
-        verifyLedger(core, { check: newCheck(), against: headSchema.parse(query), signal: signalOf(reply) }),
+      serve(app, ledgerRoutes.verify, ({ query }, reply) =>
+        verifyLedger(core, { check: newCheck(), against: query, signal: signalOf(reply) }),
       );
     },
   };

@@ -1,8 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../contract/errors.ts';
-import type { Core } from '../core.ts';
+import type { Store } from '../store/store.ts';
+import type { Sign } from '../system/keys.ts';
 import type { LedgerFault, LedgerHead, LedgerVerdict } from './contract/ledger.ts';
+import type { Ledger } from './ledger.ts';
 import { chainHash, type EntryCheck, emptyHead } from './ledger.ts';
+
+interface Parts {
+  store: Store;
+  ledger: Ledger;
+  sign: Sign;
+}
 
 export interface VerifyOptions {
   check: EntryCheck;
@@ -18,7 +26,7 @@ const BATCH = 500;
 
 /** Checks the ledger as it stands at the call, holding one batch of it at a time. */
 export async function verifyLedger(
-  { store, ledger, sign }: Pick<Core, 'store' | 'ledger' | 'sign'>,
+  { store, ledger, sign }: Parts,
   { check, against = emptyHead, signal }: VerifyOptions,
 ): Promise<LedgerVerdict> {
   const [head, isSealed, lastSeq] = [ledger.head(), ledger.isSealed(), ledger.lastSeq()];

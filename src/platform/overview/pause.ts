@@ -1,5 +1,15 @@
+import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
-import type { Core } from '../core.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { DefineSetting } from '../store/settings.ts';
+import type { Store } from '../store/store.ts';
+
+interface Parts {
+  store: Store;
+  setting: DefineSetting;
+  ledger: Ledger;
+  changes: Changes;
+}
 
 /** The one switch that suspends every loan. A change is announced as `pause`. */
 export interface Pause {
@@ -8,12 +18,7 @@ export interface Pause {
   set(on: boolean, actor?: string): Promise<void>;
 }
 
-export function openPause({
-  store,
-  setting,
-  ledger,
-  changes,
-}: Pick<Core, 'store' | 'setting' | 'ledger' | 'changes'>): Pause {
+export function openPause({ store, setting, ledger, changes }: Parts): Pause {
   const saved = setting('paused', false);
   let isOn = saved.get();
   return {

@@ -1,15 +1,14 @@
-import { z } from 'zod';
 import type { Core } from '../core.ts';
-import { loosensIf } from '../doors/loosening.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
 import type { Features } from '../features.ts';
-import { type Finding, LOANS_SHOWN, type Loans, type Overview } from './contract/overview.ts';
-
-const pauseSchema = z.strictObject({ paused: z.boolean() });
+import { LOANS_SHOWN, type Loans, type Overview } from './contract/overview.ts';
+import { overviewRoutes } from './contract/routes.ts';
 
 /** What holds across all features: what is lent, what is wrong, and the switch that pauses it all. */
 export function createOverview({ pause }: Core, features: Features, own: Feature[]): Feature & { allLoans(): Loans[] } {
   const allLoans = (): Loans[] => features.loaded().flatMap((feature) => feature.loans?.() ?? []);
+  const state = (): { paused: boolean } => ({ paused: pause.isOn() });
 
   function overview(): Overview {
     return {
@@ -21,20 +20,13 @@ export function createOverview({ pause }: Core, features: Features, own: Feature
   return {
     allLoans,
     ownerRoutes(app) {
-      app.get('/overview', overview);
-      app.get('/pause', () => ({ paused: pause.isOn() }));
-      app.put(
-        '/pause',
-        loosensIf(
-          ({ body }) => !pauseSchema.parse(body).paused,
-          () => ({}),
-        ),
-        async ({ body }) => {
-          await pause.set(pauseSchema.parse(body).paused);
-          return { paused: pause.isOn() };
-        },
-      );
-      app.get('/findings', async (): Promise<Finding[]> => {
+      serve(app, overviewRoutes.get, overview);
+      serve(app, overviewRoutes.pause, state);
+      serve(app, overviewRoutes.setPause, ({ body }) => pause.set(body.paused).then(state), {
+        loosens: ({ body }) => !body.paused,
+        describe: () => ({}),
+      });
+      serve(app, overviewRoutes.findings, async () => {
         const found = await Promise.all([...features.loaded(), ...own].map((part) => part.findings?.() ?? []));
         const paused = { problem: 'Every loan is paused.', remedy: 'Run "sharelet resume --all".' };
         return [...found.flat(), ...(pause.isOn() ? [paused] : [])];

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { type AllowanceChange, allowanceLists } from '../../features/servers/contract/confinement.ts';
-import { decisionSchema } from '../approvals/decision.ts';
+import { approvalRoutes } from '../approvals/contract/routes.ts';
 import { type Inbox, refuseUnlessApprovable } from '../approvals/inbox.ts';
 import { narrowed } from '../approvals/narrowing.ts';
 import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
@@ -31,7 +31,11 @@ export async function describeChange(request: FastifyRequest, inbox: Inbox): Pro
     const asked = inbox.get(id);
     // Nobody is asked to sign what can no longer be approved.
     refuseUnlessApprovable(asked);
-    const action = narrowed(asked.action, asked.narrowable, decisionSchema.parse(request.body).narrow ?? {});
+    const action = narrowed(
+      asked.action,
+      asked.narrowable,
+      approvalRoutes.approve.body.parse(request.body).narrow ?? {},
+    );
     return { type: 'approval', approval: { ...asked, action } };
   }
   const entries = concealCredentials(await entriesOf(request), request.routeOptions.config.route?.secrets);

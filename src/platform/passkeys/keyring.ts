@@ -1,7 +1,10 @@
+import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
-import type { Core } from '../core.ts';
-import type { Setting } from '../store/settings.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { DefineSetting, Setting } from '../store/settings.ts';
+import type { Store } from '../store/store.ts';
+import type { Sign } from '../system/keys.ts';
 import { newId, sameKey } from '../system/keys.ts';
 import { type AddedKey, grouped, type Passkey, passkeyLimits } from './contract/passkeys.ts';
 import {
@@ -15,20 +18,27 @@ import {
 } from './webauthn.ts';
 
 type Key = Passkey & Credential & { counter: number };
-type Parts = Pick<Core, 'store' | 'setting' | 'ledger' | 'changes' | 'sign'>;
+
+interface Parts {
+  store: Store;
+  setting: DefineSetting;
+  ledger: Ledger;
+  changes: Changes;
+  sign: Sign;
+}
 
 export const CONSOLE_HOST = 'localhost';
 
 /** The enrolled keys. Every change to them, and every signature by one, goes to the ledger. */
 export class Keyring {
-  readonly #core: Parts;
+  readonly #parts: Parts;
   readonly #keys: Setting<Key[]>;
   readonly #recoveryHash: Setting<string>;
 
-  constructor(core: Parts) {
-    this.#core = core;
-    this.#keys = core.setting<Key[]>('passkeys', []);
-    this.#recoveryHash = core.setting('passkeys.recovery', '');
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#keys = parts.setting<Key[]>('passkeys', []);
+    this.#recoveryHash = parts.setting('passkeys.recovery', '');
   }
 
   list(): Passkey[] {
@@ -123,16 +133,16 @@ export class Keyring {
   /** Takes the code as it is copied from paper: in any case and grouping, with O for 0, and I or l for 1. */
   #hashOfCode(code: string): string {
     const digits = code.normalize('NFKC').toLowerCase().replace(/o/g, '0').replace(/[il]/g, '1');
-    return this.#core.sign('recovery-code', digits.replace(/[^0-9a-z]/g, ''));
+    return this.#parts.sign('recovery-code', digits.replace(/[^0-9a-z]/g, ''));
   }
 
   #record(event: string, subject: string, facts?: JsonObject): void {
-    this.#core.ledger.record({ event, actor: 'owner', subject, facts });
+    this.#parts.ledger.record({ event, actor: 'owner', subject, facts });
   }
 
   async #write<T>(work: (keys: Key[]) => T): Promise<T> {
-    const result = await this.#core.store.write(() => work(this.#keys.get()));
-    this.#core.changes.emit('passkeys');
+    const result = await this.#parts.store.write(() => work(this.#keys.get()));
+    this.#parts.changes.emit('passkeys');
     return result;
   }
 }

@@ -1,26 +1,18 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import type { PublicAddress } from '../address/public-address.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
-import { describedBy, loosensIf, loosensNothing } from '../doors/loosening.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
 import type { EntryCheck } from '../ledger/ledger.ts';
-import { grouped, type PasskeyStatus, passkeyLimits } from './contract/passkeys.ts';
+import { grouped, type PasskeyStatus } from './contract/passkeys.ts';
+import { passkeyRoutes } from './contract/routes.ts';
 import { openInvitations } from './invitations.ts';
 import { Keyring } from './keyring.ts';
 import { openPhone } from './phone.ts';
 import { recheckSignatures } from './recheck.ts';
-import { type EffectOf, signRoutes } from './sign-link.ts';
+import { type EffectOf, serveSigningPage } from './sign-link.ts';
 import { openSignedChanges } from './signed-changes.ts';
-
-type ById = { Params: { id: string } };
-
-const invitationSchema = z.strictObject({
-  name: z.string().trim().min(1, 'Give the passkey a name.').max(passkeyLimits.nameLength),
-  place: z.enum(['console', 'phone']).default('console'),
-});
-const phoneSchema = z.strictObject({ on: z.boolean() });
 
 export interface Passkeys extends Feature {
   /** The link for a phone, while phone approvals are on and a key is enrolled for them. */
@@ -47,45 +39,39 @@ export function createPasskeys(core: Core, address: PublicAddress): Passkeys {
   }
 
   function ownerRoutes(app: FastifyInstance): void {
-    app.get('/passkeys', status);
-    app.post('/passkeys/invitations', loosensNothing, ({ body }) => {
-      const { name, place } = invitationSchema.parse(body);
+    serve(app, passkeyRoutes.status, status);
+    serve(app, passkeyRoutes.invite, ({ body: { name, place } }) => {
       const origin = place === 'phone' ? phone.origin() : consoleOrigin;
       if (!origin) throw new Refusal('conflict', 'Turn on phone approvals first.');
       return { url: invitations.invite(name, origin) };
     });
-    const newKey = describedBy(({ params }) => {
-      const { id } = params as ById['Params'];
-      const { name, origin } = invitations.offerOf(id);
-      return { name, origin, keyCode: grouped(id) };
+    serve(app, passkeyRoutes.accept, ({ params }) => invitations.accept(params.id), {
+      describe({ params: { id } }) {
+        const { name, origin } = invitations.offerOf(id);
+        return { name, origin, keyCode: grouped(id) };
+      },
     });
-    const enrolledKey = describedBy(({ params }) => {
-      const key = keyring.list().find(({ id }) => id === (params as ById['Params']).id);
-      if (!key) throw new Refusal('not_found', 'There is no such passkey.');
-      return { name: key.name, host: key.host, lastKey: keyring.list().length === 1 || undefined };
+    serve(app, passkeyRoutes.remove, ({ params }) => keyring.remove(params.id).then(afterRemoval), {
+      describe({ params }) {
+        const key = keyring.list().find(({ id }) => id === params.id);
+        if (!key) throw new Refusal('not_found', 'There is no such passkey.');
+        return { name: key.name, host: key.host, lastKey: keyring.list().length === 1 || undefined };
+      },
     });
-    app.put<ById>('/passkeys/keys/:id', newKey, ({ params }) => invitations.accept(params.id));
-    app.delete<ById>('/passkeys/keys/:id', enrolledKey, ({ params }) => keyring.remove(params.id).then(afterRemoval));
-    app.post('/passkeys/recovery-code', async () => ({ recoveryCode: await keyring.renewRecoveryCode() }));
-    // The code stands in for the signature that a lost key cannot give.
-    app.post('/passkeys/recover', loosensNothing, ({ body }) =>
-      keyring.recover(z.strictObject({ code: z.string().max(1000) }).parse(body).code).then(afterRemoval),
-    );
-    const turnsOn = loosensIf(
-      ({ body }) => phoneSchema.parse(body).on,
-      () => ({ origin: phone.status().origin }),
-    );
-    app.put('/passkeys/phone', turnsOn, ({ body }) => phone.turn(phoneSchema.parse(body).on).then(status));
-    app.get<ById>('/approvals/:id/phone-link', ({ params }) => ({
-      url: phone.addressOf(core.inbox.get(params.id).id),
-    }));
+    serve(app, passkeyRoutes.renewCode, async () => ({ recoveryCode: await keyring.renewRecoveryCode() }));
+    serve(app, passkeyRoutes.recover, ({ body }) => keyring.recover(body.code).then(afterRemoval));
+    serve(app, passkeyRoutes.setPhone, ({ body }) => phone.turn(body.on).then(status), {
+      loosens: ({ body }) => body.on,
+      describe: () => ({ origin: phone.status().origin }),
+    });
+    serve(app, passkeyRoutes.phoneLink, ({ params }) => ({ url: phone.addressOf(core.inbox.get(params.id).id) }));
   }
 
   async function phoneRoutes(app: FastifyInstance): Promise<void> {
     app.addHook('onRequest', async () => {
       if (!phone.origin()) throw new Refusal('not_found', 'There is nothing at this address.');
     });
-    signRoutes(app, core.changes, effectOf, (token) => {
+    serveSigningPage(app, core.changes, effectOf, (token) => {
       const origin = phone.origin();
       return origin ? (invitations.linkOf(token, origin) ?? phone.linkOf(token)) : undefined;
     });
@@ -99,7 +85,7 @@ export function createPasskeys(core: Core, address: PublicAddress): Passkeys {
     findings: phone.findings,
     ownerRoutes,
     keylessRoutes: (app) =>
-      signRoutes(app, core.changes, effectOf, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
+      serveSigningPage(app, core.changes, effectOf, (token) => changes.linkOf(token) ?? invitations.linkOf(token)),
     guestRoutes(app, door) {
       if (door === 'public') app.register(phoneRoutes);
     },

@@ -1,17 +1,18 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import type { GuestReach } from '../../features/servers/contract/confinement.ts';
 import type { Approval } from '../approvals/contract/approvals.ts';
 import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
 import { bearerOf, signalOf } from '../doors/http.ts';
+import { serve } from '../doors/serve.ts';
 import { servePage } from '../doors/serve-page.ts';
 import { holdUntil } from '../hold.ts';
 import { newKey } from '../system/keys.ts';
-import { awaitsOutcome, type SignRequest } from './contract/passkeys.ts';
+import { awaitsOutcome, type CeremonyOptions, type SignRequest } from './contract/passkeys.ts';
+import { signRoutes } from './contract/routes.ts';
 import { Waiting } from './waiting.ts';
-import { type CeremonyOptions, refuse } from './webauthn.ts';
+import { refuse } from './webauthn.ts';
 
 /** All that the holder of a link to the signing page can do, and only to its one request. */
 export interface SignLink {
@@ -28,11 +29,8 @@ export function signUrlOf(origin: string, token: string): string {
 /** What guests would reach, if the request is one to share a tool. */
 export type EffectOf = (approval: Approval) => Promise<unknown>;
 
-const ANSWER_BYTES = 64 * 1024;
-const waitSchema = z.object({ wait: z.coerce.number().min(0).default(0), for: z.literal('outcome').optional() });
-
 /** The signing page and its API. The link's token is the only key, and `find` knows it or does not. */
-export function signRoutes(
+export function serveSigningPage(
   app: FastifyInstance,
   changes: Changes,
   effectOf: EffectOf,
@@ -54,40 +52,43 @@ export function signRoutes(
   }
 
   servePage(app, { page: 'sign', route: '/sign', assets: '/sign/assets/' });
-  app.get('/sign/api/request', async (request, reply) => {
-    const { wait, for: wanted } = waitSchema.parse(request.query);
-    const link = linkOf(request);
-    const before = link.read();
-    if (wait > 0 && (before.state === 'open' || (wanted === 'outcome' && awaitsOutcome(before)))) {
-      const milliseconds = Math.min(wait, limits.heldRequestSeconds) * 1000;
-      const topic = before.state === 'open' ? 'sign-links' : 'approvals';
-      await holdUntil((wake) => changes.on(topic, wake), milliseconds, signalOf(reply));
-    }
-    const { state, subject } = link.read();
-    const isJudged = state === 'open' && subject.type === 'approval';
-    return {
-      state,
-      subject: isJudged ? { ...subject, reach: (await effectOf(subject.approval)) as GuestReach } : subject,
-    };
-  });
-  app.post('/sign/api/challenge', { bodyLimit: ANSWER_BYTES }, (request) => {
-    const link = openLinkOf(request);
-    const nonce = newKey();
-    nonces.set(bearerOf(request), nonce);
-    return link.options(nonce);
-  });
-  app.post('/sign/api/signature', { bodyLimit: ANSWER_BYTES }, async (request) => {
-    const link = openLinkOf(request);
-    // Taken before the check, so that each nonce gets one try.
-    const nonce = nonces.take(bearerOf(request)) ?? refuse('Its challenge was used already, or is too old.');
-    await link.sign(nonce, request.body);
-    changes.emit('sign-links');
-    return link.read();
-  });
-  app.post('/sign/api/denial', { bodyLimit: ANSWER_BYTES }, async (request) => {
-    const link = openLinkOf(request);
-    await link.deny();
-    changes.emit('sign-links');
-    return link.read();
-  });
+  app.register(signApi, { prefix: '/sign/api' });
+
+  async function signApi(api: FastifyInstance): Promise<void> {
+    serve(api, signRoutes.read, async ({ request, query: { wait, for: wanted } }, reply) => {
+      const link = linkOf(request);
+      const before = link.read();
+      if (wait > 0 && (before.state === 'open' || (wanted === 'outcome' && awaitsOutcome(before)))) {
+        const milliseconds = Math.min(wait, limits.heldRequestSeconds) * 1000;
+        const topic = before.state === 'open' ? 'sign-links' : 'approvals';
+        await holdUntil((wake) => changes.on(topic, wake), milliseconds, signalOf(reply));
+      }
+      const { state, subject } = link.read();
+      const isJudged = state === 'open' && subject.type === 'approval';
+      return {
+        state,
+        subject: isJudged ? { ...subject, reach: (await effectOf(subject.approval)) as GuestReach } : subject,
+      };
+    });
+    serve(api, signRoutes.challenge, ({ request }) => {
+      const link = openLinkOf(request);
+      const nonce = newKey();
+      nonces.set(bearerOf(request), nonce);
+      return link.options(nonce);
+    });
+    serve(api, signRoutes.sign, async ({ request, body }) => {
+      const link = openLinkOf(request);
+      // Taken before the check, so that each nonce gets one try.
+      const nonce = nonces.take(bearerOf(request)) ?? refuse('Its challenge was used already, or is too old.');
+      await link.sign(nonce, body);
+      changes.emit('sign-links');
+      return link.read();
+    });
+    serve(api, signRoutes.deny, async ({ request }) => {
+      const link = openLinkOf(request);
+      await link.deny();
+      changes.emit('sign-links');
+      return link.read();
+    });
+  }
 }

@@ -1,11 +1,8 @@
-import type {
-  AuthenticationResponseJSON,
-  PublicKeyCredentialCreationOptionsJSON,
-  PublicKeyCredentialRequestOptionsJSON,
-} from '@simplewebauthn/server';
+import type { AuthenticationResponseJSON } from '@simplewebauthn/server';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../contract/errors.ts';
 import { hashOf } from '../system/keys.ts';
+import type { CeremonyOptions } from './contract/passkeys.ts';
 
 /** A key as WebAuthn knows it. Bytes are base64url. */
 export type Credential = { credentialId: string; publicKey: string; host: string };
@@ -14,8 +11,6 @@ export type Credential = { credentialId: string; publicKey: string; host: string
 export type Statement = { request: string; content: string; origin: string; nonce: string };
 
 export type Assertion = { authenticatorData: string; clientDataJSON: string; signature: string };
-
-export type CeremonyOptions = PublicKeyCredentialCreationOptionsJSON | PublicKeyCredentialRequestOptionsJSON;
 
 const TIMEOUT_MILLISECONDS = 120_000;
 const bytes = z.base64url().max(16_384);

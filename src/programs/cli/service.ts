@@ -6,8 +6,8 @@ import { findService, stopService } from '../../platform/cli/connection.ts';
 import { type Context, contextOf, table } from '../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../platform/cli/open-console.ts';
 import { port, wholeNumber } from '../../platform/cli/values.ts';
-import type { ApiClient } from '../../platform/contract/api-client.ts';
-import type { ServiceStatus } from '../../platform/doors/contract/status.ts';
+import type { Client } from '../../platform/contract/client.ts';
+import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
 import { rememberedHome } from '../../platform/hermes/manifest.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
 
@@ -86,7 +86,7 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
 }
 
 /** The folder is locked a moment before its service answers. */
-async function waitForOtherService({ paths }: Context): Promise<ApiClient | undefined> {
+async function waitForOtherService({ paths }: Context): Promise<Client | undefined> {
   for (let tries = 0; tries < 100; tries++, await sleep(100)) {
     const running = await findService(paths);
     if (running) return running;
@@ -101,7 +101,7 @@ async function status(context: Context): Promise<void> {
     process.exitCode = 1;
     return;
   }
-  const [service, reach] = await Promise.all([api<ServiceStatus>('GET', '/status'), api<ReachStatus>('GET', '/reach')]);
+  const [service, reach] = await Promise.all([api(serviceRoutes.status), api<ReachStatus>('GET', '/reach')]);
   context.print(
     { running: true, ...service, reach },
     table([

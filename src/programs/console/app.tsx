@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { approvalRoutes } from '../../platform/approvals/contract/routes.ts';
 import { useLive } from '../../ui/console/live.ts';
 import { Loading } from '../../ui/console/parts/states.tsx';
 import { Lazy, type Page, pages, Slot } from '../../ui/console/plug-ins.tsx';
 import { hrefOf, route } from '../../ui/console/route.ts';
-import { standing } from '../../ui/console/session.ts';
+import { sessionStatus } from '../../ui/console/session.ts';
 import { type TextKey, t } from '../../ui/console/text.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { Gate } from './gate.tsx';
 import { PausedBanner } from './paused-banner.tsx';
 
 export function App(): JSX.Element {
-  if (standing.value !== 'inside') return <Gate standing={standing.value} />;
+  if (sessionStatus.value !== 'inside') return <Gate status={sessionStatus.value} />;
   const current = pages().find(({ id }) => id === route.value.page) ?? (pages()[0] as Page);
   return (
     <div class="console">
@@ -28,7 +29,7 @@ export function App(): JSX.Element {
 /** On a narrow screen the pages fold behind one button, however many there are. */
 function Sidebar({ current }: { current: Page }): JSX.Element {
   const [open, setOpen] = useState(false);
-  const count = useLive<unknown[]>('approvals', '/approvals').data?.length ?? 0;
+  const count = useLive(approvalRoutes.list).data?.length ?? 0;
   const waiting = count > 0 && (
     <span class="count" role="img" aria-label={t('nav.waiting', { count })}>
       {formatNumber(count)}

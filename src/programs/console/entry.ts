@@ -1,6 +1,6 @@
 import { followChanges } from '../../ui/console/live.ts';
 import { readRoute } from '../../ui/console/route.ts';
-import { redeem, session, standing, takeTicket } from '../../ui/console/session.ts';
+import { redeem, session, sessionStatus, takeTicket } from '../../ui/console/session.ts';
 import { recall } from '../../ui/storage.ts';
 
 /** Enters the console with the ticket in the address or the stored session, and keeps it current. */
@@ -34,7 +34,7 @@ export function enter(): void {
   });
   // A browser allows six connections to one port, so tabs out of sight give theirs up.
   document.addEventListener('visibilitychange', () => {
-    if (standing.peek() !== 'inside') return;
+    if (sessionStatus.peek() !== 'inside') return;
     if (document.hidden) following.abort();
     else follow();
   });

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { ReachSentence } from '../../features/servers/console/confinement/guest-reach.tsx';
 import { RequestCard } from '../../platform/approvals/console/request.tsx';
 import { t as approvalText } from '../../platform/approvals/console/words.ts';
-import type { ApiClient } from '../../platform/contract/api-client.ts';
+import type { Client } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import { answerWithPasskey } from '../../platform/passkeys/console/ceremony.ts';
@@ -14,6 +14,7 @@ import {
   type SignRequest,
   type SignSubject,
 } from '../../platform/passkeys/contract/passkeys.ts';
+import { signRoutes } from '../../platform/passkeys/contract/routes.ts';
 import { ActionError, useAction } from '../../ui/console/parts/action.tsx';
 import { Revealed } from '../../ui/console/parts/revealed.tsx';
 import { ErrorState, Loading } from '../../ui/console/parts/states.tsx';
@@ -21,14 +22,14 @@ import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { ChangeCard } from './change.tsx';
 
 /** One request, and the two answers to it. */
-export function SignPage({ link }: { link: ApiClient }): JSX.Element {
+export function SignPage({ link }: { link: Client }): JSX.Element {
   const [request, setRequest] = useState<SignRequest>();
-  const read = useAction(async () => setRequest(await link<SignRequest>('GET', '/request')));
+  const read = useAction(async () => setRequest(await link(signRoutes.read)));
   useEffect(() => void read.run(), []);
   useEffect(() => {
     if (!request || !awaitsOutcome(request)) return;
     // The link ends after a while, and the page then stays as it is.
-    link<SignRequest>('GET', `/request?wait=${limits.heldRequestSeconds}&for=outcome`).then(setRequest, () => {});
+    link(signRoutes.read, { query: { wait: limits.heldRequestSeconds, for: 'outcome' } }).then(setRequest, () => {});
   }, [request]);
   const isGone = read.error instanceof Refusal && read.error.status === 404;
   return (
@@ -86,14 +87,14 @@ function Subject({ subject, children }: { subject: SignSubject; children: Compon
 }
 
 interface AnswersProps {
-  link: ApiClient;
+  link: Client;
   subject: SignSubject;
   onAnswer(request: SignRequest): void;
 }
 
 function Answers({ link, subject, onAnswer }: AnswersProps): JSX.Element {
   const { run, busy, error } = useAction(async (isYes: boolean) =>
-    onAnswer(await (isYes ? answerWithPasskey(link) : link<SignRequest>('POST', '/denial'))),
+    onAnswer(await (isYes ? answerWithPasskey(link) : link(signRoutes.deny))),
   );
   return (
     <>

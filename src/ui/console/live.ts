@@ -3,8 +3,8 @@ import { ownerClient } from '../../platform/contract/api-client.ts';
 import { type Client, clientOver } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { addressOf, type Given, type ReplyOf, type Route } from '../../platform/contract/route.ts';
-import type { ChangeReport } from '../../platform/doors/contract/status.ts';
-import { session, standing } from './session.ts';
+import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
+import { session, sessionStatus } from './session.ts';
 
 /** However busy the service is, the console asks what changed no more often than this. */
 const REST_MILLISECONDS = 300;
@@ -93,22 +93,22 @@ export async function followChanges(signal: AbortSignal, refusedAs: 'signed-out'
   let failures = 0;
   while (!signal.aborted) {
     try {
-      const report = await api<ChangeReport>('GET', `/changes?since=${version}`, undefined, signal);
+      const report = await api(serviceRoutes.changes, { query: { since: version }, signal });
       for (const { topics, refresh } of watchers) {
         if (version < 0 || topics.some((topic) => report.topics.includes(topic) || topic === '*')) refresh();
       }
       version = report.version;
       failures = 0;
-      standing.value = 'inside';
+      sessionStatus.value = 'inside';
       await pause(REST_MILLISECONDS);
     } catch (error) {
       if (signal.aborted) return;
       if (error instanceof Refusal && error.code === 'unauthorized') {
-        standing.value = standing.peek() === 'inside' ? 'signed-out' : refusedAs;
+        sessionStatus.value = sessionStatus.peek() === 'inside' ? 'signed-out' : refusedAs;
         return;
       }
       // A browser drops its connections when the network changes, so one failure proves nothing.
-      if (++failures > 1) standing.value = 'stopped';
+      if (++failures > 1) sessionStatus.value = 'stopped';
       version = -1;
       await pause(failures > 1 ? RETRY_MILLISECONDS : REST_MILLISECONDS);
     }

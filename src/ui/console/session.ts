@@ -1,12 +1,14 @@
 import { signal } from '@preact/signals';
 import { apiClient } from '../../platform/contract/api-client.ts';
+import { clientOver } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
+import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
 import { recall, remember } from '../storage.ts';
 
 /** `ticket-spent` is signed out too, after an entry address that no longer works. */
-export type Standing = 'entering' | 'inside' | 'signed-out' | 'ticket-spent' | 'stopped';
+export type SessionStatus = 'entering' | 'inside' | 'signed-out' | 'ticket-spent' | 'stopped';
 
-export const standing = signal<Standing>('entering');
+export const sessionStatus = signal<SessionStatus>('entering');
 
 // Kept in localStorage, which belongs to one port. A cookie would go to every port of localhost.
 export const session = signal(recall<string>('session') ?? '');
@@ -23,7 +25,7 @@ export function takeTicket(): string | undefined {
 /** Resolves to whether the ticket bought a session. */
 export async function redeem(ticket: string): Promise<boolean> {
   try {
-    const reply = await apiClient('/api', '')<{ session: string }>('POST', '/sessions', { ticket });
+    const reply = await clientOver(apiClient('/api', ''))(serviceRoutes.newSession, { body: { ticket } });
     remember('session', reply.session);
     session.value = reply.session;
     return true;

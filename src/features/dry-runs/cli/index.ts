@@ -105,8 +105,8 @@ export function addCommands(program: Command): void {
     .description('review the changes in a browser')
     .option('--no-open', 'only print the one-time address')
     .action(async (flags: { open: boolean }, command: Command) => {
-      const { context, api, run } = await find(command);
-      const url = `${await entryAddress(api)}&to=${encodeURIComponent(`/dry-runs/${run.id}`)}`;
+      const { context, run } = await find(command);
+      const url = `${await entryAddress(await context.service())}&to=${encodeURIComponent(`/dry-runs/${run.id}`)}`;
       context.print({ url }, `This address opens the review once:\n${url}`);
       if (flags.open && !context.json) await openBrowser(url);
     });

@@ -3,7 +3,8 @@ import { type Context, contextOf } from '../../cli/context.ts';
 import { localTime, parseJson, repeatable, splitAtEquals } from '../../cli/values.ts';
 import { limits } from '../../contract/limits.ts';
 import { revealed } from '../../contract/unseen.ts';
-import type { Approval, Decision } from '../contract/approvals.ts';
+import type { Approval } from '../contract/approvals.ts';
+import { approvalRoutes } from '../contract/routes.ts';
 
 interface ApproveFlags {
   narrow?: string[];
@@ -18,10 +19,9 @@ export function addCommands(program: Command): void {
     .option('--settled', 'show the latest that no longer wait')
     .action(async ({ settled }: { settled?: boolean }, command: Command) => {
       const context = contextOf(command);
-      const requests = await (await context.service())<Approval[]>(
-        'GET',
-        `/approvals?show=${settled ? 'settled' : 'pending'}`,
-      );
+      const requests = await (await context.service())(approvalRoutes.list, {
+        query: { show: settled ? 'settled' : 'pending' },
+      });
       context.print(requests, requests.map(describe).join('\n\n') || 'Nothing is waiting.');
     });
 
@@ -40,29 +40,27 @@ export function addCommands(program: Command): void {
     .argument('<id>')
     .action(async (id: string, _flags, command: Command) => {
       const context = contextOf(command);
-      const denied = await (await context.service())<Approval>('POST', `${pathOf(id)}/deny`);
+      const denied = await (await context.service())(approvalRoutes.deny, { params: { id } });
       context.print(denied, describe(denied));
     });
 }
 
 async function approve(context: Context, id: string, flags: ApproveFlags): Promise<void> {
   const api = await context.service();
-  const asked = await api<Approval>('GET', pathOf(id));
+  const params = { id };
+  const asked = await api(approvalRoutes.get, { params });
   const changes = (flags.narrow ?? []).map((given) => splitAtEquals(given, '--narrow NAME=JSON'));
   const narrow = Object.fromEntries(changes.map(([name, text]) => [name, parseJson(text)]));
   const shown = describe({ ...asked, action: { ...asked.action, ...narrow } });
   if (!flags.yes && !(await context.confirm(`${shown}\nApprove?`))) {
     throw new Error('Not approved. Where there is no terminal to ask at, add --yes.');
   }
-  const decision: Decision = { digest: flags.digest ?? asked.digest, narrow };
-  let approved = await api<Approval>('POST', `${pathOf(id)}/approve`, decision);
-  while (approved.state === 'running') approved = await api('GET', `${pathOf(id)}?wait=${limits.heldRequestSeconds}`);
+  let approved = await api(approvalRoutes.approve, { params, body: { digest: flags.digest ?? asked.digest, narrow } });
+  while (approved.state === 'running') {
+    approved = await api(approvalRoutes.get, { params, query: { wait: limits.heldRequestSeconds } });
+  }
   context.print(approved, describe(approved));
   if (approved.state === 'failed') process.exitCode = 1;
-}
-
-function pathOf(id: string): string {
-  return `/approvals/${encodeURIComponent(id)}`;
 }
 
 /** Values are JSON, so that none can start a line of its own and pass as ours. */

@@ -15,18 +15,19 @@ import { t as consoleText } from '../../../ui/console/text.ts';
 import type { JsonObject } from '../../contract/json.ts';
 import { PhoneLink } from '../../passkeys/console/phone-link.tsx';
 import type { Approval } from '../contract/approvals.ts';
+import { approvalRoutes } from '../contract/routes.ts';
 import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
 import { Asker, Failure, RequestBody, RequestCard, StateBadge } from './request.tsx';
 import { t, titleOf, worded } from './words.ts';
 
 export function ApprovalsPage(): JSX.Element {
-  const live = useLive<Approval[]>('approvals', '/approvals');
+  const live = useLive(approvalRoutes.list);
   const [made, setMade] = useState<Link>();
   const [lastId, setLastId] = useState<string>();
 
   async function approve({ id, digest }: Approval, narrow?: JsonObject): Promise<void> {
     setLastId(id);
-    const linkId = linkIdOf(await api<Approval>('POST', `/approvals/${id}/approve`, { digest, narrow }));
+    const linkId = linkIdOf(await api(approvalRoutes.approve, { params: { id }, body: { digest, narrow } }));
     if (linkId) setMade(await api<Link>('GET', `/links/${linkId}`));
   }
 
@@ -45,9 +46,8 @@ export function ApprovalsPage(): JSX.Element {
         }
       </Loaded>
       <h2 class="earlier">{t('earlier')}</h2>
-      <Paged<Approval>
-        topic="approvals"
-        path="/approvals"
+      <Paged
+        route={approvalRoutes.list}
         query={{ show: 'settled' }}
         cursorOf={({ id }) => id}
         empty={<p class="muted">{t('earlier.none')}</p>}
@@ -67,11 +67,11 @@ export function ApprovalsPage(): JSX.Element {
 
 /** A request leaves the list as soon as it is approved, and may fail well after that. */
 function LastFailure({ id }: { id: string }): JSX.Element | null {
-  const failure = useLive<Approval>('approvals', `/approvals/${id}`).data?.failure;
+  const failure = useLive(approvalRoutes.get, { params: { id } }).data?.failure;
   return failure ? <Failure reason={failure} /> : null;
 }
 
-const deny = ({ id }: Approval): Promise<unknown> => api('POST', `/approvals/${id}/deny`);
+const deny = ({ id }: Approval): Promise<unknown> => api(approvalRoutes.deny, { params: { id } });
 
 function linkIdOf({ kind, outcome }: Approval): string | undefined {
   return kind === 'share' ? (outcome as string | undefined) : undefined;

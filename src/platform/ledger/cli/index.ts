@@ -1,26 +1,27 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { contextOf } from '../../cli/context.ts';
-import { headText, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
+import { headText, type LedgerHead, parseHead } from '../contract/ledger.ts';
+import { ledgerRoutes } from '../contract/routes.ts';
 
 export function addCommands(program: Command): void {
-  const audit = program.command('audit').description('check the ledger of grants and decisions');
-  audit
+  const ledger = program.command('audit').description('check the ledger of grants and decisions');
+  ledger
     .command('head')
     .description("print the ledger's newest hash, to keep somewhere else")
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const head = await (await context.service())<LedgerHead>('GET', '/ledger/head');
+      const head = await (await context.service())(ledgerRoutes.head);
       context.print(head, headText(head));
     });
-  audit
+  ledger
     .command('verify')
     .description('find an edited, removed or reordered entry, and recheck signatures')
     .option('--head <head>', 'what "audit head" printed earlier, or a file that holds it')
     .action(async ({ head }: { head?: string }, command: Command) => {
       const context = contextOf(command);
-      const { seq, hash } = head === undefined ? { seq: 0, hash: '' } : await readHead(head);
-      const verdict = await (await context.service())<LedgerVerdict>('GET', `/ledger/verdict?seq=${seq}&hash=${hash}`);
+      const query = head === undefined ? {} : await readHead(head);
+      const verdict = await (await context.service())(ledgerRoutes.verify, { query });
       const { entries, signatures, fault } = verdict;
       const sound = `The ledger is intact. Entries: ${entries}. Signatures: ${signatures}.`;
       context.print(verdict, fault ? `The ledger is broken at entry ${fault.seq}. ${fault.problem}` : sound);

@@ -13,24 +13,20 @@ import { t as consoleText } from '../../../ui/console/text.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { formatDateTime, formatNumber } from '../../../ui/format.ts';
 import { Entries } from '../../approvals/console/entries.tsx';
-import { headText, type LedgerEntry, type LedgerHead, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
+import { headText, type LedgerEntry, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
+import { ledgerRoutes } from '../contract/routes.ts';
 import { actorName, eventName, t } from './words.ts';
 import './ledger.css';
 
 export function LedgerPage(): JSX.Element {
-  const head = useLive<LedgerHead>('ledger', '/ledger/head').data;
+  const head = useLive(ledgerRoutes.head).data;
   return (
     <>
       <PageHeader title={consoleText('nav.ledger')} description={t('about')}>
         {head && head.seq > 0 && <CopyButton text={headText(head)} label={t('copy_head')} />}
       </PageHeader>
       <Verifier />
-      <Paged<LedgerEntry>
-        topic="ledger"
-        path="/ledger"
-        cursorOf={({ seq }) => seq}
-        empty={<EmptyState title={t('none')} />}
-      >
+      <Paged route={ledgerRoutes.list} cursorOf={({ seq }) => seq} empty={<EmptyState title={t('none')} />}>
         {(entries) => (
           <ul class="rows">
             {entries.map((entry) => (
@@ -50,7 +46,7 @@ function Verifier(): JSX.Element {
     setVerdict(undefined);
     const against = parseHead(typed.trim() || '0:');
     if (!against) throw new Error(t('not_a_head'));
-    setVerdict(await api<LedgerVerdict>('GET', `/ledger/verdict?seq=${against.seq}&hash=${against.hash}`));
+    setVerdict(await api(ledgerRoutes.verify, { query: against }));
   });
   return (
     <form

@@ -23,7 +23,6 @@ export interface LedgerHead {
   hash: string;
 }
 
-/** `GET /ledger/verdict` */
 export interface LedgerVerdict {
   intact: boolean;
   /** How many entries, and signatures among them, were found sound. */

@@ -14,8 +14,9 @@ import { formatNumber } from '../../../ui/format.ts';
 import { messages } from '../../../ui/i18n.ts';
 import { Asker } from '../../approvals/console/request.tsx';
 import { titleOf } from '../../approvals/console/words.ts';
-import type { Approval } from '../../approvals/contract/approvals.ts';
-import { LOANS_SHOWN, type Loan, type LoanKind, type Loans, type Overview } from '../contract/overview.ts';
+import { approvalRoutes } from '../../approvals/contract/routes.ts';
+import { LOANS_SHOWN, type Loan, type LoanKind, type Loans } from '../contract/overview.ts';
+import { overviewRoutes } from '../contract/routes.ts';
 import type english from '../locales/en/overview.json';
 import './overview.css';
 
@@ -29,12 +30,12 @@ const pageOf: Record<LoanKind, string> = {
 };
 
 export function OverviewPage(): JSX.Element {
-  const live = useLive<Overview>('*', '/overview');
+  const live = useLive(overviewRoutes.get);
   return (
     <>
       <PageHeader title={consoleText('nav.overview')} description={t('about')}>
         {live.data && (
-          <SavedSwitch checked={live.data.paused} save={(paused) => api('PUT', '/pause', { paused })}>
+          <SavedSwitch checked={live.data.paused} save={(paused) => api(overviewRoutes.setPause, { body: { paused } })}>
             {t('pause')}
           </SavedSwitch>
         )}
@@ -48,7 +49,7 @@ export function OverviewPage(): JSX.Element {
 }
 
 function Waiting(): JSX.Element | null {
-  const pending = useLive<Approval[]>('approvals', '/approvals').data ?? [];
+  const pending = useLive(approvalRoutes.list).data ?? [];
   const requests = useLive<SecretRequests>('secrets', '/secret-requests').data?.open ?? [];
   const wanted = requests.filter(({ expiresAt }) => expiresAt > now());
   if (pending.length + wanted.length === 0) return null;

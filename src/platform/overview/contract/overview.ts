@@ -21,7 +21,6 @@ export interface Loans {
 /** More than this many of a kind are left to that kind's own page. */
 export const LOANS_SHOWN = 5;
 
-/** `GET /overview` */
 export interface Overview {
   paused: boolean;
   loans: Loans[];

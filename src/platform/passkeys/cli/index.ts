@@ -3,15 +3,17 @@ import { type Context, contextOf, table } from '../../cli/context.ts';
 import { readSecret } from '../../cli/secret-input.ts';
 import { answerAt } from '../../cli/signing.ts';
 import { localTime } from '../../cli/values.ts';
+import type { Client } from '../../contract/client.ts';
 import { revealed } from '../../contract/unseen.ts';
-import type { ServiceStatus } from '../../doors/contract/status.ts';
-import { type AddedKey, grouped, type PasskeyStatus } from '../contract/passkeys.ts';
+import { serviceRoutes } from '../../doors/contract/routes.ts';
+import { grouped, type PasskeyStatus } from '../contract/passkeys.ts';
+import { passkeyRoutes } from '../contract/routes.ts';
 
 export function addCommands(program: Command): void {
   const passkeys = program
     .command('passkeys')
     .description('list the passkeys that sign approvals and loosenings')
-    .action((_flags, command: Command) => show(command, 'GET', '/passkeys'));
+    .action((_flags, command: Command) => show(command, (api) => api(passkeyRoutes.status)));
   passkeys
     .command('add')
     .description('enrol a passkey in a browser')
@@ -23,40 +25,43 @@ export function addCommands(program: Command): void {
     .description('remove a passkey')
     .argument('<id>')
     .action((id: string, _flags, command: Command) =>
-      show(command, 'DELETE', `/passkeys/keys/${encodeURIComponent(id.replaceAll('-', '').toLowerCase())}`),
+      show(command, (api) => api(passkeyRoutes.remove, { params: { id: id.replaceAll('-', '').toLowerCase() } })),
     );
   const phone = passkeys.command('phone').description('approve from a phone, under a host name of your own');
   for (const state of ['on', 'off']) {
     phone
       .command(state)
       .description(`turn phone approvals ${state}`)
-      .action((_flags, command: Command) => show(command, 'PUT', '/passkeys/phone', { on: state === 'on' }));
+      .action((_flags, command: Command) =>
+        show(command, (api) => api(passkeyRoutes.setPhone, { body: { on: state === 'on' } })),
+      );
   }
   passkeys
     .command('new-code')
     .description('replace the recovery code')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const renewed = await (await context.service())<{ recoveryCode: string }>('POST', '/passkeys/recovery-code');
+      const renewed = await (await context.service())(passkeyRoutes.renewCode);
       context.print(renewed, aboutCode(renewed.recoveryCode));
     });
   passkeys
     .command('recover')
     .description('remove every passkey with the recovery code, read from a hidden prompt or standard input')
-    .action(async (_flags, command: Command) =>
-      show(command, 'POST', '/passkeys/recover', { code: await readSecret('Recovery code') }),
-    );
+    .action(async (_flags, command: Command) => {
+      const code = await readSecret('Recovery code');
+      await show(command, (api) => api(passkeyRoutes.recover, { body: { code } }));
+    });
 }
 
 async function add(context: Context, name: string, { phone }: { phone?: boolean }): Promise<void> {
   const api = await context.service();
   const place = phone ? 'phone' : 'console';
-  const { url } = await api<{ url: string }>('POST', '/passkeys/invitations', { name, place });
+  const { url } = await api(passkeyRoutes.invite, { body: { name, place } });
   console.error(`Make the passkey ${phone ? 'on your phone ' : ''}at:\n${url}`);
-  const { subject } = await answerAt((await api<ServiceStatus>('GET', '/status')).console, url);
+  const { subject } = await answerAt((await api(serviceRoutes.status)).console, url);
   const keyId = (subject.type === 'enrolment' && subject.keyId) || '';
   if (phone) console.error(`Go on only if your phone shows ${grouped(keyId)}.`);
-  const added = await api<AddedKey>('PUT', `/passkeys/keys/${keyId}`);
+  const added = await api(passkeyRoutes.accept, { params: { id: keyId } });
   context.print(added, `Enrolled ${added.name}.${added.recoveryCode ? `\n${aboutCode(added.recoveryCode)}` : ''}`);
 }
 
@@ -64,9 +69,9 @@ function aboutCode(code: string): string {
   return `Recovery code: ${code}\nKeep it away from this computer. It is shown once, and removes every passkey.`;
 }
 
-async function show(command: Command, method: string, path: string, body?: object): Promise<void> {
+async function show(command: Command, ask: (api: Client) => Promise<PasskeyStatus>): Promise<void> {
   const context = contextOf(command);
-  const status = await (await context.service())<PasskeyStatus>(method, path, body);
+  const status = await ask(await context.service());
   const rows = status.keys.map(({ id, name, host, usedAt }) => [
     grouped(id),
     revealed(name),

@@ -1,23 +1,18 @@
-import {
-  type PublicKeyCredentialCreationOptionsJSON,
-  type PublicKeyCredentialRequestOptionsJSON,
-  startAuthentication,
-  startRegistration,
-} from '@simplewebauthn/browser';
-import { type ApiClient, apiClient } from '../../contract/api-client.ts';
+import { startAuthentication, startRegistration } from '@simplewebauthn/browser';
+import { apiClient } from '../../contract/api-client.ts';
+import { type Client, clientOver } from '../../contract/client.ts';
 import { type SignRequest, tokenOf } from '../contract/passkeys.ts';
+import { signRoutes } from '../contract/routes.ts';
 import { t } from './words.ts';
 
-type Options = PublicKeyCredentialCreationOptionsJSON | PublicKeyCredentialRequestOptionsJSON;
-
 /** The API behind a link to the signing page, on this page's own listener. */
-export function signLinkClient(signUrl: string): ApiClient {
-  return apiClient('/sign/api', tokenOf(signUrl));
+export function signLinkClient(signUrl: string): Client {
+  return clientOver(apiClient('/sign/api', tokenOf(signUrl)));
 }
 
 /** Has the authenticator sign the link's request, or make the key that it invites. */
-export async function answerWithPasskey(link: ApiClient): Promise<SignRequest> {
-  const options = await link<Options>('POST', '/challenge');
+export async function answerWithPasskey(link: Client): Promise<SignRequest> {
+  const options = await link(signRoutes.challenge);
   const ceremony =
     'user' in options ? startRegistration({ optionsJSON: options }) : startAuthentication({ optionsJSON: options });
   const answer = await ceremony.catch((error: Error) => {
@@ -26,5 +21,5 @@ export async function answerWithPasskey(link: ApiClient): Promise<SignRequest> {
     if (error.name === 'InvalidStateError') throw new Error(t('already_here'));
     throw error.name === 'SecurityError' ? new Error(t('wrong_address')) : error;
   });
-  return link<SignRequest>('POST', '/signature', answer);
+  return link(signRoutes.sign, { body: answer });
 }

@@ -6,8 +6,9 @@ import { ConfirmDialog, Dialog, FormDialog } from '../../../ui/console/parts/dia
 import { Field } from '../../../ui/console/parts/field.tsx';
 import { OneLineForm } from '../../../ui/console/parts/one-line-form.tsx';
 import { CopyButton } from '../../../ui/copy-button.tsx';
-import { answerTo } from '../../contract/api-client.ts';
-import { type AddedKey, grouped, type KeyPlace, passkeyLimits, type SignRequest } from '../contract/passkeys.ts';
+import { limits } from '../../contract/limits.ts';
+import { grouped, type KeyPlace, passkeyLimits, type SignRequest, untilAnswered } from '../contract/passkeys.ts';
+import { passkeyRoutes, signRoutes } from '../contract/routes.ts';
 import { answerWithPasskey, signLinkClient } from './ceremony.ts';
 import { Scan } from './phone-link.tsx';
 import { t } from './words.ts';
@@ -30,7 +31,7 @@ export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps)
   const title = t(place === 'phone' ? 'phone.add' : 'add');
 
   async function accept(id: string): Promise<void> {
-    const { recoveryCode } = await api<AddedKey>('PUT', `/passkeys/keys/${id}`);
+    const { recoveryCode } = await api(passkeyRoutes.accept, { params: { id } });
     if (recoveryCode) onRecoveryCode(recoveryCode);
   }
 
@@ -41,7 +42,7 @@ export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps)
   }
 
   async function make(): Promise<void> {
-    const { url } = await api<{ url: string }>('POST', '/passkeys/invitations', { name, place });
+    const { url } = await api(passkeyRoutes.invite, { body: { name, place } });
     return place === 'phone' ? setPhoneUrl(url) : take(await answerWithPasskey(signLinkClient(url)));
   }
 
@@ -82,8 +83,9 @@ export function AddDialog({ place, isFirst, onRecoveryCode, onClose }: AddProps)
 }
 
 function AwaitPhone({ url, onAnswer }: { url: string; onAnswer(request: SignRequest): Promise<void> }): JSX.Element {
+  const query = { wait: limits.heldRequestSeconds };
   const { run, error } = useAction(async (signal: AbortSignal) =>
-    onAnswer(await answerTo(signLinkClient(url), signal)),
+    onAnswer(await untilAnswered(() => signLinkClient(url)(signRoutes.read, { query, signal }))),
   );
   useEffect(() => {
     const leaving = new AbortController();
@@ -117,7 +119,7 @@ export function RecoverDialog({ onClose }: Closable): JSX.Element {
         label={t('code')}
         hint={t('lost.hint')}
         button={t('lost.remove')}
-        save={(code) => api('POST', '/passkeys/recover', { code }).then(onClose)}
+        save={(code) => api(passkeyRoutes.recover, { body: { code } }).then(onClose)}
       />
     </Dialog>
   );

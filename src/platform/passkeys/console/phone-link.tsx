@@ -4,12 +4,13 @@ import { useLive } from '../../../ui/console/live.ts';
 import { Dialog } from '../../../ui/console/parts/dialog.tsx';
 import { QrCode } from '../../../ui/console/parts/qr-code.tsx';
 import { CopyButton } from '../../../ui/copy-button.tsx';
+import { passkeyRoutes } from '../contract/routes.ts';
 import { t } from './words.ts';
 import './passkeys.css';
 
 /** Shows nothing unless phone approvals are set up. */
 export function PhoneLink({ approvalId }: { approvalId: string }): JSX.Element | null {
-  const url = useLive<{ url?: string }>(['passkeys', 'reach'], `/approvals/${approvalId}/phone-link`).data?.url;
+  const url = useLive(passkeyRoutes.phoneLink, { params: { id: approvalId } }).data?.url;
   const [isShown, setShown] = useState(false);
   if (!url) return null;
   return (

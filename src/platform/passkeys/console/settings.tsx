@@ -9,12 +9,13 @@ import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { now } from '../../../ui/console/parts/time.tsx';
 import { formatRelative } from '../../../ui/format.ts';
 import type { KeyPlace, Passkey, PasskeyStatus } from '../contract/passkeys.ts';
+import { passkeyRoutes } from '../contract/routes.ts';
 import { AddDialog, RecoverDialog, RecoveryCodeDialog } from './dialogs.tsx';
 import { t } from './words.ts';
 import './passkeys.css';
 
 export function PasskeySettings(): JSX.Element {
-  const live = useLive<PasskeyStatus>(['passkeys', 'reach'], '/passkeys');
+  const live = useLive(passkeyRoutes.status);
   const [dialog, setDialog] = useState<JSX.Element>();
   const onClose = (): void => setDialog(undefined);
   const showCode = (code: string): void => setDialog(<RecoveryCodeDialog code={code} onClose={onClose} />);
@@ -22,8 +23,7 @@ export function PasskeySettings(): JSX.Element {
     setDialog(
       <AddDialog place={place} isFirst={!live.data?.keys.length} onRecoveryCode={showCode} onClose={onClose} />,
     );
-  const renewCode = async (): Promise<void> =>
-    showCode((await api<{ recoveryCode: string }>('POST', '/passkeys/recovery-code')).recoveryCode);
+  const renewCode = async (): Promise<void> => showCode((await api(passkeyRoutes.renewCode)).recoveryCode);
 
   return (
     <Section title={t('heading')} description={t('about')}>
@@ -75,7 +75,7 @@ function KeyRow({ passkey: { id, name, host, usedAt } }: { passkey: Passkey }): 
       <ActionButton
         class="small danger"
         aria-label={`${t('remove')}: ${name}`}
-        action={() => api('DELETE', `/passkeys/keys/${id}`)}
+        action={() => api(passkeyRoutes.remove, { params: { id } })}
       >
         {t('remove')}
       </ActionButton>
@@ -87,7 +87,7 @@ function PhoneApprovals({ on, origin, add }: PasskeyStatus['phone'] & { add(): v
   return (
     <>
       {(on || origin) && (
-        <SavedSwitch checked={on} save={(isOn) => api('PUT', '/passkeys/phone', { on: isOn })}>
+        <SavedSwitch checked={on} save={(isOn) => api(passkeyRoutes.setPhone, { body: { on: isOn } })}>
           {t('phone')}
           <span class="muted aside">{t('phone.about')}</span>
         </SavedSwitch>

@@ -1,3 +1,7 @@
+import type {
+  PublicKeyCredentialCreationOptionsJSON,
+  PublicKeyCredentialRequestOptionsJSON,
+} from '@simplewebauthn/browser';
 import type { AllowanceChange, GuestReach } from '../../../features/servers/contract/confinement.ts';
 import type { Approval } from '../../approvals/contract/approvals.ts';
 import type { JsonObject } from '../../contract/json.ts';
@@ -9,6 +13,8 @@ export const passkeyLimits = {
   waitSeconds: 5 * 60,
   /** Changes and invitations that wait, of each. */
   waiting: 64,
+  /** Of a request from the signing page. */
+  answerBytes: 64 * 1024,
 } as const;
 
 /** Names the signed change when its request is sent again. */
@@ -26,7 +32,6 @@ export interface Passkey {
   usedAt?: number;
 }
 
-/** `GET /passkeys` */
 export interface PasskeyStatus {
   keys: Passkey[];
   /** `origin` is the owner's own lasting address, where there is one. */
@@ -53,7 +58,9 @@ export type SignSubject =
   | { type: 'approval'; approval: Approval; reach?: GuestReach }
   | { type: 'enrolment'; name: string; keyId?: string };
 
-/** `GET /sign/api/request` */
+/** What the browser hands to the authenticator, to make a key or to sign with one. */
+export type CeremonyOptions = PublicKeyCredentialCreationOptionsJSON | PublicKeyCredentialRequestOptionsJSON;
+
 export interface SignRequest {
   state: 'open' | 'signed' | 'denied' | 'ended';
   subject: SignSubject;
@@ -62,6 +69,14 @@ export interface SignRequest {
 /** Whether an approval is signed, and has yet to be given or carried out. */
 export function awaitsOutcome({ state, subject }: SignRequest): boolean {
   return state === 'signed' && subject.type === 'approval' && ['pending', 'running'].includes(subject.approval.state);
+}
+
+/** Reads a request again and again, until it is no longer open. */
+export async function untilAnswered(read: () => Promise<SignRequest>): Promise<SignRequest> {
+  for (;;) {
+    const request = await read();
+    if (request.state !== 'open') return request;
+  }
 }
 
 export function tokenOf(signUrl: string): string {
