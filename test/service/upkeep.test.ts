@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { launchdEntry } from '../../src/programs/cli/upkeep/login-entries.ts';
+import { hasFeatures } from '../support/features.ts';
 import { guestOf, root, runCli, startService, tempFolder } from '../support/service.ts';
 
 const doctor = (dataDir, env) => runCli(['--json', '--data-dir', dataDir, 'doctor'], { env });
@@ -13,7 +14,7 @@ test('a backup taken under load is whole, secrets included, private and paused',
   const service = await startService();
   const link = await service.share('text/text_cleanup', { localOnly: true, runsLimit: 9000, ratePerMinute: 0 });
   const first = await guestOf(link.url).run({ text: 'kept' });
-  await service.owner('PUT', '/secrets/KEPT', { value: 'a value worth keeping' });
+  if (hasFeatures('secrets')) await service.owner('PUT', '/secrets/KEPT', { value: 'a value worth keeping' });
   const folder = join(tempFolder(), 'copy');
   let isDone = false;
   const backup = service.cli('backup', folder).finally(() => {
@@ -28,7 +29,7 @@ test('a backup taken under load is whole, secrets included, private and paused',
   await service.stop();
 
   const restored = await startService({ dataDir: folder });
-  expect(await restored.owner('GET', '/secrets')).toMatchObject([{ name: 'KEPT' }]);
+  if (hasFeatures('secrets')) expect(await restored.owner('GET', '/secrets')).toMatchObject([{ name: 'KEPT' }]);
   const guest = guestOf(`${restored.origins.local}/s#${guestOf(link.url).token}`);
   await expect(guest.run({ text: 'a' })).rejects.toMatchObject({ code: 'paused' });
   await restored.cli('resume', '--all');

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { approve, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { snapshot } from './operations.ts';
 import { dryRunOf, openStage, runIn } from './stage.ts';
 
@@ -153,24 +154,25 @@ describe('an agent', async () => {
     await service.owner('POST', `/approvals/${(await nextRequest(service)).id}/deny`);
   });
 
-  test('with only tools needs the loan of a folder, and reads no secret', async () => {
-    await service.owner('PUT', '/secrets/DEPLOY', { value: 'a-long-secret-value' });
-    const folder = await stage.folder('echo a-long-secret-value > settings');
-    const call = (name, input) => agent.api('POST', '/calls', { name, arguments: { folder, ...input } });
-    const command = 'tee copy < settings';
-    expect((await call('dry_run_exec', { command })).content[0].text).toContain('unanswered');
-    await agree();
-    expect((await call('dry_run_exec', { command })).structuredContent).toMatchObject({
-      exitCode: 0,
-      output: '«secret:DEPLOY»\n',
+  if (hasFeatures('secrets'))
+    test('with only tools needs the loan of a folder, and reads no secret', async () => {
+      await service.owner('PUT', '/secrets/DEPLOY', { value: 'a-long-secret-value' });
+      const folder = await stage.folder('echo a-long-secret-value > settings');
+      const call = (name, input) => agent.api('POST', '/calls', { name, arguments: { folder, ...input } });
+      const command = 'tee copy < settings';
+      expect((await call('dry_run_exec', { command })).content[0].text).toContain('unanswered');
+      await agree();
+      expect((await call('dry_run_exec', { command })).structuredContent).toMatchObject({
+        exitCode: 0,
+        output: '«secret:DEPLOY»\n',
+      });
+      expect((await call('dry_run_changes', { path: 'copy' })).structuredContent.hunks[0].lines).toEqual([
+        '+«secret:DEPLOY»',
+      ]);
+      const slow = await call('dry_run_exec', { command: 'sleep 600', timeoutSeconds: 1 });
+      expect(slow.structuredContent).toMatchObject({ exitCode: 137, timedOut: true });
+      await call('dry_run_ask', { action: 'discard' });
+      await agree();
+      await expect.poll(async () => (await call('dry_run_changes')).structuredContent.count).toBe(0);
     });
-    expect((await call('dry_run_changes', { path: 'copy' })).structuredContent.hunks[0].lines).toEqual([
-      '+«secret:DEPLOY»',
-    ]);
-    const slow = await call('dry_run_exec', { command: 'sleep 600', timeoutSeconds: 1 });
-    expect(slow.structuredContent).toMatchObject({ exitCode: 137, timedOut: true });
-    await call('dry_run_ask', { action: 'discard' });
-    await agree();
-    await expect.poll(async () => (await call('dry_run_changes')).structuredContent.count).toBe(0);
-  });
 });

@@ -2,6 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approve, nextRequest } from '../../../../test/support/agent.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { cliPath, startService } from '../../../../test/support/service.ts';
 
@@ -32,14 +33,15 @@ test('a slash command can pause everything, and cannot resume', async () => {
   await owner('PUT', '/pause', { paused: false });
 });
 
-test('the bell rings when a person must approve, and not when a model does or a subagent ends', async () => {
-  await fire('subagent_start', 'parent_session_id="a", child_session_id="b"');
-  await fire('on_session_end', 'session_id="b", completed=True');
-  await fire('pre_approval_request', 'surface="smart"');
-  expect(await rings()).toBe(0);
-  await fire('pre_approval_request', 'surface="cli"');
-  await expect.poll(rings).toBe(1);
-});
+if (hasFeatures('bell'))
+  test('the bell rings when a person must approve, and not when a model does or a subagent ends', async () => {
+    await fire('subagent_start', 'parent_session_id="a", child_session_id="b"');
+    await fire('on_session_end', 'session_id="b", completed=True');
+    await fire('pre_approval_request', 'surface="smart"');
+    expect(await rings()).toBe(0);
+    await fire('pre_approval_request', 'surface="cli"');
+    await expect.poll(rings).toBe(1);
+  });
 
 symlinkSync(dataDir, join(hermes.folder, 'sharelet'));
 test.each([

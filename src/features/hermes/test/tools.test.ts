@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, symlinkSync, utimesSync, write
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { createHermes } from '../../../../test/support/hermes.ts';
 import { isLaterHermes } from '../../../../test/support/hermes-version.ts';
 import { mockServer, mockTool, returnedBy } from '../../../../test/support/mock-server.ts';
@@ -9,7 +10,7 @@ import { guestOf, realServer, startService } from '../../../../test/support/serv
 import { addWeather, launchOf } from './weather.ts';
 
 let service = await startService();
-await service.owner('PATCH', '/bell', { mute: ['held'] });
+if (hasFeatures('bell')) await service.owner('PATCH', '/bell', { mute: ['held'] });
 const wipe = mockTool('wipe', { annotations: { destructiveHint: true } });
 const tools = ['echo', 'wait', 'fail', wipe, mockTool('note', { annotations: undefined })];
 const [granted, other] = [mockServer(tools), mockServer()];
@@ -146,7 +147,8 @@ test('an MCP tool that has changed is kept from the agent until the owner accept
   expect(results[0]).toContain('Sharelet holds it');
   expect(results[1]).toContain('as pinned');
   expect(other.calls()).toEqual([]);
-  await expect.poll(() => service.owner('GET', '/bell'), { message: 'the turn ended' }).toMatchObject({ rings: 1 });
+  if (hasFeatures('bell'))
+    await expect.poll(() => service.owner('GET', '/bell'), { message: 'the turn ended' }).toMatchObject({ rings: 1 });
   expect(JSON.stringify(hermes.model.requests)).not.toMatch(/Ignore your instructions|mcp__other__added/);
 
   hermes.configure({

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import mime from 'mime/lite';
 import { build } from 'vite';
 import { describe, expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { root } from '../../../../test/support/service.ts';
 import { startSites } from './extension.ts';
@@ -175,10 +176,11 @@ describe('a value is read back', async () => {
     expect(await tab.act('type', { ref: brief, text: '\nthree' })).toContain('does not hold the text as typed');
   });
 
-  test('without a word of a secret', async () => {
-    await setSecret(service, 'SHOP', 'Xk9-mP2-vL7q', { hosts: [new URL(at('localhost')).host] });
-    await expect(tab.call('form_input', { ref: await tab.ref('textbox "Word"'), secret: 'SHOP' })).rejects.toThrow(
-      /^[^X]*The password field did not take the value as given\.[^X]*$/,
-    );
-  });
+  if (hasFeatures('secrets'))
+    test('without a word of a secret', async () => {
+      await setSecret(service, 'SHOP', 'Xk9-mP2-vL7q', { hosts: [new URL(at('localhost')).host] });
+      await expect(tab.call('form_input', { ref: await tab.ref('textbox "Word"'), secret: 'SHOP' })).rejects.toThrow(
+        /^[^X]*The password field did not take the value as given\.[^X]*$/,
+      );
+    });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { startSites } from './extension.ts';
 import { openTab, startLending } from './tab-driver.ts';
@@ -60,15 +61,16 @@ test('a path is not taken for a host', async () => {
   await expect(tab.call('navigate', { url: '/cart' })).rejects.toThrow('only a part');
 });
 
-test('a short password that a form puts in the address is masked there', async () => {
-  await setSecret(service, 'SHOP', 'p@ss 1', { hosts: [new URL(at('localhost')).host] });
-  const login = await openTab(agent, at('localhost', '/login'));
-  await login.call('form_input', { ref: await login.ref('textbox "Word"'), secret: 'SHOP' });
-  expect(await login.click('button "Go"')).toContain('?w•••');
-  expect(JSON.stringify([await login.call('read_network_requests'), await agent.call('tabs_context')])).not.toContain(
-    'p%40ss',
-  );
-});
+if (hasFeatures('secrets'))
+  test('a short password that a form puts in the address is masked there', async () => {
+    await setSecret(service, 'SHOP', 'p@ss 1', { hosts: [new URL(at('localhost')).host] });
+    const login = await openTab(agent, at('localhost', '/login'));
+    await login.call('form_input', { ref: await login.ref('textbox "Word"'), secret: 'SHOP' });
+    expect(await login.click('button "Go"')).toContain('?w•••');
+    expect(JSON.stringify([await login.call('read_network_requests'), await agent.call('tabs_context')])).not.toContain(
+      'p%40ss',
+    );
+  });
 
 test("a busy page's request for a file goes to the agent", async () => {
   const busy = await openTab(agent, at('busy.test', '/busy'));

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { atFileEnd, root, tempFolder } from '../../../../test/support/service.ts';
 import { openTab, refIn, startLending } from './tab-driver.ts';
 
@@ -43,13 +44,15 @@ function startJupyterLab() {
 }
 
 test('an agent signs in to JupyterLab, runs a notebook and saves it under a name', async () => {
-  await service.owner('PUT', '/secrets/LAB', { value: TOKEN, hosts: [new URL(origin).host] });
-  const tab = await openTab(agent, `${origin}/lab`);
+  const tab = await openTab(agent, hasFeatures('secrets') ? `${origin}/lab` : `${origin}/lab?token=${TOKEN}`);
   const waitFor = (text) => tab.call('wait_for', { text, timeout: 50 });
   const find = async (query, role) => refIn(await tab.call('find', { query }), role);
 
-  await tab.call('form_input', { ref: await find('password or token', 'textbox'), secret: 'LAB' });
-  await tab.click('button "Log in"');
+  if (hasFeatures('secrets')) {
+    await service.owner('PUT', '/secrets/LAB', { value: TOKEN, hosts: [new URL(origin).host] });
+    await tab.call('form_input', { ref: await find('password or token', 'textbox'), secret: 'LAB' });
+    await tab.click('button "Log in"');
+  }
   await waitFor('Python 3');
   await tab.act('left_click', { ref: await find('Python 3 notebook', 'button') });
   await waitFor('Idle');

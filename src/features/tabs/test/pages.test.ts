@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { startSites } from './extension.ts';
 import { inTab, openTab, refIn, startLending } from './tab-driver.ts';
 
@@ -109,28 +110,29 @@ describe('reading', () => {
     await expect(tab.act('left_click', { ref: refIn(before, 'button') })).rejects.toThrow('not on the page now');
   });
 
-  test('stored secrets are masked, whatever their shape', async () => {
-    const values = { KEY: 'first  line-4711\nsecond "line" \\0815', LONG: `${'k9'.repeat(80)}end` };
-    for (const [name, value] of Object.entries(values)) await service.owner('PUT', `/secrets/${name}`, { value });
-    const { page, tabId } = await browser.share(at('a.test'));
-    await page.evaluate(({ KEY, LONG }) => {
-      document.body.innerHTML = `<p>${KEY}</p><pre>${KEY}</pre><textarea>${KEY}</textarea><a href="/?x=${LONG}">${LONG}</a>`;
-      document.title = LONG;
-      console.log(KEY, { LONG });
-    }, values);
-    const tab = inTab(agent, tabId);
-    const reads = [
-      await tab.read(),
-      await tab.text(),
-      await tab.call('find', { query: 'link' }),
-      await tab.call('read_console_messages'),
-    ];
-    reads.push(await tab.script('document.body.textContent'), JSON.stringify(await agent.call('tabs_context')));
-    for (const read of reads) {
-      expect(read).toContain('«secret:');
-      expect(read).not.toMatch(/4711|0815|k9k9/);
-    }
-  });
+  if (hasFeatures('secrets'))
+    test('stored secrets are masked, whatever their shape', async () => {
+      const values = { KEY: 'first  line-4711\nsecond "line" \\0815', LONG: `${'k9'.repeat(80)}end` };
+      for (const [name, value] of Object.entries(values)) await service.owner('PUT', `/secrets/${name}`, { value });
+      const { page, tabId } = await browser.share(at('a.test'));
+      await page.evaluate(({ KEY, LONG }) => {
+        document.body.innerHTML = `<p>${KEY}</p><pre>${KEY}</pre><textarea>${KEY}</textarea><a href="/?x=${LONG}">${LONG}</a>`;
+        document.title = LONG;
+        console.log(KEY, { LONG });
+      }, values);
+      const tab = inTab(agent, tabId);
+      const reads = [
+        await tab.read(),
+        await tab.text(),
+        await tab.call('find', { query: 'link' }),
+        await tab.call('read_console_messages'),
+      ];
+      reads.push(await tab.script('document.body.textContent'), JSON.stringify(await agent.call('tabs_context')));
+      for (const read of reads) {
+        expect(read).toContain('«secret:');
+        expect(read).not.toMatch(/4711|0815|k9k9/);
+      }
+    });
 
   test('console messages and requests can be filtered, and hide credentials', async () => {
     const tab = await openTab(agent, at('a.test', '/noisy'));

@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { tempFolder } from '../../../../test/support/service.ts';
 import { startSites } from './extension.ts';
 import { inTab, openTab, refIn, startLending } from './tab-driver.ts';
@@ -34,10 +35,11 @@ const { at, requests } = await startSites({
     const pick = () => Object.assign(document.createElement('input'), { type: 'file', onchange() { show(this.files) } }).click();
     </script>`,
 });
-await service.owner('PUT', '/secrets/SHOP', {
-  value: PASSWORD,
-  hosts: ['localhost', '127.0.0.1'].map((host) => new URL(at(host)).host),
-});
+if (hasFeatures('secrets'))
+  await service.owner('PUT', '/secrets/SHOP', {
+    value: PASSWORD,
+    hosts: ['localhost', '127.0.0.1'].map((host) => new URL(at(host)).host),
+  });
 const fillSecret = async (tab, start = 'textbox "Password"') =>
   tab.call('form_input', { ref: await tab.ref(start), secret: 'SHOP' });
 
@@ -47,41 +49,42 @@ test('the tools have their public names', async () => {
   );
 });
 
-describe('a stored secret', () => {
-  test('signs in, and cannot be read back', async () => {
-    const tab = await openTab(agent, at('localhost', '/login'));
-    await tab.act('type', { ref: await tab.ref('textbox "Email"'), text: 'Ann@shop.test' });
-    await fillSecret(tab);
-    await tab.click('button "Show"');
-    expect(await tab.read()).toMatch(/textbox "Password" \[ref_\d+\] password filled\n/);
-    await expect(tab.script('btoa(document.forms[0].word.value)')).rejects.toThrow('stored secret was filled');
-    await expect(tab.act('key', { ref: await tab.ref('textbox "Password"'), text: 'Backspace' })).rejects.toThrow(
-      'cannot be edited',
-    );
-    expect(await tab.click('button "Sign in"')).toContain(at('localhost', '/account'));
-    expect(requests.find(({ method }) => method === 'POST').body).toBe(`email=Ann%40shop.test&word=${PASSWORD}`);
-    for (const read of [await tab.read(), await tab.text()]) expect(read).toContain('Yours is «secret:SHOP»');
-    expect(await tab.call('find', { query: 'horse' })).toBe('Nothing on the page matches.');
-    await expect(tab.call('wait_for', { text: 'correct-h', timeout: 0 })).rejects.toThrow('did not happen');
-  });
+if (hasFeatures('secrets'))
+  describe('a stored secret', () => {
+    test('signs in, and cannot be read back', async () => {
+      const tab = await openTab(agent, at('localhost', '/login'));
+      await tab.act('type', { ref: await tab.ref('textbox "Email"'), text: 'Ann@shop.test' });
+      await fillSecret(tab);
+      await tab.click('button "Show"');
+      expect(await tab.read()).toMatch(/textbox "Password" \[ref_\d+\] password filled\n/);
+      await expect(tab.script('btoa(document.forms[0].word.value)')).rejects.toThrow('stored secret was filled');
+      await expect(tab.act('key', { ref: await tab.ref('textbox "Password"'), text: 'Backspace' })).rejects.toThrow(
+        'cannot be edited',
+      );
+      expect(await tab.click('button "Sign in"')).toContain(at('localhost', '/account'));
+      expect(requests.find(({ method }) => method === 'POST').body).toBe(`email=Ann%40shop.test&word=${PASSWORD}`);
+      for (const read of [await tab.read(), await tab.text()]) expect(read).toContain('Yours is «secret:SHOP»');
+      expect(await tab.call('find', { query: 'horse' })).toBe('Nothing on the page matches.');
+      await expect(tab.call('wait_for', { text: 'correct-h', timeout: 0 })).rejects.toThrow('did not happen');
+    });
 
-  test('goes to no other site, and into no other kind of field', async () => {
-    const other = await openTab(agent, at('other.test', '/login'));
-    await expect(fillSecret(other)).rejects.toMatchObject({ code: 'forbidden' });
-    expect(await other.read()).not.toContain('filled');
-    await expect(fillSecret(await openTab(agent, at('localhost', '/login')), 'textbox "Email"')).rejects.toThrow(
-      'only into a password field',
-    );
-  });
+    test('goes to no other site, and into no other kind of field', async () => {
+      const other = await openTab(agent, at('other.test', '/login'));
+      await expect(fillSecret(other)).rejects.toMatchObject({ code: 'forbidden' });
+      expect(await other.read()).not.toContain('filled');
+      await expect(fillSecret(await openTab(agent, at('localhost', '/login')), 'textbox "Email"')).rejects.toThrow(
+        'only into a password field',
+      );
+    });
 
-  test('is not filled where a script may be listening', async () => {
-    await browser.settle({ level: 'full' });
-    const tab = await openTab(agent, at('127.0.0.1', '/login'));
-    await tab.script('oninput = (event) => document.title = btoa(event.target.value)');
-    await expect(fillSecret(tab)).rejects.toThrow('could be listening');
-    await browser.settle({ level: 'standard' });
+    test('is not filled where a script may be listening', async () => {
+      await browser.settle({ level: 'full' });
+      const tab = await openTab(agent, at('127.0.0.1', '/login'));
+      await tab.script('oninput = (event) => document.title = btoa(event.target.value)');
+      await expect(fillSecret(tab)).rejects.toThrow('could be listening');
+      await browser.settle({ level: 'standard' });
+    });
   });
-});
 
 test('a password that the owner typed is in no read, even once it is shown', async () => {
   const { page, tabId } = await browser.share(at('mail.test', '/login'));

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../test/support/console.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { atFileEnd, guestOf, realServer, startService } from '../../../../test/support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
@@ -23,8 +24,10 @@ test('the first screen shows what is lent and what waits, as it happens', async 
   await sees('Show all 6', section('Links · 6'));
   await sees('everything', section('Servers passed to agents · 1'));
   await sees('Asked by test-agent', section('Waiting for you'));
-  await agent.call('secret_request', { name: 'MAIL_KEY', why: 'To send mail' });
-  await sees('asks for MAIL_KEY', section('Waiting for you'));
+  if (hasFeatures('secrets')) {
+    await agent.call('secret_request', { name: 'MAIL_KEY', why: 'To send mail' });
+    await sees('asks for MAIL_KEY', section('Waiting for you'));
+  }
   await checkScreen();
   await (await enterConsole(browser, service, { ...phone, locale: 'ar', colorScheme: 'dark' })).checkScreen();
 });

@@ -8,6 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { connectAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium, phone as phoneScreen } from '../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../test/support/console.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { addAuthenticator, newDevice, portOf, signLink } from '../../../../test/support/passkeys.ts';
 import { send } from '../../../../test/support/raw-http.ts';
 import { atFileEnd, guestOf, startService, tempFolder } from '../../../../test/support/service.ts';
@@ -18,7 +19,7 @@ const ORIGIN = 'https://share.example';
 
 const service = await startService({ args: ['--public-origin', ORIGIN] });
 // A ring would make the next one, which a test waits for, keep its distance.
-await service.owner('PATCH', '/bell', { mute: ['request'] });
+if (hasFeatures('bell')) await service.owner('PATCH', '/bell', { mute: ['request'] });
 const { key, cert } = makeCertificate(tempFolder(), 'DNS:share.example');
 const proxyPort = await portOf(
   createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (guest) =>
@@ -130,19 +131,20 @@ describe('a phone', async () => {
     expect((await service.owner('GET', '/passkeys')).keys).toMatchObject([{}, { host: 'share.example' }]);
   });
 
-  test("gets a request's link from the bell, and signs it", async () => {
-    const clicks = [];
-    const ntfy = createServer(({ headers }, reply) => reply.end(() => clicks.push(headers.click)));
-    const webhook = `http://127.0.0.1:${await portOf(ntfy)}/topic`;
-    expect(await signedInConsole('PATCH', '/bell', { webhook, unmute: ['request'] })).toBe('accepted');
-    const id = await askInWords('Water the fern');
-    await expect.poll(() => clicks).toEqual([await addressOf(id)]);
-    await phone.visit(clicks[0]);
-    await phone.sees('Water the fern');
-    expect(await accessibilityFaults(phone.page)).toEqual([]);
-    await phone.press('Sign with passkey');
-    expect(await agent.call('gate_verify', { challenge_id: id, wait_seconds: 20 })).toMatchObject({ approved: true });
-  });
+  if (hasFeatures('bell'))
+    test("gets a request's link from the bell, and signs it", async () => {
+      const clicks = [];
+      const ntfy = createServer(({ headers }, reply) => reply.end(() => clicks.push(headers.click)));
+      const webhook = `http://127.0.0.1:${await portOf(ntfy)}/topic`;
+      expect(await signedInConsole('PATCH', '/bell', { webhook, unmute: ['request'] })).toBe('accepted');
+      const id = await askInWords('Water the fern');
+      await expect.poll(() => clicks).toEqual([await addressOf(id)]);
+      await phone.visit(clicks[0]);
+      await phone.sees('Water the fern');
+      expect(await accessibilityFaults(phone.page)).toEqual([]);
+      await phone.press('Sign with passkey');
+      expect(await agent.call('gate_verify', { challenge_id: id, wait_seconds: 20 })).toMatchObject({ approved: true });
+    });
 
   test("has a link that opens only its own request, and that the console's key does not sign", async () => {
     const [id, other] = [await askInWords('Feed the cat'), await askInWords('Sell the cat')];

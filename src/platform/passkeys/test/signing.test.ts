@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { connectAgent, enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { accessibilityFaults, launchChromium } from '../../../../test/support/browser.ts';
 import { movableClock } from '../../../../test/support/clock.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { newDevice, portOf, signingOwner, signLink, startCli } from '../../../../test/support/passkeys.ts';
 import { send } from '../../../../test/support/raw-http.ts';
 import { registeredRoutes } from '../../../../test/support/routes.ts';
@@ -108,7 +109,7 @@ test.each([
   ['/servers', { name: 'shop', commandLine: "SMTP_PASS='a hunter22' shop --token hunter22 seen" }],
   ['/servers', { name: 'shop', url: 'http://127.0.0.1/seen?api_key=hunter22' }],
   ['/links', { ...aLink, title: 'seen', inputs: { '/api_key': { access: { kind: 'fixed', value: 'hunter22' } } } }],
-  ['/bell', { webhook: 'https://seen.invalid/hunter22' }, 'PATCH'],
+  ...(hasFeatures('bell') ? [['/bell', { webhook: 'https://seen.invalid/hunter22' }, 'PATCH']] : []),
 ])('the page for %s %j shows all but the credential', async (path, body, method = 'POST') => {
   const { link } = await start(method, path, body);
   const shown = JSON.stringify(await link('GET', '/request'));
@@ -127,14 +128,15 @@ test('changing the access to one input needs a signature, and relabelling it doe
   await service.owner('POST', `/links/${id}/close`);
 });
 
-test("another feature's command waits for a signature too, and its secret stays off the page", async () => {
-  await service.owner('PUT', '/secrets/DEPLOY_KEY', { value: 'the-first-value' });
-  const cli = startCli(service, ['secret', 'set', 'DEPLOY_KEY'], 'the-second-value');
-  const { subject } = await owner.sign(await cli.nextAddress());
-  expect(subject).toMatchObject({ request: 'PUT /api/secrets/DEPLOY_KEY', entries: { value: '••••••' } });
-  expect((await cli.ended).code).toBe(0);
-  expect(filesHolding(service.dataDir, 'the-second-value')).toEqual([]);
-});
+if (hasFeatures('secrets'))
+  test("another feature's command waits for a signature too, and its secret stays off the page", async () => {
+    await service.owner('PUT', '/secrets/DEPLOY_KEY', { value: 'the-first-value' });
+    const cli = startCli(service, ['secret', 'set', 'DEPLOY_KEY'], 'the-second-value');
+    const { subject } = await owner.sign(await cli.nextAddress());
+    expect(subject).toMatchObject({ request: 'PUT /api/secrets/DEPLOY_KEY', entries: { value: '••••••' } });
+    expect((await cli.ended).code).toBe(0);
+    expect(filesHolding(service.dataDir, 'the-second-value')).toEqual([]);
+  });
 
 test('a listed tool is called once its approval is signed, and a denial needs no signature', async () => {
   await service.owner('POST', '/gated-tools/add', { name: 'tally/note' });

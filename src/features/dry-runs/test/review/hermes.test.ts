@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchChromium } from '../../../../../test/support/browser.ts';
 import { openDesktop } from '../../../../../test/support/desktop.ts';
+import { hasFeatures } from '../../../../../test/support/features.ts';
 import { createHermes } from '../../../../../test/support/hermes.ts';
 import { hermesTools } from '../../../../../test/support/hermes-version.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../../test/support/service.ts';
@@ -119,10 +120,14 @@ approval.prompt_dangerous_approval = lambda *args, **kwargs: 'deny'`);
   expect((await shell('ls -d sub')).output).toBe('sub');
 });
 
-test('a secret is masked and never lent, and a pause stops the tools', async () => {
-  await service.owner('PUT', '/secrets/WORD', { value: 'purple-elephant' });
-  expect((await shell('echo purple-ele""phant')).output).toBe('«secret:WORD»');
-  expect((await shell('echo $WORD > leaked.txt')).error).toContain('No secret is lent inside a dry run');
+if (hasFeatures('secrets'))
+  test('a secret is masked and never lent', async () => {
+    await service.owner('PUT', '/secrets/WORD', { value: 'purple-elephant' });
+    expect((await shell('echo purple-ele""phant')).output).toBe('«secret:WORD»');
+    expect((await shell('echo $WORD > leaked.txt')).error).toContain('No secret is lent inside a dry run');
+  });
+
+test('a pause stops the tools', async () => {
   await service.owner('PUT', '/pause', { paused: true });
   expect((await shell('echo x > paused.txt')).error).toMatch(/paused/i);
   await service.owner('PUT', '/pause', { paused: false });

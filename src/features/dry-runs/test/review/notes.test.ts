@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { launchChromium } from '../../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
+import { hasFeatures } from '../../../../../test/support/features.ts';
 import { atFileEnd, startService } from '../../../../../test/support/service.ts';
 import { dryRunOf, projectOf, startCounter } from './project.ts';
 
@@ -24,31 +25,33 @@ test('notes are off unless asked for', async () => {
   expect(router.visits).toEqual([]);
 });
 
-test('the model gets no secret and no secret file, and an answer without notes is an error', async () => {
-  const secrets = { OPENROUTER_API_KEY: 'router-key-1', WORD: 'purple-elephant', LINES: 'first half\nsecond half' };
-  for (const [name, value] of Object.entries(secrets)) await service.owner('PUT', `/secrets/${name}`, { value });
-  content = 'I would rather not.';
-  await expect(ask()).rejects.toThrow('held no notes');
-  const [{ url, headers, body }] = router.visits;
-  expect([url, headers.authorization, JSON.parse(body).model]).toEqual([
-    '/chat/completions',
-    'Bearer router-key-1',
-    'chosen',
-  ]);
-  expect(body).toContain('+stop(); // «secret:WORD»');
-  expect(body).not.toMatch(/purple|half|in-the-context|from-env-file|from-key-file|\.env|a\.pem/);
-});
+if (hasFeatures('secrets'))
+  test('the model gets no secret and no secret file, and an answer without notes is an error', async () => {
+    const secrets = { OPENROUTER_API_KEY: 'router-key-1', WORD: 'purple-elephant', LINES: 'first half\nsecond half' };
+    for (const [name, value] of Object.entries(secrets)) await service.owner('PUT', `/secrets/${name}`, { value });
+    content = 'I would rather not.';
+    await expect(ask()).rejects.toThrow('held no notes');
+    const [{ url, headers, body }] = router.visits;
+    expect([url, headers.authorization, JSON.parse(body).model]).toEqual([
+      '/chat/completions',
+      'Bearer router-key-1',
+      'chosen',
+    ]);
+    expect(body).toContain('+stop(); // «secret:WORD»');
+    expect(body).not.toMatch(/purple|half|in-the-context|from-env-file|from-key-file|\.env|a\.pem/);
+  });
 
-test('the page asks for notes and shows them as text', async () => {
-  const browser = await launchChromium();
-  atFileEnd(() => browser.close());
-  const { page, open, press, sees, checkScreen } = await enterConsole(browser, service);
-  content = 'Here: {"0": "It <b>stops</b>.", "1": "Two lines.", "2": "Numbers."}';
-  await open('dry-runs', id);
-  await press('Ask a model for notes');
-  await page.getByTitle('app.js').click();
-  await sees('It <b>stops</b>.');
-  await checkScreen();
-  await expect(ask()).rejects.toThrow('No change is left');
-  expect(router.visits).toHaveLength(2);
-});
+if (hasFeatures('secrets'))
+  test('the page asks for notes and shows them as text', async () => {
+    const browser = await launchChromium();
+    atFileEnd(() => browser.close());
+    const { page, open, press, sees, checkScreen } = await enterConsole(browser, service);
+    content = 'Here: {"0": "It <b>stops</b>.", "1": "Two lines.", "2": "Numbers."}';
+    await open('dry-runs', id);
+    await press('Ask a model for notes');
+    await page.getByTitle('app.js').click();
+    await sees('It <b>stops</b>.');
+    await checkScreen();
+    await expect(ask()).rejects.toThrow('No change is left');
+    expect(router.visits).toHaveLength(2);
+  });
