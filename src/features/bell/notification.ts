@@ -20,6 +20,7 @@ function commandFor(text: string, withSound: boolean): [string, string[]] {
   return ['notify-send', ['--app-name=Sharelet', `--hint=${hint}`, '--', 'Sharelet', body]];
 }
 
+/** Shows a notification through the system's own program. Rejects if that is missing or fails. */
 export async function notifyDesktop(text: string, withSound: boolean): Promise<void> {
   const env = { ...process.env, SHARELET_NOTICE: text };
   await promisify(execFile)(...commandFor(text, withSound), { env, timeout: 15_000, windowsHide: true });

@@ -2,6 +2,7 @@ import { parseExact, stringifyExact } from '../contract/exact-numbers.ts';
 import { MARKER_START } from './contract/secrets.ts';
 import type { Masking } from './types.ts';
 
+/** Masks with `first`, and then with `second`. */
 export function inTurn(first: Masking, second: Masking): Masking {
   return {
     mask: (text) => second.mask(first.mask(text)),
@@ -9,7 +10,7 @@ export function inTurn(first: Masking, second: Masking): Masking {
   };
 }
 
-/** Most of Hermes's results are JSON, which must stay JSON. */
+/** Masks a tool's result. One that is JSON is masked value by value, so that it stays valid. */
 export function maskedResult(result: string, masking: Masking): string {
   if (!/^\s*[{[]/.test(result)) return masking.mask(result);
   let data: unknown;

@@ -13,6 +13,7 @@ export function maskerFor(secrets: Pick<LentSecret, 'name' | 'value'>[]): Masker
   );
 }
 
+/** Pipes `from` to `to` through the masker. When the writer pauses, all that cannot begin a secret is shown. */
 export function passMasked(from: Readable, to: Writable, masker: Masker): void {
   const stream = masker.stream();
   const pause = setTimeout(() => from.isPaused() || to.write(stream.settle()), PAUSE_MILLISECONDS);

@@ -35,6 +35,7 @@ async function newPair(): Promise<{ publicKey: string; keyWith(other: string): P
   return { publicKey, keyWith };
 }
 
+/** Encrypts a text so that only the holder of the private half of `recipientKey` can read it. */
 export async function seal(text: string, recipientKey: string): Promise<Sealed> {
   const { publicKey, keyWith } = await newPair();
   const iv = crypto.getRandomValues(new Uint8Array(12));

@@ -1,6 +1,7 @@
 /** `{{secret:NAME}}`, which stands for a value in a command, a request or a server's settings. */
 export const secretReference = /\{\{\s*secret:\s*([^{}]*?)\s*\}\}/g;
 
+/** The names in the references of a text, each once. */
 export function referencedNames(text: string): string[] {
   return [...new Set(Array.from(text.matchAll(secretReference), ([, name = '']) => name))];
 }

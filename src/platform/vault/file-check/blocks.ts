@@ -25,6 +25,7 @@ function base64Of({ data, resource }: Block): string | undefined {
   return resource ? (resource as { blob?: string }).blob : data;
 }
 
+/** Masks a block. If that would alter the file in it, gives a notice instead. */
 export function maskBlock<T extends Block>(block: T, masking: Masking): T | Notice {
   const masked = masking.maskDeep(block);
   // With a marker in it, a file is no longer base64.

@@ -4,6 +4,7 @@ import { packedParts } from './containers.ts';
 import type { Decoder } from './decoders.ts';
 import { Reader } from './reader.ts';
 
+/** `unchecked`: the file could not be read to its end, so it may hold a secret. */
 export type Verdict = 'clean' | 'secret' | 'unchecked';
 type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 

@@ -36,7 +36,7 @@ export function addEdges(span: Stretch, text: Buffer, { before, after }: Edges):
 }
 
 /** Takes in the base64 characters that hold the value's first and last bits, and the padding. */
-export function addFringe(span: Stretch, text: Buffer): void {
+export function addBase64Ends(span: Stretch, text: Buffer): void {
   const { start, end } = span;
   while (span.start > start - 2 && base64Character.test(characterAt(text, span.start - 1))) span.start--;
   while (span.end < end + 3 && base64Character.test(characterAt(text, span.end))) span.end++;

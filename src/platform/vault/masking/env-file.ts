@@ -1,6 +1,6 @@
 import { parse } from 'dotenv';
 import { holdsCredential } from '../credential-names.ts';
-import { looksRandom, surpriseOf } from './specific.ts';
+import { looksRandom, unguessableLength } from './specific.ts';
 
 /** A secret value of a `.env` file. */
 export interface EnvSecret {
@@ -75,7 +75,7 @@ function isSecret(name: string, value: string): boolean {
   if (value.includes('PRIVATE KEY-----')) return true;
   if (noValue.test(value) || settingName.test(name) || filePath.test(value)) return false;
   if (!holdsCredential(name) && !/(?<![a-z])salt$/i.test(name)) return false;
-  return passwordName.test(name) || surpriseOf(value) >= 5;
+  return passwordName.test(name) || unguessableLength(value) >= 5;
 }
 
 /** The passwords in an address or a connection string, each with what stands before it. */
@@ -95,7 +95,7 @@ function percentDecoded(text: string): string {
 function keysIn(text: string): string[] {
   const plain = text.replace(/\/\/[\w.-]+(?![^/\s]*@)(\/[a-z]+(?=\/))*\/?|\\[nr]/g, ' ');
   const words = [...(plain.match(/[\w+/-]{12,}/g) ?? []), ...(/^\S{12,}$/.test(plain) ? [plain] : [])];
-  return words.filter((word) => looksRandom(word) && surpriseOf(word) >= Math.max(8, word.length / 2));
+  return words.filter((word) => looksRandom(word) && unguessableLength(word) >= Math.max(8, word.length / 2));
 }
 
 /**
@@ -128,7 +128,7 @@ export function envSecretsIn(file: string, openText = ''): EnvSecret[] {
   return found.map(({ lead, ...secret }) => {
     const { value } = secret;
     const isEveryday = common.test(value) || (openWords.has(value.toLowerCase()) && /^[a-z_-]+$/i.test(value));
-    const isShort = value.length < SHORTEST_WORD && surpriseOf(value) < 4;
+    const isShort = value.length < SHORTEST_WORD && unguessableLength(value) < 4;
     return isEveryday || isShort ? { ...secret, onlyAfter: lead, isEveryday } : secret;
   });
 }

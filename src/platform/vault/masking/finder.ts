@@ -1,16 +1,17 @@
 import { pastDumpLine } from './dumps.ts';
-import { addEdges, addFringe, type Edges, edgesOf } from './edges.ts';
+import { addBase64Ends, addEdges, type Edges, edgesOf } from './edges.ts';
 import { envSecretsIn, isEnvFile } from './env-file.ts';
 import { type Encoded, encodedForms, misreadForms, numberForms, quotedForms, reversed } from './forms.ts';
 import { GRAM, type Needle, Needles } from './needles.ts';
-import { piecesOf, powerShellPieces, telltaleLines } from './pieces.ts';
+import { piecesOf, powerShellPieces, unusualLines } from './pieces.ts';
 import { privateLinesOf, privateNumbersIn } from './private-keys.ts';
 import { QuotedValues } from './quoted.ts';
-import { addOtherEnd, isTellingPart, shortenedForms, shortParts } from './shortened.ts';
+import { addOtherEnd, isRevealingPart, shortenedForms, shortParts } from './shortened.ts';
 import { Skeleton, skeletonOf, undecodedSkeletonOf } from './skeleton.ts';
 import { isSpecific, looksRandom } from './specific.ts';
 import { assignmentsIn, LONGEST_SEPARATOR, standsAlone, wordsIn } from './words.ts';
 
+/** A value to mask, and the marker that takes its place. */
 export interface Target {
   value: string;
   marker: string;
@@ -90,7 +91,7 @@ export class Finder {
     }
     for (const { start, end, needle } of this.#skeletal.find(skeleton.bytes.subarray(0, skeleton.length))) {
       const span = { start: skeleton.startOf(start), end: skeleton.endOf(end - 1), marker: needle.marker };
-      if (needle.hasFringe) addFringe(span, text);
+      if (needle.hasFringe) addBase64Ends(span, text);
       if (needle.edges) addEdges(span, text, needle.edges);
       spans.push({ ...span, end: pastDumpLine(text, span.end) });
     }
@@ -137,7 +138,7 @@ export class Finder {
     const bytes = Buffer.from(file.trim());
     if (bytes.length >= GRAM) this.#exact.add({ bytes, marker, least: bytes.length, isWord: true });
     this.#addEncoded(file, marker, true);
-    for (const line of telltaleLines(file)) {
+    for (const line of unusualLines(file)) {
       if (line.length > LONG_LINE) this.#addText(line, marker, true);
       else this.#addWord(line, marker);
     }
@@ -190,7 +191,7 @@ export class Finder {
     }
     if (value.length > SHORT_VALUE) return;
     for (const part of shortParts(value)) this.#addQuoted(part, marker, true);
-    const accepts = (run: Uint8Array): boolean => isTellingPart(Buffer.from(run).toString(), value);
+    const accepts = (run: Uint8Array): boolean => isRevealingPart(Buffer.from(run).toString(), value);
     this.#add(this.#exact, this.exactForms, { bytes: whole, marker, whole, accepts, least: GRAM });
   }
 

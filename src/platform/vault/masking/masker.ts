@@ -17,6 +17,7 @@ export interface Masker extends Masking {
   stream(): MaskingStream;
 }
 
+/** Masks the targets in every form that it knows: as they are, quoted, escaped, wrapped or encoded. */
 export function createMasker(targets: Target[]): Masker {
   const finder = new Finder(targets);
   const stream = (): MaskingStream => new MaskingStream(finder);

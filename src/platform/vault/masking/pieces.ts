@@ -15,7 +15,7 @@ function isPlainSetting(line: string): boolean {
 }
 
 /** The lines of a `.env` file that are no everyday setting, and so may be private under any name. */
-export function telltaleLines(file: string): string[] {
+export function unusualLines(file: string): string[] {
   const isEveryday = (line: string): boolean =>
     isPlainSetting(line) || /^#|=\s*["']?((\w+:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0)[\w:/]*)?["']?$/.test(line);
   return file

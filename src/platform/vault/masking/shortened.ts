@@ -1,5 +1,5 @@
 import { GRAM } from './needles.ts';
-import { isSpecific, surpriseOf } from './specific.ts';
+import { isSpecific, unguessableLength } from './specific.ts';
 
 const ELLIPSES = ['...', '…'];
 /** What test runners and tables put for the middle of a long value. */
@@ -19,7 +19,7 @@ export function shortenedForms(value: string): string[] {
   const lengths = Array.from({ length: LONGEST_END - 4 }, (_, index) => index + 5).filter(
     (each) => each < value.length,
   );
-  const isTelling = (end: string): boolean => surpriseOf(end) >= TELLING_END;
+  const isTelling = (end: string): boolean => unguessableLength(end) >= TELLING_END;
   const starts = lengths.map((length) => value.slice(0, length)).filter(isTelling);
   const ends = lengths.map((length) => value.slice(-length)).filter(isTelling);
   // Hermes and many dashboards show a token's first few characters and its last four.
@@ -32,10 +32,10 @@ export function shortenedForms(value: string): string[] {
 }
 
 /** Whether a part is too odd to be chance, or is most of the value and more than one of its words. */
-export function isTellingPart(part: string, value: string): boolean {
-  const surprise = surpriseOf(part);
+export function isRevealingPart(part: string, value: string): boolean {
+  const surprise = unguessableLength(part);
   // What reads like a word in a random value is there by chance.
-  const isRandom = surpriseOf(value) >= value.length / 2;
+  const isRandom = unguessableLength(value) >= value.length / 2;
   if (surprise >= (isRandom ? TELLING_RANDOM_PART : TELLING_PART)) return true;
   return part.length >= value.length * MOST && isSpecific(part) && (surprise >= 1 || part.length > LONGEST_END);
 }
@@ -46,7 +46,7 @@ export function shortParts(value: string): string[] {
   return [GRAM - 2, GRAM - 1]
     .filter((size) => size >= length)
     .flatMap((size) => Array.from({ length: value.length - size + 1 }, (_, at) => value.slice(at, at + size)))
-    .filter((part) => surpriseOf(part) >= TELLING_END);
+    .filter((part) => unguessableLength(part) >= TELLING_END);
 }
 
 /** Where one end of a value was found beside a gap, takes in the other end, however short it is. */

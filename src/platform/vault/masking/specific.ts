@@ -23,7 +23,7 @@ export function looksRandom(word: string): boolean {
 }
 
 /** Roughly how many of a text's characters could not be guessed: words and separators count nothing, digits half. */
-export function surpriseOf(text: string): number {
+export function unguessableLength(text: string): number {
   let surprise = 0;
   for (const [part] of text.matchAll(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^-_./: ]/g)) {
     const isWord = part.length >= 3 && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part);

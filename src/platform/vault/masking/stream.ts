@@ -4,7 +4,7 @@ import { Skeleton } from './skeleton.ts';
 /** The most bytes that one character of a form takes up, with its escapes and colours. */
 const BYTES_PER_CHARACTER = 32;
 /** Fewer letters than this begin some form at the end of most texts. */
-const TELLING_START = 4;
+const SHORTEST_START = 4;
 
 /** Masks bytes as they arrive, wherever the chunks are cut. Each method returns what may now be shown. */
 export class MaskingStream {
@@ -30,7 +30,7 @@ export class MaskingStream {
     const exact = longestStart(text, this.finder.exactForms);
     const letters = longestStart(skeleton.bytes.subarray(0, skeleton.length), this.finder.skeletonForms);
     const isPrompt = /[:?>] $/.test(text.toString('latin1', text.length - 2));
-    const skeletal = letters >= TELLING_START && !isPrompt ? skeleton.startOf(skeleton.length - letters) : undefined;
+    const skeletal = letters >= SHORTEST_START && !isPrompt ? skeleton.startOf(skeleton.length - letters) : undefined;
     return this.#showUpTo(Math.min(text.length - exact, skeletal ?? text.length));
   }
 

@@ -17,6 +17,7 @@ export function standsAlone(text: Buffer, { start, end }: Stretch): boolean {
   return (!joins(start) || followsEscape()) && !joins(end);
 }
 
+/** Each place where `word` stands alone in the text. */
 export function* wordsIn(text: Buffer, word: Uint8Array): Generator<Stretch> {
   for (let start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + 1)) {
     const found = { start, end: start + word.length };
