@@ -1,45 +1,15 @@
-import { execFileSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { cache, fail, root, run, say } from './setup/run.js';
+import { check, lintAndCheckTypes } from './lint.js';
+import { fail, root } from './setup/run.js';
 import { installSystemPackages, TOOLCHAIN } from './setup/system.js';
 
 installSystemPackages(TOOLCHAIN);
 await setUpSideBySide(['system', 'checkout', 'python', 'hermes', 'later-hermes', 'jupyter', 'servers', 'node22']);
 
-const pythonBin = join(cache, 'python/bin');
-const pythonSources = execFileSync(
-  'git',
-  [
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '*.py',
-    ':!test',
-    ':!*/test/*',
-    ':!bench',
-    ':!*/test_*.py',
-  ],
-  { cwd: root, encoding: 'utf8' },
-)
-  .split('\0')
-  .filter(Boolean);
-
-check('node_modules/.bin/biome', 'check', '--error-on-warnings');
-check('node_modules/.bin/tsc');
-check(join(pythonBin, 'ruff'), 'check');
-check(join(pythonBin, 'ruff'), 'format', '--check');
-if (pythonSources.length > 0) {
-  check(join(pythonBin, 'mypy'), '--strict', '--cache-dir', join(cache, 'mypy'), ...pythonSources);
-}
+lintAndCheckTypes();
 check('node_modules/.bin/vitest', 'run', ...process.argv.slice(2));
-
-function check(program, ...args) {
-  say(`\n> ${[program.split('/').at(-1), ...args].join(' ')}`);
-  run(program, args, { stdio: 'inherit' });
-}
 
 /** Compiling SQLite keeps one core busy for minutes, while the other steps mostly download. */
 async function setUpSideBySide(steps) {

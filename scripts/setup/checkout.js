@@ -16,10 +16,15 @@ const SOURCES = [
 
 /** Makes the checkout runnable. Each step is skipped when its result is up to date. */
 export function prepareCheckout() {
+  prepareSources();
+  build();
+}
+
+/** All of that but the build, which the quick tests do without. */
+export function prepareSources() {
   checkNode();
   installPackages();
   installSqlite();
-  build();
 }
 
 function checkNode() {

@@ -1,21 +1,29 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { median } from '../../bench/support/measure.ts';
 import { approve, connectAgent, nextRequest } from '../support/agent.ts';
 import { familyOf } from '../support/processes.ts';
-import { guestOf, realServer, startService } from '../support/service.ts';
+import { guestOf, realServer, root, startService, tempFolder } from '../support/service.ts';
 import { isFull, roomy } from './crowd.ts';
 
-const SECONDS = isFull ? 600 : 6;
+/** In each of three stretches. They are counted and not timed, so that a slow machine is held to the same. */
+const ROUNDS = isFull ? 150_000 : 3000;
+/** Compiled code and bounded caches account for about half of this. A run that was never let go would add kilobytes. */
+const HELD_BYTES_A_ROUND = 400;
 
-test('memory and open files stay flat under a mixed load', { timeout: (SECONDS + 120) * 1000 }, async () => {
-  const service = await startService();
+test('memory and open files stay flat under a mixed load', { timeout: isFull ? 1_800_000 : 300_000 }, async () => {
+  const probeFile = join(tempFolder(), 'heap');
+  writeFileSync(probeFile, '');
+  const service = await startService({
+    nodeFlags: ['--expose-gc', '--require', join(root, 'test/support/heap-probe.cjs')],
+    env: { HEAP_PROBE_FILE: probeFile },
+  });
   await service.connect('everything', ...realServer('everything'));
   await service.cli('pass', 'add', 'everything');
   const guest = guestOf((await service.share('everything/echo', { ...roomy, localOnly: true })).url);
   const agent = await connectAgent(service);
-  let [isOver, rounds] = [false, 0];
   const loads = [
     ...Array(8).fill(async () => expect((await guest.run({ message: 'a' })).state).toBe('succeeded')),
     async () => expect(await agent.call('everything__echo', { message: 'a' })).toBe('Echo: a'),
@@ -27,28 +35,37 @@ test('memory and open files stay flat under a mixed load', { timeout: (SECONDS +
       await service.owner('POST', `/links/${outcome}/close`);
       await service.owner('GET', '/overview');
     },
-  ].map(async (load) => {
-    for (; !isOver; rounds++) await Promise.all([load(), sleep(5)]);
-  });
+  ];
 
-  const samples = [];
-  while (samples.length < SECONDS) {
-    await sleep(1000);
-    samples.push({
-      megabytes: familyOf(service.pid)[0].megabytes,
-      files: readdirSync(`/proc/${service.pid}/fd`).length,
-    });
+  async function heldBytes() {
+    const notes = () => readFileSync(probeFile, 'utf8').split('\n').slice(0, -1);
+    const earlier = notes().length;
+    process.kill(service.pid, 'SIGUSR2');
+    await expect.poll(() => notes().length).toBe(earlier + 1);
+    return Number(notes().at(-1));
   }
-  isOver = true;
-  await Promise.all(loads);
 
-  // In the first third, heaps and caches grow to size. In the short form they never finish, so it judges files alone.
-  const [middle, last] = [samples.slice(SECONDS / 3, -SECONDS / 3), samples.slice(-SECONDS / 3)].map((part) => ({
-    megabytes: median(part.map(({ megabytes }) => megabytes)),
-    files: median(part.map(({ files }) => files)),
-  }));
+  async function stretch() {
+    const [megabytes, files] = [[], []];
+    let rounds = 0;
+    async function sample() {
+      for (; rounds < ROUNDS; await sleep(250)) {
+        megabytes.push(familyOf(service.pid)[0].megabytes);
+        files.push(readdirSync(`/proc/${service.pid}/fd`).length);
+      }
+    }
+    async function repeat(load) {
+      for (; rounds < ROUNDS; rounds++) await Promise.all([load(), sleep(5)]);
+    }
+    await Promise.all([sample(), ...loads.map(repeat)]);
+    return { megabytes: median(megabytes), files: median(files), held: await heldBytes() };
+  }
+
+  // In the first, heaps and caches grow to size.
+  const [, middle, last] = [await stretch(), await stretch(), await stretch()];
+  console.log({ middle, last });
   expect(last.files).toBeLessThanOrEqual(middle.files + 15);
-  if (!isFull) return;
-  console.log(`${rounds} rounds`, { middle, last });
-  expect(last.megabytes).toBeLessThanOrEqual(middle.megabytes * 1.1);
+  expect(last.held - middle.held).toBeLessThanOrEqual(ROUNDS * HELD_BYTES_A_ROUND);
+  // The process's size also counts garbage, which takes minutes to level off.
+  expect(last.megabytes).toBeLessThanOrEqual(middle.megabytes * (isFull ? 1.1 : 2));
 });

@@ -58,8 +58,8 @@ export function runCli(args, { env = {}, cwd = root } = {}) {
 }
 
 /** Starts a built command that prints one line of JSON when ready, and ends it with the file. `under` wraps it. */
-export async function startCommand(args, env = {}, under = []) {
-  const [command, ...words] = [...under, process.execPath, cliPath, '--json', ...args];
+export async function startCommand(args, env = {}, under = [], nodeFlags = []) {
+  const [command, ...words] = [...under, process.execPath, ...nodeFlags, cliPath, '--json', ...args];
   const child = spawn(command, words, {
     env: offlineEnv(env),
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -77,11 +77,19 @@ export async function startCommand(args, env = {}, under = []) {
 }
 
 /** The built service as a process of its own, on free ports. */
-export async function startService({ dataDir = tempFolder(), args = [], env = {}, guestPort = 0, under = [] } = {}) {
+export async function startService({
+  dataDir = tempFolder(),
+  args = [],
+  env = {},
+  guestPort = 0,
+  under = [],
+  nodeFlags = [],
+} = {}) {
   const { child, stop } = await startCommand(
     ['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', String(guestPort), ...args],
     env,
     under,
+    nodeFlags,
   );
   const paths = pathsIn(dataDir);
   const { origins, key: ownerKey } = JSON.parse(readFileSync(paths.serviceRecord, 'utf8'));
