@@ -2,17 +2,22 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fileGuestOf } from '../../src/features/links/test/inputs/file-guest.ts';
-import { startBrowser } from '../../src/features/tabs/test/extension.ts';
 import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { FORMAT_VERSION } from '../../src/platform/store/migrations.ts';
 import { launchChromium } from '../support/browser.ts';
 import { movableClock } from '../support/clock.ts';
+import { hasFeatures } from '../support/features.ts';
 import { newDevice, signingOwner } from '../support/passkeys.ts';
 import { digestOf } from '../support/secrets.ts';
 import { atFileEnd, runCli, startService } from '../support/service.ts';
-import { archiveOf, at, clearPlace, lasting, tarFlags } from './place.ts';
+import { archiveOf, at, clearPlace, lasting, takePlace, tarFlags } from './place.ts';
 
 const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+/** By the first part of a path, the features that can be removed. A folder must open without them too. */
+const featureOf = { bell: 'bell', ghost: 'dry-runs', secrets: 'secrets', tabs: 'tabs' };
+const isServed = ([path]) => hasFeatures(...[featureOf[path.split('/')[0]] ?? []].flat());
+
+await takePlace();
 
 describe.each(formats)('a data folder of format %i', (format) => {
   let service: Awaited<ReturnType<typeof startService>>;
@@ -29,13 +34,14 @@ describe.each(formats)('a data folder of format %i', (format) => {
   });
 
   test('shows its owner all that it did', async () => {
-    for (const [path, seen] of known.seen) {
+    for (const [path, seen] of known.seen.filter(isServed)) {
       await expect
         .poll(async () => lasting(await service.owner('GET', `/${path}`)), { message: path })
         .toMatchObject(seen);
     }
     expect((await service.cli('audit', 'verify')).json).toMatchObject({ signatures: 1 });
-    expect((await service.cli('doctor')).json.findings).toMatchObject([{ problem: expect.stringMatching(/browser/) }]);
+    const findings = hasFeatures('tabs') ? [{ problem: expect.stringMatching(/browser/) }] : [];
+    expect((await service.cli('doctor')).json.findings).toMatchObject(findings);
   });
 
   test('confines the runs of its links', async () => {
@@ -55,20 +61,26 @@ describe.each(formats)('a data folder of format %i', (format) => {
     expect([run.state, (await guest.api('GET', '/link')).runsLeft]).toEqual(['succeeded', 18]);
   });
 
-  test("keeps secrets, an agent's key and a browser's", async () => {
-    const command = ['sh', '-c', 'printf %s "$PLAIN" | sha256sum'];
-    const { stdout } = await runCli(['--data-dir', service.dataDir, 'secret', 'run', 'PLAIN', '--', ...command]);
-    expect(stdout).toContain(digestOf(known.secret));
-    await apiClient(`${service.origins.console}/agent`, known.agentKey)('GET', '/tabs/rules');
+  if (hasFeatures('secrets'))
+    test('keeps secrets', async () => {
+      const command = ['sh', '-c', 'printf %s "$PLAIN" | sha256sum'];
+      const { stdout } = await runCli(['--data-dir', service.dataDir, 'secret', 'run', 'PLAIN', '--', ...command]);
+      expect(stdout).toContain(digestOf(known.secret));
+    });
 
-    const browser = await startBrowser();
-    const stored = JSON.stringify(known.pairing).replace(/http:\/\/localhost:\d+/, service.origins.console);
-    await browser.options.evaluate((all) => chrome.storage.local.set(all), JSON.parse(stored));
-    await browser.restart();
-    await expect
-      .poll(async () => (await service.owner('GET', '/tabs/rules')).browsers)
-      .toMatchObject([{ name: 'Work', connected: true, rules: { blockedSites: ['bank.example'] } }]);
-  });
+  if (hasFeatures('tabs'))
+    test("keeps an agent's key and a browser's", async () => {
+      await apiClient(`${service.origins.console}/agent`, known.agentKey)('GET', '/tabs/rules');
+
+      const { startBrowser } = await import('../../src/features/tabs/test/extension.ts');
+      const browser = await startBrowser();
+      const stored = JSON.stringify(known.pairing).replace(/http:\/\/localhost:\d+/, service.origins.console);
+      await browser.options.evaluate((all) => chrome.storage.local.set(all), JSON.parse(stored));
+      await browser.restart();
+      await expect
+        .poll(async () => (await service.owner('GET', '/tabs/rules')).browsers)
+        .toMatchObject([{ name: 'Work', connected: true, rules: { blockedSites: ['bank.example'] } }]);
+    });
 
   test("lets the passkey approve a waiting request, and undo and apply a dry run's changes", async () => {
     const browser = await launchChromium();
@@ -80,6 +92,7 @@ describe.each(formats)('a data folder of format %i', (format) => {
     await api('POST', `/approvals/${id}/approve`, { digest });
     expect((await service.cli('links')).json).toContainEqual(expect.objectContaining({ title: 'Asked for' }));
 
+    if (!hasFeatures('dry-runs')) return;
     const contents = () => execFileSync('sh', ['-c', 'grep -r . * | sort'], { cwd: at('project'), encoding: 'utf8' });
     await api('POST', `/ghost/${known.dryRun}/undo`);
     expect(contents()).toBe('applied:before\ndeleted:before\nedited:before\nfolder/old:before\n');

@@ -1,15 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { runIn } from '../../src/features/dry-runs/test/stage.ts';
 import { fileGuestOf } from '../../src/features/links/test/inputs/file-guest.ts';
-import { startBrowser } from '../../src/features/tabs/test/extension.ts';
 import { FORMAT_VERSION } from '../../src/platform/store/migrations.ts';
 import { connectAgent, enrolAgent } from '../support/agent.ts';
 import { launchChromium } from '../support/browser.ts';
+import { hasFeatures } from '../support/features.ts';
 import { newDevice, signingOwner } from '../support/passkeys.ts';
 import { setSecret } from '../support/secrets.ts';
 import { atFileEnd, endFile, guestOf, runCli, startService } from '../support/service.ts';
-import { archiveOf, at, clearPlace, lasting, tarFlags } from './place.ts';
+import { archiveOf, at, clearPlace, lasting, takePlace, tarFlags } from './place.ts';
+
+if (!hasFeatures('bell', 'dry-runs', 'secrets', 'tabs')) throw new Error('A kept folder needs every feature.');
+const { runIn } = await import('../../src/features/dry-runs/test/stage.ts');
+const { startBrowser } = await import('../../src/features/tabs/test/extension.ts');
 
 const reads =
   `links runs servers held-tools ceilings agents approvals gated-tools passed-servers passkeys ledger ledger/head
@@ -19,6 +22,7 @@ const reads =
 export async function keepFolder() {
   const archive = archiveOf(FORMAT_VERSION);
   if (existsSync(archive)) throw new Error(`${archive} exists, and a kept folder never changes.`);
+  await takePlace();
   await clearPlace();
   // A server's record holds the PATH that it was connected with.
   process.env.PATH = '/usr/bin:/bin';
@@ -85,9 +89,9 @@ async function lend(service) {
 }
 
 async function setUp(service) {
-  const { key: agentKey } = await enrolAgent(service, 'keeper');
+  const { key: agentKey } = await enrolAgent(service, 'kept');
   await enrolAgent(service, 'revoked');
-  const agent = await connectAgent(service, { name: 'keeper' });
+  const agent = await connectAgent(service, { name: 'kept' });
   await agent.call('sharelet_create_share', { tool_id: 'text/reading_time', title: 'Asked for' });
   await service.owner('PATCH', '/images', { key: 'sk-kept-image-key-8Wn3', address: 'http://127.0.0.1:9/v1' });
   await service.owner('PATCH', '/bell', { mute: ['agent_done'] });

@@ -1,5 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FolderInUse, lockFolder } from '../../src/platform/store/lock.ts';
 import { removeTree } from '../../src/platform/system/remove-tree.ts';
 import { atFileEnd } from '../support/service.ts';
 
@@ -10,6 +12,18 @@ export const archiveOf = (format) => join(import.meta.dirname, `${format}.tar.gz
 
 /** With an overlay's marks, and no account's name. */
 export const tarFlags = ['--xattrs', '--xattrs-include=user.*', '--numeric-owner', '--no-same-owner', '-C', place];
+
+/** Waits until no other checkout on this machine is using the place. The system frees the lock if this process dies. */
+export async function takePlace() {
+  for (;;) {
+    try {
+      return atFileEnd(lockFolder(`${place}.lock`, 0));
+    } catch (error) {
+      if (!(error instanceof FolderInUse)) throw error;
+      await sleep(500);
+    }
+  }
+}
 
 export async function clearPlace() {
   await removeTree(place);

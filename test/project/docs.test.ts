@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { hasFeatures } from '../support/features.ts';
 import { mockServer, mockTool } from '../support/mock-server.ts';
 import { cliPath, offlineEnv, realServer, root, runCli, startService, tempFolder } from '../support/service.ts';
 import { standInTunnel } from '../support/tunnel.ts';
@@ -10,10 +11,13 @@ import { standInTunnel } from '../support/tunnel.ts';
 const pages = ['README.md', 'CHANGELOG.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)]
   .filter((name) => name.endsWith('.md'))
   .map((name) => ({ name, text: readFileSync(join(root, name), 'utf8') }));
+/** The commands of the features that can be removed. */
+const featureOf = { bell: 'bell', ghost: 'dry-runs', secret: 'secrets', tabs: 'tabs' };
+const isHere = (line) => hasFeatures(...[featureOf[/sharelet (\S+)/.exec(line)[1]] ?? []].flat());
 const commands = pages.flatMap(({ name, text }) =>
   [...text.matchAll(/```sh\n(.*?)```/gs)]
     .flatMap(([, block]) => block.split('\n'))
-    .filter((line) => /^(\w+=\w+ )?sharelet /.test(line))
+    .filter((line) => /^(\w+=\w+ )?sharelet /.test(line) && isHere(line))
     .map((line) => [name, line.replace(/\s+#.*/, '')]),
 );
 /** These name an outside host, hold a placeholder, need Hermes, or do not end. Their own tests run them on loopback. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { apiClient, ownerClient } from '../../src/platform/contract/api-client.ts';
-import { tokenOf } from '../../src/platform/passkeys/contract/passkeys.ts';
+import { SIGNED_HEADER, tokenOf } from '../../src/platform/passkeys/contract/passkeys.ts';
 import { atFileEnd, cliPath, offlineEnv } from './service.ts';
 
 /** Gives a page Chromium's virtual authenticator, whose user is present and verified. */
@@ -96,4 +96,19 @@ export async function portOf(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   atFileEnd(() => server.close());
   return server.address().port;
+}
+
+/** Gives the function that opens the signing page of an owner's request. `words` is what it shows, on one line. */
+export function signingPages(service, device) {
+  return async (...request) => {
+    const { url } = (await service.owner(...request).catch((error) => error)).details.data;
+    await device.visit(url);
+    const words = (await device.page.locator('.card').innerText()).replace(/\s+/g, ' ');
+    const again = apiClient(`${service.origins.console}/api`, service.ownerKey, { [SIGNED_HEADER]: tokenOf(url) });
+    async function sign() {
+      await device.press('Sign with passkey');
+      await device.sees('Signed.');
+    }
+    return { words, sign, send: () => again(...request) };
+  };
 }

@@ -1,12 +1,16 @@
 import { expect, test } from 'vitest';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { concealCredentials } from '../../../platform/passkeys/conceal.ts';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import { piecesOf } from '../../../platform/vault/masking/pieces.ts';
-import { looksSecret } from '../../dry-runs/changes/risk.ts';
-import { withoutKeys } from '../../dry-runs/confine/environment.ts';
 import { servers } from '../../servers/contract/routes.ts';
 import { credentialsOf } from '../../servers/identity.ts';
-import { withoutCredentials } from '../../tabs/tools/addresses.ts';
+
+const dryRuns = hasFeatures('dry-runs') && {
+  ...(await import('../../dry-runs/changes/risk.ts')),
+  ...(await import('../../dry-runs/confine/environment.ts')),
+};
+const tabs = hasFeatures('tabs') && (await import('../../tabs/tools/addresses.ts'));
 
 const value = 'hunter-22';
 const words = (text) => text.split(/\s+/);
@@ -14,11 +18,13 @@ const words = (text) => text.split(/\s+/);
 /** For each guard that goes by names, whether it keeps the value in. */
 const guardsOf = (name) => ({
   signingPage: concealCredentials({ env: { [name]: value } }, servers.connect.secrets).env[name] !== value,
-  dryRun: !(name in withoutKeys({ [name]: value }, [])),
-  review: looksSecret(`${name}="${value}"`),
+  ...(dryRuns && {
+    dryRun: !(name in dryRuns.withoutKeys({ [name]: value }, [])),
+    review: dryRuns.looksSecret(`${name}="${value}"`),
+  }),
   masker: piecesOf(JSON.stringify({ [name]: value })).includes(value),
   server: credentialsOf({ command: 'shop', args: [], env: { [name]: value } }).includes(value),
-  tab: !withoutCredentials(`https://shop.invalid/?a=1&${name}=${value}`).includes(value),
+  ...(tabs && { tab: !tabs.withoutCredentials(`https://shop.invalid/?a=1&${name}=${value}`).includes(value) }),
 });
 const guardsThatSay = (name, answer) =>
   Object.entries(guardsOf(name)).flatMap(([guard, kept]) => (kept === answer ? [guard] : []));
@@ -42,17 +48,19 @@ test.each(
 test.each(words('SSH_AUTH_SOCK API_KEY_FILE TOKEN_URL AWS_CONTAINER_CREDENTIALS_FULL_URI'))(
   '%s only leads to a credential: it is not masked, and stays out of a dry run',
   (name) => {
-    expect([holdsCredential(name), withoutKeys({ [name]: value }, [])]).toEqual([false, {}]);
+    expect(holdsCredential(name)).toBe(false);
+    if (dryRuns) expect(dryRuns.withoutKeys({ [name]: value }, [])).toEqual({});
   },
 );
 
 test('PWD is a folder in the environment, and a password in a connection string', () => {
-  expect(withoutKeys({ PWD: '/project' }, [])).toEqual({ PWD: '/project' });
+  if (dryRuns) expect(dryRuns.withoutKeys({ PWD: '/project' }, [])).toEqual({ PWD: '/project' });
   expect(piecesOf(`UID=app;PWD=${value};`)).toContain(value);
 });
 
-test('a credential is hidden in an address that is itself a parameter', () => {
-  expect(withoutCredentials('https://a.invalid/?next=/in?code=a?b&page=2#pat=c')).toBe(
-    'https://a.invalid/?next=/in?code=(hidden)&page=2#pat=(hidden)',
-  );
-});
+if (tabs)
+  test('a credential is hidden in an address that is itself a parameter', () => {
+    expect(tabs.withoutCredentials('https://a.invalid/?next=/in?code=a?b&page=2#pat=c')).toBe(
+      'https://a.invalid/?next=/in?code=(hidden)&page=2#pat=(hidden)',
+    );
+  });

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { messagesIn } from '../../../../build/catalogs.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { registeredRoutes } from '../../../../test/support/routes.ts';
 import { Inbox } from '../../approvals/inbox.ts';
 
@@ -27,6 +28,7 @@ test('a signed route says what its id stands for, and its heading gives any name
 });
 
 test('each kind of approval has a title', () => {
-  expect(kinds).toContain('dry_run_apply');
+  expect(kinds).not.toEqual([]);
+  if (hasFeatures('dry-runs')) expect(kinds).toContain('dry_run_apply');
   expect(kinds.filter((kind) => !words[`${kind}.title`])).toEqual([]);
 });

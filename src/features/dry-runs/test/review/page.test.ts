@@ -293,3 +293,21 @@ test('shows a private path that a command missed, and names the commands that an
   await sees('Applied 1 change.');
   expect([project.read('a'), (await project.status()).busy]).toEqual(['2\n', false]);
 });
+
+test('allowing a host in a dry run does not bring back one that was removed', async () => {
+  const { owner } = service;
+  const [first, second] = [await enterConsole(browser, service), await enterConsole(browser, service)];
+  const { id } = await dryRunOf(service, projectOf({}));
+  await owner('PUT', `/ghost/${id}/allowed`, { hosts: ['old.invalid'] });
+  // As in a tab that has slept, and not yet heard of the change.
+  await first.page.route(/\/api\/changes\?since=\d/, () => {});
+  for (const tab of [first, second]) await tab.open('dry-runs', id);
+  await first.sees('old.invalid');
+  await second.press('Remove: old.invalid');
+  const hosts = async () => (await owner('GET', `/ghost/${id}`)).allowed.hosts;
+  await expect.poll(hosts).toEqual([]);
+  const box = first.page.getByLabel('Allowed hosts', { exact: true });
+  await box.fill('new.invalid');
+  await box.press('Enter');
+  await expect.poll(hosts).toEqual(['new.invalid']);
+});

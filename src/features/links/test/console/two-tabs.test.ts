@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { launchChromium } from '../../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../../test/support/service.ts';
-import { dryRunOf, projectOf } from '../../../dry-runs/test/review/project.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
 atFileEnd(() => browser.close());
@@ -199,19 +198,3 @@ test.each([
     await expect.poll(read).toBe(values[1]);
   },
 );
-
-test('allowing a host in a dry run does not bring back one that was removed', async () => {
-  const { id } = await dryRunOf(service, projectOf({}));
-  await owner('PUT', `/ghost/${id}/allowed`, { hosts: ['old.invalid'] });
-  // As in a tab that has slept, and not yet heard of the change.
-  await first.page.route(/\/api\/changes\?since=\d/, () => {});
-  for (const tab of [first, second]) await tab.open('dry-runs', id);
-  await first.sees('old.invalid');
-  await second.press('Remove: old.invalid');
-  const hosts = async () => (await owner('GET', `/ghost/${id}`)).allowed.hosts;
-  await expect.poll(hosts).toEqual([]);
-  const box = first.page.getByLabel('Allowed hosts', { exact: true });
-  await box.fill('new.invalid');
-  await box.press('Enter');
-  await expect.poll(hosts).toEqual(['new.invalid']);
-});

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { connectAgent } from '../../../../../test/support/agent.ts';
 import { root } from '../../../../../test/support/service.ts';
-import { openStage } from '../../../dry-runs/test/stage.ts';
+import { openStage } from '../../../../../test/support/stage.ts';
 import { fileGuestOf } from '../../../links/test/inputs/file-guest.ts';
 
 export const obedientSource = readFileSync(join(import.meta.dirname, 'obedient-server.mjs'), 'utf8');
