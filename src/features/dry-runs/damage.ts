@@ -4,9 +4,11 @@ import { exists } from '../../platform/system/exists.ts';
 import type { Places } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 
+/** The remedy for a dry run whose own files are damaged. */
 export const startAfresh = ({ id }: DryRunRecord): string =>
   `Start it afresh with "sharelet ghost discard --id ${id}", or end it with "sharelet ghost off --discard --id ${id}".`;
 
+/** A root that has become a symlink counts as gone. */
 export function missingRoot({ id, root }: DryRunRecord): Finding | undefined {
   if (exists(root) && realpathSync.native(root) === root) return undefined;
   return {

@@ -18,7 +18,7 @@ import type { CommandRequest, Ends } from './schemas.ts';
 import { type TestApprovals, Verifier } from './verify.ts';
 import { Workspace } from './workspace.ts';
 
-export interface Surroundings {
+export interface Dependencies {
   platform: Platform;
   records: Records;
   testApprovals: TestApprovals;
@@ -39,10 +39,10 @@ export class OpenDryRun {
   constructor(
     readonly record: DryRunRecord,
     private readonly places: Places,
-    private readonly around: Surroundings,
+    private readonly dependencies: Dependencies,
   ) {
-    const { paths, log, changes } = around.platform;
-    this.#envFiles = new EnvFiles(around.secrets.envMasking(record.root), record);
+    const { paths, log, changes } = dependencies.platform;
+    this.#envFiles = new EnvFiles(dependencies.secrets.envMasking(record.root), record);
     this.#workspace = new Workspace({
       record,
       places,
@@ -58,8 +58,8 @@ export class OpenDryRun {
       },
       onChange: () => changes.emit('dry-runs'),
     });
-    this.decisions = new Decisions(record, around.records, places, this.#workspace);
-    this.verifier = new Verifier(this, around.testApprovals);
+    this.decisions = new Decisions(record, dependencies.records, places, this.#workspace);
+    this.verifier = new Verifier(this, dependencies.testApprovals);
   }
 
   view(): DryRun {
@@ -83,7 +83,7 @@ export class OpenDryRun {
   /** Take it afresh for each reply, after the text is there, since the project's `.env` files may have changed. */
   async masking(): Promise<DryRunMasking> {
     await this.#envFiles.lookAgain(this.#keptAt);
-    return dryRunMasking(this.around.secrets, this.#envFiles.masking);
+    return dryRunMasking(this.dependencies.secrets, this.#envFiles.masking);
   }
 
   /** The command lines of all that is running, as the owner is shown them. */
@@ -91,7 +91,7 @@ export class OpenDryRun {
     // Cut between words, since half of a secret would not be masked.
     const shortened = (line: string): string =>
       line.length > LINE_CHARACTERS ? line.slice(0, LINE_CHARACTERS).replace(/\S*$/, '…') : line;
-    return [...new Set(this.#workspace.running.map((line) => shortened(this.around.secrets.mask(line))))];
+    return [...new Set(this.#workspace.running.map((line) => shortened(this.dependencies.secrets.mask(line))))];
   }
 
   /** Nothing is ended that the owner was not asked about. */
@@ -103,7 +103,7 @@ export class OpenDryRun {
   }
 
   save(entry?: LedgerEvent): Promise<void> {
-    return this.around.records.save(this.record, entry);
+    return this.dependencies.records.save(this.record, entry);
   }
 
   prepare(): Promise<void> {
@@ -137,7 +137,7 @@ export class OpenDryRun {
    */
   run(request: CommandRequest, isOwners = false): Promise<RunningCommand> {
     return this.#workspace.inTurn(async (workspace) => {
-      this.around.platform.pause.refuseIfOn();
+      this.dependencies.platform.pause.refuseIfOn();
       if (this.record.state === 'off')
         throw new Refusal('conflict', 'The dry run is off. Switch it on to run commands.');
       const env = request.env ? withoutKeys(request.env, this.record.allowed.keys) : withoutKeys(process.env, []);
@@ -158,7 +158,7 @@ export class OpenDryRun {
   async allow({ paths = [], ...lists }: Allowed, ends?: Ends): Promise<DryRun> {
     const before = this.record.allowed.paths ?? [];
     const added = paths.filter((path) => !before.includes(path));
-    refuseUnlessShowable(added, { ...this.record, dataDir: this.around.platform.paths.dataDir });
+    refuseUnlessShowable(added, { ...this.record, dataDir: this.dependencies.platform.paths.dataDir });
     const showsLess = before.some((path) => !paths.includes(path));
     if (showsLess) this.refuseToEndUnless(ends);
     const allowed = { ...lists, ...(paths.length > 0 && { paths }) };
@@ -187,7 +187,7 @@ export class OpenDryRun {
 
   noteBlocked(kind: BlockedAttempt['kind'], given: string): void {
     const { blocked } = this.record;
-    const target = this.#envFiles.masking.mask(this.around.secrets.mask(given)).slice(0, 300);
+    const target = this.#envFiles.masking.mask(this.dependencies.secrets.mask(given)).slice(0, 300);
     const earlier = blocked.find((each) => each.kind === kind && each.target === target);
     // Files outside are found by looking, so seeing one again is no new attempt.
     if (earlier ? kind === 'write' : blocked.length >= dryRunLimits.blockedAttempts) return;
@@ -213,7 +213,7 @@ export class OpenDryRun {
     clearTimeout(this.#saving);
     this.#saving = undefined;
     return this.save().catch((error) =>
-      this.around.platform.log.warn({ err: error }, 'blocked attempts were not saved'),
+      this.dependencies.platform.log.warn({ err: error }, 'blocked attempts were not saved'),
     );
   }
 }

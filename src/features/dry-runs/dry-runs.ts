@@ -11,7 +11,7 @@ import { newId } from '../../platform/system/keys.ts';
 import { removeTree } from '../../platform/system/remove-tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
 import { dryRunLimits } from './contract/dry-runs.ts';
-import { OpenDryRun, type Surroundings } from './dry-run.ts';
+import { type Dependencies, OpenDryRun } from './dry-run.ts';
 import { type Places, placesOf } from './places.ts';
 import type { DryRunRecord } from './records.ts';
 import type { StartRequest } from './schemas.ts';
@@ -19,18 +19,23 @@ import { openTestApprovals } from './verify.ts';
 
 /** Every dry run, and how one begins. */
 export class DryRuns {
-  readonly #around: Surroundings;
+  readonly #dependencies: Dependencies;
   readonly #open = new WeakMap<DryRunRecord, OpenDryRun>();
   readonly #starts = pLimit(1);
 
-  constructor(around: Omit<Surroundings, 'testApprovals'>) {
-    this.#around = { ...around, testApprovals: openTestApprovals(around.platform) };
-    around.platform.changes.on('pause', () => around.platform.pause.isOn() && this.all().map((run) => run.stop()));
+  constructor(dependencies: Omit<Dependencies, 'testApprovals'>) {
+    this.#dependencies = { ...dependencies, testApprovals: openTestApprovals(dependencies.platform) };
+    dependencies.platform.changes.on(
+      'pause',
+      () => dependencies.platform.pause.isOn() && this.all().map((run) => run.stop()),
+    );
   }
 
   /** With `agent`, those that it or the owner began. */
   all(agent?: Asker): OpenDryRun[] {
-    const records = this.#around.records.all.filter((each) => !agent || !each.agent || each.agent.id === agent.id);
+    const records = this.#dependencies.records.all.filter(
+      (each) => !agent || !each.agent || each.agent.id === agent.id,
+    );
     return records.map((record) => this.#opened(record));
   }
 
@@ -52,7 +57,7 @@ export class DryRuns {
         await earlier.decisions.remove(this.#placesOf(run.record.id));
       const { record } = run;
       const wasOn = found?.record.state === 'on';
-      const hidden = hiddenPaths(this.#around.platform.paths.dataDir, record.hide);
+      const hidden = hiddenPaths(this.#dependencies.platform.paths.dataDir, record.hide);
       const hidesMore = resolved(request.hide ?? []).some((path) => !isHidden(path, hidden));
       const becomesCopy = request.copy && record.confinement === 'overlay';
       if (!agent && (hidesMore || becomesCopy)) run.refuseToEndUnless(request.ends);
@@ -81,7 +86,7 @@ export class DryRuns {
       throw new Refusal('invalid_request', `${given} is not the absolute path of a folder.`);
     }
     const root = realpathSync.native(given);
-    const { dataDir } = this.#around.platform.paths;
+    const { dataDir } = this.#dependencies.platform.paths;
     const own = resolved(hide).find((path) => isWithin(path, root));
     if (own) throw new Refusal('invalid_request', `${own} cannot be hidden: a dry run sees all of its own folder.`);
     const hidden = hiddenPaths(dataDir, hide);
@@ -101,7 +106,7 @@ export class DryRuns {
     for (const run of this.all()) {
       await run
         .recover()
-        .catch((error) => this.#around.platform.log.error({ err: error }, 'a dry run could not be recovered'));
+        .catch((error) => this.#dependencies.platform.log.error({ err: error }, 'a dry run could not be recovered'));
     }
   }
 
@@ -110,7 +115,7 @@ export class DryRuns {
   }
 
   async #create({ root, scope, copy = false, unconfined }: StartRequest, agent?: Asker): Promise<OpenDryRun> {
-    const { all } = this.#around.records;
+    const { all } = this.#dependencies.records;
     const oldestEnded = all.find(({ ended }) => ended);
     if (oldestEnded && all.length >= dryRunLimits.dryRuns) await this.#opened(oldestEnded).decisions.remove();
     if (all.length >= dryRunLimits.dryRuns) {
@@ -148,12 +153,12 @@ export class DryRuns {
   }
 
   #opened(record: DryRunRecord): OpenDryRun {
-    const run = this.#open.get(record) ?? new OpenDryRun(record, this.#placesOf(record.id), this.#around);
+    const run = this.#open.get(record) ?? new OpenDryRun(record, this.#placesOf(record.id), this.#dependencies);
     this.#open.set(record, run);
     return run;
   }
 
   #placesOf(id: string): Places {
-    return placesOf(this.#around.platform.paths, id);
+    return placesOf(this.#dependencies.platform.paths, id);
   }
 }

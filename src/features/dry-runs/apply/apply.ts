@@ -64,6 +64,7 @@ export async function applyChanges(
   return outcome;
 }
 
+/** Takes back the latest apply. It refuses if that would lose the owner's later edits. */
 export async function undoApply(layer: Layer, journal: Journal): Promise<UndoOutcome> {
   const record = journal.latest();
   if (!record) throw new Refusal('not_found', 'There is no apply to undo.');

@@ -40,10 +40,12 @@ export function chosenItems(listing: Listing, { changes, confirmHighRisk }: Appl
   throw new Refusal('confirmation_required', `Confirm the high risk of ${someOf(paths)}.`, { data: { paths } });
 }
 
+/** The first few paths and a count of the rest, for a message. */
 export function someOf(paths: string[]): string {
   return paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
 }
 
+/** Works out what an apply would write, and which changes conflict. It changes nothing. */
 export async function planApply(layer: Layer, listing: Listing, request: ApplyRequest): Promise<Plan> {
   const { real, changed } = layer;
   const bytes = new Map<string, Buffer>();

@@ -17,6 +17,7 @@ export interface Item {
 
 const nothing = Buffer.alloc(0);
 
+/** The refusal for a file whose bytes are no longer the ones that were listed. */
 export function movedOn(path: string): Refusal {
   return new Refusal('conflict', `${path} has changed since it was listed. Look at the changes again.`);
 }

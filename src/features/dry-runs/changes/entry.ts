@@ -20,6 +20,7 @@ export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
   return a.kind === b.kind && a.mode === b.mode && a.target === b.target && hasSameContent;
 }
 
+/** A text that changes with the entry's kind, permissions or content. */
 export function fingerprintOf(entry: Entry | undefined): string {
   return entry ? `${entry.kind} ${entry.mode ?? ''} ${entry.hash ?? entry.target ?? ''}` : '';
 }
@@ -32,12 +33,14 @@ export function fileEntry(bytes: Buffer, mode: number | undefined): Entry {
   return { kind: 'file', mode, bytes: bytes.length, hash: createHash('sha256').update(bytes).digest('base64url') };
 }
 
+/** The part of an entry that the API shows. */
 export function sideOf(entry: Entry | undefined): Side | undefined {
   if (!entry) return undefined;
   const { kind, mode, bytes, target } = entry;
   return { kind: kind === 'unreadable' ? 'special' : kind, mode, bytes, target };
 }
 
+/** The file's time of change, from what `stampOf` gave. */
 export function timeInStamp(stamp: string): number {
   return Number(stamp.split(' ')[2] ?? 0);
 }

@@ -21,6 +21,7 @@ export interface Listing extends ChangeList {
 
 const riskOrder = { high: 0, medium: 1, low: 2 };
 
+/** Compares the dry run with its bases. `earlier` saves comparing again the texts that have not changed since. */
 export async function listChanges(layer: Layer, ignored: string[], earlier?: Listing): Promise<Listing> {
   const { real, changed, bases } = layer;
   const differences = await findDifferences(layer);

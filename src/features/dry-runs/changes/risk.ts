@@ -47,10 +47,12 @@ export interface TextFacts {
   addsSecret: boolean;
 }
 
+/** Whether the line holds a key of a known form, or assigns a value to a name that suggests a credential. */
 export function looksSecret(line: string): boolean {
   return knownKey.test(line) || (line.match(assignment) ?? []).some(holdsCredential);
 }
 
+/** Judged by its name alone. */
 export function isSecretFile(path: string): boolean {
   const rules = nameRules.filter(({ reason }) => reason === 'secret_file');
   return rules.some(({ names }) => ignore({ allowRelativePaths: true }).add(names).ignores(path));

@@ -12,7 +12,7 @@ const LINE_CHARACTERS = 16 * 1024 * 1024;
  */
 export class Channel<Sent, Received> {
   readonly #output: Writable;
-  readonly #streams = new Map<string, Lane>();
+  readonly #streams = new Map<string, Substream>();
 
   /** A peer that breaks the format has its input destroyed. */
   constructor(input: Readable, output: Writable, onMessage: (message: Received) => void) {
@@ -34,7 +34,7 @@ export class Channel<Sent, Received> {
       }
     });
     input.once('close', () => {
-      for (const lane of this.#streams.values()) lane.receive({ is: 'lost' });
+      for (const substream of this.#streams.values()) substream.receive({ is: 'lost' });
     });
   }
 
@@ -44,9 +44,9 @@ export class Channel<Sent, Received> {
 
   /** Both sides open it under the same name, before the first bytes. */
   stream(name: string): Duplex {
-    const lane = new Lane((part) => this.#write({ stream: name, ...part }));
-    this.#streams.set(name, lane);
-    return lane.on('error', () => {}).once('close', () => this.#streams.delete(name));
+    const substream = new Substream((part) => this.#write({ stream: name, ...part }));
+    this.#streams.set(name, substream);
+    return substream.on('error', () => {}).once('close', () => this.#streams.delete(name));
   }
 
   #write(frame: Frame<Sent>): void {
@@ -56,7 +56,7 @@ export class Channel<Sent, Received> {
 
 type Part = Omit<Extract<Frame<never>, { stream: string }>, 'stream'>;
 
-class Lane extends Duplex {
+class Substream extends Duplex {
   #onTaken: (() => void) | undefined;
   #owesReceipt = false;
   #hasPeerEnded = false;

@@ -8,7 +8,7 @@ const gitSettings = /^GIT_CONFIG_(COUNT|PARAMETERS|(KEY|VALUE)_\d+)$/;
 /** These lead to things that are out of reach inside. */
 const hostOnly = /^(SHARELET_.*|.*_PROXY|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|TMP|TEMP)$/i;
 
-export interface Surroundings {
+export interface EnvironmentOptions {
   temp: string;
   proxyPort: number;
   /** Where the home folder cannot be written, caches move to the temp folder. */
@@ -31,15 +31,16 @@ function isKey(name: string, value: string): boolean {
   return (name !== 'PWD' && mentionsCredential(name)) || passwordInAddress.test(value);
 }
 
-export function environmentInside(surroundings: Surroundings): Record<string, string> {
-  const { temp, proxyPort, isHomeWritable } = surroundings;
+/** The variables that a dry run sets for its commands. */
+export function environmentInside(options: EnvironmentOptions): Record<string, string> {
+  const { temp, proxyPort, isHomeWritable } = options;
   return {
     SHARELET_DRY_RUN: '1',
     TMPDIR: temp,
     // The folder is a mount, at which git would stop looking for a repository above it.
     GIT_DISCOVERY_ACROSS_FILESYSTEM: '1',
     ...proxyVariables(proxyPort, 'localhost,127.0.0.1,::1'),
-    ...(surroundings.gitSettings && { GIT_CONFIG_GLOBAL: surroundings.gitSettings }),
+    ...(options.gitSettings && { GIT_CONFIG_GLOBAL: options.gitSettings }),
     ...(!isHomeWritable && { XDG_CACHE_HOME: `${temp}/.cache`, npm_config_cache: `${temp}/.npm` }),
   };
 }

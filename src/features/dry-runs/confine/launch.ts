@@ -10,12 +10,12 @@ import { homeFolders } from '../../../platform/sandbox/personal.ts';
 import type { Mount, Policy } from '../../../platform/sandbox/policy.ts';
 import { startConfined } from '../../../platform/sandbox/start.ts';
 import { builtPath } from '../../../platform/system/install.ts';
-import type { Surroundings } from './environment.ts';
+import type { EnvironmentOptions } from './environment.ts';
 import { gitFiles } from './settings-files.ts';
 import { type View, type ViewOptions, viewOf } from './view.ts';
 
 /** The supervisor's process, with how things look from inside it. */
-export interface Launched extends Omit<Surroundings, 'proxyPort'>, Omit<View, 'mounts'> {
+export interface Launched extends Omit<EnvironmentOptions, 'proxyPort'>, Omit<View, 'mounts'> {
   child: ChildProcess;
   /** Where commands find the dry run's folder. */
   rootInside: string;
@@ -33,6 +33,7 @@ const SUPERVISOR = 'children/supervisor.js';
 /** Fixed, so that a tool which saved the proxy's address still finds it after a remount. */
 const PROXY_PORT = '19273';
 
+/** Starts the process that runs all of a dry run's commands, inside its confinement. */
 export function launchSupervisor(options: ViewOptions): Promise<Launched> {
   return options.confinement === 'overlay' || options.confinement === 'copy' ? withMounts(options) : inPlace(options);
 }

@@ -49,6 +49,7 @@ const assignment = new RegExp(
   'gm',
 );
 
+/** A shell script with its assignments of credentials made harmless, except for the `allowed` names. */
 export function withoutAssignedKeys(script: string, allowed: string[]): string {
   const cleaned = script.replace(assignment, (whole, start: string, name: string, sign: string, value: string) => {
     return name in withoutKeys({ [name]: value }, allowed) ? whole : `${start}KEPT_OUT${sign}1`;
@@ -66,6 +67,7 @@ export function withoutLogins(settings: string): string {
   return withoutCredentials(settings.replace(setting, (whole, name: string) => (isLogin(name) ? '' : whole)));
 }
 
+/** The sections of git's settings that commands may see, without logins or signing. */
 export function harmlessGitSettings(config: string): string {
   const sections = config
     .split(/^(?=[ \t]*\[)/m)

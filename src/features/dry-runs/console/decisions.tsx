@@ -126,7 +126,7 @@ function Outcome({ outcome }: { outcome: ApplyOutcome | UndoOutcome }): JSX.Elem
 }
 
 /** Turning off asks what becomes of the changes. */
-export function Power({
+export function OnOffButtons({
   dryRun: { id, root, scope, state, ended, confinement, busy, running, undoable },
   list,
 }: Props): JSX.Element {

@@ -9,7 +9,7 @@ import { type Change, type ChangeList, looksAmong } from '../contract/changes.ts
 import type { DryRun } from '../contract/dry-runs.ts';
 import { dryRunRoutes } from '../contract/routes.ts';
 import { ChangeView } from './change-view.tsx';
-import { Decisions, Power } from './decisions.tsx';
+import { Decisions, OnOffButtons } from './decisions.tsx';
 import { FileTree } from './file-tree.tsx';
 import { AskForNotes, useNotes } from './notes.tsx';
 import { Path } from './path.tsx';
@@ -32,7 +32,7 @@ export function Review({ dryRun }: { dryRun: DryRun }): JSX.Element {
           </span>
         }
       >
-        {live.data && <Power dryRun={dryRun} list={live.data} />}
+        {live.data && <OnOffButtons dryRun={dryRun} list={live.data} />}
       </PageHeader>
       {confinement === 'unconfined' && <p class="notice bad">{t('confinement.unconfined.about')}</p>}
       {failure && (

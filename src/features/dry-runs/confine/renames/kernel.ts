@@ -32,6 +32,7 @@ const [AT_FDCWD, RENAME_EXCHANGE, PR_SET_CHILD_SUBREAPER, WNOHANG] = [-100, 2, 3
 /** The sizes of `struct seccomp_notif` and of its answer, and offsets in them. */
 const [NOTICE_BYTES, ANSWER_BYTES, THREAD, CALL, ARGUMENTS, ANSWER_FLAGS] = [80, 24, 8, 16, 32, 20];
 
+/** Loads the system calls that Node lacks. Throws if the package koffi is missing. */
 export async function openKernel(): Promise<Kernel> {
   const { default: koffi } = await import('koffi');
   const libc = koffi.load(null);

@@ -19,9 +19,9 @@ const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const PIPE_BYTES = 1024 * 1024;
 const isMac = process.platform === 'darwin';
 
-/** Starts a command in a process group of its own, with its three streams joined to `lanes`. */
-export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): SupervisedCommand {
-  const [inputLane, ...outputLanes] = lanes as [Duplex, Duplex, Duplex];
+/** Starts a command in a process group of its own, with its three streams joined to `streams`. */
+export function startCommand(launch: Launch, scratch: string, streams: Duplex[]): SupervisedCommand {
+  const [inputStream, ...outputStreams] = streams as [Duplex, Duplex, Duplex];
   // Node's own pipes are sockets, on which a script's `> /dev/stderr` fails.
   const names = [0, 1, 2].map((number) => join(scratch, `${launch.id}.${number}`));
   execFileSync('mkfifo', names);
@@ -34,9 +34,9 @@ export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): 
     stdio: launch.input || launch.terminal ? theirs : ['ignore', ...theirs.slice(1)],
   });
   for (const fd of theirs) closeSync(fd);
-  const feed = new Socket({ fd: input.write, readable: false }).on('error', () => inputLane.resume());
-  inputLane.pipe(feed);
-  const drains = outputs.map(({ read }, index) => forward(read, outputLanes[index] as Duplex));
+  const feed = new Socket({ fd: input.write, readable: false }).on('error', () => inputStream.resume());
+  inputStream.pipe(feed);
+  const drains = outputs.map(({ read }, index) => forward(read, outputStreams[index] as Duplex));
   const code = new Promise<number>((resolve) => {
     child.once('error', () => resolve(126));
     child.once('exit', (status, signal) => resolve(status ?? 128 + system.signals[signal as NodeJS.Signals]));
@@ -47,7 +47,7 @@ export function startCommand(launch: Launch, scratch: string, lanes: Duplex[]): 
       feed.destroy();
       rmSync(terminalFile, { force: true });
       await Promise.all(drains.map((drain) => drain()));
-      for (const lane of lanes) lane.destroy();
+      for (const stream of streams) stream.destroy();
     }),
     resize({ rows, columns }) {
       if (!existsSync(terminalFile)) return;
@@ -88,19 +88,19 @@ function shellArguments({ command, cwd, env, umask, terminal }: Launch, terminal
 }
 
 /** Returns the way to hand over what is left and stop, as a background process may keep the pipe open for ever. */
-function forward(fd: number, lane: Duplex): () => Promise<void> {
+function forward(fd: number, stream: Duplex): () => Promise<void> {
   const source = new Socket({ fd, writable: false }).on('error', () => {});
-  source.pipe(lane, { end: false });
-  lane.once('close', () => source.unpipe(lane).resume());
+  source.pipe(stream, { end: false });
+  stream.once('close', () => source.unpipe(stream).resume());
   return () => {
-    source.unpipe(lane);
+    source.unpipe(stream);
     const rest: Buffer[] = [];
     for (let chunk = source.read(); chunk; chunk = source.read()) rest.push(chunk);
     if (!source.destroyed) rest.push(readWaiting(fd));
     source.resume();
     return new Promise((resolve) => {
-      if (lane.destroyed) resolve();
-      else lane.once('close', resolve).end(Buffer.concat(rest), resolve);
+      if (stream.destroyed) resolve();
+      else stream.once('close', resolve).end(Buffer.concat(rest), resolve);
     });
   };
 }

@@ -39,15 +39,15 @@ const channel = new Channel<FromSupervisor, ToSupervisor>(process.stdin, process
 async function run(launch: Launch): Promise<void> {
   const { id } = launch;
   clearInterval(watch);
-  const lanes = [0, 1, 2].map((number) => channel.stream(`${id}.${number}`));
+  const streams = [0, 1, 2].map((number) => channel.stream(`${id}.${number}`));
   let code = 126;
   try {
-    const command = startCommand(withMarkedPrompt(launch, scratch), scratch, lanes);
+    const command = startCommand(withMarkedPrompt(launch, scratch), scratch, streams);
     commands.set(id, command);
     if (command.group) groups.add(command.group);
     code = await command.exited;
   } catch (error) {
-    lanes[2]?.end(`sharelet: The command did not start: ${(error as Error).message}\n`);
+    streams[2]?.end(`sharelet: The command did not start: ${(error as Error).message}\n`);
   }
   commands.delete(id);
   const isIdleNow = isIdle();
