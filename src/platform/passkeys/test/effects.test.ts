@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { newDevice, signingOwner, signingPages } from '../../../../test/support/passkeys.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
 import { atFileEnd, startService } from '../../../../test/support/service.ts';
@@ -15,29 +16,31 @@ const unsigned = (...request) => codeOf(service.owner(...request));
 const call = (name, input) => agent.api('POST', '/calls', { name, arguments: input });
 const pageFor = signingPages(service, device);
 
-test('deleting a secret is free, and its name then takes no value unsigned, from the owner or by a link', async () => {
-  await setSecret(service, 'TOKEN', 'the first value', { hosts: ['api.example.com'] });
-  expect(await unsigned('DELETE', '/secrets/TOKEN')).toBe('accepted');
-  const { words } = await pageFor('PUT', '/secrets/TOKEN', { value: 'the second value' });
-  expect(words).toMatch(/Replace the value of the secret TOKEN .*Goes to Every command/);
+if (hasFeatures('secrets'))
+  test('deleting a secret is free, and its name then takes no value unsigned, from the owner or by a link', async () => {
+    await setSecret(service, 'TOKEN', 'the first value', { hosts: ['api.example.com'] });
+    expect(await unsigned('DELETE', '/secrets/TOKEN')).toBe('accepted');
+    const { words } = await pageFor('PUT', '/secrets/TOKEN', { value: 'the second value' });
+    expect(words).toMatch(/Replace the value of the secret TOKEN .*Goes to Every command/);
 
-  const asking = call('secret_request', { name: 'TOKEN', why: 'To deploy' });
-  await service.owner('POST', `/approvals/${(await nextRequest(service)).id}/deny`);
-  expect((await asking).content[0].text).toContain('denied');
-});
+    const asking = call('secret_request', { name: 'TOKEN', why: 'To deploy' });
+    await service.owner('POST', `/approvals/${(await nextRequest(service)).id}/deny`);
+    expect((await asking).content[0].text).toContain('denied');
+  });
 
-test("a secret's new host, and the end of its masking, are signed, and a narrower host is not", async () => {
-  await setSecret(service, 'OPEN', 'a value for commands');
-  await setSecret(service, 'WIDE', 'a value for a site', { hosts: ['*.example.com'] });
-  await setSecret(service, 'MASKED', 'a value for nothing', { maskOnly: true });
-  expect([
-    await unsigned('PATCH', '/secrets/OPEN', { hosts: ['example.org'] }),
-    await unsigned('DELETE', '/secrets/MASKED'),
-    await unsigned('PATCH', '/secrets/WIDE', { hosts: ['api.example.com'] }),
-    await unsigned('PATCH', '/images', { key: null, seen: { hasKey: false } }),
-  ]).toEqual(['signature_required', 'signature_required', 'accepted', 'accepted']);
-  expect((await pageFor('PATCH', '/secrets/WIDE', { hosts: [] })).words).toContain('Goes to Every command');
-});
+if (hasFeatures('secrets'))
+  test("a secret's new host, and the end of its masking, are signed, and a narrower host is not", async () => {
+    await setSecret(service, 'OPEN', 'a value for commands');
+    await setSecret(service, 'WIDE', 'a value for a site', { hosts: ['*.example.com'] });
+    await setSecret(service, 'MASKED', 'a value for nothing', { maskOnly: true });
+    expect([
+      await unsigned('PATCH', '/secrets/OPEN', { hosts: ['example.org'] }),
+      await unsigned('DELETE', '/secrets/MASKED'),
+      await unsigned('PATCH', '/secrets/WIDE', { hosts: ['api.example.com'] }),
+      await unsigned('PATCH', '/images', { key: null, seen: { hasKey: false } }),
+    ]).toEqual(['signature_required', 'signature_required', 'accepted', 'accepted']);
+    expect((await pageFor('PATCH', '/secrets/WIDE', { hosts: [] })).words).toContain('Goes to Every command');
+  });
 
 test('a link and an agent are named, with the terms that were left unsaid', async () => {
   const request = { toolId: 'text/text_cleanup' };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchChromium } from '../../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../../test/support/console.ts';
+import { hasFeatures } from '../../../../../test/support/features.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../../test/support/service.ts';
 
 const [service, browser] = await Promise.all([startService(), launchChromium()]);
@@ -86,43 +87,45 @@ test('two commands that edit different inputs at once both take effect', async (
   });
 });
 
-test("a secret's dialog keeps newer rules, and shows those that it would replace", async () => {
-  const hosts = 'Only for these hosts (optional)';
-  const secret = async () => (await owner('GET', '/secrets'))[0];
-  await owner('PUT', '/secrets/SHOP_TOKEN', { value: 'the-first-value' });
-  for (const tab of [first, second]) {
-    await tab.open('secrets');
-    await tab.page.getByRole('button', { name: /^Edit/ }).click();
-  }
-  await second.fill(hosts, 'shop.invalid');
-  await second.page.getByLabel('Let it expire').check();
-  await second.press('Save');
-  await second.dialog.waitFor({ state: 'detached' });
-  const narrowed = await secret();
-  await first.fill('User name (optional, not secret)', 'ann');
-  await first.press('Save');
-  await first.dialog.waitFor({ state: 'detached' });
-  expect(await secret()).toEqual({ ...narrowed, hosts: ['shop.invalid'], username: 'ann' });
+if (hasFeatures('secrets'))
+  test("a secret's dialog keeps newer rules, and shows those that it would replace", async () => {
+    const hosts = 'Only for these hosts (optional)';
+    const secret = async () => (await owner('GET', '/secrets'))[0];
+    await owner('PUT', '/secrets/SHOP_TOKEN', { value: 'the-first-value' });
+    for (const tab of [first, second]) {
+      await tab.open('secrets');
+      await tab.page.getByRole('button', { name: /^Edit/ }).click();
+    }
+    await second.fill(hosts, 'shop.invalid');
+    await second.page.getByLabel('Let it expire').check();
+    await second.press('Save');
+    await second.dialog.waitFor({ state: 'detached' });
+    const narrowed = await secret();
+    await first.fill('User name (optional, not secret)', 'ann');
+    await first.press('Save');
+    await first.dialog.waitFor({ state: 'detached' });
+    expect(await secret()).toEqual({ ...narrowed, hosts: ['shop.invalid'], username: 'ann' });
 
-  await first.open('secrets');
-  await first.page.getByRole('button', { name: /^Edit/ }).click();
-  await first.fill(hosts, 'shop.invalid, more.invalid');
-  await owner('PATCH', '/secrets/SHOP_TOKEN', { hosts: ['only.invalid'] });
-  await first.press('Save');
-  expect(await conflict.innerText()).toContain('only.invalid');
-  expect((await secret()).hosts).toEqual(['only.invalid']);
-});
+    await first.open('secrets');
+    await first.page.getByRole('button', { name: /^Edit/ }).click();
+    await first.fill(hosts, 'shop.invalid, more.invalid');
+    await owner('PATCH', '/secrets/SHOP_TOKEN', { hosts: ['only.invalid'] });
+    await first.press('Save');
+    expect(await conflict.innerText()).toContain('only.invalid');
+    expect((await secret()).hosts).toEqual(['only.invalid']);
+  });
 
-test('adding a secret does not replace one of that name which came meanwhile', async () => {
-  await first.open('secrets');
-  await first.press('Add a secret');
-  await first.fill('Name', 'LATE_TOKEN');
-  await first.dialog.locator('input[type=password]').fill('the-second-value');
-  const earlier = await owner('PUT', '/secrets/LATE_TOKEN', { value: 'the-first-value', hosts: ['shop.invalid'] });
-  await first.press('Save');
-  await first.sees('exists already');
-  expect(await owner('GET', '/secrets')).toContainEqual(earlier);
-});
+if (hasFeatures('secrets'))
+  test('adding a secret does not replace one of that name which came meanwhile', async () => {
+    await first.open('secrets');
+    await first.press('Add a secret');
+    await first.fill('Name', 'LATE_TOKEN');
+    await first.dialog.locator('input[type=password]').fill('the-second-value');
+    const earlier = await owner('PUT', '/secrets/LATE_TOKEN', { value: 'the-first-value', hosts: ['shop.invalid'] });
+    await first.press('Save');
+    await first.sees('exists already');
+    expect(await owner('GET', '/secrets')).toContainEqual(earlier);
+  });
 
 test('an untouched ceiling stays as another tab has lowered it', async () => {
   for (const tab of [first, second]) {
@@ -139,7 +142,7 @@ test('an untouched ceiling stays as another tab has lowered it', async () => {
 
 const local = (path) => `http://127.0.0.1:${new URL(service.origins.console).port}${path}`;
 
-test.each([
+const forms = [
   {
     form: 'ceiling',
     type: () => first.press('Change Generated images').then(() => first.fill('Ceiling', '50')),
@@ -185,7 +188,9 @@ test.each([
     read: async () => (await owner('GET', '/reach/settings')).choice.origin,
     values: [service.origins.local, local('')],
   },
-])(
+];
+
+test.each(forms.filter(({ form }) => form !== 'webhook' || hasFeatures('bell')))(
   'the $form form shows a newer value before it replaces it',
   async ({ type, meanwhile, save, shown, read, values }) => {
     await first.open('settings');
