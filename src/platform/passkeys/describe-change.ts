@@ -1,17 +1,10 @@
 import type { FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import { type AllowanceChange, allowanceLists } from '../../features/servers/contract/confinement.ts';
 import { approvalRoutes } from '../approvals/contract/routes.ts';
 import { type Inbox, refuseUnlessApprovable } from '../approvals/inbox.ts';
 import { narrowed } from '../approvals/narrowing.ts';
 import { isJsonObject, type Json, type JsonObject } from '../contract/json.ts';
 import { concealCredentials } from './conceal.ts';
 import type { SignSubject } from './contract/passkeys.ts';
-
-const lists = z.partialRecord(z.enum(allowanceLists), z.array(z.string()));
-const allowanceChangeShape = z
-  .strictObject({ add: lists, remove: lists, network: z.enum(['public', 'listed', 'none']), unconfined: z.boolean() })
-  .partial();
 
 /** The method and the path with its parameters decoded, so that one request has one spelling. */
 export function requestLineOf({ method, routeOptions, params }: FastifyRequest): string {
@@ -43,7 +36,7 @@ export async function describeChange(request: FastifyRequest, inbox: Inbox): Pro
   const { search } = new URL(request.url, 'http://localhost');
   const route = `${request.method} ${request.routeOptions.url}`;
   const sentence = request.routeOptions.config.route?.sentence ?? route;
-  return { type: 'change', route, sentence, request: line + search, params, ...withAllowancesApart(route, entries) };
+  return { type: 'change', route, sentence, request: line + search, params, entries };
 }
 
 /** The route's own description of a request, or else all that was sent. */
@@ -52,15 +45,4 @@ async function entriesOf(request: FastifyRequest): Promise<JsonObject> {
   if (describe) return JSON.parse(JSON.stringify(await describe(request)));
   const body = (request.body ?? {}) as Json;
   return isJsonObject(body) ? body : { body };
-}
-
-/** The page words a change of allowances. One that is malformed stays among the entries, so that none of it is hidden. */
-function withAllowancesApart(
-  route: string,
-  entries: JsonObject,
-): { entries: JsonObject; allowances?: AllowanceChange } {
-  const { allow, ...others } = entries;
-  const [change, rest] = route === 'POST /api/servers/:name/allowances' ? [entries, {}] : [allow, others];
-  const allowances = allowanceChangeShape.safeParse(change).data;
-  return allowances ? { entries: rest, allowances } : { entries };
 }

@@ -1,5 +1,4 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { GuestReach } from '../../features/servers/contract/confinement.ts';
 import type { Approval } from '../approvals/contract/approvals.ts';
 import type { Changes } from '../changes.ts';
 import { Refusal } from '../contract/errors.ts';
@@ -26,7 +25,7 @@ export function signUrlOf(origin: string, token: string): string {
   return `${origin}/sign#${token}`;
 }
 
-/** What guests would reach, if the request is one to share a tool. */
+/** What approving a request would do, where its kind can tell. */
 export type EffectOf = (approval: Approval) => Promise<unknown>;
 
 /** The signing page and its API. The link's token is the only key, and `find` knows it or does not. */
@@ -67,7 +66,7 @@ export function serveSigningPage(
       const isJudged = state === 'open' && subject.type === 'approval';
       return {
         state,
-        subject: isJudged ? { ...subject, reach: (await effectOf(subject.approval)) as GuestReach } : subject,
+        subject: isJudged ? { ...subject, effect: await effectOf(subject.approval) } : subject,
       };
     });
     serve(api, signRoutes.challenge, ({ request }) => {

@@ -3,9 +3,10 @@ import { useState } from 'preact/hooks';
 import { approvalRoutes } from '../../platform/approvals/contract/routes.ts';
 import { useLive } from '../../ui/console/live.ts';
 import { Loading } from '../../ui/console/parts/states.tsx';
-import { Lazy, type Page, pages, Slot } from '../../ui/console/plug-ins.tsx';
+import { type Page, pages } from '../../ui/console/plug-ins.tsx';
 import { hrefOf, route } from '../../ui/console/route.ts';
 import { sessionStatus } from '../../ui/console/session.ts';
+import { Lazy, Slot } from '../../ui/console/slot.tsx';
 import { type TextKey, t } from '../../ui/console/text.ts';
 import { formatNumber } from '../../ui/format.ts';
 import { Gate } from './gate.tsx';
@@ -20,7 +21,7 @@ export function App(): JSX.Element {
       <Slot name="background" />
       <main>
         <PausedBanner />
-        <Lazy key={current.id} load={current.load} meanwhile={<Loading />} />
+        <Lazy key={current.id} load={current.load} props={{}} meanwhile={<Loading />} />
       </main>
     </div>
   );

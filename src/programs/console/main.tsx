@@ -1,6 +1,6 @@
 import { render } from 'preact';
-import { plugIn } from '../../ui/console/plug-ins.tsx';
-import { plugIns } from '../plug-ins.ts';
+import { inListOrder } from '../../features/list.ts';
+import { type PlugIn, plugIn } from '../../ui/console/plug-ins.tsx';
 import '../../ui/base.css';
 import './console.css';
 import '../../ui/console/parts/parts.css';
@@ -9,7 +9,9 @@ import { App } from './app.tsx';
 import { enter } from './entry.ts';
 
 plugIn([
-  ...plugIns,
+  ...Object.values(import.meta.glob<PlugIn>('../../platform/*/console/index.ts', { eager: true, import: 'default' })),
+  ...inListOrder(import.meta.glob<PlugIn>('../../features/*/console/index.ts', { eager: true, import: 'default' })),
+  ...inListOrder(import.meta.glob<PlugIn>('../../features/*/console/signing.ts', { eager: true, import: 'default' })),
   { pages: [{ id: 'settings', order: 1000, load: async () => (await import('./settings.tsx')).SettingsPage }] },
 ]);
 enter();

@@ -1,6 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { AllowanceEntries } from '../../features/servers/console/confinement/change-entries.tsx';
-import { Entries } from '../../platform/approvals/console/entries.tsx';
+import { Entries, EntriesAbout } from '../../platform/approvals/console/entries.tsx';
 import { t as approvalText, splitEntries, valuesOf, worded } from '../../platform/approvals/console/words.ts';
 import { t } from '../../platform/passkeys/console/words.ts';
 import type { SignSubject } from '../../platform/passkeys/contract/passkeys.ts';
@@ -14,15 +13,14 @@ interface Props {
 
 /** An owner's request in words. Its route names the heading, which takes the entries and the path's parameters. */
 export function ChangeCard({ change, children }: Props): JSX.Element {
-  const { sentence, request, params, allowances } = change;
+  const { sentence, request, params } = change;
   const [entries, ids] = splitEntries(change.entries);
   return (
     <div class="card stack request">
       <h2>
         <Revealed text={worded(sentence, { ...valuesOf(change.entries), ...params }) ?? request} />
       </h2>
-      {Object.keys(entries).length > 0 && <Entries kind="change" action={entries} />}
-      {allowances && <AllowanceEntries change={allowances} />}
+      <EntriesAbout about={sentence} kind="change" action={entries} />
       <details>
         <summary class="muted">{approvalText('technical')}</summary>
         <div class="stack">

@@ -1,6 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { ReachSentence } from '../../features/servers/console/confinement/guest-reach.tsx';
 import { RequestCard } from '../../platform/approvals/console/request.tsx';
 import { t as approvalText } from '../../platform/approvals/console/words.ts';
 import type { Client } from '../../platform/contract/client.ts';
@@ -18,6 +17,8 @@ import { signRoutes } from '../../platform/passkeys/contract/routes.ts';
 import { ActionError, useAction } from '../../ui/console/parts/action.tsx';
 import { Revealed } from '../../ui/console/parts/revealed.tsx';
 import { ErrorState, Loading } from '../../ui/console/parts/states.tsx';
+import { Unready, useProgress } from '../../ui/console/progress.ts';
+import { Slot } from '../../ui/console/slot.tsx';
 import { LanguagePicker } from '../../ui/language-picker.tsx';
 import { ChangeCard } from './change.tsx';
 
@@ -38,11 +39,7 @@ export function SignPage({ link }: { link: Client }): JSX.Element {
       <div role="status">
         <h1>{isGone ? t('page.ended') : headingOf(request)}</h1>
       </div>
-      {request && (
-        <Subject subject={request.subject}>
-          {request.state === 'open' && <Answers link={link} subject={request.subject} onAnswer={setRequest} />}
-        </Subject>
-      )}
+      {request && <Described link={link} request={request} onAnswer={setRequest} />}
       {!request && !isGone && (read.error ? <ErrorState error={read.error} retry={read.run} /> : <Loading />)}
       <LanguagePicker />
     </main>
@@ -57,10 +54,52 @@ function headingOf(request: SignRequest | undefined): string {
   return t(subject?.type === 'enrolment' && state === 'signed' ? 'page.made' : `page.${state}`);
 }
 
+interface DescribedProps {
+  link: Client;
+  request: SignRequest;
+  onAnswer(request: SignRequest): void;
+}
+
+/** Nothing can be signed while a part that describes it is missing. It can always be denied. */
+function Described({ link, request: { state, subject }, onAnswer }: DescribedProps): JSX.Element {
+  const { progress, unready } = useProgress();
+  const { run, busy, error } = useAction(async (isYes: boolean) =>
+    onAnswer(await (isYes ? answerWithPasskey(link) : link(signRoutes.deny))),
+  );
+  return (
+    <Unready.Provider value={unready}>
+      <Subject subject={subject}>
+        {state === 'open' && (
+          <>
+            <div class="row">
+              <button
+                type="button"
+                class="primary"
+                disabled={progress !== 'ready'}
+                aria-disabled={busy}
+                onClick={() => run(true)}
+              >
+                {t(subject.type === 'enrolment' ? 'make' : 'sign')}
+              </button>
+              <button type="button" aria-disabled={busy} onClick={() => run(false)}>
+                {approvalText('deny')}
+              </button>
+            </div>
+            <ActionError error={error} />
+          </>
+        )}
+      </Subject>
+    </Unready.Provider>
+  );
+}
+
 function Subject({ subject, children }: { subject: SignSubject; children: ComponentChildren }): JSX.Element {
   if (subject.type === 'approval') {
     return (
-      <RequestCard approval={subject.approval} lead={<ReachSentence reach={subject.reach} />}>
+      <RequestCard
+        approval={subject.approval}
+        lead={<Slot name="signedRequest" approval={subject.approval} effect={subject.effect} />}
+      >
         {children}
       </RequestCard>
     );
@@ -84,29 +123,4 @@ function Subject({ subject, children }: { subject: SignSubject; children: Compon
     );
   }
   return <ChangeCard change={subject}>{children}</ChangeCard>;
-}
-
-interface AnswersProps {
-  link: Client;
-  subject: SignSubject;
-  onAnswer(request: SignRequest): void;
-}
-
-function Answers({ link, subject, onAnswer }: AnswersProps): JSX.Element {
-  const { run, busy, error } = useAction(async (isYes: boolean) =>
-    onAnswer(await (isYes ? answerWithPasskey(link) : link(signRoutes.deny))),
-  );
-  return (
-    <>
-      <div class="row">
-        <button type="button" class="primary" aria-disabled={busy} onClick={() => run(true)}>
-          {t(subject.type === 'enrolment' ? 'make' : 'sign')}
-        </button>
-        <button type="button" aria-disabled={busy} onClick={() => run(false)}>
-          {approvalText('deny')}
-        </button>
-      </div>
-      <ActionError error={error} />
-    </>
-  );
 }

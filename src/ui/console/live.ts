@@ -4,6 +4,7 @@ import { type Client, clientOver } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { addressOf, type Given, type ReplyOf, type Route } from '../../platform/contract/route.ts';
 import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
+import { useReport } from './progress.ts';
 import { session, sessionStatus } from './session.ts';
 
 /** However busy the service is, the console asks what changed no more often than this. */
@@ -59,7 +60,9 @@ export function useLive<T>(route: Route | string | string[], given?: unknown): L
     };
   }, [source]);
 
-  return { ...(answer.path === path && { data: answer.data, error: answer.error }), reload: source.refresh };
+  const { data, error } = answer.path === path ? answer : {};
+  useReport(data !== undefined ? 'ready' : error !== undefined ? 'failed' : 'loading');
+  return { data, error, reload: source.refresh };
 }
 
 /** Calls `refresh` whenever one of the route's topics changes, for an answer that `useLive` cannot fetch. */

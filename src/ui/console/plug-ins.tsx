@@ -1,10 +1,12 @@
-import type { ComponentType, JSX } from 'preact';
-import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
-import { messageOf } from '../../platform/contract/errors.ts';
-import { ErrorState } from './parts/states.tsx';
+import type { ComponentType } from 'preact';
+import type { Approval } from '../../platform/approvals/contract/approvals.ts';
+import type { Refusal } from '../../platform/contract/errors.ts';
+import type { JsonObject } from '../../platform/contract/json.ts';
+
+type NoProps = Record<never, never>;
 
 /** A component whose code is fetched when it is first shown. */
-export type Load<Props = Record<never, never>> = () => Promise<ComponentType<Props>>;
+export type Load<Props = NoProps> = () => Promise<ComponentType<Props>>;
 
 export interface Page {
   /** The first part of the address: `#/<id>`. Its title is `nav.<id>` in `console.json`. */
@@ -17,15 +19,51 @@ export interface Page {
 /** The places on shared pages that features can fill, each with the props that it hands them. */
 export interface Slots {
   /** On every page. For what renders nothing. */
-  background: Record<never, never>;
-  settings: Record<never, never>;
-  agents: Record<never, never>;
+  background: NoProps;
+  settings: NoProps;
+  agents: NoProps;
+  /** At the foot of the Overview. */
+  overview: NoProps;
+  /** List items on the Overview, for what waits for the owner outside the inbox. */
+  waiting: NoProps;
+  /** What approving would do, above a request's entries. Approve is offered only once this has loaded. */
+  request: { approval: Approval };
+  /** The same on the signing page, which has no key to ask with. `effect` comes from the request's `ApprovalKind`. */
+  signedRequest: { approval: Approval; effect: unknown };
+  /** Links from a request, pending or settled, to the feature's own page. */
+  requestLinks: { approval: Approval };
+  /** A dialog that follows the owner's yes. */
+  approved: { approval: Approval; onClose(): void };
 }
 
-/** What a feature, or a part of the platform, adds to the console: the default export of its `console/index.ts`. */
+export interface Filler<Props> {
+  order: number;
+  /** Where this says no, its code is not even fetched. */
+  when?(props: Props): boolean;
+  load: Load<Props>;
+}
+
+/** Shows some entries of a change or of a ledger entry in its own words. It must show all that it takes. */
+export interface EntriesView {
+  takes: string[];
+  load: Load<{ entries: JsonObject }>;
+}
+
+/**
+ * What a feature, or a part of the platform, adds to the console: the default export of its `console/index.ts`.
+ * What the signing page needs too goes in `console/signing.ts`, so that this page is built without the rest.
+ */
 export interface PlugIn {
   pages?: Page[];
-  slots?: { [Name in keyof Slots]?: { order: number; load: Load<Slots[Name]> } };
+  slots?: { [Name in keyof Slots]?: Filler<Slots[Name]> };
+  /** Entries that bind a request to what it is about, and tell a person nothing. They are folded away. */
+  identifiers?: string[];
+  /** Entries that are left out, since each title that goes with them says them. */
+  inTitle?: string[];
+  /** By the `sentence` of a route, or by the name of an event in the ledger. */
+  entriesViews?: Record<string, EntriesView>;
+  /** A refusal in the reader's language, if it is one of the feature's own. */
+  explain?(refusal: Refusal): string | undefined;
 }
 
 let plugIns: PlugIn[] = [];
@@ -35,41 +73,13 @@ export function plugIn(all: PlugIn[]): void {
   plugIns = all;
 }
 
-const byOrder = (a: { order: number }, b: { order: number }): number => a.order - b.order;
+/** What all plug-ins give for one purpose, as one list. */
+export function gather<T>(pick: (plugIn: PlugIn) => T | T[] | undefined): T[] {
+  return plugIns.flatMap((each) => pick(each) ?? []);
+}
+
+export const byOrder = (a: { order: number }, b: { order: number }): number => a.order - b.order;
 
 export function pages(): Page[] {
-  return plugIns.flatMap((each) => each.pages ?? []).sort(byOrder);
-}
-
-export function Slot<Name extends keyof Slots>({ name, props }: { name: Name; props?: Slots[Name] }): JSX.Element {
-  const fillers = plugIns.flatMap(({ slots }) => slots?.[name] ?? []).sort(byOrder);
-  return (
-    <>
-      {fillers.map(({ order, load }) => (
-        <Lazy key={order} load={load as Load} props={props} />
-      ))}
-    </>
-  );
-}
-
-/** If the component does not load or crashes, the rest of the page stays. */
-export function Lazy({
-  load,
-  props,
-  meanwhile,
-}: {
-  load: Load;
-  props?: object;
-  meanwhile?: JSX.Element;
-}): JSX.Element | undefined {
-  const [{ Loaded, error }, setOutcome] = useState<{ Loaded?: ComponentType; error?: unknown }>({});
-  useEffect(() => {
-    load().then(
-      (Loaded) => setOutcome({ Loaded }),
-      (error: unknown) => setOutcome({ error }),
-    );
-  }, [load]);
-  const [crash] = useErrorBoundary((thrown) => reportError(thrown));
-  if (error || crash) return <ErrorState error={error ?? messageOf(crash)} retry={() => location.reload()} />;
-  return Loaded ? <Loaded {...props} /> : meanwhile;
+  return gather((each) => each.pages).sort(byOrder);
 }

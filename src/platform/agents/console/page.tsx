@@ -7,7 +7,7 @@ import { PageHeader, Section } from '../../../ui/console/parts/page-header.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
-import { Slot } from '../../../ui/console/plug-ins.tsx';
+import { AllAtOnce, Slot } from '../../../ui/console/slot.tsx';
 import { t as shared } from '../../../ui/console/text.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { optional } from '../../../ui/i18n.ts';
@@ -26,11 +26,11 @@ export function AgentsPage(): JSX.Element {
       <Loaded live={agents}>{(list) => <AgentList agents={list} />}</Loaded>
       <Loaded live={setup}>
         {(loaded) => (
-          <>
+          <AllAtOnce>
             <ConnectAgent configs={clientConfigs(loaded)} />
             <OfferedTools features={loaded.features} />
             <Slot name="agents" />
-          </>
+          </AllAtOnce>
         )}
       </Loaded>
     </>

@@ -1,8 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { LinksReady } from '../../../features/links/console/share/links-ready.tsx';
-import { RequestedReach } from '../../../features/links/console/share/request.tsx';
-import type { Link } from '../../../features/links/contract/links.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionButton } from '../../../ui/console/parts/action.tsx';
 import { PageHeader } from '../../../ui/console/parts/page-header.tsx';
@@ -10,7 +7,8 @@ import { Paged } from '../../../ui/console/parts/paged.tsx';
 import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { EmptyState, Loaded } from '../../../ui/console/parts/states.tsx';
 import { now, RelativeTime } from '../../../ui/console/parts/time.tsx';
-import { hrefOf } from '../../../ui/console/route.ts';
+import { Unready, useProgress } from '../../../ui/console/progress.ts';
+import { Slot } from '../../../ui/console/slot.tsx';
 import { t as consoleText } from '../../../ui/console/text.ts';
 import type { JsonObject } from '../../contract/json.ts';
 import { PhoneLink } from '../../passkeys/console/phone-link.tsx';
@@ -18,17 +16,16 @@ import type { Approval } from '../contract/approvals.ts';
 import { approvalRoutes } from '../contract/routes.ts';
 import { NarrowDialog, narrowableOf } from './narrow-dialog.tsx';
 import { Asker, Failure, RequestBody, RequestCard, StateBadge } from './request.tsx';
-import { t, titleOf, worded } from './words.ts';
+import { t, titleOf } from './words.ts';
 
 export function ApprovalsPage(): JSX.Element {
   const live = useLive(approvalRoutes.list);
-  const [made, setMade] = useState<Link>();
+  const [approved, setApproved] = useState<Approval>();
   const [lastId, setLastId] = useState<string>();
 
   async function approve({ id, digest }: Approval, narrow?: JsonObject): Promise<void> {
     setLastId(id);
-    const linkId = linkIdOf(await api(approvalRoutes.approve, { params: { id }, body: { digest, narrow } }));
-    if (linkId) setMade(await api<Link>('GET', `/links/${linkId}`));
+    setApproved(await api(approvalRoutes.approve, { params: { id }, body: { digest, narrow } }));
   }
 
   return (
@@ -60,7 +57,9 @@ export function ApprovalsPage(): JSX.Element {
           </ul>
         )}
       </Paged>
-      {made && <LinksReady links={[made]} leftOut={[]} onClose={() => setMade(undefined)} />}
+      {approved && (
+        <Slot key={approved.id} name="approved" approval={approved} onClose={() => setApproved(undefined)} />
+      )}
     </>
   );
 }
@@ -73,10 +72,6 @@ function LastFailure({ id }: { id: string }): JSX.Element | null {
 
 const deny = ({ id }: Approval): Promise<unknown> => api(approvalRoutes.deny, { params: { id } });
 
-function linkIdOf({ kind, outcome }: Approval): string | undefined {
-  return kind === 'share' ? (outcome as string | undefined) : undefined;
-}
-
 interface PendingProps {
   approval: Approval;
   approve(approval: Approval, narrow?: JsonObject): Promise<void>;
@@ -84,18 +79,22 @@ interface PendingProps {
 
 function Pending({ approval, approve }: PendingProps): JSX.Element {
   const [narrowing, setNarrowing] = useState(false);
+  const { progress, unready } = useProgress();
+  const lead = (
+    <Unready.Provider value={unready}>
+      <Slot name="request" approval={approval} />
+    </Unready.Provider>
+  );
   return (
-    <RequestCard approval={approval} lead={approval.kind === 'share' && <RequestedReach approval={approval} />}>
+    <RequestCard approval={approval} lead={lead}>
       <div class="row">
-        <ActionButton class="primary" action={() => approve(approval)}>
+        <ActionButton class="primary" disabled={progress !== 'ready'} action={() => approve(approval)}>
           {t('approve')}
         </ActionButton>
         <ActionButton action={() => deny(approval)}>{t('deny')}</ActionButton>
-        {typeof approval.action.dryRun === 'string' && (
-          <a href={hrefOf('dry-runs', approval.action.dryRun)}>{worded('open_review')}</a>
-        )}
+        <Slot name="requestLinks" approval={approval} />
         {narrowableOf(approval).length > 0 && (
-          <button type="button" class="quiet" onClick={() => setNarrowing(true)}>
+          <button type="button" class="quiet" disabled={progress !== 'ready'} onClick={() => setNarrowing(true)}>
             {t('narrow')}
           </button>
         )}
@@ -114,7 +113,6 @@ function Pending({ approval, approve }: PendingProps): JSX.Element {
 
 function Settled({ approval }: { approval: Approval }): JSX.Element {
   const { state, spent, expiresAt, decidedAt, createdAt } = approval;
-  const linkId = linkIdOf(approval);
   return (
     <li>
       <details class="settled">
@@ -126,7 +124,7 @@ function Settled({ approval }: { approval: Approval }): JSX.Element {
             <Asker approval={approval} /> · <RelativeTime time={decidedAt ?? createdAt} />
           </p>
           <RequestBody approval={approval} />
-          {linkId && <a href={hrefOf('links', linkId)}>{worded('open_link')}</a>}
+          <Slot name="requestLinks" approval={approval} />
           {state === 'approved' && !spent && expiresAt > now() && (
             <div class="row">
               <ActionButton action={() => deny(approval)}>{t('take_back')}</ActionButton>

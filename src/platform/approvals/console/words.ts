@@ -1,3 +1,4 @@
+import { gather } from '../../../ui/console/plug-ins.tsx';
 import { messages, optional } from '../../../ui/i18n.ts';
 import type { Json, JsonObject } from '../../contract/json.ts';
 import type { Approval } from '../contract/approvals.ts';
@@ -24,13 +25,9 @@ export function labelOf(kind: string, name: string): string {
   return worded(`${kind}.entry.${name}`) ?? worded(`entry.${name}`) ?? name;
 }
 
-/** Entries that bind a request to what it is about, and tell a person nothing. */
-const identifiers = ['dryRun', 'version', 'fingerprint', 'confirm'];
-/** The title says it. */
-const inTitle = ['lent'];
-
 /** An action as the entries to read, and its identifiers. */
 export function splitEntries(action: JsonObject): [JsonObject, JsonObject] {
+  const [identifiers, inTitle] = [gather((each) => each.identifiers), gather((each) => each.inTitle)];
   const entries = Object.entries(action).filter(([name]) => !inTitle.includes(name));
   const part = (isId: boolean): JsonObject =>
     Object.fromEntries(entries.filter(([name]) => identifiers.includes(name) === isId));

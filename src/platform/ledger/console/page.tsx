@@ -1,7 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { AllowanceEntries } from '../../../features/servers/console/confinement/change-entries.tsx';
-import type { AllowanceChange } from '../../../features/servers/contract/confinement.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../ui/console/parts/action.tsx';
 import { Field } from '../../../ui/console/parts/field.tsx';
@@ -12,7 +10,7 @@ import { EmptyState } from '../../../ui/console/parts/states.tsx';
 import { t as consoleText } from '../../../ui/console/text.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { formatDateTime, formatNumber } from '../../../ui/format.ts';
-import { Entries } from '../../approvals/console/entries.tsx';
+import { EntriesAbout } from '../../approvals/console/entries.tsx';
 import { headText, type LedgerEntry, type LedgerVerdict, parseHead } from '../contract/ledger.ts';
 import { ledgerRoutes } from '../contract/routes.ts';
 import { actorName, eventName, t } from './words.ts';
@@ -83,9 +81,6 @@ function Verifier(): JSX.Element {
 
 /** The event's recorded name stays in the details, as the ledger is evidence. */
 function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: LedgerEntry }): JSX.Element {
-  const { change, ...others } = facts ?? {};
-  const isAllowance = /^server\.(allowed|restricted)$/.test(event);
-  const allowances = isAllowance ? changeIn(change) : undefined;
   const heading = (
     <>
       <bdi class="badge">{eventName(event)}</bdi> <Revealed text={subject} />
@@ -98,18 +93,8 @@ function Entry({ entry: { seq, at, event, actor, subject, facts } }: { entry: Le
     <li>
       <details class="ledger-entry">
         <summary>{heading}</summary>
-        {allowances && <AllowanceEntries change={allowances} />}
-        <Entries kind="ledger" action={{ event, at: new Date(at).toISOString(), ...(allowances ? others : facts) }} />
+        <EntriesAbout about={event} kind="ledger" action={{ event, at: new Date(at).toISOString(), ...facts }} />
       </details>
     </li>
   );
-}
-
-/** An entry that was tampered with must still show, as it is. */
-function changeIn(fact: unknown): AllowanceChange | undefined {
-  try {
-    return JSON.parse(String(fact)) ?? undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -2,7 +2,6 @@ import type {
   PublicKeyCredentialCreationOptionsJSON,
   PublicKeyCredentialRequestOptionsJSON,
 } from '@simplewebauthn/browser';
-import type { AllowanceChange, GuestReach } from '../../../features/servers/contract/confinement.ts';
 import type { Approval } from '../../approvals/contract/approvals.ts';
 import type { JsonObject } from '../../contract/json.ts';
 
@@ -53,9 +52,9 @@ export type SignSubject =
       request: string;
       params: Record<string, string>;
       entries: JsonObject;
-      allowances?: AllowanceChange;
     }
-  | { type: 'approval'; approval: Approval; reach?: GuestReach }
+  /** While it is open, `effect` is what its kind knows of what approving would do. */
+  | { type: 'approval'; approval: Approval; effect?: unknown }
   | { type: 'enrolment'; name: string; keyId?: string };
 
 /** What the browser hands to the authenticator, to make a key or to sign with one. */

@@ -1,6 +1,5 @@
-import { t as confinementText } from '../../../features/servers/console/confinement/text.ts';
-import type { ConfinementHold } from '../../../features/servers/contract/confinement.ts';
 import { messageOf, Refusal, type RefusalCode } from '../../../platform/contract/errors.ts';
+import { gather } from '../plug-ins.tsx';
 import { type TextKey, t } from '../text.ts';
 
 const summaries: Partial<Record<RefusalCode, TextKey>> = {
@@ -35,9 +34,8 @@ export function explain(error: unknown): { summary: string; detail?: string } {
   // `fetch` rejects with a TypeError when nothing answers.
   if (error instanceof TypeError) return { summary: t('refusal.no_answer') };
   if (!(error instanceof Refusal)) return { summary: t('refusal.other'), detail: messageOf(error) };
-  const reason =
-    error.code === 'not_shareable' && (error.details.data?.reason as ConfinementHold['reason'] | undefined);
-  if (reason) return { summary: confinementText(`hold.${reason}`) };
+  const [own] = gather((plugIn) => plugIn.explain?.(error));
+  if (own) return { summary: own };
   const summary = t(summaries[error.code] ?? 'refusal.other');
   return needsNoDetail.includes(error.code) ? { summary } : { summary, detail: error.message };
 }
