@@ -5,8 +5,11 @@ import { endFile } from '../../test/support/service.ts';
 import type { Benchmark } from './measure.ts';
 import { markdown, scored } from './report.ts';
 
-const files = import.meta.glob<Benchmark>('../*.ts', { eager: true, import: 'default' });
-const benchmarks = new Map(Object.entries(files).map(([file, benchmark]) => [basename(file, '.ts'), benchmark]));
+const files = import.meta.glob<Benchmark>(['../*.ts', '../../src/features/*/test/*.bench.ts'], {
+  eager: true,
+  import: 'default',
+});
+const benchmarks = new Map(Object.entries(files).map(([file, benchmark]) => [basename(file).split('.')[0], benchmark]));
 const usage = `Usage: npm run bench -- [--json] [--quick] [NAME...]\nNames: ${[...benchmarks.keys()].join(', ')}`;
 
 export async function main(args: string[]): Promise<void> {

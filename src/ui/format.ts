@@ -28,7 +28,7 @@ export function formatDateTime(time: number): string {
   return new Date(time).toLocaleString(language.value, { dateStyle: 'medium', timeStyle: 'short' });
 }
 
-/** In steps of 1024, as the limits are set. */
+/** A size with its unit. A kilobyte is 1024 bytes here, as in the limits. */
 export function formatBytes(bytes: number): string {
   const [unit, size] = sizeUnits.find(([, size]) => bytes >= size) ?? sizeUnits[3];
   const unitDisplay = unit === 'byte' ? 'long' : 'short';
@@ -39,7 +39,7 @@ export function formatNumber(value: number): string {
   return value.toLocaleString(language.value);
 }
 
-/** Exact: in the largest unit that divides it, unless one is named. */
+/** A duration that is not rounded: in the largest unit that divides it, unless one is named. */
 export function formatDuration(seconds: number, inUnit?: (typeof timeUnits)[number][0]): string {
   const [unit, size] =
     timeUnits.find(([unit, size]) => (inUnit ? unit === inUnit : seconds % size === 0)) ?? timeUnits[3];

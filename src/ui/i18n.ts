@@ -4,17 +4,18 @@ import type { Language } from './languages.ts';
 import { preferredLanguage } from './preferred-language.ts';
 import { remember } from './storage.ts';
 
+/** The language on show. A component that reads it is drawn again when it changes. */
 export const language = signal<Language>('en');
 const catalog = signal<Catalog>({});
 
-/** The messages of one file under `locales/`. A component that uses one follows the language. */
+/** Looks up messages in one area: all the files of that name under `locales/`. An unknown key gives itself. */
 export function messages<Area>(
   area: string,
 ): (key: keyof Area & string, values?: Record<string, string | number>) => string {
   return (key, values = {}) => catalog.value[area]?.[key]?.(values) ?? key;
 }
 
-/** For keys that are made from data, and that an area may lack. */
+/** Makes a lookup give undefined for an unknown key. It suits keys that are built from data. */
 export function optional(
   t: (key: never, values?: Record<string, string | number>) => string,
 ): (key: string, values?: Record<string, string | number>) => string | undefined {
@@ -29,6 +30,7 @@ export function loadPreferredLanguage(): Promise<void> {
   return load(preferredLanguage());
 }
 
+/** Switches the page to a language, and remembers the choice. */
 export async function chooseLanguage(tag: Language): Promise<void> {
   await load(tag);
   remember('language', tag);

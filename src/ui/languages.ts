@@ -1,4 +1,4 @@
-/** Each language under its own name. */
+/** The languages on offer, each with its name in that language. */
 export const languages = {
   en: 'English',
   de: 'Deutsch',

@@ -3,8 +3,8 @@ import { recall } from './storage.ts';
 
 /** The reader's earlier choice, or else the first of the browser's languages that is on offer. */
 export function preferredLanguage(): Language {
-  const wishes = [recall<string>('language') ?? '', ...navigator.languages.map(withoutRegion)];
-  return wishes.find((tag): tag is Language => Object.hasOwn(languages, tag)) ?? 'en';
+  const candidates = [recall<string>('language') ?? '', ...navigator.languages.map(withoutRegion)];
+  return candidates.find((tag): tag is Language => Object.hasOwn(languages, tag)) ?? 'en';
 }
 
 function withoutRegion(tag: string): string {

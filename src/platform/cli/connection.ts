@@ -37,11 +37,12 @@ export async function findService(paths: Paths): Promise<Client | undefined> {
   return record && ownerApi(record);
 }
 
+/** The owner's API. If no service is running, one is started in the background. */
 export async function findOrStartService(paths: Paths): Promise<Client> {
   return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
 }
 
-/** Returns once the data folder is free for another. */
+/** Stops the service, and returns once another can use its data folder. */
 export async function stopService(paths: Paths, api: Client): Promise<void> {
   await api(serviceRoutes.stop);
   const { waitUntilUnlocked } = await import('../store/lock.ts');
@@ -58,6 +59,7 @@ export async function agentApi({ origins, key }: ServiceRecord, name: string): P
   return clientOver(apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key));
 }
 
+/** Starts a service that outlives this command, and waits until it answers. */
 export async function startInBackground(paths: Paths, door: keyof typeof doors): Promise<ServiceRecord> {
   mkdirSync(paths.stateDir, { recursive: true, mode: 0o700 });
   const log = openSync(paths.log, 'a', 0o600);

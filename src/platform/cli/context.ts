@@ -18,6 +18,7 @@ export interface Context {
   confirm(question: string): Promise<boolean>;
 }
 
+/** Reads the global flags of a command that is being run. */
 export function contextOf(command: Command): Context {
   const {
     dataDir,
@@ -44,11 +45,12 @@ export function contextOf(command: Command): Context {
   };
 }
 
-/** Keeps text from tools and agents from steering the terminal. */
+/** Replaces control characters, so that text from a tool or an agent cannot steer the terminal. */
 export function inert(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD');
 }
 
+/** Lines up rows in columns. The first row sets how many there are. */
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
   const widths = (cells[0] ?? []).map((_, column) =>

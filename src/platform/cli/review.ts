@@ -4,7 +4,7 @@ import { type Context, inert } from './context.ts';
 /** Beyond this many changed lines, the search for common ones takes too long. */
 const MAX_EDIT_LENGTH = 2000;
 
-/** Every line of both texts, with characters that could hide part of it spelled out. */
+/** A diff that shows every line of both texts, with invisible characters spelled out. */
 export async function diffText(before: string, after: string): Promise<string> {
   const { diffLines } = await import('diff');
   const marked = (mark: string, lines: string): string => revealed(lines.trimEnd()).replace(/^/gm, `${mark} `);

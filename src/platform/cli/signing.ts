@@ -5,7 +5,7 @@ import { limits } from '../contract/limits.ts';
 import { type SignRequest, tokenOf, untilAnswered } from '../passkeys/contract/passkeys.ts';
 import { signRoutes } from '../passkeys/contract/routes.ts';
 
-/** Prints where to sign, and waits. No flag stands in for this. */
+/** Prints the address at which the owner signs with their passkey, and waits until they have. */
 export async function getSigned(signUrl: string): Promise<void> {
   console.error(`This needs your passkey. Sign it at:\n${signUrl}`);
   await answerAt(new URL(signUrl).origin, signUrl);

@@ -16,6 +16,7 @@ export function port(text: string): number {
   return value;
 }
 
+/** Reads a duration such as `90m` or `1h 30m`. */
 export function seconds(text: string): number {
   // A bare number has no unit, and "1,5h" could be read as fifteen hours.
   const isWellFormed = /^(\s*\d+(\.\d+)?\s*[a-z]+)+\s*$/i.test(text);
@@ -27,23 +28,26 @@ export function seconds(text: string): number {
   return Math.round(value);
 }
 
-/** A shell leaves a tilde alone inside quotes, and after the equals sign of an argument. */
+/** Makes a typed path absolute. It expands `~`, which a shell leaves alone inside quotes and after `=`. */
 export function fullPath(typed: string): string {
   // An unset shell variable must not come to mean the current folder.
   if (!typed.trim()) throw new InvalidArgumentError('The path is empty. Write . for the current folder.');
   return resolve(typed.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
+/** Collects the values of a flag that may be given more than once. */
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** Splits `NAME=VALUE` at its first `=`. `form` shows the right spelling in the error. */
 export function splitAtEquals(given: string, form: string): [string, string] {
   const at = given.indexOf('=');
   if (at < 0) throw new Error(`"${given}" has no value. Write ${form}.`);
   return [given.slice(0, at), given.slice(at + 1)];
 }
 
+/** Reads a JSON argument, and refuses a number that parsing would round. */
 export function parseJson(text: string): Json {
   try {
     return JSON.parse(markRounded(text), (_key, value) => {
@@ -57,6 +61,7 @@ export function parseJson(text: string): Json {
   }
 }
 
+/** A time as `2025-01-31 14:05`, in this computer's time zone. */
 export function localTime(milliseconds: number): string {
   const offset = new Date(milliseconds).getTimezoneOffset() * 60_000;
   return new Date(milliseconds - offset).toISOString().slice(0, 16).replace('T', ' ');

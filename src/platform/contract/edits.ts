@@ -11,12 +11,13 @@ export interface Edit {
   seen?: Parts;
 }
 
+/** Compares two parts as JSON, in which a missing one equals `null`. */
 export function isSamePart(one: Json | undefined, other: Json | undefined): boolean {
   // Members that are `undefined` do not count.
   return sameJson(...(JSON.parse(JSON.stringify([one, other])) as [Json, Json]));
 }
 
-/** Call it in the same turn as the write, so that no other change can come between. */
+/** Throws a conflict if a part is no longer as the sender saw it. Call it in the same turn as the write. */
 export function refuseIfMoved(seen: Parts | undefined, now: Parts): void {
   const present = new Map(Object.entries(now));
   const names = Object.keys(seen ?? {}).filter((name) => !isSamePart(seen?.[name], present.get(name)));

@@ -86,6 +86,7 @@ export class Refusal extends Error {
   }
 }
 
+/** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -60,15 +60,17 @@ function endOfString(json: string, start: number): number {
   return json.length;
 }
 
+/** Turns each marked string in JSON text back into its number. */
 export function unmarkNumbers(json: string): string {
   return json.includes(numberMark) ? json.replace(markedNumber, '$1') : json;
 }
 
-/** What it returns may hold marks, so write it with `stringifyExact`. */
+/** `JSON.parse` that rounds no number. The result may hold marks, so write it with `stringifyExact`. */
 export function parseExact<T>(json: string): T {
   return JSON.parse(markNumbers(json));
 }
 
+/** `JSON.stringify` that writes marked numbers with their original digits. */
 export function stringifyExact(value: unknown, indent?: number): string {
   return unmarkNumbers(JSON.stringify(value ?? null, null, indent));
 }

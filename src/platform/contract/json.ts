@@ -21,10 +21,12 @@ export function mayBeRounded(value: unknown): boolean {
   return size > Number.MAX_SAFE_INTEGER && size < 1e21 && Number(size.toPrecision(10)) !== size;
 }
 
+/** The JSON Pointer of a member or list item, with its key escaped. */
 export function childPointer(parent: Pointer, key: string | number): Pointer {
   return `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
 
+/** The keys of a JSON Pointer, unescaped and outermost first. */
 export function pointerKeys(pointer: Pointer): string[] {
   return pointer
     .split('/')

@@ -21,6 +21,7 @@ export function announceDataFolder(dataDir: string): void {
   }
 }
 
+/** The data folders that this user's services have announced. */
 export function announcedDataFolders(): string[] {
   return links().flatMap((link) => unlessGone(() => [readlinkSync(link)]));
 }

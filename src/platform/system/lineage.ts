@@ -58,7 +58,7 @@ async function listWithPs(): Promise<Lookup> {
   return parsePs((await promisify(execFile)('/bin/ps', ['-Awwo', 'pid=,ppid=,lstart=,args='], options)).stdout);
 }
 
-/** A macOS application stands for all of its programs. */
+/** Reads the output of `ps`. Each program inside a macOS application is reported as that application. */
 export function parsePs(listing: string): Lookup {
   const all = new Map<number, ProcessInfo>();
   for (const [, pid, parent, time, line = ''] of listing.matchAll(/^ *(\d+) +(\d+) +(\w.*?:\d\d \d{4}) +(.*)$/gm)) {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+/** Where everything in a data folder is. All paths are absolute. */
 export interface Paths {
   dataDir: string;
   /** All that we keep. The Python Sharelet uses the same data folder, and its files stay apart. */

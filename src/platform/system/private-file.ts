@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { exists } from './exists.ts';
 
-/** Replaces a file whole, readable by its owner alone. */
+/** Replaces a file atomically, with one that only its owner can read. */
 export function writePrivateFile(file: string, text: string): void {
   writeFileAtomic.sync(file, text, { mode: 0o600 });
 }

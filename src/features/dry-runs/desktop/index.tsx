@@ -1,20 +1,18 @@
 /** @jsxImportSource react */
 import { Button } from '@hermes/plugin-sdk';
 import type { ReactNode } from 'react';
-import { route, typed } from '../../../platform/contract/route.ts';
 import { type DesktopPart, messages, type SectionProps } from '../../../ui/desktop/app.ts';
 import { usePolled } from '../../../ui/desktop/use-polled.ts';
-import type { DryRun } from '../contract/dry-runs.ts';
+import { dryRunRoutes } from '../contract/routes.ts';
 import type english from '../locales/en/desktop-dry-runs.json';
 
 const t = messages<typeof english>('desktop-dry-runs');
-const list = route('GET', '/ghost', { reply: typed<DryRun[]>() });
 
 const dryRuns: DesktopPart = { Section: DryRuns };
 
 /** It only opens the review. The agent can reach this pane's routes, so nothing is applied from here. */
 function DryRuns({ openConsole }: SectionProps): ReactNode {
-  const dryRuns = usePolled(list).value ?? [];
+  const dryRuns = usePolled(dryRunRoutes.list).value ?? [];
   if (dryRuns.length === 0) return null;
   const review = (id: string) => () => openConsole(`/dry-runs/${id}`);
   return (

@@ -1,5 +1,6 @@
 // The rules under which tabs are lent. Each browser keeps and enforces its own.
 
+/** What an agent may do in a lent tab. Each can be switched on or off. */
 export const switchNames = [
   'devtools',
   'act',
@@ -18,6 +19,7 @@ export const levelNames = ['read', 'standard', 'extended', 'full'] as const;
 export type Level = (typeof levelNames)[number];
 
 const standard: Switch[] = ['devtools', 'act', 'js', 'navigate', 'upload', 'download'];
+/** The switches that each safety level turns on. */
 export const levels: Record<Level, readonly Switch[]> = {
   read: ['devtools'],
   standard,
@@ -25,15 +27,16 @@ export const levels: Record<Level, readonly Switch[]> = {
   full: switchNames,
 };
 
+/** For how long the owner can allow every site at once. */
 export const allowAllSpans = ['off', '1h', '8h', 'session'] as const;
 export type AllowAllSpan = (typeof allowAllSpans)[number];
 const spanHours = { '1h': 1, '8h': 8 };
 
-/** From the least to the most. `session` lasts until the browser restarts. */
+/** For how long a site is allowed, shortest first. `session` lasts until the browser restarts. */
 export const siteGrants = ['off', 'session', 'always'] as const;
 export type SiteGrant = (typeof siteGrants)[number];
 
-/** `docs/tab-rules.md` lists them for users. */
+/** Bounds on the rules. `docs/tab-rules.md` lists them for users. */
 export const ruleLimits = {
   confirmSeconds: 120,
   /** How long a call waits for a site's approval. The question stays open after it. */
@@ -118,20 +121,24 @@ export interface RulesStatus {
   ownHosts: string[];
 }
 
+/** The level whose switches are exactly those that are on. */
 export function levelOf({ switches }: TabRules): Level | 'custom' {
   const matches = (level: Level): boolean =>
     switchNames.every((name) => levels[level].includes(name) === switches.includes(name));
   return levelNames.find(matches) ?? 'custom';
 }
 
+/** Whether a time for which the owner allowed every site is still running. */
 export function allowsAllForNow({ allowAllUntil }: TabRules, now: number): boolean {
   return allowAllUntil === 'session' || allowAllUntil > now;
 }
 
+/** Whether an agent may act on a site without asking. Blocked sites are checked elsewhere. */
 export function allowsSite(rules: TabRules, site: string, now: number): boolean {
   return rules.siteMode === 'all' || allowsAllForNow(rules, now) || site in rules.sites;
 }
 
+/** Whether a step lets agents do more than these rules do, and so needs the owner to confirm it. */
 export function loosens(step: Step, rules: TabRules): boolean {
   switch (step.kind) {
     case 'enabled':
@@ -151,6 +158,7 @@ export function loosens(step: Step, rules: TabRules): boolean {
   }
 }
 
+/** A copy of the rules with the steps applied. */
 export function withSteps(rules: TabRules, steps: Step[], now: number): TabRules {
   const next = { ...rules, sites: { ...rules.sites } };
   const switches = new Set(rules.switches);

@@ -57,6 +57,7 @@ function typedAddress(typed: string): URL | undefined {
   return hasScheme || /(^|\.)localhost$|^127\.[\d.]+$/.test(hostOf(url)) ? url : webAddress(`https://${text}`);
 }
 
+/** The site that a typed address belongs to, or undefined if it is no web address. */
 export function typedSite(typed: string): string | undefined {
   const url = typedAddress(typed);
   return url && siteOf(url);

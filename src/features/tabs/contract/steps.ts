@@ -40,7 +40,7 @@ function refuse(typed: string): never {
   throw new Refusal('invalid_request', `"${typed}" is not a site's name or address, such as example.com.`);
 }
 
-/** Checks the whole change, so that a bad part keeps the rest from applying. */
+/** Splits a change into steps. It throws if any part is invalid, so that none of it is applied. */
 export function stepsOf(change: RulesChange): Step[] {
   const { level, switches, allowAll, sites = {}, block = [], unblock = [], ...rest } = checked(change);
   const mode = rest.siteMode ?? (level === 'full' ? 'all' : undefined);

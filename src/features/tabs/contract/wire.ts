@@ -3,6 +3,7 @@ import type { RulesChange, RulesReport } from './rules.ts';
 import type { LoanEvent, TabLoan } from './tabs.ts';
 
 export const socketPath = '/tabs/socket';
+/** Why the service closed a socket: the browser is not paired, or has connected again. */
 export const closeCodes = { rejected: 4401, replaced: 4409 } as const;
 
 /**
@@ -18,6 +19,7 @@ export interface Handshake {
   welcome: { browserId: string; key?: string };
 }
 
+/** One side's proof that it holds the secret. It fits only these nonces, the browser's first. */
 export async function proofOf(side: 'service' | 'browser', secret: string, nonces: [string, string]): Promise<string> {
   const bytes = (text: string) => new TextEncoder().encode(text);
   const key = await crypto.subtle.importKey('raw', bytes(secret), { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);

@@ -140,6 +140,7 @@ export class Loans {
   }
 }
 
+/** How a loan's page is named to the owner: by its host alone. */
 export function siteOf(url: string): string {
   return URL.parse(url)?.host || 'about:blank';
 }

@@ -4,6 +4,7 @@ import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 /** These are credentials only in an address, where they sign a person in. */
 const signInParameter = /(code|session(_?id)?|sig(nature)?)$/i;
 
+/** An address without its user and password, and with the values of credential parameters hidden. */
 export function withoutCredentials(url: string): string {
   const parts = url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').split(/(?=[&#])/);
   return parts.map(withoutValue).join('');

@@ -44,7 +44,7 @@ export function controlsOf(lines: string[]): string[] {
   return lines.filter(isControl).map((line) => line.trimStart());
 }
 
-/** Long addresses and lists of options are cut. Reading that one element shows all. */
+/** Cuts long addresses and lists of options in a line. Reading that one element shows them whole. */
 export function shortened(line: string): string {
   if (line.length < 140) return line;
   if (roleOf(line) === 'link') return line.replace(/( [^\s"]{100})[^\s"]+$/, '$1…');

@@ -48,6 +48,7 @@ export function fieldCommands(
   };
 }
 
+/** Throws unless the rules let an agent type in this kind of field, in this frame. */
 export function needTypingIn({ gate }: Visit, frame: Frame, kind: FieldKind): void {
   // An edited secret would no longer be masked.
   if (kind === 'secret')

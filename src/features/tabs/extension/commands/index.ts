@@ -13,6 +13,7 @@ import { screenshotCommands } from './screenshot.ts';
 import { scriptCommands } from './script.ts';
 import { tabCommands } from './tabs.ts';
 
+/** A handler for each command that the service may send. */
 export function createCommands(policy: Policy, indicator: Indicator, loans: Loans): Handlers<Commands> {
   const gate = new Gate(policy, indicator, loans, new Popups(loans));
   const recorder = new Recorder(gate);

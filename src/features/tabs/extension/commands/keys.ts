@@ -70,7 +70,7 @@ export function modifierBits(names: string[]): number {
   }, 0);
 }
 
-/** `Enter`, `a` or `ctrl+shift+k`. */
+/** Reads a key as an agent names it, such as `Enter`, `a` or `ctrl+shift+k`. */
 export function strokeOf(chord: string): Stroke {
   const parts = chord.split(/\+(?=.)/);
   const given = parts.pop() as string;

@@ -14,7 +14,7 @@ export interface Script {
   awaiting: string;
 }
 
-/** As it must parse by itself, it cannot close the function that it is put in. */
+/** Makes an agent's script into a function's body. It must parse by itself, so it cannot close that function. */
 export function prepare(source: string): Script {
   let awaits = false;
   let body = source;

@@ -3,7 +3,7 @@ import type { Point, Target } from '../../contract/commands.ts';
 import type { Frame } from '../tab/frames.ts';
 import type { Visit } from '../visit.ts';
 
-/** Where the pointer goes, as three parties count. */
+/** Where the pointer goes, in the coordinates of its frame, of that frame's process and of the tab. */
 export interface Spot {
   frame: Frame;
   inFrame: Point;
@@ -13,7 +13,7 @@ export interface Spot {
   underIndicator: boolean;
 }
 
-/** With no target, the middle of the viewport. */
+/** Finds where to point for a target or, with none, the middle of the viewport. */
 export async function spotOf(visit: Visit, target: Target | undefined): Promise<Spot> {
   if (!target || 'point' in target) return spotAt(visit, target?.point);
   const frame = await visit.frameOf(target.ref);

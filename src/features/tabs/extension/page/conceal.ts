@@ -20,6 +20,7 @@ export function framesInView(): string[] {
   });
 }
 
+/** Undoes `conceal`. */
 export function reveal(): void {
   for (const step of undo.reverse()) step();
   undo = [];

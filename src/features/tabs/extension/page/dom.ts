@@ -17,7 +17,7 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
-/** Only the debugger sees a closed shadow root, so elements that may have one are set aside for it. */
+/** Sets aside an element that may have a closed shadow root, which only the debugger can look into. */
 export function suspect(element: Element): void {
   if (examined.has(element) || element.shadowRoot) return;
   examined.add(element);
@@ -28,6 +28,7 @@ export function hasSuspects(): boolean {
   return suspects.length > 0;
 }
 
+/** Returns the elements that were set aside since the last call. */
 export function takeSuspects(): Element[] {
   const taken = suspects;
   suspects = [];
@@ -54,7 +55,7 @@ export function eachChild(element: Element, visit: (child: Node) => void): void 
   for (let child = first; child; child = child.nextSibling) visit(child);
 }
 
-/** Nothing for an element that is not drawn. */
+/** An element's style, or undefined if it is not drawn. */
 export function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
   if (unread.has(element.localName)) return undefined;
   const style = getComputedStyle(element);
@@ -65,6 +66,7 @@ export function isInline({ display }: CSSStyleDeclaration): boolean {
   return display === 'inline' || display === 'contents';
 }
 
+/** Like `querySelectorAll`, but it also searches shadow roots. */
 export function findAll(selector: string, root: Document | ShadowRoot = document): Element[] {
   const inShadows = [...root.querySelectorAll('*')].flatMap((element) => {
     const shadow = shadowOf(element);
@@ -85,12 +87,14 @@ export function innermost(pick: (root: DocumentOrShadowRoot) => Element | null):
   return undefined;
 }
 
+/** Like `contains`, but it follows slots and shadow roots. */
 export function isWithin(node: Node | null | undefined, ancestor: Element): boolean {
   while (node && node !== ancestor)
     node = (node as Element).assignedSlot ?? node.parentNode ?? (node as ShadowRoot).host;
   return node === ancestor;
 }
 
+/** The text on one line, with single spaces. */
 export function tidy(text: string | null | undefined): string {
   return text ? text.replace(/\s+/g, ' ').trim() : '';
 }

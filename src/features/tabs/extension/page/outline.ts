@@ -24,6 +24,7 @@ const CELL_END = ' \uffff';
 const namedByText = new Set([...controlRoles, 'heading', 'row', 'item', 'alert', 'status', 'tooltip']);
 for (const role of ['textbox', 'searchbox', 'combobox', 'listbox']) namedByText.delete(role);
 
+/** Describes one element, or the whole page, with a line for each control, landmark and run of text. */
 export function outline(ref: string | undefined, depth: number, textRefs: boolean): Piece[] {
   const walk = new Walk(textRefs);
   const root = ref

@@ -22,7 +22,7 @@ export function isPassword(element: Element | undefined): element is HTMLInputEl
   return true;
 }
 
-/** Called before each action, which may be the one that reveals them. */
+/** Remembers the password fields. Call it before each action, which may be the one that reveals them. */
 export function notePasswords(): void {
   document.querySelectorAll('input[type=password]').forEach(isPassword);
 }

@@ -15,6 +15,7 @@ export function elementAt([x, y]: Point): Element | undefined {
   return innermost((root) => root.elementsFromPoint(x, y).find(({ localName }) => localName !== indicatorTag) ?? null);
 }
 
+/** What lies at a point. If it is a frame, also where the point falls inside it. */
 export function hit(point: Point = [innerWidth / 2, innerHeight / 2]): Hit {
   const element = elementAt(point);
   if (!element) throw new Error(`That point is outside the viewport, which is ${innerWidth} by ${innerHeight}.`);

@@ -5,6 +5,7 @@ const collected = new FinalizationRegistry<string>((ref) => elements.delete(ref)
 /** The worker carries the count from document to document, so that an old reference never names a new element. */
 export const refCount = { used: 0 };
 
+/** The reference by which agents name an element, such as `ref_12`. It is made on first use. */
 export function refOf(element: Element): string {
   let ref = refs.get(element);
   if (!ref) {
@@ -16,6 +17,7 @@ export function refOf(element: Element): string {
   return ref;
 }
 
+/** Whether this document gave out the reference. */
 export function holds(ref: string): boolean {
   return elements.has(ref);
 }
@@ -35,6 +37,7 @@ export function isOnPage(ref: string): boolean {
   return elements.get(ref)?.deref()?.isConnected === true;
 }
 
+/** The element behind a reference. Throws if it has left the page. */
 export function elementOf(ref: string): Element {
   const element = elements.get(ref)?.deref();
   if (element && (element.isConnected || element === chooser)) return element;

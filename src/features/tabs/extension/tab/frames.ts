@@ -109,6 +109,7 @@ function addressOf(url: string, origin: string, parent: Frame | undefined): stri
   return parent && /^(about:|data:|blob:|:?$)/.test(url) ? parent.url : url.replace(/^:?$/, 'about:blank');
 }
 
+/** The text `null` for an address that has no origin, or is not valid. */
 export function originOf(url: string): string {
   return URL.parse(url)?.origin ?? 'null';
 }

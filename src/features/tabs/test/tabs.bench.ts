@@ -1,7 +1,7 @@
-import { startSites } from '../src/features/tabs/test/extension.ts';
-import { openTab, refIn, startLending } from '../src/features/tabs/test/tab-driver.ts';
-import { startPlaywrightMcp } from './peers/playwright.ts';
-import { type Benchmark, type Figure, interleave, milliseconds } from './support/measure.ts';
+import { startPlaywrightMcp } from '../../../../bench/peers/playwright.ts';
+import { type Benchmark, type Figure, interleave, milliseconds } from '../../../../bench/support/measure.ts';
+import { startSites } from './extension.ts';
+import { openTab, refIn, startLending } from './tab-driver.ts';
 
 const CONTROL = /^[- ]*(link|button|textbox|checkbox|combobox|select) ("[^"]*")/gm;
 
