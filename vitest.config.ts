@@ -14,7 +14,7 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-const files = ['src', 'packs', 'test'].flatMap((folder) => filesIn(folder, /\.test\.ts$/));
+const files = ['src', 'packs', 'build', 'test'].flatMap((folder) => filesIn(folder, /\.test\.ts$/));
 const mentions = (file: string, pattern: RegExp): boolean => pattern.test(readFileSync(file, 'utf8'));
 
 /** Unit tests, which lie beside their code, and tests of a service in their own process. */

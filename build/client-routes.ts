@@ -1,4 +1,4 @@
-import { type ESTree, type Plugin, parseSync, Visitor } from 'vite';
+import { type ESTree, type Plugin, parseSync, transformWithOxc, Visitor } from 'vite';
 
 const ROUTES = /\/contract\/[\w-]*routes\.ts$/;
 const CLIENT = '?client';
@@ -11,16 +11,19 @@ export function clientRoutes(isCaller: (importer: string) => boolean = () => tru
   return {
     name: 'client-routes',
     enforce: 'pre',
-    async resolveId(id, importer) {
-      if (!importer || !id.endsWith('routes.ts') || !isCaller(importer)) return undefined;
-      const file = (await this.resolve(id, importer))?.id ?? '';
-      return ROUTES.test(file) ? file + CLIENT : undefined;
+    resolveId: {
+      filter: { id: /routes\.ts$/ },
+      async handler(id, importer) {
+        if (!importer || !isCaller(importer)) return undefined;
+        const file = (await this.resolve(id, importer))?.id ?? '';
+        return ROUTES.test(file) ? file + CLIENT : undefined;
+      },
     },
-    transform: (source, id) => (id.endsWith(CLIENT) ? { code: forCallers(source), map: null } : undefined),
+    transform: async (source, id) => (id.endsWith(CLIENT) ? { code: await forCallers(source), map: null } : undefined),
   };
 }
 
-export function forCallers(source: string): string {
+export async function forCallers(source: string): Promise<string> {
   const { program } = parseSync('routes.ts', source);
   const cuts: { start: number; end: number; text: string }[] = [];
   new Visitor({
@@ -30,15 +33,10 @@ export function forCallers(source: string): string {
       cuts.push({ ...terms, text: `{${topics ? source.slice(topics.start, topics.end) : ''}}` });
     },
   }).visit(program);
-  const imports = program.body.filter((node) => node.type === 'ImportDeclaration');
-  const importsEnd = imports.at(-1)?.end ?? 0;
-  const rest = cuts
-    .reduceRight((text, cut) => text.slice(0, cut.start) + cut.text + text.slice(cut.end), source)
-    .slice(importsEnd);
-  const isUsed = ({ local }: ESTree.ImportDeclarationSpecifier): boolean =>
-    new RegExp(`\\b${local.name}[.(\\]]`).test(rest);
-  const kept = imports.filter(({ specifiers }) => specifiers.some(isUsed));
-  return kept.map(({ start, end }) => source.slice(start, end)).join('\n') + rest;
+  const cut = cuts.reduceRight((text, each) => text.slice(0, each.start) + each.text + text.slice(each.end), source);
+  // The compiler drops each import that nothing uses any more.
+  const options = { typescript: { onlyRemoveTypeImports: false }, tsconfig: false } as const;
+  return (await transformWithOxc(cut, 'routes.ts', options)).code;
 }
 
 function isNamed(key: ESTree.PropertyKey, name: string): boolean {
