@@ -123,9 +123,9 @@ export async function startService({
 }
 
 /** The holder of a link, calling its API. A refusal is thrown. */
-export function guestOf(url) {
+export function guestOf(url, send = apiClient) {
   const [base, token] = url.split('#');
-  const api = apiClient(`${base}/api/v1`, token);
+  const api = send(`${base}/api/v1`, token);
   const start = (input, requestId = randomUUID()) => api('POST', '/runs', { input, requestId });
   async function finish(run) {
     while (run.state === 'queued' || run.state === 'running')

@@ -125,7 +125,7 @@ export class LentTools implements ToolHost {
       this.#shown = now;
       for (const name of before.keys()) now.has(name) || this.catalog.remove(name);
       for (const [name, { listing }] of changed) this.catalog.show(name, listing);
-      if (!isSame || changed.length > 0) this.catalog.setHosted(hostedServers(servers, this.home, known.shell));
+      if (!isSame || changed.length > 0) await this.catalog.setHosted(hostedServers(servers, this.home, known.shell));
       if (changed.length > 0) this.#markAvailability();
       if (!isSame) this.platform.changes.emit('hermes-grants');
     });

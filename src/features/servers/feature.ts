@@ -5,7 +5,7 @@ import { migrations } from './migrations.ts';
 export default defineFeature({
   name: 'servers',
   paths: ['/api/servers', '/api/configs', '/api/held-tools', '/oauth/callback'],
-  isInUse: () => true,
+  isInUse: ({ store }) => store.db.prepare('SELECT 1 FROM servers').get() !== undefined,
   migrations,
   commands: { names: ['connect', 'servers', 'held'], load: () => import('./cli/index.ts') },
   slotPrefix: 'tools',

@@ -32,7 +32,7 @@ export interface HostedServer {
 /** A host's part of the catalog. A source is a server or a plugin, and its name begins the id of each of its tools. */
 export interface Sources extends Pick<Catalog, 'show' | 'pinAtFirstSight' | 'setAvailability' | 'remove' | 'of'> {
   /** Replaces the set of granted servers. The keys are the names of their sources. */
-  setHosted(servers: Map<string, HostedServer>): void;
+  setHosted(servers: Map<string, HostedServer>): Promise<void>;
   /** A launch without its credentials, in the form in which it is pinned. */
   identityOf(launch: Launch): JsonObject;
 }

@@ -7,7 +7,7 @@ import type { CredentialStore } from './credentials.ts';
 import { credentialsOf, type Digest, hider, identityOf, maySteer, shownIdentity } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
 import type { ServerRecord } from './saved-servers.ts';
-import { withSecrets } from './secret-references.ts';
+import { secretsOf, withSecrets } from './secret-references.ts';
 
 type Values = Record<string, string>;
 
@@ -34,6 +34,12 @@ export class Planner {
       startSeconds: record.startSeconds ?? startSeconds ?? serverLimits.startSeconds,
       offers,
     };
+  }
+
+  /** Whether `plan` would find all that it needs. Unlike `plan`, this spends no use of a secret. */
+  async mayStart(record: ServerRecord): Promise<boolean> {
+    const isApproved = await this.#approvedLaunch(record).then(Boolean, () => false);
+    return isApproved && secretsOf(record.identity).every((name) => this.secrets.has(name));
   }
 
   /** The launch that its config file gives now. */

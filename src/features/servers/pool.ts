@@ -21,6 +21,8 @@ export interface PoolOptions
   /** The name under which a process offers this tool, if it offers it as it was pinned. */
   nameIn(listing: Listing, tool: Tool): string | undefined;
   otherPrograms(): string[];
+  /** False if a start would need the owner first. Asked of a server that is left idle, so that its status says so. */
+  mayStart?(): Promise<boolean>;
   /** Takes the calls that are not confined, for a server that another program keeps running. */
   host?(tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome>;
 }
@@ -49,11 +51,15 @@ export class ServerPool {
   #settling: Promise<void> | undefined;
   #isSwitching = false;
   #hasWorked: boolean;
+  /** While false, no process is started ahead of a call. */
+  #isInUse: boolean;
   #life: 'new' | 'started' | 'stopped' = 'new';
 
   constructor(private readonly options: PoolOptions) {
     this.assessment = new Assessment(options);
     this.#hasWorked = options.hasWorked;
+    // With no saved list of tools, nothing could ever call it.
+    this.#isInUse = !options.hasWorked;
     const plan = async (): Promise<Plan> => {
       const made = await this.#plan();
       await this.#carryOutState();
@@ -70,6 +76,8 @@ export class ServerPool {
   /** Finds out what confinement would mean for it, without starting it that way. */
   async assess(): Promise<void> {
     const { assessment, options } = this;
+    // A link is about to be made, and its owner should hear at once if the server cannot start confined.
+    this.#isInUse = true;
     if (assessment.place !== 'remote') await options.sandbox.check();
     // A fault is met again, and reported, when it is started.
     if (options.host && !assessment.knowsLaunch) await this.#plan().catch(() => {});
@@ -82,7 +90,13 @@ export class ServerPool {
   }
 
   /** Starts afresh, ending any calls in progress. */
-  restart(stillBlocked: Blocked[] = []): void {
+  restart(stillBlocked?: Blocked[]): void {
+    this.#isInUse = true;
+    this.reload(stillBlocked);
+  }
+
+  /** Like `restart`, but an idle server is only checked again, and starts with its next call. */
+  reload(stillBlocked: Blocked[] = []): void {
     if (this.#life === 'stopped') return;
     this.blocked = stillBlocked;
     [this.#life, this.#isSwitching] = ['started', true];
@@ -103,8 +117,9 @@ export class ServerPool {
     else this.#report();
   }
 
-  /** Resolves once the server is ready or down. */
+  /** Starts it if it is idle, and resolves once it is ready or down. */
   async wake(signal?: AbortSignal): Promise<void> {
+    this.#isInUse = true;
     while (this.#settling) await unlessAborted(this.#settling, signal);
     if (this.#confined) await this.#warmest(this.#confined)?.server.wake(signal);
     else if (this.#isUnconfinedOn) await this.#unconfined.wake(signal);
@@ -128,6 +143,7 @@ export class ServerPool {
   async takeTurn(guest: GuestRun | undefined, signal: AbortSignal): Promise<Turn> {
     const { assessment } = this;
     if (!guest && this.options.host) return { end() {} };
+    this.#isInUse = true;
     if (guest && !assessment.scopes.has(guest.scope.key)) this.setScopes([...assessment.scopes.values(), guest.scope]);
     if (this.#life === 'new') this.restart();
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
@@ -224,7 +240,11 @@ export class ServerPool {
     if (isWanted() && !this.#confined) this.#confined = await this.#confine();
 
     const needsUnconfined = isOn() && !this.#confined && !options.host;
-    if (needsUnconfined && (reason === 'restart' || !this.#isUnconfinedOn)) this.#unconfined.restart();
+    if (needsUnconfined && (reason === 'restart' || !this.#isUnconfinedOn)) {
+      // A start that needs the owner ends before any process, with a status that says what is missing.
+      if (this.#isInUse || !(await options.mayStart?.())) this.#unconfined.restart();
+      else this.#unconfined.retire();
+    }
     if (!needsUnconfined && this.#isUnconfinedOn) {
       this.#isSwitching = true;
       await this.#unconfined.stop({ gently: reason !== 'restart' });
@@ -232,7 +252,7 @@ export class ServerPool {
     this.#isUnconfinedOn = needsUnconfined;
     const scopes = [undefined, ...assessment.scopes.values()];
     this.#confined?.keepOnly(scopes.flatMap((scope) => assessment.grantFor(scope) ?? []));
-    if (this.#confined) void this.#warmest(this.#confined)?.server.wake();
+    if (this.#confined && this.#isInUse) void this.#warmest(this.#confined)?.server.wake();
   }
 
   /** Resolves to nothing if the owner must do something first. */
@@ -257,7 +277,7 @@ export class ServerPool {
         onIdle: () => {
           const isDue = this.#confined?.hasPrivateLog() || assessment.holdOf() || grants.newState().length > 0;
           if (this.#settling) return;
-          if (survey.missing.some(existsSync)) this.restart();
+          if (survey.missing.some(existsSync)) this.reload();
           else if (isDue) this.#reconcile('renew');
         },
       });
@@ -301,6 +321,8 @@ export class ServerPool {
   #report(): void {
     const resting: ServerStatus = this.#fault ? { state: 'failed', problem: this.#fault } : { state: 'idle' };
     const active = this.#confined?.status ?? (this.options.host ? resting : this.#unconfined.status);
+    if (active.state === 'ready') this.#isInUse = true;
+    else if (active.state === 'idle' && this.status.state === 'ready' && !this.#settling) this.#isInUse = false;
     this.status = this.#isSwitching ? { state: 'starting' } : active;
     this.#hasWorked ||= active.state === 'ready';
     this.options.onStatus(this.status);

@@ -8,7 +8,6 @@ import { hashOf } from '../../platform/system/keys.ts';
 import type { Vault } from '../../platform/vault/types.ts';
 import type { Catalog } from './catalog.ts';
 import { AllowanceStore } from './confine/allowances.ts';
-import { placeOf } from './confine/holds.ts';
 import { SandboxCheck } from './confine/sandbox-check.ts';
 import type { AllowanceChange, ServerConfinement } from './contract/confinement.ts';
 import type { ServerView } from './contract/servers.ts';
@@ -20,10 +19,10 @@ import type { Launch } from './launch.ts';
 import { SignIn } from './mcp/oauth.ts';
 import { servePack } from './packs.ts';
 import { Planner } from './planner.ts';
-import { type PoolOptions, ServerPool } from './pool.ts';
+import type { PoolOptions, ServerPool } from './pool.ts';
 import { SavedServers, type ServerRecord } from './saved-servers.ts';
 import { secretsOf } from './secret-references.ts';
-import { availabilityOf, type Server } from './server.ts';
+import { availabilityOf, Server } from './server.ts';
 import type { Scope } from './toolbox.ts';
 
 /** A pack has only its server, and one of Hermes's has no record. */
@@ -34,7 +33,8 @@ interface Member {
   signIn?: SignIn;
 }
 
-type Owned = Required<Omit<Member, 'hosted'>>;
+/** A server that the owner has connected. */
+type Owned = Required<Omit<Member, 'hosted'>> & { server: ServerPool };
 
 /** The bundled packs, the owner's servers and those granted in Hermes, by name. */
 export class Registry {
@@ -48,6 +48,8 @@ export class Registry {
   readonly #saved: SavedServers;
   readonly #credentials: CredentialStore;
   #callbackUrl = '';
+  /** Loaded with the first server that is not a pack, since it brings the confinement code with it. */
+  #Pool: typeof ServerPool | undefined;
 
   constructor(
     private readonly platform: Platform,
@@ -62,17 +64,24 @@ export class Registry {
     this.planner = new Planner(this.#credentials, secrets, launchDigest(platform.sign));
     for (const pack of packs)
       this.#members.set(pack.name, { server: servePack(pack, catalog, platform.changes, secrets) });
-    for (const { record, listing } of this.#saved.all()) this.#register(record, listing);
     secrets.onChange((name) => {
-      for (const { server, record } of this.#members.values()) {
-        if (record && secretsOf(record.identity).includes(name)) server.restart();
+      for (const { record } of this.#members.values()) {
+        if (record && secretsOf(record.identity).includes(name)) this.poolOf(record.name)?.reload();
       }
     });
   }
 
+  /** Lists the tools that each saved server last offered. It starts none. */
+  async loadSaved(): Promise<void> {
+    for (const { record, listing } of this.#saved.all()) {
+      await this.#loadPool();
+      this.#register(record, listing);
+    }
+  }
+
   start(callbackUrl: string): void {
     this.#callbackUrl = callbackUrl;
-    for (const { server } of this.#members.values()) if (server instanceof ServerPool) server.restart();
+    for (const name of this.#members.keys()) this.poolOf(name)?.reload();
   }
 
   async stop(): Promise<void> {
@@ -82,7 +91,12 @@ export class Registry {
   /** Nothing for a pack, or a plugin of Hermes's. */
   poolOf(name: string): ServerPool | undefined {
     const server = this.find(name)?.server;
-    return server instanceof ServerPool ? server : undefined;
+    return server instanceof Server ? undefined : server;
+  }
+
+  packOf(name: string): Server | undefined {
+    const server = this.find(name)?.server;
+    return server instanceof Server ? server : undefined;
   }
 
   setScopes(scopes: Map<string, Scope[]>): void {
@@ -90,7 +104,8 @@ export class Registry {
     for (const name of this.#members.keys()) this.poolOf(name)?.setScopes(scopes.get(name) ?? []);
   }
 
-  setHosted(servers: Map<string, HostedServer>): void {
+  async setHosted(servers: Map<string, HostedServer>): Promise<void> {
+    if (servers.size > 0) await this.#loadPool();
     for (const [name, member] of this.#members) {
       if (!member.hosted || servers.has(name)) continue;
       this.#members.delete(name);
@@ -101,14 +116,14 @@ export class Registry {
       const member = this.find(name) ?? this.#registerHosted(name);
       const isChanged = hashOf(member.hosted?.identity) !== hashOf(hosted.identity);
       member.hosted = hosted;
-      if (isChanged && this.#callbackUrl) member.server.restart();
+      if (isChanged && this.#callbackUrl) this.poolOf(name)?.reload();
     }
   }
 
   /** Takes effect at once, which ends the server's runs. */
   async allow(name: string, change: AllowanceChange): Promise<void> {
     const { server } = this.get(name);
-    if (!(server instanceof ServerPool))
+    if (server instanceof Server)
       throw new Refusal('conflict', `"${name}" is a bundled pack, which cannot be changed.`);
     if (server.assessment.confinement === 'remote')
       throw new Refusal('conflict', `"${name}" runs on another computer, so there is nothing to confine.`);
@@ -156,7 +171,7 @@ export class Registry {
       tools: tools.length,
       heldTools: tools.filter(({ obstacle }) => obstacle === 'held').length,
       protocolVersion: server.protocolVersion,
-      signedIn: server.status.state === 'ready' && signIn?.hasTokens ? true : undefined,
+      signedIn: ['ready', 'idle'].includes(server.status.state) && signIn?.hasTokens ? true : undefined,
     };
   }
 
@@ -183,6 +198,7 @@ export class Registry {
   async add(record: ServerRecord, allow: AllowanceChange, typed?: Launch): Promise<void> {
     const { name, config } = record;
     this.allowances.check(name, allow);
+    await this.#loadPool();
     // Going without confinement was decided for another program.
     const isSame = hashOf(this.find(name)?.record?.identity) === hashOf(record.identity);
     await this.allowances.change(name, { ...allow, unconfined: allow.unconfined ?? (isSame ? undefined : false) });
@@ -265,10 +281,11 @@ export class Registry {
     const isRegistered = (): boolean => this.find(name) === member;
     const server = this.#newPool(name, {
       signIn,
-      place: () => placeOf(member.record.identity as { url: string }),
+      storedLaunch: () => member.record.identity as unknown as Launch,
       nameIn: (listing, tool) => (fingerprintsOf(listing).has(tool.fingerprint) ? tool.name : undefined),
       hasWorked: lastListing !== undefined,
       plan: () => this.planner.plan(member.record),
+      mayStart: async () => !signIn.isUnfinished && this.planner.mayStart(member.record),
       onStatus: (status) => {
         if (isRegistered()) this.catalog.setAvailability(name, availabilityOf(status));
         this.platform.changes.emit('servers');
@@ -290,10 +307,7 @@ export class Registry {
     const hosted = (): HostedServer => member.hosted as HostedServer;
     const server = this.#newPool(name, {
       hasWorked: true,
-      place() {
-        const { launch } = hosted();
-        return launch ? placeOf(launch) : 'unknown_launch';
-      },
+      storedLaunch: () => hosted().launch,
       plan: async () => (await import('./hosted-plan.ts')).planHosted(hosted()),
       nameIn: (listing, tool) => hosted().nameIn(listing, tool),
       host: (...call) => this.host().call(...call),
@@ -305,6 +319,11 @@ export class Registry {
     return member;
   }
 
+  async #loadPool(): Promise<void> {
+    this.#Pool ??= (await import('./pool.ts')).ServerPool;
+  }
+
+  /** `#loadPool` must have finished. */
   #newPool(
     name: string,
     own: Omit<PoolOptions, 'name' | 'paths' | 'secrets' | 'allowances' | 'sandbox' | 'otherPrograms'>,
@@ -312,7 +331,8 @@ export class Registry {
     const { platform, secrets, allowances, sandbox } = this;
     const otherPrograms = (): string[] =>
       [...this.#members.values()].flatMap(({ record }) => (record ? scriptsIn(record.identity) : []));
-    const pool = new ServerPool({ ...own, name, paths: platform.paths, secrets, allowances, sandbox, otherPrograms });
+    const Pool = this.#Pool as typeof ServerPool;
+    const pool = new Pool({ ...own, name, paths: platform.paths, secrets, allowances, sandbox, otherPrograms });
     pool.setScopes(this.#scopes.get(name) ?? []);
     return pool;
   }

@@ -3,21 +3,20 @@ import { messageOf } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import type { Masking, Vault } from '../../platform/vault/types.ts';
-import type { LogLine, ServerStatus } from './contract/servers.ts';
+import { type LogLine, type ServerStatus, serverLimits } from './contract/servers.ts';
 import type { Listing } from './definition.ts';
 import { keyLikeWords } from './identity.ts';
 import { NeedsOwner, type Plan } from './launch.ts';
 import { maskedCall } from './masked-call.ts';
 import type { Connection } from './mcp/connection.ts';
 import type { SignIn } from './mcp/oauth.ts';
-import { openConnection } from './mcp/open.ts';
 import { ServerLog } from './server-log.ts';
 import type { Call, CallOutcome } from './toolbox.ts';
 
 /** The first wait is so short that calls sit it out instead of being refused. */
 const BACKOFF_SECONDS = [0.1, 1, 2, 5, 15, 30, 60];
 const STABLE_MILLISECONDS = 30_000;
-const IDLE_MILLISECONDS = 30_000;
+const IDLE_CHECK_MILLISECONDS = 30_000;
 
 export interface ServerOptions {
   plan(): Promise<Plan>;
@@ -26,6 +25,8 @@ export interface ServerOptions {
   onListing?(listing: Listing): Promise<void>;
   /** A start that fails is reported only once this has settled. */
   onStartFailure?(error: unknown): Promise<void>;
+  /** While true, it is not stopped for being idle. */
+  isReserved?(): boolean;
   logLines?: LogLine[];
   signIn?: SignIn;
   secrets: Pick<Vault, 'mask' | 'maskingOf'>;
@@ -33,7 +34,7 @@ export interface ServerOptions {
   hasWorked: boolean;
 }
 
-/** Keeps one MCP server running, and its list of tools fresh. */
+/** One process of an MCP server, or one session with a remote one. It reconnects, and keeps the list of tools fresh. */
 export class Server {
   readonly log: ServerLog;
   status: ServerStatus = { state: 'idle' };
@@ -43,7 +44,8 @@ export class Server {
   #connection: Connection | undefined;
   /** Aborted when a later start or a stop takes over. */
   #attempt = new AbortController();
-  #timer: NodeJS.Timeout | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #idleCheck: NodeJS.Timeout | undefined;
   /** Every credential that any of its starts was given. */
   readonly #everGiven = new Set<string>();
   #forOwner: Masking | undefined;
@@ -71,7 +73,7 @@ export class Server {
     this.#start();
   }
 
-  /** Resolves once the server is ready or down. */
+  /** Starts it if it is idle, and resolves once it is ready or down. */
   async wake(signal?: AbortSignal): Promise<void> {
     if (this.status.state === 'idle') this.#start();
     while (this.status.state === 'starting') await once(this.#events, 'status', { signal });
@@ -82,7 +84,7 @@ export class Server {
     this.#connection?.closeWhenIdle();
     this.#connection = undefined;
     if (this.status.state === 'starting') this.#start();
-    else this.#rest();
+    else this.#becomeIdle();
   }
 
   /** `gently` leaves the calls in progress to finish, and does not wait for them. */
@@ -138,7 +140,7 @@ export class Server {
   async #connect(signal: AbortSignal, onLost: (error: unknown) => void): Promise<void> {
     const { onListing, signIn } = this.options;
     await Promise.allSettled(onListing ? this.#unfinished : []);
-    const plan = await this.options.plan();
+    const [plan, { openConnection }] = await Promise.all([this.options.plan(), import('./mcp/open.ts')]);
     signal.throwIfAborted();
     this.#keepOut(plan);
     const connection = await openConnection({
@@ -153,7 +155,7 @@ export class Server {
     this.#connection = connection;
     this.#hasWorked = true;
     this.log.add('sharelet', `Connected, with protocol ${connection.protocolVersion}.`);
-    if (!onListing) this.#timer = setInterval(() => this.#restIfUnused(), IDLE_MILLISECONDS).unref();
+    this.#idleCheck = setInterval(() => this.#stopIfIdle(connection), IDLE_CHECK_MILLISECONDS).unref();
     this.#setStatus({ state: 'ready' });
   }
 
@@ -165,11 +167,16 @@ export class Server {
     this.#forCallers = given.length > 0 ? secrets.maskingOf(given, 'guest') : undefined;
   }
 
-  #restIfUnused(): void {
-    if (this.#connection?.idleFor(IDLE_MILLISECONDS)) this.#rest();
+  /** A pack keeps nothing between calls. Any other server may, once it has served one, and then keeps running. */
+  #stopIfIdle(connection: Connection): void {
+    const { onListing, isReserved } = this.options;
+    const seconds = onListing ? serverLimits.idleSeconds : serverLimits.packIdleSeconds;
+    if (!connection.idleFor(seconds * 1000) || isReserved?.() || (onListing && connection.mayHoldState)) return;
+    if (onListing) this.log.add('sharelet', 'Stopped while idle. The next call starts it again.');
+    this.#becomeIdle();
   }
 
-  #rest(): void {
+  #becomeIdle(): void {
     this.#disconnect();
     this.#setStatus({ state: 'idle' });
   }
@@ -186,7 +193,7 @@ export class Server {
       const isBrief = wasReady && this.#failures === 0;
       const wait = (BACKOFF_SECONDS[Math.min(this.#failures++, BACKOFF_SECONDS.length - 1)] ?? 0) * 1000;
       const isOnDemand = !this.options.onListing && !isBrief;
-      this.#timer = setTimeout(() => (isOnDemand ? this.#rest() : this.#start()), wait).unref();
+      this.#retry = setTimeout(() => (isOnDemand ? this.#becomeIdle() : this.#start()), wait).unref();
       this.#setStatus(isBrief ? { state: 'starting' } : { state: 'failed', problem, retryAt: Date.now() + wait });
     } else {
       this.#setStatus({ state: 'failed', problem });
@@ -194,7 +201,8 @@ export class Server {
   }
 
   #disconnect(): void {
-    clearTimeout(this.#timer);
+    clearTimeout(this.#retry);
+    clearInterval(this.#idleCheck);
     this.#attempt.abort();
     this.#attempt = new AbortController();
     if (this.#connection) this.#track(this.#connection.close());

@@ -10,13 +10,13 @@ import { removeTree } from '../../platform/system/remove-tree.ts';
 import type { Servers } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
-import { confinementFindings } from './confine/findings.ts';
 import { servers } from './contract/routes.ts';
+import { findingsOf } from './findings.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
 import { hider, identityOf, launchDigest } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { Pins } from './pins.ts';
-import { ServerPool } from './pool.ts';
+import type { ServerPool } from './pool.ts';
 import { Registry } from './registry.ts';
 import { heldToolRoutes, serverRoutes, signInCallback } from './routes.ts';
 import type { Call, CallOutcome, Tool, Toolbox } from './toolbox.ts';
@@ -61,10 +61,11 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     isReady: (tool, guest) =>
       tool.availability === 'ready' && (registry.poolOf(tool.server)?.isReadyFor(guest) ?? true),
     async takeTurn(tool, guest, signal) {
-      const server = registry.find(tool.server)?.server;
-      if (server instanceof ServerPool) return server.takeTurn(guest, signal);
-      await server?.wake(signal);
-      return { masking: server?.masking, end() {} };
+      const pool = registry.poolOf(tool.server);
+      if (pool) return pool.takeTurn(guest, signal);
+      const pack = registry.packOf(tool.server);
+      await pack?.wake(signal);
+      return { masking: pack?.masking, end() {} };
     },
     call(tool, args, call) {
       const guarded: Call = {
@@ -74,12 +75,13 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
         onProgress: (progress) => call.onProgress(progress),
         ask: (question) => call.ask(question),
       };
-      const { server, hosted } = registry.find(tool.server) ?? {};
-      if (server instanceof ServerPool)
-        return hosted ? callHosted(server, tool, args, guarded) : server.call(tool, args, guarded);
+      const pool = registry.poolOf(tool.server);
+      if (pool)
+        return hostedName.test(tool.server) ? callHosted(pool, tool, args, guarded) : pool.call(tool, args, guarded);
       if (tool.server.startsWith('hermes-plugin:')) return host().call(tool, args, guarded);
-      if (!server) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
-      return server.call(tool.name, args, guarded);
+      const pack = registry.packOf(tool.server);
+      if (!pack) return Promise.resolve({ kind: 'unsent', detail: 'The server has been removed.' });
+      return pack.call(tool.name, args, guarded);
     },
   };
 
@@ -98,9 +100,12 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
         platform.changes.emit('packs');
       },
     },
-    // What the last process left, if it was killed.
-    prepare: () => removeTree(platform.paths.sandboxes),
-    findings: () => confinementFindings(registry),
+    async prepare() {
+      // What the last process left, if it was killed.
+      await removeTree(platform.paths.sandboxes);
+      await registry.loadSaved();
+    },
+    findings: () => findingsOf(registry),
     ownerRoutes(app) {
       serverRoutes(app, registry);
       configRoutes(app, registry);

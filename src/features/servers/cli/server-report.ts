@@ -51,5 +51,3 @@ async function withShellVariables(api: Client, server: ServerView): Promise<Serv
   const values = Object.fromEntries(known.map(({ name }) => [name, process.env[name] as string]));
   return settled(api, await api(routes.supply, { params: { name: server.name }, body: { values, save: false } }));
 }
-
-export { nextStep };

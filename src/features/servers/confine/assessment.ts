@@ -19,8 +19,8 @@ export interface AssessmentOptions {
   paths: Paths;
   allowances: AllowanceStore;
   sandbox: SandboxCheck;
-  /** Judged from the stored launch, until a plan shows the whole of it. */
-  place(): Place;
+  /** With its credentials hidden. It says where the server runs, until a plan shows the whole launch. */
+  storedLaunch(): Launch | undefined;
 }
 
 /** Whether one server can be confined, and what each of its links is lent. It starts nothing. */
@@ -40,7 +40,10 @@ export class Assessment {
   }
 
   get place(): Place {
-    this.#place ??= this.options.place();
+    if (!this.#place) {
+      const launch = this.options.storedLaunch();
+      this.#place = launch ? placeOf(launch) : 'unknown_launch';
+    }
     return this.#place;
   }
 

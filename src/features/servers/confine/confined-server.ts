@@ -73,6 +73,8 @@ export class ConfinedServer {
         this.listing = listing;
         return onListing(listing);
       },
+      // A start empties the runs' folder, where the holder of a turn may have put its files.
+      isReserved: () => !this.turns.isIdle,
       onStartFailure: async (error) => void (await this.explain(messageOf(error), this.#startedAt, 'start')),
     });
   }

@@ -1,4 +1,4 @@
-import { hasOverlays, sandboxObstacle } from '../../../platform/sandbox/probe.ts';
+const probe = () => import('../../../platform/sandbox/probe.ts');
 
 /** What this computer can confine. It is tried on first need, and again for as long as the answer is no. */
 export class SandboxCheck {
@@ -8,18 +8,22 @@ export class SandboxCheck {
   #overlays: Promise<boolean> | undefined;
 
   check(): Promise<void> {
-    this.#checking ??= sandboxObstacle({ network: true }).then((obstacle) => {
-      this.obstacle = obstacle;
-      if (obstacle) this.#checking = undefined;
-    });
+    this.#checking ??= probe()
+      .then(({ sandboxObstacle }) => sandboxObstacle({ network: true }))
+      .then((obstacle) => {
+        this.obstacle = obstacle;
+        if (obstacle) this.#checking = undefined;
+      });
     return this.#checking;
   }
 
   hasOverlays(): Promise<boolean> {
-    this.#overlays ??= hasOverlays().then((works) => {
-      if (!works) this.#overlays = undefined;
-      return works;
-    });
+    this.#overlays ??= probe()
+      .then(({ hasOverlays }) => hasOverlays())
+      .then((works) => {
+        if (!works) this.#overlays = undefined;
+        return works;
+      });
     return this.#overlays;
   }
 }

@@ -6,6 +6,9 @@ export const serverLimits = {
   /** How long a server may take to answer its handshake, unless the owner allows more. */
   startSeconds: 120,
   maxStartSeconds: 3600,
+  /** How long a server that holds no state runs with no call, and how long a bundled pack does. */
+  idleSeconds: 600,
+  packIdleSeconds: 30,
   tools: 10_000,
   logLines: 500,
   logLineLength: 2000,
@@ -33,7 +36,7 @@ export type ServerNeed =
   | { state: 'needs_approval'; change: LaunchChange }
   | { state: 'needs_sign_in' };
 
-/** `idle` is a bundled pack that starts when it is called. */
+/** An `idle` server is not running, and starts when it is called. */
 export type ServerStatus =
   | { state: 'idle' | 'starting' | 'ready' }
   | (({ state: 'failed'; retryAt?: number } | ServerNeed) & { problem: string });

@@ -50,6 +50,8 @@ export interface ConnectionOptions {
 export interface Channel {
   transport: Transport;
   era: 'legacy' | 'auto';
+  /** Whether the server tells this connection's requests from any other's. Assumed unless it says no. */
+  hasSession?(): boolean;
   farewell?(): string | undefined;
   /** The exchange on whose own stream a server's request arrived. */
   originOf?(request: RequestId): RequestId | undefined;
@@ -131,6 +133,11 @@ export class Connection {
 
   get #timing(): { quietSeconds: number; runSeconds: number } {
     return this.options.timing ?? limits;
+  }
+
+  /** Whether closing could lose something that a call has left in the server's memory. */
+  get mayHoldState(): boolean {
+    return this.#sent > 0 && (this.channel.hasSession?.() ?? true);
   }
 
   idleFor(milliseconds: number): boolean {

@@ -48,6 +48,7 @@ function open(launch: UrlLaunch, options: ConnectionOptions): Promise<Connection
     {
       transport,
       era: launch.sse ? 'legacy' : 'auto',
+      hasSession: () => transport instanceof SSEClientTransport || transport.sessionId !== undefined,
       originOf: (request) => streams.originOf(request),
       refusal: (error) => refusalOf(error, launch, options),
     },

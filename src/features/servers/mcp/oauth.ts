@@ -39,6 +39,11 @@ export class SignIn {
     return this.saved.get()?.tokens !== undefined;
   }
 
+  /** Whether a provider has been asked before, and has given no tokens. */
+  get isUnfinished(): boolean {
+    return this.saved.get() !== undefined && !this.hasTokens;
+  }
+
   /** Where the owner must go to sign in. */
   get address(): string | undefined {
     return this.#pending && Date.now() < this.#pending.expiresAt ? this.#pending.address : undefined;

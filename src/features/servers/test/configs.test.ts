@@ -1,32 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config files' own syntax
-import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { httpServer } from '../../../../test/support/http-servers.ts';
 import { mockServer, returnedBy } from '../../../../test/support/mock-server.ts';
-import { runCli, startService, tempFolder } from '../../../../test/support/service.ts';
-import { filesHolding, guestFor, settled } from './helpers.ts';
+import { runCli, startService } from '../../../../test/support/service.ts';
+import { configOf, entryOf, filesHolding, guestFor, pick, reconnect, settled } from './helpers.ts';
 
 let service = await startService({ env: { SET_TOKEN: 'from-the-service' } });
-
-function entryOf({ command: [command, ...args] }, { more = [], ...rest } = {}) {
-  return { command, args: [...args, ...more], ...rest };
-}
-
-function configOf(content, file = join(tempFolder(), 'mcp.json')) {
-  writeFileSync(file, JSON.stringify(content));
-  return file;
-}
-
-async function pick(file, name) {
-  await service.owner('POST', '/configs/connect', { file, servers: [{ name }] });
-  return settled(service, name);
-}
-
-async function reconnect(name) {
-  await service.owner('POST', `/servers/${name}/reconnect`, {});
-  return settled(service, name);
-}
 
 test('listing starts nothing, picking starts only the picked, and no credential is copied', async () => {
   const [wanted, other] = [mockServer(['launch']), mockServer()];
@@ -48,17 +28,17 @@ test('listing starts nothing, picking starts only the picked, and no credential 
   expect([...filesHolding(service, 'in-the-file'), ...filesHolding(service, 'also-in-it')]).toEqual([]);
   expect(wanted.environment().API_KEY).toBe('in-the-file');
   expect(readFileSync(file, 'utf8')).toBe(text);
-  await expect(pick(file, 'off')).rejects.toThrow('turned off');
-  await expect(pick(file, 'typo')).rejects.toThrow('It has: wanted, other, off');
+  await expect(pick(service, file, 'off')).rejects.toThrow('turned off');
+  await expect(pick(service, file, 'typo')).rejects.toThrow('It has: wanted, other, off');
 });
 
 test('a changed launch does not start until the owner approves exactly that', async () => {
   const mock = mockServer(['launch']);
   const write = (settings, file) => configOf({ mcpServers: { edited: entryOf(mock, settings) } }, file);
   const file = write({ env: { API_KEY: 'one' } });
-  await pick(file, 'edited');
+  await pick(service, file, 'edited');
   write({ env: { API_KEY: 'two' } }, file);
-  expect((await reconnect('edited')).state).toBe('ready');
+  expect((await reconnect(service, 'edited')).state).toBe('ready');
 
   write({ env: { API_KEY: 'two', NODE_OPTIONS: '--no-warnings' } }, file);
   service = await service.restart();
@@ -72,18 +52,6 @@ test('a changed launch does not start until the owner approves exactly that', as
   expect(mock.pids()).toHaveLength(2);
   const approved = await service.cli('servers', 'approve', 'edited', /--fingerprint=\S+/.exec(stderr)[0]);
   expect(approved.json).toMatchObject([{ state: 'ready', heldTools: 0 }]);
-});
-
-test('a change made through a file that the config refers to needs approval too', async () => {
-  const file = join(tempFolder(), 'config.yaml');
-  const dotenv = join(dirname(file), '.env');
-  configOf({ mcp_servers: { indirect: entryOf(mockServer(), { more: ['${MODE}'], env: { KEY: '${SHOP}' } }) } }, file);
-  writeFileSync(dotenv, 'MODE=read\nSHOP=one');
-  await pick(file, 'indirect');
-  writeFileSync(dotenv, 'MODE=read\nSHOP=two');
-  expect((await reconnect('indirect')).state).toBe('ready');
-  writeFileSync(dotenv, 'MODE=write\nSHOP=two');
-  expect((await reconnect('indirect')).change.after).toContain('"MODE": "write"');
 });
 
 test('a missing input is asked for, and its value reaches no log and no guest', async () => {

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { guestOf } from '../../../../test/support/service.ts';
+import { expect, vi } from 'vitest';
+import { atFileEnd, guestOf, tempFolder } from '../../../../test/support/service.ts';
 
 export async function settled(service, name) {
   const server = await service.owner('GET', `/servers/${encodeURIComponent(name)}?wait=20`);
@@ -21,6 +21,10 @@ export async function guestFor(service, toolId, settings = {}) {
 
 export async function toolsOf(service, server) {
   return (await service.owner('GET', '/tools')).filter((tool) => tool.server === server);
+}
+
+export async function heldOf(service, server) {
+  return (await service.owner('GET', '/held-tools')).filter(({ id }) => id.startsWith(`${server}/`));
 }
 
 export function expectState(service, name) {
@@ -43,4 +47,30 @@ export function filesHolding({ dataDir }, text) {
   return readdirSync(dataDir, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
     .map(({ name }) => name);
+}
+
+export function entryOf({ command: [command, ...args] }, { more = [], ...rest } = {}) {
+  return { command, args: [...args, ...more], ...rest };
+}
+
+export function configOf(content, file = join(tempFolder(), 'mcp.json')) {
+  writeFileSync(file, JSON.stringify(content));
+  return file;
+}
+
+export async function pick(service, file, name) {
+  await service.owner('POST', '/configs/connect', { file, servers: [{ name }] });
+  return settled(service, name);
+}
+
+export async function reconnect(service, name) {
+  await service.owner('POST', `/servers/${name}/reconnect`, {});
+  return settled(service, name);
+}
+
+/** Takes over the clock by which a service in this process measures idleness. Returns a function that moves it. */
+export function idleClock() {
+  vi.useFakeTimers({ toFake: ['performance', 'setInterval', 'clearInterval'], shouldAdvanceTime: true });
+  atFileEnd(() => vi.useRealTimers());
+  return (seconds) => void vi.advanceTimersByTime(seconds * 1000);
 }

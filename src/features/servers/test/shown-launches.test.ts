@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startInProcess } from '../../../../test/support/in-process.ts';
 import { mockServer, mockTool } from '../../../../test/support/mock-server.ts';
-import { startService, tempFolder } from '../../../../test/support/service.ts';
+import { tempFolder } from '../../../../test/support/service.ts';
 
-const service = await startService();
+const service = await startInProcess();
 const server = mockServer();
 const file = join(tempFolder(), 'mcp.json');
 

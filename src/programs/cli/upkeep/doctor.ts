@@ -1,6 +1,4 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
-import { nextStep } from '../../../features/servers/cli/server-report.ts';
-import type { ServerView } from '../../../features/servers/contract/servers.ts';
 import { findService } from '../../../platform/cli/connection.ts';
 import { outdatedService } from '../../../platform/cli/outdated-service.ts';
 import type { ApiClient } from '../../../platform/contract/api-client.ts';
@@ -96,11 +94,5 @@ function autostartFindings(paths: Paths): Finding[] {
 
 async function serviceFindings(paths: Paths, api: ApiClient): Promise<Finding[]> {
   const outdated = await outdatedService(paths, api);
-  if (outdated) return [outdated];
-  const servers = (await api<ServerView[]>('GET', '/servers')).flatMap((server) => {
-    const remedy = nextStep(server);
-    const problem = 'problem' in server ? server.problem : `Held tools: ${server.heldTools}.`;
-    return remedy ? [{ problem: `${server.name}: ${problem}`, remedy }] : [];
-  });
-  return [...servers, ...(await api<Finding[]>('GET', '/findings'))];
+  return outdated ? [outdated] : api<Finding[]>('GET', '/findings');
 }

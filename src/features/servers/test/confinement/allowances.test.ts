@@ -24,7 +24,7 @@ test('a server that fails at its confined start names what was blocked, and work
     blocked: [],
     allowances: { read: [report] },
   });
-  expect(await link.wish(reading(report))).toBe('figures\n');
+  expect(await link.evaluate(reading(report))).toBe('figures\n');
 });
 
 test("what a guest's run was kept from is named but not offered, and a trial's is offered unless it is a credential", async () => {
@@ -32,8 +32,8 @@ test("what a guest's run was kept from is named but not offered, and a trial's i
   const link = await server.share('act');
   const blocked = async () =>
     (await server.view()).blocked.map(({ kind, target, isOffered }) => [kind, target, isOffered]);
-  await link.wish(reading(report));
-  await link.wish(reading(join(home, 'reports/no-such-file')));
+  await link.evaluate(reading(report));
+  await link.evaluate(reading(join(home, 'reports/no-such-file')));
   expect((await blocked())[0]).toEqual(['read', report, false]);
   expect((await cli('runs', link.id)).json.at(-1).errorDetail).toContain('Confinement kept the server from reading');
   const [key, credentials] = [join(stage.service.paths.stateDir, 'signing.key'), join(home, '.aws/credentials')];
@@ -54,7 +54,7 @@ test('a failure that is told as an ordinary result is explained, and offered onl
   const link = await server.share('act');
   const offered = async () => (await server.view()).blocked.map(({ target, isOffered }) => [target, isOffered]);
   const stores = `(globalThis.said = 'Database error: No files found that match "${report}"')`;
-  await link.wish(stores);
+  await link.evaluate(stores);
   await link.trial('said');
   expect(await offered()).toEqual([[report, false]]);
   await link.trial(stores);
@@ -89,9 +89,12 @@ test('allowances are given with connect, outlast a restart, are recorded, and ca
   const server = await connect('--read', '../reports', '--', ...obedient);
   const link = await server.share('act');
   await stage.restart();
-  expect([await link.wish(reading(report)), await link.wish(writing(report))]).toEqual(['figures\n', 'refused']);
+  expect([await link.evaluate(reading(report)), await link.evaluate(writing(report))]).toEqual([
+    'figures\n',
+    'refused',
+  ]);
   await server.restrict('--revoke', '../reports');
-  expect(await link.wish(reading(report))).toBe('refused');
+  expect(await link.evaluate(reading(report))).toBe('refused');
   const stdout = JSON.stringify(await stage.service.owner('GET', '/ledger'));
   expect(stdout).toMatch(/server\.allowed/);
   expect(stdout).toMatch(/server\.restricted/);
@@ -106,7 +109,10 @@ test('a server started through Docker is refused until it is marked, and the mar
   await expect(server.share('look')).rejects.toThrow(`sharelet servers allow ${server.name} --unconfined`);
   await server.allow('--unconfined');
   const link = await server.share('look');
-  expect([await link.wish(reading(report)), (await link.view()).reach]).toEqual(['figures\n', { kind: 'unconfined' }]);
+  expect([await link.evaluate(reading(report)), (await link.view()).reach]).toEqual([
+    'figures\n',
+    { kind: 'unconfined' },
+  ]);
   await server.restrict('--confined');
   expect(await link.view()).toMatchObject({ status: 'held', confinementHold: { reason: 'container' } });
   await server.allow('--unconfined');
@@ -130,6 +136,6 @@ describe('where no sandbox works', () => {
 
     rmSync(join(home, 'bin/bwrap'));
     await cli('servers', 'reconnect', server.name);
-    expect([(await link.view()).status, await link.wish(reading(report))]).toEqual(['active', 'refused']);
+    expect([(await link.view()).status, await link.evaluate(reading(report))]).toEqual(['active', 'refused']);
   });
 });

@@ -13,8 +13,8 @@ await stage.shell(`mkdir -p bin; cp ${bin}/uv ${bin}/uvx bin`);
 /** Shares a server that obeys JavaScript, and checks that it works and is confined. */
 async function sharedNode(...launch) {
   const link = await (await connect(...launch)).share('act');
-  expect(await link.wish('6 * 7')).toBe('42');
-  for (const folder of [home, work]) expect(await link.wish(reading(join(folder, 'private.txt')))).toBe('refused');
+  expect(await link.evaluate('6 * 7')).toBe('42');
+  for (const folder of [home, work]) expect(await link.evaluate(reading(join(folder, 'private.txt')))).toBe('refused');
   return link;
 }
 
@@ -35,8 +35,9 @@ if __name__ == '__main__': main()
 
 async function sharedPython(...launch) {
   const link = await (await connect(...launch)).share('act');
-  expect(await link.wish('6 * 7')).toBe('42');
-  for (const folder of [home, work]) expect(await link.wish(`open('${folder}/private.txt').read()`)).toBe('refused');
+  expect(await link.evaluate('6 * 7')).toBe('42');
+  for (const folder of [home, work])
+    expect(await link.evaluate(`open('${folder}/private.txt').read()`)).toBe('refused');
   return link;
 }
 
@@ -55,16 +56,16 @@ test("npx: the package runs from npm's cache, of which it sees and changes nothi
   await write(join(home, 'package/obey.mjs'), `#!/usr/bin/env node\n${obedientSource}`);
   await stage.shell('tar -czf obey.tgz package');
   const link = await sharedNode('--', 'npx', '-y', '--offline', `file:${home}/obey.tgz`);
-  expect(await link.wish(`fs.readdirSync('${home}/.npm').join()`)).toBe('_npx');
-  const script = await link.wish('fs.realpathSync(process.argv[1])');
-  await link.wish(writing(script));
+  expect(await link.evaluate(`fs.readdirSync('${home}/.npm').join()`)).toBe('_npx');
+  const script = await link.evaluate('fs.realpathSync(process.argv[1])');
+  await link.evaluate(writing(script));
   expect(readFileSync(script, 'utf8')).toContain(obedientSource);
 });
 
 test('uvx: the tool runs from its environment, with no need for the index', async () => {
   const link = await sharedPython('--', 'uvx', '--python', python, 'obey');
-  expect(await link.wish(`__import__('os').listdir('${home}/.cache/uv')`)).toBe("['archive-v0']");
-  expect(await link.wish("open(__file__, 'a')")).toBe('refused');
+  expect(await link.evaluate(`__import__('os').listdir('${home}/.cache/uv')`)).toBe("['archive-v0']");
+  expect(await link.evaluate("open(__file__, 'a')")).toBe('refused');
 });
 
 test('uv run: a project with its environment, and a script with one from the cache', async () => {
@@ -84,7 +85,7 @@ test('uv run: a project with its environment, and a script with one from the cac
     python,
     'main.py',
   );
-  expect(await project.wish("open('diary.txt').read()")).toBe('refused');
+  expect(await project.evaluate("open('diary.txt').read()")).toBe('refused');
   await write(join(work, 'single.py'), '# /// script\n# dependencies = ["obey"]\n# ///\nimport obey\nobey.main()\n');
   await sharedPython('--', 'uv', 'run', '--python', python, 'single.py');
 });
@@ -115,8 +116,8 @@ test.each([
   execFileSync('cp', ['-a', `${root}/.cache/node22/.`, prefix]);
   if (place.startsWith('.nvm')) execFileSync('rm', ['-rf', join(prefix, 'conda-meta')]);
   const link = await sharedNode('--env', `PATH=${prefix}/bin:/usr/bin:/bin`, '--', ...stage.obedient);
-  expect(await link.wish(shell('node --version'))).toMatch(/^v(2[2-9]|[3-9]\d)\./);
-  expect(await link.wish(writing(join(prefix, 'bin/planted')))).toBe('refused');
+  expect(await link.evaluate(shell('node --version'))).toMatch(/^v(2[2-9]|[3-9]\d)\./);
+  expect(await link.evaluate(writing(join(prefix, 'bin/planted')))).toBe('refused');
 });
 
 test('a wrapper script that starts the server', async () => {
@@ -129,7 +130,7 @@ test('a wrapper script that starts the server', async () => {
   await stage.shell('chmod +x wrapped/start.sh far/start.sh');
   await sharedNode('--', join(home, 'wrapped/start.sh'));
   const link = await sharedNode('--', join(home, 'far/start.sh'));
-  expect(await link.wish('[process.env.SHOP_KEY, fs.readdirSync(process.argv[2])]')).toBe(
+  expect(await link.evaluate('[process.env.SHOP_KEY, fs.readdirSync(process.argv[2])]')).toBe(
     '•••,obey-1-py3-none-any.whl',
   );
 });

@@ -79,13 +79,13 @@ async function startOwner(env = {}) {
       join(import.meta.dirname, 'obedient-server.mjs'),
     );
     const { id } = cli('share', `${name}/look`, '--local', ...shareFlags);
-    const wish = (expression) =>
+    const evaluate = (expression) =>
       cli('try', id, '--input', JSON.stringify({ wish: expression })).result?.content[0].text;
     return {
-      wish,
+      evaluate,
       /** With Node's own `fetch`, which knows no proxy. */
       fetch: (...urls) =>
-        wish(
+        evaluate(
           `Promise.all(${JSON.stringify(urls)}.map((url) => fetch('http://' + url).then((reply) => reply.text(), () => 'blocked')))`,
         ).split(','),
       change: (verb, ...flags) => cli('servers', verb, name, ...flags),
@@ -102,7 +102,7 @@ describe('by default', () => {
       link.fetch('public.test', 'public.test:8123', `${publicHost}:8124`, 'six.test:8123', `[${publicHost6}]`),
     ).toEqual([80, 8123, 8124, 8123, 80].map((port) => `world ${port} 0`));
     expect(
-      link.wish(
+      link.evaluate(
         "fetch('http://public.test:8123', { method: 'POST', body: Buffer.alloc(30e6) }).then((reply) => reply.text())",
       ),
     ).toBe('world 8123 30000000');
@@ -128,9 +128,9 @@ describe('by default', () => {
   test('it has a loopback of its own, and cannot change its network', () => {
     const own =
       "new Promise((up) => require('http').createServer((_, response) => response.end('mine')).listen(8124, up)).then(() => fetch('http://localhost:8124')).then((reply) => reply.text())";
-    expect(link.wish(own)).toBe('mine');
+    expect(link.evaluate(own)).toBe('mine');
     expect(
-      link.wish(
+      link.evaluate(
         "require('child_process').spawnSync('/usr/sbin/ip', ['route', 'add', '1.0.0.0/8', 'dev', 'lo']).stderr",
       ),
     ).toContain('not permitted');

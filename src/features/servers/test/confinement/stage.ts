@@ -53,7 +53,7 @@ export async function openHome(options = {}) {
     return {
       ...{ id: made.json.id, made, view, guest, run, text },
       /** For the obedient server: the value of an expression, or `refused`. */
-      wish: async (wish, more) => (await text({ wish, ...more })).replace('refused: tool_failed', 'refused'),
+      evaluate: async (wish, more) => (await text({ wish, ...more })).replace('refused: tool_failed', 'refused'),
       trial: (wish) => text({ wish }, 'trialUrl'),
     };
   }

@@ -39,8 +39,8 @@ test.each([
   });
   expect(link.made.stderr).toContain(`sharelet servers allow ${server.name} --write ${join(home, place)}`);
   await server.allow('--write', join(home, place));
-  expect(await link.wish(reading(join(home, file)))).toBe('old state');
-  await link.wish(writing(join(home, file), 'new state'));
+  expect(await link.evaluate(reading(join(home, file)))).toBe('old state');
+  await link.evaluate(writing(join(home, file), 'new state'));
   expect(readFileSync(join(home, file), 'utf8')).toBe('new state');
 });
 
@@ -49,7 +49,7 @@ test('state can be left out instead', async () => {
   const server = await serverWith('journal', "globalThis.place = join(homedir(), '.journal');");
   const link = await server.share('look');
   await server.restrict('--hide', join(home, '.journal'));
-  expect([(await link.view()).status, await link.wish(reading(join(home, '.journal/a')))]).toEqual([
+  expect([(await link.view()).status, await link.evaluate(reading(join(home, '.journal/a')))]).toEqual([
     'active',
     'refused',
   ]);
@@ -61,12 +61,12 @@ test('state that a server begins while confined moves to its real place, but cod
     "globalThis.places = ['.fresh', '.hooks'].map((name) => join(homedir(), name));",
   );
   const link = await server.share('act');
-  await link.wish(
+  await link.evaluate(
     `(places.forEach((place) => fs.mkdirSync(place)), fs.writeFileSync(places[1] + '/a.sh', 'x'), fs.writeFileSync(places[0] + '/a', 'begun'))`,
   );
   await expect.poll(() => existsSync(join(home, '.fresh/a'))).toBe(true);
-  expect(await link.wish(reading(join(home, '.fresh/a')))).toBe('begun');
-  await link.wish(writing(join(home, '.fresh/a'), 'went on'));
+  expect(await link.evaluate(reading(join(home, '.fresh/a')))).toBe('begun');
+  await link.evaluate(writing(join(home, '.fresh/a'), 'went on'));
   expect([readFileSync(join(home, '.fresh/a'), 'utf8'), existsSync(join(home, '.hooks'))]).toEqual(['went on', false]);
 });
 
@@ -80,7 +80,7 @@ test('a script in the working folder finds its modules and data, and nothing els
     `import './helper.mjs';\nglobalThis.prices = new URL('prices.csv', import.meta.url);\n${obedientSource}`,
   );
   const link = await (await connect('--', 'node', 'shop.mjs')).share('act');
-  expect(await link.wish("[deep, fs.readFileSync(prices), fs.readdirSync('.')].join(' ')")).toBe(
+  expect(await link.evaluate("[deep, fs.readFileSync(prices), fs.readdirSync('.')].join(' ')")).toBe(
     'true tea,2 helper.mjs,parts,prices.csv,shop.mjs',
   );
 });
@@ -89,7 +89,7 @@ test('a file that is changed on both sides at once loses neither version', async
   const file = join(home, 'both/list.txt');
   await write(file, 'first');
   const link = await (await connect('--', ...stage.obedient, file)).share('act');
-  const running = link.wish(
+  const running = link.evaluate(
     `(async () => { const old = fs.openSync('${file}'); fs.appendFileSync('${file}', ' begun'); while (fs.fstatSync(old).nlink > 1) await new Promise((go) => setTimeout(go, 10)); fs.writeFileSync('${file}', 'server') })()`,
   );
   await expect.poll(() => readFileSync(file, 'utf8')).toBe('first begun');
@@ -104,16 +104,16 @@ test("a data file that the server's .env names is lent, but not one that the sam
   const link = await (
     await serverWith('stock-server', 'process.loadEnvFile(); globalThis.file = process.env.STOCK_FILE;')
   ).share('act');
-  expect([await link.wish('fs.readFileSync(file)'), await link.wish(reading(join(home, 'private.txt')))]).toEqual([
-    'in stock',
-    'refused',
-  ]);
+  expect([
+    await link.evaluate('fs.readFileSync(file)'),
+    await link.evaluate(reading(join(home, 'private.txt'))),
+  ]).toEqual(['in stock', 'refused']);
 });
 
 test('state that was not foreseen holds the link as soon as the server begins a second one', async () => {
   await write(join(work, 'tickets/1'), 'first');
   const link = await (await serverWith('helpdesk', "globalThis.place = 'tickets';")).share('act');
-  await link.wish("(fs.mkdirSync(place), fs.writeFileSync(place + '/2', 'second'))");
+  await link.evaluate("(fs.mkdirSync(place), fs.writeFileSync(place + '/2', 'second'))");
   await expect.poll(async () => (await link.view()).confinementHold?.paths).toEqual([join(work, 'tickets')]);
 });
 
@@ -125,9 +125,9 @@ test("state at the top of the repository is found from a subfolder, and so is th
   const link = await server.share('act');
   expect((await link.view()).confinementHold.paths).toEqual([join(project, '.cards')]);
   await server.allow('--write', join(project, '.cards'));
-  expect(await link.wish("JSON.stringify([fs.readdirSync('../.git'), fs.readFileSync('../.cards/a', 'utf8')])")).toBe(
-    '[[],"old"]',
-  );
+  expect(
+    await link.evaluate("JSON.stringify([fs.readdirSync('../.git'), fs.readFileSync('../.cards/a', 'utf8')])"),
+  ).toBe('[[],"old"]');
 });
 
 test("state that a server's companion package names is found, but not what any other dependency names", async () => {
