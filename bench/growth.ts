@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import type { Browser } from 'playwright-core';
-import { limits } from '../src/platform/contract/limits.ts';
+import { linkLimits } from '../src/features/links/contract/limits.ts';
 import { desktop } from '../test/support/browser.ts';
 import { startService } from '../test/support/service.ts';
 import { checkedCall } from './support/load.ts';
@@ -59,7 +59,7 @@ async function grownService(scale: number, browser: Browser): Promise<Record<str
 
 /** Spread over many tools. Returns their ids. */
 async function addLinks(service: Awaited<ReturnType<typeof startService>>, count: number): Promise<string[]> {
-  const holders = Array.from({ length: limits.namedLinksAtOnce / 4 }, (_, index) => `Guest ${index}`);
+  const holders = Array.from({ length: linkLimits.namedLinksAtOnce / 4 }, (_, index) => `Guest ${index}`);
   const ids = [];
   for (let tool = 2; ids.length < count; tool++) {
     const request = { ...unhindered, runsLimit: 10_000, toolId: `echo/echo_${tool}`, localOnly: true, holders };

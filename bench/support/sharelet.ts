@@ -1,13 +1,18 @@
 import { join } from 'node:path';
+import { linkLimits } from '../../src/features/links/contract/limits.ts';
 import { hasEnded } from '../../src/features/links/contract/runs.ts';
-import { limits } from '../../src/platform/contract/limits.ts';
 import { guestOf, root, startService } from '../../test/support/service.ts';
 import { type Echo, poster } from './load.ts';
 
 export const echoServer = [process.execPath, join(root, 'bench/support/echo-server.js')];
 
 /** Link settings under which no limit slows a benchmark. Every check still runs. */
-export const unhindered = { runsLimit: limits.runs, ratePerMinute: 0, parallel: limits.parallel, ceiling: 'raise' };
+export const unhindered = {
+  runsLimit: linkLimits.runs,
+  ratePerMinute: 0,
+  parallel: linkLimits.parallel,
+  ceiling: 'raise',
+};
 
 /** The built service with a link to the echo tool. */
 export async function startSharelet({ args = [], env = {}, localOnly = true } = {}) {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, test } from 'vitest';
+import { linkLimits } from '../../src/features/links/contract/limits.ts';
 import { limits } from '../../src/platform/contract/limits.ts';
 import { processes } from '../support/processes.ts';
 import { guestOf, startService } from '../support/service.ts';
@@ -33,7 +34,7 @@ test('readers and writers that stall take bounded memory, and hold up no other l
   const replies = await Promise.all(readers.map(async (reader) => (await once(reader, 'response'))[0]));
   const whole = replies.filter(({ headers }) => Number(headers['content-length']) === resultBytes);
   expect(whole.length).toBeGreaterThan(0);
-  expect(whole.length * resultBytes).toBeLessThanOrEqual(limits.leavingBytesPerLink);
+  expect(whole.length * resultBytes).toBeLessThanOrEqual(linkLimits.leavingBytesPerLink);
 
   const headers = { 'content-type': 'application/json', 'content-length': limits.bodyBytes };
   const writers = Array.from({ length: STALLED }, () => open(guest, '/runs', { method: 'POST', headers }));

@@ -8,19 +8,19 @@ import type { Platform } from '../../platform/platform.ts';
 import type { Servers } from '../servers/api.ts';
 import type { ImageSettings } from './contract/images.ts';
 import { HermesKey } from './hermes-key.ts';
-import { changeSchema } from './requests.ts';
+import { changeSchema } from './schemas.ts';
 
 const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
 
 export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers }: { servers: Servers }): Feature {
   const { setting, changes, vault, hermes } = platform;
-  const keeper = vault.slot<string>('images/key');
+  const savedKey = vault.slot<string>('images/key');
   const provider = setting('images', openAi);
   const usesHermes = setting('images.hermes-key', false);
   const borrowed = new HermesKey({ changes }, () => hermes.processes, usesHermes.get);
-  const keyInUse = (): string | undefined => (usesHermes.get() ? borrowed.get() : keeper.get());
+  const keyInUse = (): string | undefined => (usesHermes.get() ? borrowed.get() : savedKey.get());
   const shown = (): ImageSettings => ({
-    hasKey: keeper.get() !== undefined,
+    hasKey: savedKey.get() !== undefined,
     hermesKey: usesHermes.get() || (borrowed.isOnOffer ? false : undefined),
     ...provider.get(),
   });
@@ -43,9 +43,9 @@ export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers 
       // The profile's key follows neither a new address nor a key of the owner's own.
       if (hermesKey === false || key !== undefined || address !== before.address) await usesHermes.set(false);
       // The old key goes first, so that no run, and no crash, pairs it with the new address.
-      if (key !== undefined) keeper.set(undefined);
+      if (key !== undefined) savedKey.set(undefined);
       await provider.set({ address, model });
-      if (key) keeper.set(key);
+      if (key) savedKey.set(key);
       if (hermesKey) await usesHermes.set(true);
     } finally {
       await borrowed.refresh();

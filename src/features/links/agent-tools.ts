@@ -10,6 +10,7 @@ import { limits } from '../../platform/contract/limits.ts';
 import type { Tool, Toolbox } from '../servers/api.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
 import { rulesFixing } from './contract/inputs.ts';
+import { linkLimits } from './contract/limits.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import type { Links } from './links/links.ts';
 import { refuseUnfitRules, refuseUnshareable, termsFor } from './links/terms.ts';
@@ -20,7 +21,7 @@ import { searchTools } from './tool-search.ts';
 const DRAFTS_LISTED = 100;
 
 export interface AgentToolsOptions {
-  desk: ApprovalRequests<ShareAction>;
+  requests: ApprovalRequests<ShareAction>;
   links: Links;
   table: LinkTable;
   views: Views;
@@ -32,7 +33,7 @@ export interface AgentToolsOptions {
 const shareInput = z.strictObject({
   tool_id: z.string().describe('As sharelet_list_tools gives it.'),
   title: z.string().trim().min(1).max(limits.titleLength).describe('What guests see as the name.'),
-  description: z.string().trim().max(limits.descriptionLength).optional().describe('What guests see below it.'),
+  description: z.string().trim().max(linkLimits.descriptionLength).optional().describe('What guests see below it.'),
   fixed_args: z
     .record(z.string(), z.unknown())
     .default({})
@@ -46,7 +47,7 @@ const shareInput = z.strictObject({
 
 /** What an agent can do about links: look, ask, and end its own. */
 export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
-  const { desk, links, table, views, toolbox, ceilings, address } = parts;
+  const { requests, links, table, views, toolbox, ceilings, address } = parts;
 
   function shareOf(link: LinkRow): object {
     const { id, title, status, runsLimit, runsUsed, url, localOnly, expiresAt } = views.forOwner(link);
@@ -100,7 +101,7 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
           throw new Refusal('forbidden', 'This agent may ask only for links that stay on this computer.');
         }
         const action = actionOf(links.tool(input.tool_id), input);
-        return dataResult({ draft: draftOf(await desk.ask({ asker: agent, action, words: input.reason })) });
+        return dataResult({ draft: draftOf(await requests.ask({ asker: agent, action, words: input.reason })) });
       },
     }),
     agentTool({
@@ -111,7 +112,7 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
       run: (_input, { agent }) =>
         dataResult({
           shares: table.askedBy(agent.id).map(shareOf),
-          drafts: desk.ofAsker(agent.id, DRAFTS_LISTED).map(draftOf),
+          drafts: requests.ofAsker(agent.id, DRAFTS_LISTED).map(draftOf),
         }),
     }),
     agentTool({

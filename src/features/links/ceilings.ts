@@ -1,9 +1,10 @@
 import { Refusal } from '../../platform/contract/errors.ts';
+import type { CeilingName } from '../../platform/contract/limits.ts';
 import { unsignedFlag } from '../../platform/doors/loosening.ts';
 import type { Finding } from '../../platform/overview/contract/overview.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Tool } from '../servers/api.ts';
-import type { CeilingName, Ceilings } from './contract/links.ts';
+import type { Ceilings } from './contract/links.ts';
 
 export interface LifetimeCeilings {
   all(): Ceilings;

@@ -2,7 +2,7 @@ import type { PublicAddress } from '../../platform/address/public-address.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Files } from './files/index.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
-import { endOf } from './links/standing.ts';
+import { endOf } from './links/status.ts';
 import type { ResultTable } from './runs/result-table.ts';
 import type { Runner } from './runs/runner.ts';
 

@@ -9,10 +9,10 @@ import type { LinkRequest, ToolPage } from './contract/links.ts';
 import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';
-import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './links/requests.ts';
 import { termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
 import type { Activity } from './runs/activity.ts';
+import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './schemas.ts';
 import { searchTools } from './tool-search.ts';
 
 export interface OwnerRoutesOptions {

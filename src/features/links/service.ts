@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
-import { limits } from '../../platform/contract/limits.ts';
+import type { CeilingName } from '../../platform/contract/limits.ts';
 import { isLoopbackHost, wasForwarded } from '../../platform/doors/http.ts';
 import { servePage } from '../../platform/doors/serve-page.ts';
 import type { Feature, Origins } from '../../platform/feature.ts';
@@ -8,7 +8,7 @@ import type { Platform } from '../../platform/platform.ts';
 import type { Servers } from '../servers/api.ts';
 import { shareAgentTools } from './agent-tools.ts';
 import { createCeilings } from './ceilings.ts';
-import type { CeilingName } from './contract/links.ts';
+import { linkLimits } from './contract/limits.ts';
 import { createFiles } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
 import { guestRoutes } from './guest/routes.ts';
@@ -18,7 +18,7 @@ import { createHousekeeping } from './housekeeping.ts';
 import { openLinkTable } from './links/link-table.ts';
 import { Links } from './links/links.ts';
 import { reportScopes } from './links/scopes.ts';
-import { createStanding } from './links/standing.ts';
+import { createStatusOf } from './links/status.ts';
 import { createTokens } from './links/tokens.ts';
 import { createViews } from './links/views.ts';
 import { ownerRoutes } from './owner-routes.ts';
@@ -28,7 +28,7 @@ import { createFixedMasking } from './runs/fixed-masking.ts';
 import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
-import { openShareDesk } from './share-requests.ts';
+import { openShareRequests } from './share-requests.ts';
 import { announceTroubles } from './troubles.ts';
 
 export function createFeature(
@@ -40,12 +40,12 @@ export function createFeature(
   let origins: Origins;
   const table = openLinkTable(platform.store);
   const runs = openRunTable(platform.store);
-  const results = openResultTable(platform.store, limits.storedResultBytes);
+  const results = openResultTable(platform.store, linkLimits.storedResultBytes);
   const ceilings = createCeilings(platform);
   const files = createFiles(platform);
   const tokens = createTokens(platform, table);
-  const standingOf = createStanding(table, toolbox, platform.pause);
-  const views = createViews({ table, tokens, standingOf, toolbox, address, origins: () => origins });
+  const statusOf = createStatusOf(table, toolbox, platform.pause);
+  const views = createViews({ table, tokens, statusOf, toolbox, address, origins: () => origins });
   const consent = createConsent(platform);
   const fixedMaskingOf = createFixedMasking(vault);
   const runner = new Runner({
@@ -54,7 +54,7 @@ export function createFeature(
     runs,
     results,
     toolbox,
-    standingOf,
+    statusOf,
     ceilings,
     files,
     consent,
@@ -63,9 +63,9 @@ export function createFeature(
   const housekeeping = createHousekeeping({ platform, table, results, files, runner, address });
   const scopes = reportScopes(platform, table, toolbox);
   const links = new Links({ platform, table, toolbox, ceilings, scopes, afterChange: housekeeping.afterChange });
-  const access = { platform, table, tokens, views, standingOf, runner, results, makeRoom: guardAgainstSlowReaders() };
-  const desk = openShareDesk(platform, links, toolbox);
-  const agentTools = shareAgentTools({ desk, links, table, views, toolbox, ceilings, address });
+  const access = { platform, table, tokens, views, statusOf, runner, results, makeRoom: guardAgainstSlowReaders() };
+  const requests = openShareRequests(platform, links, toolbox);
+  const agentTools = shareAgentTools({ requests, links, table, views, toolbox, ceilings, address });
   const watchBody = guardAgainstSlowSenders();
 
   function apiBaseOf(request: FastifyRequest): string {

@@ -33,7 +33,7 @@ async function requestedReach(toolbox: Toolbox, action: ShareAction): Promise<Gu
 }
 
 /** Approving makes the link, whose life starts then. The outcome is its id. */
-export function openShareDesk(
+export function openShareRequests(
   platform: Platform<'approvals'>,
   links: Links,
   toolbox: Toolbox,

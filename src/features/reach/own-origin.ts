@@ -1,14 +1,14 @@
-import type { Presence } from './keeper.ts';
+import { type Ingress, type IngressContext, statusOf } from './ingress.ts';
 import { probe } from './probe.ts';
 import { problem } from './problems.ts';
-import { type Route, type RouteContext, statusOf } from './route.ts';
+import type { Reachability } from './reconnect.ts';
 
 /**
  * An address that the owner forwards to the guest port. It is checked only on request, as many
  * routers cannot reach their own public address from inside.
  */
-export function ownOriginRoute({ instance, onChange }: RouteContext, origin: string): Route {
-  let checked: Presence | undefined;
+export function ownOriginIngress({ instance, onChange }: IngressContext, origin: string): Ingress {
+  let checked: Reachability | undefined;
   return {
     status: () =>
       checked

@@ -10,13 +10,13 @@ import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { canonicalJson, newId } from '../../platform/system/keys.ts';
 import { choiceByFlags, describeChoice, parseChoice } from './choice.ts';
-import { ownOriginRoute } from './own-origin.ts';
+import type { Ingress, IngressContext } from './ingress.ts';
+import { ownOriginIngress } from './own-origin.ts';
 import { healthPath } from './probe.ts';
 import { findingsOf } from './problems.ts';
-import { relayRoute } from './relay/route.ts';
-import type { Route, RouteContext } from './route.ts';
-import { funnelRoute } from './tailscale/route.ts';
-import { tunnelRoute } from './tunnel/route.ts';
+import { relayIngress } from './relay/ingress.ts';
+import { funnelIngress } from './tailscale/ingress.ts';
+import { tunnelIngress } from './tunnel/ingress.ts';
 
 export function createFeature(platform: Platform<'address' | 'passkeys' | 'options'>): Feature {
   const { options, passkeys } = platform;
@@ -24,24 +24,24 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
   const saved = platform.setting<ReachChoice>('reach.choice', { via: 'tunnel' });
   // What a flag last chose, until the owner chooses in the console.
   const flagged = platform.setting<string | null>('reach.flagged', null);
-  const context: RouteContext = {
+  const context: IngressContext = {
     platform,
     guestOrigin: '',
     instance: newId(),
     cloudflared: options.cloudflared || undefined,
     onChange,
   };
-  let route: Route | undefined;
+  let ingress: Ingress | undefined;
   let needed = false;
   let announced = '';
   let publicHost: string | undefined;
   let switching: Promise<unknown> = Promise.resolve();
 
   const choice = (): ReachChoice => flags?.choice ?? saved.get();
-  const status = (): ReachStatus => route?.status() ?? idleStatus;
+  const status = (): ReachStatus => ingress?.status() ?? idleStatus;
 
   function onChange(): void {
-    const origin = route?.origin();
+    const origin = ingress?.origin();
     publicHost = origin && new URL(origin).host;
     const now = status();
     if (canonicalJson(now) === announced) return;
@@ -61,13 +61,13 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     return flags ? fromEnvironment || fromConsole : fromConsole || fromEnvironment;
   }
 
-  function open(chosen: ReachChoice): Route {
-    if (chosen.via === 'origin') route = ownOriginRoute(context, chosen.origin);
-    else if (chosen.via === 'relay') route = relayRoute(context, chosen.url, relayKeyFor(chosen.url));
-    else route = chosen.via === 'tailscale' ? funnelRoute(context) : tunnelRoute(context);
-    route.setNeeded(needed);
+  function open(chosen: ReachChoice): Ingress {
+    if (chosen.via === 'origin') ingress = ownOriginIngress(context, chosen.origin);
+    else if (chosen.via === 'relay') ingress = relayIngress(context, chosen.url, relayKeyFor(chosen.url));
+    else ingress = chosen.via === 'tailscale' ? funnelIngress(context) : tunnelIngress(context);
+    ingress.setNeeded(needed);
     onChange();
-    return route;
+    return ingress;
   }
 
   function recordChoice(chosen: ReachChoice): void {
@@ -83,13 +83,13 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     refuseIfMoved(seen, { choice: choiceWithoutKey() });
     if (chosen.via === 'relay') chosen.key ||= savedKeyFor(chosen.url);
     // Choosing the same again must not throw away a temporary address.
-    if (canonicalJson(chosen) === canonicalJson(saved.get())) return route?.retry();
+    if (canonicalJson(chosen) === canonicalJson(saved.get())) return ingress?.retry();
     await platform.store.write(() => {
       saved.setInWrite(chosen);
       flagged.setInWrite(null);
       recordChoice(chosen);
     });
-    await route?.stop();
+    await ingress?.stop();
     await open(chosen).retry();
     platform.changes.emit('reach');
   }
@@ -120,7 +120,7 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
       return settings();
     });
     app.post('/reach/retry', loosensNothing, async () => {
-      await route?.retry();
+      await ingress?.retry();
       return status();
     });
   }
@@ -129,10 +129,10 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     status,
     setNeeded(nowNeeded) {
       needed = nowNeeded;
-      route?.setNeeded(needed);
+      ingress?.setNeeded(needed);
     },
     allowsHost: (host) => host === publicHost || host.toLowerCase().replace(/:443$/, '') === publicHost,
-    allowsOrigin: (origin) => origin === route?.pageOrigin,
+    allowsOrigin: (origin) => origin === ingress?.pageOrigin,
   });
 
   return {
@@ -159,8 +159,8 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     },
     async stop() {
       await switching;
-      const last = route;
-      route = undefined;
+      const last = ingress;
+      ingress = undefined;
       await last?.stop();
     },
   };

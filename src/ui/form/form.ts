@@ -2,8 +2,8 @@ import { batch, computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { FieldError } from '../../platform/contract/errors.ts';
 import type { Json, JsonSchema } from '../../platform/contract/json.ts';
 import { language } from '../i18n.ts';
-import { type Context, Reading, type Uploader } from './model/control.ts';
-import { Field } from './model/field.ts';
+import { controls } from './model/controls.ts';
+import { type Context, Field, Reading, type Uploader } from './model/field.ts';
 import { errorText } from './view/wording.ts';
 
 export interface FormOptions {
@@ -34,6 +34,7 @@ export interface Form {
 export function createForm(schema: JsonSchema, { value, draft, upload }: FormOptions = {}): Form {
   const context: Context = {
     root: schema,
+    controls,
     locales: () => [language.value, navigator.language],
     upload,
     uploadsInFlight: signal(0),

@@ -1,5 +1,5 @@
 import { stringify } from 'lossless-json';
-import { type ContentBlock, type RunResult, runFileScheme } from '../../features/links/contract/runs.ts';
+import { type ContentBlock, type RunResult, runFileScheme } from '../../platform/contract/tool-data.ts';
 import { type Data, dataIn, dataOf, isNested, isRecord, sameData } from './data.ts';
 import { fileNameFor } from './download.ts';
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useErrorBoundary, useMemo } from 'preact/hooks';
-import type { RunResult } from '../../features/links/contract/runs.ts';
 import { stringifyExact } from '../../platform/contract/exact-numbers.ts';
+import type { RunResult } from '../../platform/contract/tool-data.ts';
 import { CopyButton } from '../copy-button.tsx';
 import { saveFile } from './download.ts';
 import { BinaryView, FileView } from './file-view.tsx';

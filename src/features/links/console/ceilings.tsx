@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import type { CeilingName } from '../../../platform/contract/limits.ts';
 import { api, useLive } from '../../../ui/console/live.ts';
 import { FormDialog } from '../../../ui/console/parts/dialog.tsx';
 import { useEdit, valueText } from '../../../ui/console/parts/edit.ts';
@@ -9,7 +10,7 @@ import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { typedNumber } from '../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../ui/console/parts/typed-field.tsx';
 import { t } from '../../../ui/console/text.ts';
-import type { CeilingName, Ceilings } from '../contract/links.ts';
+import type { Ceilings } from '../contract/links.ts';
 
 export function CeilingSettings(): JSX.Element {
   const live = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings');

@@ -46,63 +46,6 @@ export interface InputProblem {
   message: string;
 }
 
-/**
- * Marks a string in a guest's schema as the id of an uploaded file. Its value is `UploadTerms`.
- * A list of such strings takes several files, in order.
- */
-export const uploadKeyword = 'x-sharelet-upload';
-
-export type UploadTerms = {
-  /** As for a file input's `accept`: media types or extensions. */
-  accept?: string[];
-  maxBytes: number;
-};
-
-export interface Upload {
-  id: string;
-  name: string;
-  bytes: number;
-}
-
-const MiB = 1024 * 1024;
-
-/** `docs/inputs.md` and `docs/files.md` list these for users. */
-export const inputLimits = {
-  /** Checking one input against its schema. */
-  checkSeconds: 1,
-  /** How long a link then takes no input. */
-  restSeconds: 10,
-  fileBytes: 50 * MiB,
-  /** A file that reaches the tool as base64, which makes it a third larger and is held in memory. */
-  inlineFileBytes: 7 * MiB,
-  /** The most that an owner can allow for one file. */
-  largestFileBytes: 1024 * MiB,
-  /** Uploads, downloads and paths within a folder, together. */
-  pathsPerRun: 200,
-  /** All the base64 files of one run. */
-  inlineBytesPerRun: 32 * MiB,
-} as const;
-
-/** `docs/files.md` lists these for users. */
-export const fileLimits = {
-  /** Uploads that are arriving, waiting for a run or in use by one. */
-  uploadsPerLink: 200,
-  uploadBytesPerLink: 1024 * MiB,
-  uploadBytesInAll: 4096 * MiB,
-  arrivingPerLink: 64,
-  /** An upload must bring this many bytes in each stretch of this many seconds. */
-  paceBytes: 32 * 1024,
-  paceSeconds: 30,
-  unclaimedSeconds: 30 * 60,
-
-  downloadsPerRun: 200,
-  /** Older downloads make room for newer ones. One run's must fit its link's share. */
-  downloadBytesPerLink: 1024 * MiB,
-  downloadBytesInAll: 4096 * MiB,
-};
-
-export type FileLimits = typeof fileLimits;
-
 /** The rules that fix these values, by pointer. */
 export function rulesFixing(fixed: JsonObject): InputRules {
   return Object.fromEntries(

@@ -1,5 +1,6 @@
 import type { Edit } from '../../../platform/contract/edits.ts';
 import type { JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import type { CeilingName } from '../../../platform/contract/limits.ts';
 import type { ConfinementHold, GuestReach } from '../../servers/contract/confinement.ts';
 import type { ToolSummary } from '../../servers/contract/tools.ts';
 import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
@@ -109,5 +110,5 @@ export interface LinkPreview {
 /** Runs per UTC hour, for the hours that had any. */
 export type UsageByHour = { hour: number; succeeded: number; other: number }[];
 
-export type CeilingName = 'execution' | 'generation';
+export type { CeilingName };
 export type Ceilings = Record<CeilingName, { used: number; limit: number }>;

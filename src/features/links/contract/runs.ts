@@ -1,30 +1,10 @@
-import type { Json } from '../../../platform/contract/json.ts';
+import type { RunResult } from '../../../platform/contract/tool-data.ts';
 import type { Progress, ToolQuestion } from '../../servers/contract/tools.ts';
 
 export type RunState = 'queued' | 'running' | 'succeeded' | 'failed' | 'interrupted' | 'cancelled';
 
 export function hasEnded(state: RunState): boolean {
   return state !== 'queued' && state !== 'running';
-}
-
-/** A `resource_link` with this scheme is a file of the run: `GET /runs/<run>/files/<rest>`. */
-export const runFileScheme = 'sharelet-file:';
-
-/** MCP's content blocks, less whatever would describe the owner's computer. */
-export type ContentBlock =
-  | { type: 'text'; text: string }
-  | { type: 'image' | 'audio'; data: string; mimeType: string }
-  | { type: 'resource'; resource: { uri: string; mimeType?: string; text?: string; blob?: string } }
-  | { type: 'resource_link'; uri: string; name: string; description?: string; mimeType?: string; size?: number };
-
-/** How the page shows a tool's data: as the weather panel, or its `text` as it is, never read as Markdown or JSON. */
-export const presentations = ['weather', 'text'] as const;
-export type Presentation = (typeof presentations)[number];
-
-export interface RunResult {
-  content: ContentBlock[];
-  structuredContent?: Json;
-  presentation?: Presentation;
 }
 
 export type RunErrorCode =

@@ -3,7 +3,7 @@ import { type FileHandle, open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Store } from '../../../platform/store/store.ts';
 import { newId } from '../../../platform/system/keys.ts';
-import type { FileLimits } from '../contract/inputs.ts';
+import type { FileLimits } from '../contract/limits.ts';
 
 /** Even an empty file takes a block of the disk, so their number is bounded too. */
 const LEAST_COST_BYTES = 64 * 1024;

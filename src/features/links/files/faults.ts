@@ -1,6 +1,6 @@
 import type { FieldError } from '../../../platform/contract/errors.ts';
 import type { Pointer } from '../../../platform/contract/json.ts';
-import type { UploadTerms } from '../contract/inputs.ts';
+import type { UploadTerms } from '../../../platform/contract/tool-data.ts';
 import { isAccepted } from './media-types.ts';
 
 export function tooLarge(pointer: Pointer, maxBytes: number): FieldError {

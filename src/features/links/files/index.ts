@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Platform } from '../../../platform/platform.ts';
-import { type FileLimits, fileLimits } from '../contract/inputs.ts';
+import { type FileLimits, fileLimits } from '../contract/limits.ts';
 import { openDownloads } from './downloads.ts';
 import { fileRoutes } from './routes.ts';
 import { claimRunFiles } from './run-files.ts';

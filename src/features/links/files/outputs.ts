@@ -1,6 +1,6 @@
 import { lstat, opendir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FileLimits } from '../contract/inputs.ts';
+import type { FileLimits } from '../contract/limits.ts';
 import type { Output } from './downloads.ts';
 
 /**

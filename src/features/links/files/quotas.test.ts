@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { atFileEnd, tempFolder } from '../../../../test/support/service.ts';
 import { Store } from '../../../platform/store/store.ts';
-import { fileLimits } from '../contract/inputs.ts';
+import { fileLimits } from '../contract/limits.ts';
 import { migrations } from '../migrations.ts';
 import { openDownloads } from './downloads.ts';
 import { Uploads } from './uploads.ts';

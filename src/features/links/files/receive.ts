@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { finished, type Readable, Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { FileLimits } from '../contract/inputs.ts';
+import type { FileLimits } from '../contract/limits.ts';
 import { HEAD_BYTES } from './media-types.ts';
 
 /** Lets several chunks go to disk in one write. */

@@ -3,7 +3,7 @@ import { create as attachment } from 'content-disposition';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { Upload } from '../contract/inputs.ts';
+import type { Upload } from '../../../platform/contract/tool-data.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { Downloads } from './downloads.ts';
 import { mediaTypeOf } from './media-types.ts';

@@ -1,8 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { JsonObject } from '../../../platform/contract/json.ts';
+import type { ContentBlock } from '../../../platform/contract/tool-data.ts';
 import type { FileCheck } from '../../../platform/vault/file-check/check.ts';
 import type { Turn } from '../../servers/api.ts';
-import type { ContentBlock } from '../contract/runs.ts';
 import type { BoundInput, CompiledInputs } from '../inputs/types.ts';
 
 /** What file routes may do for the holder of a link. */

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
+import type { ContentBlock } from '../../../platform/contract/tool-data.ts';
 import { noticeOf } from '../../../platform/vault/file-check/blocks.ts';
 import type { FileCheck } from '../../../platform/vault/file-check/check.ts';
-import type { ContentBlock } from '../contract/runs.ts';
 import type { Output } from './downloads.ts';
 
 /** Parts the files that a tool wrote into those that a guest may have, and a notice for each of the others. */

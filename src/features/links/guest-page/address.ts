@@ -1,5 +1,5 @@
+import { carryingMark, hostOffline } from '../../../platform/address/contract/relay.ts';
 import { relayedBase } from '../../../ui/relayed-base.ts';
-import { carryingMark, hostOffline } from '../../reach/contract/relay.ts';
 
 const pageBase = location.origin + location.pathname.replace(/\/$/, '');
 let found: Promise<string> | undefined;

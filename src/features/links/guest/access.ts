@@ -10,7 +10,7 @@ import type { GuestLink } from '../contract/links.ts';
 import type { FileAccess } from '../files/index.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
-import { refuseIfEnded, runnable, type StandingOf } from '../links/standing.ts';
+import { refuseIfEnded, runnable, type StatusOf } from '../links/status.ts';
 import type { Tokens } from '../links/tokens.ts';
 import type { Views } from '../links/views.ts';
 import { endingWith } from '../runs/endings.ts';
@@ -28,7 +28,7 @@ export interface AccessOptions {
   table: LinkTable;
   tokens: Tokens;
   views: Views;
-  standingOf: StandingOf;
+  statusOf: StatusOf;
   runner: Runner;
   results: ResultTable;
   makeRoom: MakeRoom;
@@ -65,7 +65,7 @@ export class GuestAccess implements FileAccess {
   }
 
   runnableInputs(): CompiledInputs {
-    return runnable(this.#parts.standingOf(this.#link())).inputs;
+    return runnable(this.#parts.statusOf(this.#link())).inputs;
   }
 
   /** Spends one run, unless this request has been made before. */

@@ -1,8 +1,7 @@
 import type { Json, JsonObject, JsonSchema } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
-import { uploadKeyword } from '../contract/inputs.ts';
+import { presentations, uploadKeyword } from '../../../platform/contract/tool-data.ts';
 import type { GuestLink } from '../contract/links.ts';
-import { presentations } from '../contract/runs.ts';
 import { describedForPrograms } from './description.ts';
 import { requestIdPattern } from './request-id.ts';
 

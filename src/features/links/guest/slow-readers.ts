@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { limits } from '../../../platform/contract/limits.ts';
+import { linkLimits } from '../contract/limits.ts';
 import { LinkBudget } from './link-budget.ts';
 
 /** The system's own buffers take a reply of this size at once. */
@@ -12,10 +12,10 @@ export function guardAgainstSlowReaders(): MakeRoom {
   const leaving = new LinkBudget();
   return (linkId, response, bytes) => {
     if (bytes <= SMALL_REPLY_BYTES || response.closed) return true;
-    const giveBack = leaving.take(linkId, bytes, limits.leavingBytesPerLink);
+    const giveBack = leaving.take(linkId, bytes, linkLimits.leavingBytesPerLink);
     if (!giveBack) return false;
     response.once('close', giveBack);
-    response.setTimeout(limits.bodySeconds * 1000, () => response.destroy());
+    response.setTimeout(linkLimits.bodySeconds * 1000, () => response.destroy());
     return true;
   };
 }

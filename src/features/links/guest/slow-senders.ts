@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { linkLimits } from '../contract/limits.ts';
 import { LinkBudget } from './link-budget.ts';
 
 /** What an open request costs beside its body, so that tiny stalled ones are bounded too. */
@@ -9,7 +10,7 @@ const REQUEST_OVERHEAD_BYTES = 32 * 1024;
 export type WatchBody = (linkId: string, request: FastifyRequest, reply: FastifyReply) => void;
 
 /** Bounds the time and memory that JSON bodies take while they arrive. Each link has its own budget. */
-export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds): WatchBody {
+export function guardAgainstSlowSenders(bodySeconds: number = linkLimits.bodySeconds): WatchBody {
   const arriving = new LinkBudget();
   return (linkId, { headers, raw }, reply) => {
     const declared = headers['transfer-encoding'] ? limits.bodyBytes : Number(headers['content-length'] ?? 0);
@@ -17,7 +18,7 @@ export function guardAgainstSlowSenders(bodySeconds: number = limits.bodySeconds
     if (declared === 0 || declared > limits.bodyBytes) return;
     const cost = declared + REQUEST_OVERHEAD_BYTES;
     // Large bodies may fill only half of the budget, so that a few cannot shut out ordinary guests.
-    const budget = limits.arrivingBytesPerLink / (declared > REQUEST_OVERHEAD_BYTES ? 2 : 1);
+    const budget = linkLimits.arrivingBytesPerLink / (declared > REQUEST_OVERHEAD_BYTES ? 2 : 1);
     const giveBack = arriving.take(linkId, cost, budget);
     if (!giveBack) {
       throw new Refusal('busy', 'Too many requests are arriving for this link.', { retryAfterSeconds: 5 });

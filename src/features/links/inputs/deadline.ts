@@ -1,7 +1,7 @@
 import { type Context, createContext, Script } from 'node:vm';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
-import { inputLimits } from '../contract/inputs.ts';
+import { inputLimits } from '../contract/limits.ts';
 
 /** Keywords with which a check can take longer than reading the input does. */
 const costlyKeywords = /"(pattern|patternProperties|format|uniqueItems|\$ref)":/;

@@ -1,6 +1,8 @@
 import type { JsonSchema } from '../../../platform/contract/json.ts';
 import { textOf } from '../../../platform/contract/schema/index.ts';
-import { type InputAccess, inputLimits, type UploadTerms } from '../contract/inputs.ts';
+import type { UploadTerms } from '../../../platform/contract/tool-data.ts';
+import type { InputAccess } from '../contract/inputs.ts';
+import { inputLimits } from '../contract/limits.ts';
 import type { Clues } from './sensitivity.ts';
 import type { Delivery } from './types.ts';
 

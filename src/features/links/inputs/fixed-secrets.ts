@@ -8,12 +8,7 @@ import { type Hiding, hideArguments, hideNamed, keyLikeWordsIn } from '../../../
 import type { InputRules } from '../contract/inputs.ts';
 import { ANY } from './members.ts';
 import type { InputNode } from './tree.ts';
-
-/** What a link's fixed values hold that its guests must not read. */
-export interface FixedSecrets {
-  credentials: string[];
-  paths: string[];
-}
+import type { FixedSecrets } from './types.ts';
 
 const absolutePath = /^(\/|~[\\/]|[a-z]:[\\/]|\\\\|file:\/\/)/i;
 /** Too short, or too like a currency or a ticker, to be told from a result's own words. */

@@ -1,5 +1,6 @@
 import { type Json, type JsonSchema, type Pointer, pointerKeys } from '../../../platform/contract/json.ts';
-import type { InputAccess, InputProblem, InputRule, UploadTerms } from '../contract/inputs.ts';
+import type { UploadTerms } from '../../../platform/contract/tool-data.ts';
+import type { InputAccess, InputProblem, InputRule } from '../contract/inputs.ts';
 import { ANY } from './members.ts';
 import type { Delivery } from './types.ts';
 

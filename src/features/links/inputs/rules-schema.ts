@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type InputRules, inputLimits } from '../contract/inputs.ts';
+import type { InputRules } from '../contract/inputs.ts';
+import { inputLimits } from '../contract/limits.ts';
 import type { RuleChanges } from '../contract/links.ts';
 
 const access = z.discriminatedUnion('kind', [

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { uploadKeyword } from '../contract/inputs.ts';
+import { uploadKeyword } from '../../../platform/contract/tool-data.ts';
 import { compileInputs, outlineInputs, sensitiveInputs } from './index.ts';
 
 const text = { type: 'string' };

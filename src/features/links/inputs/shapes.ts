@@ -1,6 +1,7 @@
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
 import { merge, resolve, sameJson, textOf, typesOf, valuesOf } from '../../../platform/contract/schema/index.ts';
-import { type InputAccess, uploadKeyword } from '../contract/inputs.ts';
+import { uploadKeyword } from '../../../platform/contract/tool-data.ts';
+import type { InputAccess } from '../contract/inputs.ts';
 import { namesFolder, pdfUploadsFormat, uploadTermsOf } from './file-inputs.ts';
 import { parseHost } from './hosts.ts';
 import type { Shape } from './plan.ts';

@@ -1,6 +1,6 @@
 import type { Json, JsonObject, JsonSchema, Pointer } from '../../../platform/contract/json.ts';
-import type { InputProblem, UploadTerms } from '../contract/inputs.ts';
-import type { FixedSecrets } from './fixed-secrets.ts';
+import type { UploadTerms } from '../../../platform/contract/tool-data.ts';
+import type { InputProblem } from '../contract/inputs.ts';
 
 /** The name and description help to tell what an undescribed input is for. */
 export interface ToolInputs {
@@ -21,6 +21,12 @@ export interface CompiledInputs {
   uploadTermsAt(pointer: Pointer): UploadTerms | undefined;
   /** The credentials and paths among the fixed values. Looks at the disk. */
   fixedSecrets(): FixedSecrets;
+}
+
+/** What a link's fixed values hold that its guests must not read. */
+export interface FixedSecrets {
+  credentials: string[];
+  paths: string[];
 }
 
 export interface BoundInput {

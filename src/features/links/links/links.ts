@@ -5,6 +5,7 @@ import type { Platform } from '../../../platform/platform.ts';
 import { canonicalJson, newId } from '../../../platform/system/keys.ts';
 import type { Tool, Toolbox } from '../../servers/api.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
+import { linkLimits } from '../contract/limits.ts';
 import { partsOfLink, rulesAfter } from '../contract/link-parts.ts';
 import type { LinkEdit, LinkRequest } from '../contract/links.ts';
 import type { LinkRow, LinkTable, NewLinkRow } from './link-table.ts';
@@ -157,8 +158,8 @@ export class Links {
 }
 
 function refuseOutOfBounds(link: LinkRow, before: LinkRow): void {
-  if (link.runsLimit > limits.runs) {
-    throw new Refusal('invalid_request', `A link allows at most ${limits.runs} runs.`);
+  if (link.runsLimit > linkLimits.runs) {
+    throw new Refusal('invalid_request', `A link allows at most ${linkLimits.runs} runs.`);
   }
   if (link.runsLimit < link.runsUsed) {
     throw new Refusal(

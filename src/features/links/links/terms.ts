@@ -1,8 +1,9 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { limits, linkDefaults } from '../../../platform/contract/limits.ts';
+import { limits } from '../../../platform/contract/limits.ts';
 import type { Tool } from '../../servers/api.ts';
 import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
 import type { InputRules } from '../contract/inputs.ts';
+import { linkDefaults } from '../contract/limits.ts';
 import type { LinkRequest, LinkTerms } from '../contract/links.ts';
 import { compileInputs, missingFolders } from '../inputs/index.ts';
 

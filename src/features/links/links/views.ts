@@ -6,14 +6,14 @@ import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../c
 import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 import { scopeOf } from './scopes.ts';
-import type { StandingOf } from './standing.ts';
+import type { StatusOf } from './status.ts';
 import { termsFor } from './terms.ts';
 import type { Tokens } from './tokens.ts';
 
 export interface ViewsOptions {
   table: LinkTable;
   tokens: Tokens;
-  standingOf: StandingOf;
+  statusOf: StatusOf;
   toolbox: Toolbox;
   address: PublicAddress;
   origins(): Origins;
@@ -29,7 +29,7 @@ export interface Views {
   loans(): Loans;
 }
 
-export function createViews({ table, tokens, standingOf, toolbox, address, origins }: ViewsOptions): Views {
+export function createViews({ table, tokens, statusOf, toolbox, address, origins }: ViewsOptions): Views {
   const listings = new WeakMap<Tool, ListedTool>();
   const hasStableAddress = (localOnly: unknown): boolean => Boolean(localOnly) || address.status().stableApi;
 
@@ -56,7 +56,7 @@ export function createViews({ table, tokens, standingOf, toolbox, address, origi
     forOwner(link) {
       const { id, toolId, title, description, runsLimit, runsUsed, ratePerMinute, parallel, createdAt, expiresAt } =
         link;
-      const { status, hold, confinementHold, fit, toolAvailable } = standingOf(link);
+      const { status, hold, confinementHold, fit, toolAvailable } = statusOf(link);
       const localBase = `${link.localOnly ? origins().local : origins().guest}/s`;
       const base = (!link.localOnly && address.status().linkBase) || localBase;
       const token = tokens.of(link);
@@ -87,7 +87,7 @@ export function createViews({ table, tokens, standingOf, toolbox, address, origi
     },
 
     forGuest(link) {
-      const { status, fit, toolAvailable } = standingOf(link);
+      const { status, fit, toolAvailable } = statusOf(link);
       return {
         title: link.title,
         description: link.description,

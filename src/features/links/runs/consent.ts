@@ -19,7 +19,7 @@ export interface Consent {
 }
 
 export function createConsent(platform: Platform<'approvals'>): Consent {
-  const desk = platform.approvals.of<RunAction>({
+  const requests = platform.approvals.of<RunAction>({
     name: 'run',
     title: ({ tool }) => `Let a guest run ${tool} once`,
     unsaved: ['input'],
@@ -27,20 +27,20 @@ export function createConsent(platform: Platform<'approvals'>): Consent {
   const askerOf = ({ id, holder, title }: LinkRow): Asker => ({ id, name: holder ?? title });
 
   return {
-    refuseIfCannotAsk: (link, inputCharacters) => desk.refuseIfFull(link.id, inputCharacters),
-    fail: desk.fail,
+    refuseIfCannotAsk: (link, inputCharacters) => requests.refuseIfFull(link.id, inputCharacters),
+    fail: requests.fail,
     async seek(run, seq, input) {
       const { link, signal } = run;
       const action = { tool: link.toolId, link: link.title, input: input as Json, run: seq };
       try {
         const request = { asker: askerOf(link), action, lifeSeconds: limits.runSeconds };
-        return (await desk.require(request, { milliseconds: limits.runSeconds * 1000, signal })).id;
+        return (await requests.require(request, { milliseconds: limits.runSeconds * 1000, signal })).id;
       } catch (error) {
         const refusal = error instanceof Refusal ? error : undefined;
         run.stop(refusal?.code === 'denied' || refusal?.code === 'unanswered' ? refusal.code : 'tool_unavailable');
         const approvalId = refusal?.details.data?.approvalId;
         // The next start withdraws it, if this cannot.
-        if (approvalId) await desk.withdraw(approvalId as string).catch(() => {});
+        if (approvalId) await requests.withdraw(approvalId as string).catch(() => {});
         return undefined;
       }
     },

@@ -6,7 +6,7 @@ import { FileCheck } from '../../../platform/vault/file-check/check.ts';
 import type { GuestRun, Tool, Toolbox } from '../../servers/api.ts';
 import type { RunFiles } from '../files/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
-import type { StandingOf } from '../links/standing.ts';
+import type { StatusOf } from '../links/status.ts';
 import { type Ending, endingOf, endingWith, refundWith, type StopReason } from './endings.ts';
 import { type FixedMasking, maskEnding } from './fixed-masking.ts';
 import type { LiveRun } from './live-run.ts';
@@ -30,13 +30,13 @@ export interface DispatchOptions {
   links: LinkTable;
   runs: RunTable;
   toolbox: Toolbox;
-  standingOf: StandingOf;
+  statusOf: StatusOf;
 }
 
 /** Why a run that was admitted may no longer be sent, if there is a reason. */
-export function objectionTo({ run, tool }: Job, { links, standingOf }: DispatchOptions): StopReason | undefined {
+export function objectionTo({ run, tool }: Job, { links, statusOf }: DispatchOptions): StopReason | undefined {
   const link = links.find(run.link.id) as LinkRow;
-  const { status, fit } = standingOf(link);
+  const { status, fit } = statusOf(link);
   if (status === 'closed' || status === 'expired' || status === 'paused') return 'link_ended';
   if (link.tokenEpoch !== run.link.tokenEpoch) return 'link_ended';
   if (status === 'held' || link.inputsRevision !== run.link.inputsRevision) return 'tool_changed';

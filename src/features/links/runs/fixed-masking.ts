@@ -1,11 +1,11 @@
+import { type ContentBlock, runFileScheme } from '../../../platform/contract/tool-data.ts';
 import { UNNAMED_MARKER } from '../../../platform/vault/contract/secrets.ts';
 import { maskBlock, withoutSecretFiles } from '../../../platform/vault/file-check/blocks.ts';
 import { FileCheck } from '../../../platform/vault/file-check/check.ts';
 import type { Masking, Vault } from '../../../platform/vault/types.ts';
 import { anyOf } from '../any-of.ts';
-import { type ContentBlock, runFileScheme } from '../contract/runs.ts';
-import type { FixedSecrets } from '../inputs/fixed-secrets.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
+import type { FixedSecrets } from '../inputs/types.ts';
 import { type Ending, endingWith } from './endings.ts';
 
 /** The vault's masker leaves shorter values alone, and finds longer ones even inside a word. */

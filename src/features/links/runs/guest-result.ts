@@ -1,6 +1,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Json } from '../../../platform/contract/json.ts';
-import { type ContentBlock, presentations, type RunResult, runFileScheme } from '../contract/runs.ts';
+import {
+  type ContentBlock,
+  presentations,
+  type RunResult,
+  runFileScheme,
+} from '../../../platform/contract/tool-data.ts';
 
 /** Keeps what the tool produced, and drops what it says about itself or the owner's disk. */
 export function resultForGuest({ content, structuredContent, _meta }: CallToolResult): RunResult {

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { mayBeRounded } from '../../../platform/contract/json.ts';
-import { limits } from '../../../platform/contract/limits.ts';
 import { isMarked, refuseRounded } from '../../../platform/doors/rounded-numbers.ts';
+import { linkLimits } from '../contract/limits.ts';
 
 /** About what the heap spends on each, for the input and the arguments made from it. `{}` is two bytes of JSON. */
 const VALUE_BYTES = 16;
@@ -13,8 +13,8 @@ export function measureInput(input: unknown): number {
   function visit(value: unknown, depth: number): void {
     values++;
     if (typeof value !== 'object' || value === null) return;
-    if (depth > limits.inputDepth) refuse(`is nested more than ${limits.inputDepth} levels deep`);
-    if (++holders > limits.inputHolders) refuse(`has more than ${limits.inputHolders} objects and lists`);
+    if (depth > linkLimits.inputDepth) refuse(`is nested more than ${linkLimits.inputDepth} levels deep`);
+    if (++holders > linkLimits.inputHolders) refuse(`has more than ${linkLimits.inputHolders} objects and lists`);
     for (const child of Object.values(value)) visit(child, depth + 1);
   }
   visit(input, 1);

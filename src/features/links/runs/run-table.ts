@@ -1,5 +1,5 @@
+import type { CeilingName } from '../../../platform/contract/limits.ts';
 import type { Store } from '../../../platform/store/store.ts';
-import type { CeilingName } from '../contract/links.ts';
 import type { RunErrorCode, RunState } from '../contract/runs.ts';
 import type { LinkRow } from '../links/link-table.ts';
 import type { Ending } from './endings.ts';

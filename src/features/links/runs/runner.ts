@@ -4,9 +4,10 @@ import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { canonicalJson } from '../../../platform/system/keys.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
+import { linkLimits } from '../contract/limits.ts';
 import type { Files } from '../files/index.ts';
 import type { LinkRow } from '../links/link-table.ts';
-import { endOf, refuseIfEnded, runnable } from '../links/standing.ts';
+import { endOf, refuseIfEnded, runnable } from '../links/status.ts';
 import type { Consent } from './consent.ts';
 import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
 import { type Ending, endingWith, refundWith } from './endings.ts';
@@ -40,7 +41,7 @@ export type FoundRun = LiveRun | (EndedRun & { id: string });
 /** The one path of a guest's tool call: check, validate, charge, check again, dispatch once, record. */
 export class Runner {
   readonly #parts: RunnerOptions;
-  readonly #scheduler = new Scheduler(limits);
+  readonly #scheduler = new Scheduler(linkLimits);
   readonly #live = new Map<string, { job: Job; done: Promise<void> }>();
   #isStopping = false;
 
@@ -75,12 +76,12 @@ export class Runner {
    * A refusal costs nothing.
    */
   start(link: LinkRow, request: RunRequest, isTrial: boolean): FoundRun {
-    const { platform, runs, standingOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
+    const { platform, runs, statusOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
     const { id, inputFingerprint, inputCharacters, inputBytes, earlier } = this.#identify(link, request);
     if (earlier) return earlier;
     if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
-    const { tool, inputs, scope } = runnable(standingOf(link));
+    const { tool, inputs, scope } = runnable(statusOf(link));
     this.#scheduler.refuseIfFull(link.seq, inputBytes);
     const bound = inputs.bind(request.input);
     ceilings.refuseIfReached(tool);

@@ -1,10 +1,10 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { limits } from '../../../platform/contract/limits.ts';
+import type { linkLimits } from '../contract/limits.ts';
 import type { LiveRun } from './live-run.ts';
 
 export type QueueLimits = Record<
   keyof Pick<
-    typeof limits,
+    typeof linkLimits,
     'queuedPerLink' | 'queuedBytesPerLink' | 'queuedInAll' | 'queuedBytesInAll' | 'runningInAll'
   >,
   number

@@ -8,7 +8,7 @@ import { codeOf } from '../../../../test/support/tally.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { serverLimits } from '../../servers/contract/servers.ts';
 import { connect, toolsOf } from '../../servers/test/helpers.ts';
-import { fileLimits, inputLimits } from '../contract/inputs.ts';
+import { fileLimits, inputLimits, linkLimits } from '../contract/limits.ts';
 import { fileGuestOf, fileServer } from './inputs/file-guest.ts';
 
 const MiB = 2 ** 20;
@@ -37,10 +37,10 @@ const ruled = (pointer, access) => ({ inputs: { [pointer]: { access } } });
 
 test.each([
   ['title', limits.titleLength, (size) => 'x'.repeat(size)],
-  ['description', limits.descriptionLength, (size) => 'x'.repeat(size)],
-  ['runsLimit', limits.runs, Number],
+  ['description', linkLimits.descriptionLength, (size) => 'x'.repeat(size)],
+  ['runsLimit', linkLimits.runs, Number],
   ['lifeSeconds', limits.maxLifeSeconds, Number],
-  ['parallel', limits.parallel, Number],
+  ['parallel', linkLimits.parallel, Number],
 ])("a link's %s may be %i, and no more", async (setting, most, make) => {
   await share('mock/echo', { [setting]: make(most) });
   await expect(share('mock/echo', { [setting]: make(most + 1) })).rejects.toThrow(setting);
@@ -54,15 +54,15 @@ test('named links made at once', async () => {
       runsLimit: 1,
       holders: times(count, String),
     });
-  expect(await make(limits.namedLinksAtOnce)).toHaveLength(limits.namedLinksAtOnce);
-  await expect(make(limits.namedLinksAtOnce + 1)).rejects.toThrow(`${limits.namedLinksAtOnce}`);
+  expect(await make(linkLimits.namedLinksAtOnce)).toHaveLength(linkLimits.namedLinksAtOnce);
+  await expect(make(linkLimits.namedLinksAtOnce + 1)).rejects.toThrow(`${linkLimits.namedLinksAtOnce}`);
 });
 
 test('the nesting of an input', async () => {
   const guest = await guestFor('mock/echo', ruled('/message', { kind: 'open' }));
   const nested = (levels) => ({ message: JSON.parse('['.repeat(levels - 1) + ']'.repeat(levels - 1)) });
-  expect(returnedBy(await guest.run(nested(limits.inputDepth)))).toEqual(nested(limits.inputDepth));
-  await expect(guest.run(nested(limits.inputDepth + 1))).rejects.toThrow(`${limits.inputDepth} levels`);
+  expect(returnedBy(await guest.run(nested(linkLimits.inputDepth)))).toEqual(nested(linkLimits.inputDepth));
+  await expect(guest.run(nested(linkLimits.inputDepth + 1))).rejects.toThrow(`${linkLimits.inputDepth} levels`);
 });
 
 test('the size of a result', async () => {
@@ -85,16 +85,16 @@ describe("a link's queue", () => {
   }
 
   test('in runs', async () => {
-    expect(await queued(limits.queuedPerLink + 1, {})).toBe(limits.queuedPerLink);
+    expect(await queued(linkLimits.queuedPerLink + 1, {})).toBe(linkLimits.queuedPerLink);
   });
 
   test('in bytes', async () => {
     // A few at a time, since bodies that arrive together have a limit of their own.
-    expect(await queued(9, { note: 'x'.repeat(limits.queuedBytesPerLink / 8 - 500) }, 3)).toBe(8);
+    expect(await queued(9, { note: 'x'.repeat(linkLimits.queuedBytesPerLink / 8 - 500) }, 3)).toBe(8);
   });
 
   test('in memory, of which small objects take far more than their JSON', async () => {
-    const rows = times(limits.inputHolders - 2, () => ({}));
+    const rows = times(linkLimits.inputHolders - 2, () => ({}));
     expect(await queued(8, { rows })).toBe(1);
     await expect((await guestFor('mock/hang')).start({ rows: [...rows, {}] })).rejects.toThrow('objects and lists');
   });

@@ -19,7 +19,7 @@ export function ReachSettings(): JSX.Element {
   const settings = useLive<Settings>('reach', '/reach/settings');
   return (
     <Section title={t('title')} description={t('about')}>
-      <Loaded live={status}>{(now) => <Standing status={now} />}</Loaded>
+      <Loaded live={status}>{(now) => <Status status={now} />}</Loaded>
       <Loaded live={settings}>
         {(saved) => (
           <>
@@ -36,7 +36,7 @@ export function ReachSettings(): JSX.Element {
   );
 }
 
-function Standing({ status: { via, state, unchecked, linkBase, problem } }: { status: ReachStatus }): JSX.Element {
+function Status({ status: { via, state, unchecked, linkBase, problem } }: { status: ReachStatus }): JSX.Element {
   const shown = unchecked ? 'unchecked' : state;
   return (
     <>

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { hostOffline } from '../../../platform/address/contract/relay.ts';
 import {
   carried,
   carriedReplyHeaders,
@@ -8,7 +9,6 @@ import {
 } from '../../../platform/address/relay-wire.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { bearerOf } from '../../../platform/doors/http.ts';
-import { hostOffline } from '../contract/relay.ts';
 import type { Host } from './host.ts';
 import type { RelayLimits } from './limits.ts';
 

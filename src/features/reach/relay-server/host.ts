@@ -2,6 +2,7 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import { type ClientHttp2Session, type ClientHttp2Stream, connect } from 'node:http2';
 import type { Socket } from 'node:net';
 import { z } from 'zod';
+import { hostOffline, type SignedAddress } from '../../../platform/address/contract/relay.ts';
 import {
   CONNECTION_WINDOW_BYTES,
   hostPaths,
@@ -9,7 +10,6 @@ import {
   sessionOptions,
 } from '../../../platform/address/relay-wire.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { hostOffline, type SignedAddress } from '../contract/relay.ts';
 import type { RelayLimits } from './limits.ts';
 import { Allowance } from './visitors.ts';
 

@@ -1,6 +1,8 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Logger } from 'pino';
+import { isSignedBy } from '../../../platform/address/contract/host-key.ts';
+import { hostOffline } from '../../../platform/address/contract/relay.ts';
 import {
   enrolmentOf,
   hostPaths,
@@ -11,8 +13,6 @@ import {
 } from '../../../platform/address/relay-wire.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import { newKey, sameKey } from '../../../platform/system/keys.ts';
-import { isSignedBy } from '../contract/host-key.ts';
-import { hostOffline } from '../contract/relay.ts';
 import { Host, signatureSchema } from './host.ts';
 import type { RelayLimits } from './limits.ts';
 import { Allowance, type Visitors } from './visitors.ts';

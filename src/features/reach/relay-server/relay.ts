@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
+import type { AddressReply } from '../../../platform/address/contract/relay.ts';
 import { presenceHeader, type RelayMode } from '../../../platform/address/relay-wire.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { createHttpServer } from '../../../platform/doors/http.ts';
 import { servePage } from '../../../platform/doors/serve-page.ts';
-import type { AddressReply } from '../contract/relay.ts';
 import { carry } from './carry.ts';
 import { Hosts, hostIdPattern } from './hosts.ts';
 import { type RelayLimits, relayLimits } from './limits.ts';
@@ -58,7 +58,7 @@ export async function startRelay({
     servePage(page, { page: 'guest', route: base, mayCall });
     servePage(page, { page: 'secret', route: `${base}/secret`, assets: '/secret/assets/', mayCall });
   });
-  app.get(`${base}/presence`, (request, reply) =>
+  app.get(`${base}/reachability`, (request, reply) =>
     reply
       .header(presenceHeader, hosts.has(idOf(request)) ? 'present' : 'absent')
       .status(204)

@@ -3,6 +3,7 @@ import { type IncomingHttpHeaders, performServerHandshake, type ServerHttp2Strea
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addressStatement } from '../../../platform/address/contract/host-key.ts';
 import {
   CONNECTION_WINDOW_BYTES,
   enrolmentOf,
@@ -16,7 +17,6 @@ import {
   sessionOptions,
   upgradeProtocol,
 } from '../../../platform/address/relay-wire.ts';
-import { addressStatement } from '../contract/host-key.ts';
 import { causeOf, Unreachable } from '../problems.ts';
 import { passToGuestDoor } from './guest-traffic.ts';
 import type { HostIdentity } from './identity.ts';
@@ -80,7 +80,7 @@ export async function holdConnection(options: ConnectionOptions): Promise<never>
 
   const holding = AbortSignal.any([signal, lost.signal]);
   try {
-    await untilMisplaced(`${relayOrigin}/h/${identity.id}/presence`, holding);
+    await untilMisplaced(`${relayOrigin}/h/${identity.id}/reachability`, holding);
     throw new Unreachable('relay_unreachable', 'guests are being sent to another replica');
   } catch (error) {
     throw lost.signal.reason ?? error;

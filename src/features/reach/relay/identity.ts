@@ -1,8 +1,8 @@
 import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from 'node:crypto';
 import { join } from 'node:path';
+import { hostKeyAlgorithm, type SignedAddress } from '../../../platform/address/contract/relay.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import { readOrCreatePrivateFile } from '../../../platform/system/private-file.ts';
-import { hostKeyAlgorithm, type SignedAddress } from '../contract/relay.ts';
 
 export interface HostIdentity {
   id: string;

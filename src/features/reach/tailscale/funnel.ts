@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startHelperProgram } from '../helper-program.ts';
-import type { Presence } from '../keeper.ts';
 import { problem, Unreachable } from '../problems.ts';
+import type { Reachability } from '../reconnect.ts';
 import { askTailscale, findTailscale } from './program.ts';
 
 const funnelPorts = ['443', '8443', '10000'];
@@ -26,7 +26,7 @@ interface FunnelOptions {
  */
 export async function holdFunnel(
   { target, lastOrigin, signal }: FunnelOptions,
-  report: (presence: Presence) => Promise<void>,
+  report: (reachability: Reachability) => Promise<void>,
 ): Promise<never> {
   const file = await findTailscale();
   if (!file) throw new Unreachable('tailscale_missing');

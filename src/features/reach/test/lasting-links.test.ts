@@ -6,7 +6,7 @@ import { launchChromium } from '../../../../test/support/browser.ts';
 import { newIdentity, startRelayProgram } from '../../../../test/support/relay.ts';
 import { atFileEnd, guestOf } from '../../../../test/support/service.ts';
 import { standInTunnel } from '../../../../test/support/tunnel.ts';
-import { addressStatement } from '../contract/host-key.ts';
+import { addressStatement } from '../../../platform/address/contract/host-key.ts';
 import { freePort } from '../tunnel/connector.ts';
 import { extractPages, hostAt, visit } from './links.ts';
 import { startNginx } from './nginx.ts';

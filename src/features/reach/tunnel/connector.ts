@@ -4,10 +4,10 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type HelperProgram, startHelperProgram } from '../helper-program.ts';
-import type { Presence } from '../keeper.ts';
+import type { IngressContext } from '../ingress.ts';
 import { probe } from '../probe.ts';
 import { causeOf, Unreachable } from '../problems.ts';
-import type { RouteContext } from '../route.ts';
+import type { Reachability } from '../reconnect.ts';
 import { verifiedCloudflared } from './download.ts';
 import { officialDownloads, pins } from './release.ts';
 import { watchTunnel } from './watch.ts';
@@ -17,9 +17,9 @@ const inherited = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TEMP|TMP|SSL_CERT_(
 
 /** Runs one cloudflared, and so holds one temporary address. */
 export async function holdTunnel(
-  { platform, guestOrigin, instance, cloudflared }: RouteContext,
+  { platform, guestOrigin, instance, cloudflared }: IngressContext,
   signal: AbortSignal,
-  report: (presence: Presence) => void,
+  report: (reachability: Reachability) => void,
 ): Promise<never> {
   const folder = join(platform.paths.stateDir, 'tunnel');
   await mkdir(folder, { recursive: true, mode: 0o700 });

@@ -1,6 +1,6 @@
-import type { Presence } from '../keeper.ts';
 import type { ProbeFailure } from '../probe.ts';
 import { problem, Unreachable } from '../problems.ts';
+import type { Reachability } from '../reconnect.ts';
 
 const OPENING_SECONDS = 90;
 const CHECK_SECONDS = 3;
@@ -18,7 +18,7 @@ export interface TunnelWatch {
   dnsSeconds: number;
   /** Throws when the watch should end. Time is counted in pauses, so a computer's sleep uses up no patience. */
   pause(seconds: number): Promise<void>;
-  report(presence: Presence): void;
+  report(reachability: Reachability): void;
 }
 
 /** Reports on one connector, and throws when it is worth replacing. */

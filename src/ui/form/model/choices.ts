@@ -1,8 +1,7 @@
 import { type Signal, signal } from '@preact/signals';
 import type { Json, Pointer } from '../../../platform/contract/json.ts';
 import { listOf, sameJson } from '../../../platform/contract/schema/index.ts';
-import type { Control, Fail, Reading, Start } from './control.ts';
-import type { Field } from './field.ts';
+import type { Control, Fail, Field, Reading, Start } from './field.ts';
 import { type Option, type Shape, yesOrNo } from './shapes.ts';
 
 /** By value or, as a pasted cell or a careless default names it, by a text that fits no other option as well. */
@@ -21,6 +20,7 @@ export class Choice implements Control {
   readonly chosen: Signal<Option | undefined>;
   readonly isCheckbox: boolean;
   readonly readsBlank: boolean;
+  readonly isConstant: boolean;
   /** A starting value that is not on offer. It is shown and refused, not dropped. */
   private readonly stray?: Option;
 
@@ -32,6 +32,7 @@ export class Choice implements Control {
     const certain = !field.optional && field.shapes.length === 1 && field.role !== 'row';
     this.isCheckbox = certain && this.options === yesOrNo;
     this.readsBlank = this.isCheckbox || (certain && options.length === 1);
+    this.isConstant = this.readsBlank && this.options.length === 1;
   }
 
   filled(): boolean {

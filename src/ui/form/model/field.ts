@@ -1,27 +1,73 @@
 import { computed, type Signal, signal, untracked } from '@preact/signals';
 import type { FieldError } from '../../../platform/contract/errors.ts';
-import { childPointer, type Json, type JsonSchema, type Pointer } from '../../../platform/contract/json.ts';
+import {
+  childPointer,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+  type Pointer,
+} from '../../../platform/contract/json.ts';
 import { listOf, resolve, sameJson, typeOfValue, typesOf } from '../../../platform/contract/schema/index.ts';
+import type { Upload } from '../../../platform/contract/tool-data.ts';
 import { brokenBound } from './bounds.ts';
-import { Choice, Ticks } from './choices.ts';
 import { matches } from './conditions.ts';
-import { type Context, type Control, type Fail, Reading, type Start } from './control.ts';
-import { Files } from './files.ts';
-import { Group } from './group.ts';
-import { List } from './list.ts';
-import { type Shape, shapesOf } from './shapes.ts';
-import { isSecret, Typed } from './typed.ts';
+import { isSecret, type Shape, shapesOf } from './shapes.ts';
 
-const controls = {
-  text: Typed,
-  number: Typed,
-  json: Typed,
-  choice: Choice,
-  ticks: Ticks,
-  files: Files,
-  list: List,
-  group: Group,
-};
+export interface Uploader {
+  send(file: File, pointer: Pointer, onProgress: (fraction: number) => void, signal: AbortSignal): Promise<Upload>;
+  remove(id: string): void;
+}
+
+/** What the fields of one form share. */
+export interface Context {
+  root: JsonSchema;
+  /** The control for each kind of shape. Controls hold fields in their turn, so a field is given these. */
+  controls: Record<Shape['kind'], new (field: Field, shape: Shape, start: Start) => Control>;
+  /** The locales whose way of writing numbers the reader may follow. */
+  locales(): string[];
+  upload?: Uploader;
+  uploadsInFlight: Signal<number>;
+  /** The files of every file control, shown or not. */
+  fileLists: Set<Signal<unknown[]>>;
+}
+
+/** What a field begins with. A draft comes from storage, so it may be stale or malformed. */
+export interface Start {
+  json?: Json;
+  isDraft?: boolean;
+}
+
+export interface Fault {
+  field: Field;
+  pointer: Pointer;
+  keyword: string;
+  params?: JsonObject;
+}
+
+/** Gathered in one pass over the form. */
+export class Reading {
+  readonly faults: Fault[] = [];
+  /** Blank list rows are skipped, so only a reading can tell which field a pointer means. */
+  readonly fields = new Map<Pointer, Field>();
+}
+
+/** Holds what has been entered in one shape of a field. */
+export interface Control {
+  /** Whether the reader has entered anything. */
+  filled(): boolean;
+  /** Whether it has a value to give even so, as an unticked box has. */
+  readonly readsBlank?: boolean;
+  /** Whether it has one possible value, so that there is nothing to ask. */
+  readonly isConstant?: boolean;
+  /** The fields within it that wait behind "more". */
+  folds?(): Field[];
+  /** The draft with which another variant of the same kind starts. */
+  carriedDraft?(): Json;
+  read(pointer: Pointer, reading: Reading, fail: Fail): Json | undefined;
+  draft(): Json;
+}
+
+export type Fail = (keyword: string, params?: JsonObject) => undefined;
 
 /** Past this depth, a level waits to be asked for. */
 const EAGER_DEPTH = 8;
@@ -121,7 +167,7 @@ export class Field {
     if (shape && !this.made.has(variant))
       this.made.set(
         variant,
-        untracked(() => new controls[shape.kind](this, shape, start)),
+        untracked(() => new this.context.controls[shape.kind](this, shape, start)),
       );
     return this.made.get(variant);
   }
@@ -149,11 +195,8 @@ export class Field {
 
   /** Each shape keeps what was typed in it. An object's variant starts with the members that the last one had. */
   choose(variant: number): void {
-    const carries = this.shape?.kind === 'group' && this.shapes[variant]?.kind === 'group';
-    const drafts = this.control instanceof Group && carries ? this.control.members.value : [];
-    const kept = drafts.filter(({ shape, filled }) => shape?.kind !== 'choice' && filled.value);
-    const json = [Object.fromEntries(kept.map(({ key, draft }) => [key, draft.value]))];
-    this.make(variant, carries ? { json, isDraft: true } : {});
+    const json = this.shape?.kind === this.shapes[variant]?.kind ? this.control?.carriedDraft?.() : undefined;
+    this.make(variant, json ? { json, isDraft: true } : {});
     this.variant.value = variant;
     this.open.value = true;
   }
@@ -179,21 +222,12 @@ export class Field {
 
   /** The parts that wait behind "more": optional members beyond a few, or the tail of a very long list. */
   folds(): Field[] {
-    const { control } = this;
-    if (control instanceof List) return control.rows.value.slice(100);
-    const members = control instanceof Group ? control.members.value : [];
-    const optional = members.filter((member) => !member.required);
-    const shown = members.filter((member) => member.required && !member.isConstant).length;
-    const folded = optional.slice(Math.max(3 - shown, 0));
-    return folded.length > 1 ? folded : [];
+    return this.control?.folds?.() ?? [];
   }
 
   /** Has one possible value, so there is nothing to ask. */
   get isConstant(): boolean {
-    const { control } = this;
-    return control instanceof Choice
-      ? control.readsBlank && control.options.length === 1
-      : !this.shapes[0] && this.required;
+    return this.control?.isConstant ?? (!this.shapes[0] && this.required);
   }
 
   /** Whether the control itself holds anything. */

@@ -1,8 +1,7 @@
 import { type Signal, signal } from '@preact/signals';
 import type { Json, Pointer } from '../../../platform/contract/json.ts';
 import { listOf, objectOf, textOf } from '../../../platform/contract/schema/index.ts';
-import type { Control, Fail, Reading, Start } from './control.ts';
-import type { Field } from './field.ts';
+import type { Control, Fail, Field, Reading, Start } from './field.ts';
 import type { Shape } from './shapes.ts';
 
 export interface FileEntry {

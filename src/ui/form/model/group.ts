@@ -8,8 +8,8 @@ import {
 } from '../../../platform/contract/json.ts';
 import { listOf, memberOf, objectOf, requiredOf, sameJson } from '../../../platform/contract/schema/index.ts';
 import { applyConditions, isConditional } from './conditions.ts';
-import { type Control, Reading, type Start } from './control.ts';
 import type { Field } from './field.ts';
+import { type Control, Reading, type Start } from './field.ts';
 import { extrasOf, type Shape } from './shapes.ts';
 
 /** A property whose name the reader chooses. */
@@ -90,6 +90,18 @@ export class Group implements Control {
     const entry = this.entry();
     this.entries.value = [...this.entries.value, entry];
     entry.name.focus();
+  }
+
+  folds(): Field[] {
+    const members = this.members.value;
+    const shown = members.filter((member) => member.required && !member.isConstant).length;
+    const folded = members.filter((member) => !member.required).slice(Math.max(3 - shown, 0));
+    return folded.length > 1 ? folded : [];
+  }
+
+  carriedDraft(): Json {
+    const kept = this.members.value.filter(({ shape, filled }) => shape?.kind !== 'choice' && filled.value);
+    return [Object.fromEntries(kept.map(({ key, draft }) => [key, draft.value]))];
   }
 
   private filledEntries(): Entry[] {

@@ -1,11 +1,11 @@
 import { type Signal, signal } from '@preact/signals';
 import { childPointer, type Json, type Pointer } from '../../../platform/contract/json.ts';
 import { itemsOf, listOf } from '../../../platform/contract/schema/index.ts';
-import type { Control, Reading, Start } from './control.ts';
-import type { Field } from './field.ts';
+import type { Control, Field, Reading, Start } from './field.ts';
 import type { Shape } from './shapes.ts';
 
 const MOST_STARTING_ROWS = 5;
+const ROWS_SHOWN = 100;
 
 /** A list, after the fixed places of a tuple if it has any. Blank rows are skipped. */
 export class List implements Control {
@@ -30,7 +30,7 @@ export class List implements Control {
       field.child('place', `${index}`, place, index < least, { json: items[index], isDraft }),
     );
     this.mostRows = rest === false ? 0 : Number(schema.maxItems ?? Infinity) - leading.length;
-    // An empty list as a whole input is more often a slip than a wish, and it would cost a run.
+    // An empty list as a whole input is more often a slip than intended, and it would cost a run.
     this.readsBlank = field.depth > 1 || leading.length > 0;
     const blanks = json === undefined && field.eager && leading.length === 0 ? Math.max(least, 1) : 0;
     this.rows = signal([
@@ -48,6 +48,10 @@ export class List implements Control {
     row.ask();
     this.rows.value = this.rows.value.toSpliced(this.rows.value.indexOf(after as Field) + 1, 0, row);
     row.focus();
+  }
+
+  folds(): Field[] {
+    return this.rows.value.slice(ROWS_SHOWN);
   }
 
   filled(): boolean {

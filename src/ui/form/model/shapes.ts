@@ -1,4 +1,3 @@
-import { type UploadTerms, uploadKeyword } from '../../../features/links/contract/inputs.ts';
 import { isJsonObject, type Json, type JsonSchema } from '../../../platform/contract/json.ts';
 import {
   isNull,
@@ -10,6 +9,7 @@ import {
   valuesOf,
   variantsOf,
 } from '../../../platform/contract/schema/index.ts';
+import { type UploadTerms, uploadKeyword } from '../../../platform/contract/tool-data.ts';
 
 export interface Option {
   value: Json;
@@ -110,4 +110,9 @@ function uploadOf(schema: JsonSchema): UploadTerms | undefined {
 
 function distinct<Item>(items: Item[], identity: (item: Item) => Json): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(identity(item)), item])).values()];
+}
+
+/** Drafts are stored, so they never hold these. */
+export function isSecret({ format, writeOnly }: JsonSchema): boolean {
+  return format === 'password' || writeOnly === true;
 }

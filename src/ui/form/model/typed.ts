@@ -1,11 +1,11 @@
 import { type Signal, signal } from '@preact/signals';
-import { isJsonObject, type Json, type JsonSchema, type Pointer } from '../../../platform/contract/json.ts';
+import { isJsonObject, type Json, type Pointer } from '../../../platform/contract/json.ts';
 import { listOf, textOf } from '../../../platform/contract/schema/index.ts';
-import type { Control, Fail, Reading, Start } from './control.ts';
-import type { Field } from './field.ts';
+import type { Control, Fail, Field, Reading, Start } from './field.ts';
 import { List } from './list.ts';
 import { parseNumber } from './numbers.ts';
 import type { Shape } from './shapes.ts';
+import { isSecret } from './shapes.ts';
 
 /** Stands for a date picker that is half filled in, which the browser reports as empty. */
 export const UNFINISHED = '?';
@@ -15,11 +15,6 @@ const pickers = new Map<Json | undefined, [type: string, holds: RegExp]>([
   ['time', ['time', /^\d\d:\d\d(:\d\d)?$/]],
   ['date-time', ['datetime-local', /^\d{4,}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/]],
 ]);
-
-/** Drafts are stored, so they never hold these. */
-export function isSecret({ format, writeOnly }: JsonSchema): boolean {
-  return format === 'password' || writeOnly === true;
-}
 
 /** Whether its box cannot hold a line break. Any other box grows. */
 export function isOneLine({ kind, schema }: Shape): boolean {

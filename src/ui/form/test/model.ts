@@ -1,10 +1,10 @@
 import { signal } from '@preact/signals';
-import { Reading } from '../model/control.ts';
-import { Field } from '../model/field.ts';
+import { controls } from '../model/controls.ts';
+import { Field, Reading } from '../model/field.ts';
 
 /** A form with no page, and what it reads as. */
 export function formModel(schema, start = {}, locale = 'en') {
-  const context = { root: schema, locales: () => [locale], uploadsInFlight: signal(0), fileLists: new Set() };
+  const context = { root: schema, controls, locales: () => [locale], uploadsInFlight: signal(0), fileLists: new Set() };
   return readModel(new Field(context, schema, start));
 }
 

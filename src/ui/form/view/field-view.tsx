@@ -3,29 +3,19 @@ import type { ComponentType, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { textOf } from '../../../platform/contract/schema/index.ts';
 import type { Choice } from '../model/choices.ts';
-import type { Field } from '../model/field.ts';
 import { ChoiceView, TicksView } from './choice-view.tsx';
 import { FieldTools } from './field-tools.tsx';
 import { GroupView } from './group-view.tsx';
 import { ListView } from './list-view.tsx';
 import { onDemand } from './on-demand.tsx';
-import type { ControlProps } from './props.ts';
+import type { ControlProps, FieldProps } from './props.ts';
 import { TypedView } from './typed-view.tsx';
 import { errorText, hintsOf, labelOf, t } from './wording.ts';
 
 const FilesView = onDemand(async () => (await import('./files-view.tsx')).FilesView);
 
-interface Props {
-  field: Field;
-  label?: string;
-  /** The label is for screen readers only. */
-  bare?: boolean;
-  /** Under "more options", where "optional" goes without saying. */
-  folded?: boolean;
-}
-
 /** What surrounds any control: its label, help, hints and error. */
-export function FieldView({ field, label: given, bare, folded }: Props): VNode {
+export function FieldView({ field, label: given, bare, folded }: FieldProps): VNode {
   const id = useId();
   const body = useRef<HTMLDivElement>(null);
   const { control, shape, shapes } = field;
@@ -46,7 +36,9 @@ export function FieldView({ field, label: given, bare, folded }: Props): VNode {
     'aria-invalid': error && true,
     'aria-required': (!field.optional && field.role !== 'row') || undefined,
   };
-  const view = control && open && <View key={control} field={field} control={control} label={label} input={input} />;
+  const view = control && open && (
+    <View key={control} field={field} control={control} label={label} input={input} FieldView={FieldView} />
+  );
   const isCheckbox = (control as Choice | undefined)?.isCheckbox;
 
   const wantsFocus = field.wantsFocus.value;

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import type { Group } from '../model/group.ts';
 import { AddButton, MoreButton, RemoveButton } from './buttons.tsx';
-import { FieldView } from './field-view.tsx';
 import type { ControlProps } from './props.ts';
 import { t } from './wording.ts';
 
-export function GroupView({ field, control, label }: ControlProps<Group>): VNode {
+export function GroupView({ field, control, label, FieldView }: ControlProps<Group>): VNode {
   const { members, entries } = control;
   const folded = field.folds();
   const shown = members.value.filter((member) => !member.isConstant && !folded.includes(member));

@@ -3,7 +3,6 @@ import { textOf } from '../../../platform/contract/schema/index.ts';
 import type { Field } from '../model/field.ts';
 import type { List } from '../model/list.ts';
 import { AddButton, KeepAsOneButton, MoreButton, RemoveButton } from './buttons.tsx';
-import { FieldView } from './field-view.tsx';
 import type { ControlProps } from './props.ts';
 import { t } from './wording.ts';
 
@@ -12,7 +11,7 @@ function itemLabel(item: Field, index: number): string {
   return title && item.role === 'place' ? title : `${title ?? t('item')} ${index + 1}`;
 }
 
-export function ListView({ field, control, label }: ControlProps<List>): VNode {
+export function ListView({ field, control, label, FieldView }: ControlProps<List>): VNode {
   const { places, rows, pasted } = control;
   const hidden = field.unfolded.value ? 0 : field.folds().length;
 

@@ -2,7 +2,7 @@ import type { Json, JsonSchema } from '../../../../platform/contract/json.ts';
 import { listOf, sameJson } from '../../../../platform/contract/schema/index.ts';
 import { type Typed, typed, typedNumber, typedText } from '../../../../ui/console/parts/typed.ts';
 import { createForm, type Form } from '../../../../ui/form/index.ts';
-import { Reading } from '../../../../ui/form/model/control.ts';
+import { Reading } from '../../../../ui/form/model/field.ts';
 import type { InputAccess, InputOutline } from '../../contract/inputs.ts';
 
 const MiB = 1024 * 1024;

@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { limits } from '../../../../platform/contract/limits.ts';
 import { api } from '../../../../ui/console/live.ts';
 import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import { PageHeader, Section } from '../../../../ui/console/parts/page-header.tsx';
@@ -9,6 +8,7 @@ import { hrefOf } from '../../../../ui/console/route.ts';
 import { formatDateTime, formatNumber } from '../../../../ui/format.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
+import { linkLimits } from '../../contract/limits.ts';
 import type { Link } from '../../contract/links.ts';
 import { RunList } from '../activity/run-list.tsx';
 import { LinkAddress } from '../share/address.tsx';
@@ -63,7 +63,7 @@ export function LinkDetail({ link }: { link: Link }): JSX.Element {
             <dt>{t('terms.runs')}</dt>
             <dd>
               <RunsUsed link={link} />
-              {!isClosed && link.runsLimit < limits.runs && (
+              {!isClosed && link.runsLimit < linkLimits.runs && (
                 <button type="button" class="small" onClick={opener(TopUp)}>
                   {t('link.top_up')}
                 </button>

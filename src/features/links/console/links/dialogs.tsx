@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { limits, linkDefaults } from '../../../../platform/contract/limits.ts';
+import { limits } from '../../../../platform/contract/limits.ts';
 import { api } from '../../../../ui/console/live.ts';
 import { ConfirmDialog, FormDialog } from '../../../../ui/console/parts/dialog.tsx';
 import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { typedDuration, typedNumber } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { formatDateTime } from '../../../../ui/format.ts';
+import { linkDefaults, linkLimits } from '../../contract/limits.ts';
 import type { Link, LinkEdit } from '../../contract/links.ts';
 import { withConsent } from '../share/consent.tsx';
 import { t } from '../text.ts';
@@ -57,7 +58,7 @@ export function RotateLink({ link, onClose }: Props): JSX.Element {
 
 export function TopUp({ link, onClose }: Props): JSX.Element {
   const { ask, prompt } = usePrompt();
-  const room = limits.runs - link.runsLimit;
+  const room = linkLimits.runs - link.runsLimit;
   const runs = useMemo(() => typedNumber(Math.min(linkDefaults.runsLimit, room), { min: 1, max: room }), []);
   const addRuns = runs.reading.value.value;
   async function topUp(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { Refusal } from '../../../../platform/contract/errors.ts';
+import type { CeilingName } from '../../../../platform/contract/limits.ts';
 import { Dialog } from '../../../../ui/console/parts/dialog.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { Revealed } from '../../../../ui/console/parts/revealed.tsx';
@@ -8,7 +9,7 @@ import { ReachSentence } from '../../../servers/console/confinement/guest-reach.
 import { HoldCause, UnconfineButton } from '../../../servers/console/confinement/hold.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { ConfinementHold } from '../../../servers/contract/confinement.ts';
-import type { CeilingName, LinkPreview, LinkRequest } from '../../contract/links.ts';
+import type { LinkPreview, LinkRequest } from '../../contract/links.ts';
 import { fetchPreview } from '../editor/preview.ts';
 
 type Consent = Pick<LinkRequest, 'confirm' | 'ceiling'>;

@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { limits, linkDefaults } from '../../../../platform/contract/limits.ts';
+import { limits } from '../../../../platform/contract/limits.ts';
 import { api } from '../../../../ui/console/live.ts';
 import { PageHeader, Section } from '../../../../ui/console/parts/page-header.tsx';
 import { usePrompt } from '../../../../ui/console/parts/prompt.tsx';
@@ -10,6 +10,7 @@ import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { type Reading, typed, typedDuration } from '../../../../ui/console/parts/typed.ts';
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
+import { linkDefaults, linkLimits } from '../../contract/limits.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';
 import { usePreview } from '../editor/preview.ts';
@@ -91,8 +92,8 @@ function readNames(text: string): Reading<string[]> {
     .split('\n')
     .map((line) => line.replace(/\s+/g, ' ').trim())
     .filter(Boolean);
-  if (names.length > limits.namedLinksAtOnce)
-    return { fault: t('audience.too_many', { limit: limits.namedLinksAtOnce }) };
+  if (names.length > linkLimits.namedLinksAtOnce)
+    return { fault: t('audience.too_many', { limit: linkLimits.namedLinksAtOnce }) };
   const name = names.find((each, index) => names.indexOf(each) < index);
   if (name) return { fault: t('audience.twice', { name }) };
   const isTooLong = names.some(({ length }) => length > limits.titleLength);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { guestOf, root } from '../../../../../test/support/service.ts';
 import { Refusal } from '../../../../platform/contract/errors.ts';
-import { runFileScheme } from '../../contract/runs.ts';
+import { runFileScheme } from '../../../../platform/contract/tool-data.ts';
 
 export const fileServer = [process.execPath, join(root, 'src/features/links/test/inputs/file-server.mjs')];
 

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { check, pagesPdf, saved, saying, textOf } from '../../../../../test/packs/pdf-files.ts';
 import { realServer, startService, tempFolder } from '../../../../../test/support/service.ts';
-import { inputLimits, uploadKeyword } from '../../contract/inputs.ts';
+import { uploadKeyword } from '../../../../platform/contract/tool-data.ts';
+import { inputLimits } from '../../contract/limits.ts';
 import { fileGuestOf, fileServer } from './file-guest.ts';
 
 const SECRET = 'for the owner alone';

@@ -1,21 +1,21 @@
 import type { RelayMode } from '../../../platform/address/relay-wire.ts';
-import { Keeper } from '../keeper.ts';
+import type { Ingress, IngressContext } from '../ingress.ts';
 import { Unreachable } from '../problems.ts';
-import type { Route, RouteContext } from '../route.ts';
-import { tunnelRoute } from '../tunnel/route.ts';
+import { Reconnector } from '../reconnect.ts';
+import { tunnelIngress } from '../tunnel/ingress.ts';
 import { identityFor } from './identity.ts';
 
 const backoffSeconds = [0.2, 0.5, 1, 2, 5, 10, 20];
 
 /** Stays connected even with no open link, so that a carried link which has ended can say so. */
-export function relayRoute(context: RouteContext, relayOrigin: string, enrolmentKey: string | undefined): Route {
+export function relayIngress(context: IngressContext, relayOrigin: string, enrolmentKey: string | undefined): Ingress {
   const identity = identityFor(relayOrigin, context.platform.paths.stateDir);
-  const tunnel = tunnelRoute(context);
+  const tunnel = tunnelIngress(context);
   // Kept while the relay is away, and with it the tunnel that guests already on the page are using.
   let mode: RelayMode | undefined;
   let needed = false;
 
-  const keeper = new Keeper(
+  const reconnector = new Reconnector(
     async (signal, report) => {
       if (!enrolmentKey) throw new Unreachable('relay_key_missing');
       const { holdConnection } = await import('./connection.ts');
@@ -42,7 +42,8 @@ export function relayRoute(context: RouteContext, relayOrigin: string, enrolment
     pageOrigin: relayOrigin,
     status() {
       const carrying = mode === 'carrying';
-      const { state, problem } = carrying || keeper.presence.state !== 'reachable' ? keeper.presence : tunnel.status();
+      const { state, problem } =
+        carrying || reconnector.reachability.state !== 'reachable' ? reconnector.reachability : tunnel.status();
       const via = carrying ? 'relay-carrying' : 'relay-directory';
       return {
         via,
@@ -56,13 +57,13 @@ export function relayRoute(context: RouteContext, relayOrigin: string, enrolment
     origin: () => (mode === 'carrying' ? relayOrigin : tunnel.origin()),
     setNeeded(nowNeeded) {
       needed = nowNeeded;
-      keeper.setWanted(true);
+      reconnector.setWanted(true);
       tunnel.setNeeded(needed && mode === 'directory');
     },
     retry() {
-      keeper.retryNow();
+      reconnector.retryNow();
       tunnel.retry();
     },
-    stop: async () => void (await Promise.all([keeper.stop(), tunnel.stop()])),
+    stop: async () => void (await Promise.all([reconnector.stop(), tunnel.stop()])),
   };
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../platform/contract/errors.ts';
+import { Refusal } from '../../contract/errors.ts';
 
 /** Where a host says that it answers. The key is a raw P-256 point; key and signature are in base64. */
 export interface SignedAddress {

@@ -2,21 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReachProblem, ReachStatus } from '../../platform/address/contract/reach.ts';
 import { causeOf, problem, Unreachable } from './problems.ts';
 
-export interface Presence {
+export interface Reachability {
   state: ReachStatus['state'];
   origin?: string;
   problem?: ReachProblem;
 }
 
 /** Opens a way in and holds it. It ends only by throwing, and by then has cleaned up after itself. */
-export type Attempt = (signal: AbortSignal, report: (presence: Presence) => void) => Promise<never>;
+export type Attempt = (signal: AbortSignal, report: (reachability: Reachability) => void) => Promise<never>;
 
 /** An attempt that was reachable for this long starts the backoff afresh. */
 const STEADY_MILLISECONDS = 30_000;
 
 /** Repeats an attempt, with backoff, for as long as it is wanted. Two attempts never overlap. */
-export class Keeper {
-  presence: Presence = { state: 'idle' };
+export class Reconnector {
+  reachability: Reachability = { state: 'idle' };
   #wanted: AbortController | undefined;
   #pause: AbortController | undefined;
   #work = Promise.resolve();
@@ -53,9 +53,9 @@ export class Keeper {
   async #keep(signal: AbortSignal): Promise<void> {
     for (let failures = 0; !signal.aborted; failures++) {
       let reachableSince = Number.POSITIVE_INFINITY;
-      const error = await this.attempt(signal, (presence) => {
-        if (presence.state === 'reachable') reachableSince = Math.min(reachableSince, Date.now());
-        if (!signal.aborted) this.#show(presence);
+      const error = await this.attempt(signal, (reachability) => {
+        if (reachability.state === 'reachable') reachableSince = Math.min(reachableSince, Date.now());
+        if (!signal.aborted) this.#show(reachability);
       }).catch((thrown: unknown) => thrown);
       if (signal.aborted) return;
 
@@ -72,8 +72,8 @@ export class Keeper {
     }
   }
 
-  #show(presence: Presence): void {
-    this.presence = presence;
+  #show(reachability: Reachability): void {
+    this.reachability = reachability;
     this.onChange();
   }
 }

@@ -1,17 +1,18 @@
 import { z } from 'zod';
-import { limits } from '../../../platform/contract/limits.ts';
-import { seenField } from '../../../platform/doors/seen.ts';
-import type { LinkEdit, LinkRequest } from '../contract/links.ts';
-import { inputRulesSchema, ruleChangesSchema } from '../inputs/rules-schema.ts';
+import { limits } from '../../platform/contract/limits.ts';
+import { seenField } from '../../platform/doors/seen.ts';
+import { linkLimits } from './contract/limits.ts';
+import type { LinkEdit, LinkRequest } from './contract/links.ts';
+import { inputRulesSchema, ruleChangesSchema } from './inputs/rules-schema.ts';
 
 const name = z.string().trim().min(1).max(limits.titleLength);
 
 const settings = {
   title: name,
-  description: z.string().trim().max(limits.descriptionLength),
-  runsLimit: z.int().min(1).max(limits.runs),
-  ratePerMinute: z.int().min(0).max(limits.ratePerMinute),
-  parallel: z.int().min(1).max(limits.parallel),
+  description: z.string().trim().max(linkLimits.descriptionLength),
+  runsLimit: z.int().min(1).max(linkLimits.runs),
+  ratePerMinute: z.int().min(0).max(linkLimits.ratePerMinute),
+  parallel: z.int().min(1).max(linkLimits.parallel),
   askEachRun: z.boolean(),
   inputs: inputRulesSchema,
   confirm: z.string(),
@@ -20,7 +21,7 @@ const settings = {
 
 const life = z
   .int()
-  .min(limits.minLifeSeconds, 'A link lasts at least a second.')
+  .min(linkLimits.minLifeSeconds, 'A link lasts at least a second.')
   .max(limits.maxLifeSeconds, 'A link lasts at most 366 days.');
 
 export const linkRequestSchema = z
@@ -32,7 +33,7 @@ export const namedLinksSchema = linkRequestSchema.extend({
   holders: z
     .array(name)
     .min(1)
-    .max(limits.namedLinksAtOnce)
+    .max(linkLimits.namedLinksAtOnce)
     .refine((names) => new Set(names).size === names.length, 'Each name may stand only once.'),
 });
 

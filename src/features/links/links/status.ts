@@ -15,8 +15,8 @@ export interface Runnable {
   scope: Scope;
 }
 
-/** Where a link stands at this moment, given the clock and its tool. */
-export interface Standing {
+/** A link's status at this moment, which depends on the clock and on its tool. */
+export interface CurrentStatus {
   status: LinkStatus;
   hold?: Link['hold'];
   confinementHold?: ConfinementHold;
@@ -25,7 +25,7 @@ export interface Standing {
   toolAvailable: boolean;
 }
 
-export type StandingOf = (link: LinkRow) => Standing;
+export type StatusOf = (link: LinkRow) => CurrentStatus;
 
 export function endOf(link: LinkRow): 'closed' | 'expired' | undefined {
   if (link.state === 'closed') return 'closed';
@@ -38,7 +38,7 @@ export function refuseIfEnded(link: LinkRow): void {
 }
 
 /** Throws what a guest is told when the link can take no run now. */
-export function runnable({ status, hold, fit, toolAvailable }: Standing): Runnable {
+export function runnable({ status, hold, fit, toolAvailable }: CurrentStatus): Runnable {
   if (status === 'paused') throw new Refusal('paused', 'The owner has paused this link.');
   if (hold === 'confinement') throw new Refusal('tool_changed', 'This link waits for a decision of its owner.');
   if (status === 'held') throw new Refusal('tool_changed', 'The tool has changed, and the owner has yet to review it.');
@@ -47,7 +47,7 @@ export function runnable({ status, hold, fit, toolAvailable }: Standing): Runnab
   return fit;
 }
 
-export function createStanding(table: LinkTable, toolbox: Toolbox, pause: Pick<Pause, 'isOn'>): StandingOf {
+export function createStatusOf(table: LinkTable, toolbox: Toolbox, pause: Pick<Pause, 'isOn'>): StatusOf {
   const compiled = new Map<number, { revision: number; fingerprint: string } & Omit<Runnable, 'tool'>>();
 
   function compile(link: LinkRow, tool: Tool): Omit<Runnable, 'tool'> {
@@ -66,7 +66,7 @@ export function createStanding(table: LinkTable, toolbox: Toolbox, pause: Pick<P
     return made;
   }
 
-  function fitOf(link: LinkRow, tool: Tool | undefined): Pick<Standing, 'hold' | 'confinementHold' | 'fit'> {
+  function fitOf(link: LinkRow, tool: Tool | undefined): Pick<CurrentStatus, 'hold' | 'confinementHold' | 'fit'> {
     if (tool?.obstacle === 'held') return { hold: 'tool_changed' };
     if (!tool?.shareable) return {};
     if (tool.risk !== 'read-only' && !link.confirmed) return { hold: 'confirmation' };

@@ -1,9 +1,9 @@
 import type { ReachStatus } from '../../platform/address/contract/reach.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Presence } from './keeper.ts';
+import type { Reachability } from './reconnect.ts';
 
 /** One way for guests to reach the public guest door. */
-export interface Route {
+export interface Ingress {
   status(): ReachStatus;
   /** The origin under which guests' requests now arrive. */
   origin(): string | undefined;
@@ -15,9 +15,9 @@ export interface Route {
   stop(): Promise<void> | void;
 }
 
-export interface RouteContext {
+export interface IngressContext {
   platform: Platform;
-  /** The public guest door, which is all that a route may ever forward to. */
+  /** The public guest door, which is all that an ingress may ever forward to. */
   guestOrigin: string;
   /** What `/healthz` answers with, to tell this service from whatever else may be at an address. */
   instance: string;
@@ -25,7 +25,7 @@ export interface RouteContext {
   onChange(): void;
 }
 
-export function statusOf(via: ReachStatus['via'], { state, origin, problem }: Presence): ReachStatus {
+export function statusOf(via: ReachStatus['via'], { state, origin, problem }: Reachability): ReachStatus {
   const stable = via !== 'tunnel';
   return { via, state, linkBase: origin && `${origin}/s`, stableLinks: stable, stableApi: stable, problem };
 }

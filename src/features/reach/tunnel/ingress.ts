@@ -1,0 +1,20 @@
+import { type Ingress, type IngressContext, statusOf } from '../ingress.ts';
+import { Reconnector } from '../reconnect.ts';
+
+/** Cloudflare refuses a network that asks for tunnels too often. */
+const backoffSeconds = [5, 15, 30, 60, 120, 300];
+
+export function tunnelIngress(context: IngressContext): Ingress {
+  const reconnector = new Reconnector(
+    async (signal, report) => (await import('./connector.ts')).holdTunnel(context, signal, report),
+    backoffSeconds,
+    context.onChange,
+  );
+  return {
+    status: () => statusOf('tunnel', reconnector.reachability),
+    origin: () => reconnector.reachability.origin,
+    setNeeded: (needed) => reconnector.setWanted(needed),
+    retry: () => reconnector.retryNow(),
+    stop: () => reconnector.stop(),
+  };
+}
