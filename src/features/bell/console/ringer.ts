@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { Approval } from '../../../platform/approvals/contract/approvals.ts';
+import { approvalRoutes } from '../../../platform/approvals/contract/routes.ts';
 import { useLive } from '../../../ui/console/live.ts';
 import { alsoWaiting, titleCount } from '../../../ui/console/tab-title.ts';
 import { bell } from '../contract/routes.ts';
@@ -7,7 +7,7 @@ import { bell } from '../contract/routes.ts';
 /** The console's part of the bell: a count in the tab's title, and a sound. Renders nothing. */
 export function Bell(): null {
   const status = useLive(bell.status).data;
-  const requests = useLive<Approval[]>('approvals', '/approvals').data;
+  const requests = useLive(approvalRoutes.list).data;
   const waiting = Object.values(alsoWaiting.value).reduce((sum, each) => sum + each, requests?.length ?? 0);
   const count = status && !status.muted.includes('title') ? waiting : 0;
   useEffect(() => {

@@ -6,6 +6,8 @@ import { presenceHeader, type RelayMode } from '../../../platform/address/relay-
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { createHttpServer } from '../../../platform/doors/http.ts';
 import { servePage } from '../../../platform/doors/serve-page.ts';
+import { exists } from '../../../platform/system/exists.ts';
+import { builtPath } from '../../../platform/system/install.ts';
 import { carry } from './carry.ts';
 import { Hosts, hostIdPattern } from './hosts.ts';
 import { type RelayLimits, relayLimits } from './limits.ts';
@@ -56,7 +58,10 @@ export async function startRelay({
     page.addHook('onRequest', async (_request, reply) => void reply.header('server-timing', mode));
     const mayCall = mode === 'directory' ? ['https://*.trycloudflare.com'] : [];
     servePage(page, { page: 'guest', route: base, mayCall });
-    servePage(page, { page: 'secret', route: `${base}/secret`, assets: '/secret/assets/', mayCall });
+    // A Sharelet that is built without secrets has no page for entering one.
+    if (exists(builtPath('web', 'secret'))) {
+      servePage(page, { page: 'secret', route: `${base}/secret`, assets: '/secret/assets/', mayCall });
+    }
   });
   app.get(`${base}/reachability`, (request, reply) =>
     reply
