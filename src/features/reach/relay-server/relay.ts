@@ -63,7 +63,7 @@ export async function startRelay({
       servePage(page, { page: 'secret', route: `${base}/secret`, assets: '/secret/assets/', mayCall });
     }
   });
-  app.get(`${base}/reachability`, (request, reply) =>
+  app.get(`${base}/presence`, (request, reply) =>
     reply
       .header(presenceHeader, hosts.has(idOf(request)) ? 'present' : 'absent')
       .status(204)

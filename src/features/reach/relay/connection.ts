@@ -80,7 +80,7 @@ export async function holdConnection(options: ConnectionOptions): Promise<never>
 
   const holding = AbortSignal.any([signal, lost.signal]);
   try {
-    await untilMisplaced(`${relayOrigin}/h/${identity.id}/reachability`, holding);
+    await untilMisplaced(`${relayOrigin}/h/${identity.id}/presence`, holding);
     throw new Unreachable('relay_unreachable', 'guests are being sent to another replica');
   } catch (error) {
     throw lost.signal.reason ?? error;
