@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from . import bell, commands, dry_run, guard, guidance, image_key, masking, pins, secret_entry, tabs, tools
+from . import bell, commands, dry_run, guard, guidance, jobs, masking, pins, secret_entry, tools
 from .plugin import Plugin
 
 SKILLS = {"sharing": "Share a tool as a link", "secrets": "Use a password, token or key without seeing it"}
@@ -15,9 +15,7 @@ MODULES = (
     masking,
     pins,
     bell,
-    image_key,
-    # Ahead of the guard, which needs what it tells the service.
-    tabs,
+    jobs,
     guard,
     dry_run,
     secret_entry,

@@ -12,6 +12,7 @@ from typing import Any
 from .door import Refused
 from .host import Json
 from .plugin import Plugin
+from .profile import Profile
 
 
 def register(plugin: Plugin) -> None:
@@ -19,8 +20,10 @@ def register(plugin: Plugin) -> None:
         guards: list[Json] = []
         try:
             profile = plugin.profile()
-            manifest = profile.manifest()
-            guards = covering(manifest.get("calls", ()), tool_name, args)
+            if guards := _covering(profile, "calls", tool_name, args):
+                # A service that starts now writes the manifest anew.
+                profile.connect()
+                guards = _covering(profile, "calls", tool_name, args)
             ruling: Json = {}
             if guards:
                 body = {"call": describe(tool_name, args, ids), "guards": [each["guard"] for each in guards]}
@@ -41,7 +44,7 @@ def register(plugin: Plugin) -> None:
 
         try:
             # Read again: the call may have switched a guard on.
-            guards = covering(profile.manifest().get("results", ()), tool_name, args)
+            guards = _covering(profile, "results", tool_name, args)
             if not guards:
                 return result
             is_text = isinstance(result, str)
@@ -65,10 +68,10 @@ def register(plugin: Plugin) -> None:
     plugin.ctx.register_middleware("tool_execution", around)
 
 
-def covering(coverages: list[Json], tool: str, args: Json) -> list[Json]:
+def _covering(profile: Profile, stage: str, tool: str, args: Json) -> list[Json]:
     return [
         each
-        for each in coverages
+        for each in profile.manifest().get(stage, ())
         if _pattern(each["tools"]).fullmatch(tool)
         and ("mentioning" not in each or _mentions(_within(args, each), _pattern(each["mentioning"])))
     ]
@@ -94,5 +97,5 @@ def _mentions(value: object, pattern: "re.Pattern[str]") -> bool:
 def _refusal(outcome: str, guards: list[Json], error: Exception) -> str:
     if isinstance(error, Refused):
         return json.dumps({"error": f"{outcome}. {error}", "code": error.error["code"]})
-    names = ", ".join(each["guard"] for each in guards) or "its guards"
+    names = ", ".join(dict.fromkeys(each.get("name") or each["guard"] for each in guards)) or "its guards"
     return json.dumps({"error": f"{outcome}: Sharelet could not check it ({names}). {error}"})

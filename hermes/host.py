@@ -30,3 +30,8 @@ def directory(task: str) -> str:
     keys = (session_value("HERMES_SESSION_KEY"), task)
     recorded = terminal and next(filter(None, (terminal.get_session_cwd(key) for key in keys if key)), None)
     return os.path.abspath(os.path.expanduser(recorded or os.environ.get("TERMINAL_CWD") or "."))
+
+
+def is_credential(name: str) -> bool:
+    """Whether Hermes takes this variable for one of its own credentials, which it keeps from commands."""
+    return bool(hermes("tools.env_passthrough")._is_hermes_provider_credential(name))

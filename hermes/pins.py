@@ -1,6 +1,6 @@
 """Keeps an MCP tool from the agent while it differs from what the owner has accepted.
 
-The manifest lists the accepted digests, so an unchanged tool needs no request, and no running service.
+The service lists in the manifest all that may run, so an unchanged tool needs no request, and no running service.
 """
 
 import json
@@ -24,11 +24,12 @@ def register(plugin: Plugin) -> None:
         if not tool:
             return False
         profile = plugin.profile()
-        if profile.manifest().get("pins", {}).get(tool["toolset"], {}).get(name) == tool["digest"]:
+        if _is_listed(profile.manifest().get("pins", {}).get(tool["toolset"]), tool):
             return False
         inventory.report(profile, start=True)
-        accepted = profile.manifest().get("pins", {}).get(tool["toolset"])
-        return accepted is not None and accepted.get(name) != tool["digest"]
+        # Without any, this guard is off.
+        pins = profile.manifest().get("pins", {})
+        return bool(pins) and not _is_listed(pins.get(tool["toolset"], pins.get("*")), tool)
 
     def around_call(tool_name: str, args: Json, next_call: Callable[[Json], Any], **_: object) -> Any:
         try:
@@ -72,6 +73,10 @@ def register(plugin: Plugin) -> None:
         plugin.wrapping.wrap("tools.tool_search", name, around_search)
     plugin.ctx.register_middleware("tool_execution", around_call)
     plugin.ctx.register_middleware("llm_execution", around_model)
+
+
+def _is_listed(accepted: Json | str | None, tool: Json) -> bool:
+    return accepted.get(tool["name"]) == tool["digest"] if isinstance(accepted, dict) else accepted == "any"
 
 
 def _name_of(tool: Json) -> str:

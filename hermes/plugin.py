@@ -17,6 +17,8 @@ from .wrapping import Wrapping
 
 # Hermes loads plugins for every subcommand. Only a process that lasts this long starts the service unasked.
 LASTING_SECONDS = 5
+# The service's `MANIFEST_FORMAT`.
+MANIFEST_FORMAT = 2
 log = logging.getLogger(__name__)
 _typed_in = ContextVar("sharelet_typed_in", default="")
 
@@ -24,7 +26,7 @@ _typed_in = ContextVar("sharelet_typed_in", default="")
 class Plugin:
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
-        # What the service may ask of this process, by name. Each runs on a thread of its own.
+        # What the service may ask of this process, by name: `HermesJobs` there. Each runs on a thread of its own.
         self.jobs: dict[str, Job] = {}
         # Ways to run a tool that a guard may ask for, by name. Each takes its input, the call and `next_call`.
         self.runners: dict[str, Callable[[Json, Json, Callable[[Json], Any]], Any]] = {}
@@ -80,9 +82,9 @@ class Plugin:
         # `hermes plugins validate` loads the plugin into a scratch home, where nothing may be started.
         if not profile.launcher.has_plugin():
             return
-        if not profile.manifest():
+        if profile.manifest().get("format") != MANIFEST_FORMAT:
             try:
-                # Only the very first load waits for the service, to learn its tools.
+                # Only the first load of this version waits for the service, to learn its tools and guards.
                 profile.connect()
                 profile.manifest()
             except (Unavailable, Refused) as error:

@@ -11,7 +11,7 @@ from getpass import getpass
 from typing import Any
 
 from .door import Refused
-from .host import Json, hermes
+from .host import Json, hermes, is_credential
 from .launch import Unavailable
 from .plugin import Plugin
 
@@ -32,7 +32,6 @@ class NotSaved(Exception):
 
 
 def register(plugin: Plugin) -> None:
-    plugin.jobs["own-credentials"] = lambda names: [name for name in names if _is_own_credential(name)]
     plugin.ctx.register_hook("pre_gateway_dispatch", _before_dispatch)
     # A chat that is busy hands a message to the running turn without calling that hook.
     plugin.wrapping.wrap("gateway.platforms.base", "BasePlatformAdapter.handle_message", _on_arrival)
@@ -43,34 +42,43 @@ def register(plugin: Plugin) -> None:
 
 def save(plugin: Plugin, entry: Json) -> Json:
     """`entry` has `name` and `value`, and may have `username`, `hosts`, `tell` and `inEnv`."""
-    name, value = str(entry["name"]), str(entry["value"])
-    is_own = _is_own_credential(name)
-    in_env = bool(entry.get("inEnv")) or (is_own and not entry.get("hosts"))
+    name = _checked(str(entry["name"]))
+    return _save(plugin, name, str(entry["value"]), _placement(plugin, name, entry))
+
+
+def _placement(plugin: Plugin, name: str, form: Json) -> Json:
+    """Asks the service where the value belongs. The question holds neither the name nor the value."""
+    body = {key: form[key] for key in ("username", "hosts", "tell", "inEnv") if form.get(key)}
+    try:
+        return dict(plugin.profile().door.request("/secrets/placement", {**body, "isCredential": is_credential(name)}))
+    except (Unavailable, Refused) as error:
+        raise NotSaved(str(error)) from None
+
+
+def _save(plugin: Plugin, name: str, value: str, placement: Json) -> Json:
+    env = placement["env"]
     # Hermes drops other characters without a word, and expands ${…} when it starts.
-    if in_env and not (value.isascii() and value.isprintable() and "${" not in value):
+    if env and not (value.isascii() and value.isprintable() and "${" not in value):
         raise NotSaved("Hermes's .env takes one line of ASCII without ${. Save it under another name, outside .env.")
-    # No form here shows a secret's rules, so a new value leaves them as they are.
-    flags = ["--exact", *(["--mask-only"] if in_env else []), *(["--tell-agent"] if entry.get("tell") else [])]
-    flags += [f"--{flag}={entry[key]}" for flag, key in (("username", "username"), ("host", "hosts")) if entry.get(key)]
+    flags = ["--exact", *placement["flags"]]
     saved = _set(plugin, name, flags, input=value.encode("utf-8", "surrogatepass"), stderr=subprocess.DEVNULL)
-    if in_env:
-        _write_env(name, value, pass_through=not is_own)
-    return {**saved, "inEnv": in_env}
+    if env:
+        _write_env(name, value, pass_through=env["passThrough"])
+    return {**saved, "inEnv": bool(env)}
 
 
 def _set(plugin: Plugin, name: str, flags: list[str], **streams: Any) -> Json:
     profile = plugin.profile()
     try:
-        profile.door.request("/hermes/hello", {"home": str(profile.launcher.home)})
         ended = subprocess.run(
-            profile.launcher.command("--json", "secret", "set", *flags, "--", _checked(name)),
+            profile.launcher.command("--json", "secret", "set", *flags, "--", name),
             env=profile.launcher.environment(),
             stdout=subprocess.PIPE,
             check=False,
             timeout=SAVE_SECONDS if "input" in streams else None,
             **streams,
         )
-    except (Unavailable, Refused) as error:
+    except Unavailable as error:
         raise NotSaved(str(error)) from None
     except subprocess.TimeoutExpired:
         raise NotSaved("Replacing a secret needs your passkey. Do it in Sharelet's console.") from None
@@ -107,10 +115,6 @@ def _write_env(name: str, value: str, *, pass_through: bool) -> None:
     hermes("tools.env_passthrough").register_env_passthrough([name])
 
 
-def _is_own_credential(name: str) -> bool:
-    return bool(hermes("tools.env_passthrough")._is_hermes_provider_credential(name))
-
-
 def _before_dispatch(event: Any, **_: object) -> Json | None:
     """Before the gateway logs or stores the message."""
     return {"action": "rewrite", "text": "/secret"} if WITH_ARGUMENTS.match(event.text or "") else None
@@ -140,12 +144,13 @@ def _command(plugin: Plugin, text: str) -> str:
 
     def ask() -> Json:
         name = _checked(words[0] if words else input("Name, such as DEPLOY_TOKEN: ").strip())
-        if "--env" not in text.split() and not _is_own_credential(name):
+        placement = _placement(plugin, name, {"inEnv": "--env" in text.split()})
+        if not placement["env"]:
             # Sharelet's own prompt takes several pasted lines.
-            return _set(plugin, name, [])
+            return _set(plugin, name, placement["flags"])
         # Hermes's own prompt writes to sys.stdout, which its interface holds back meanwhile.
         value = getpass(f"Value of {name} (not shown): ")
-        return save(plugin, {"name": name, "value": value, "inEnv": True})
+        return _save(plugin, name, value, placement)
 
     try:
         saved = _with_terminal(app, ask)

@@ -8,12 +8,10 @@ from typing import Any
 
 from .. import commands
 from ..door import Refused
-from ..host import Json, hermes
+from ..host import Json
 from ..launch import Unavailable
 from ..plugin import Plugin
 from . import side_routes
-
-NOTES_SECONDS = 60
 
 
 def register(plugin: Plugin) -> None:
@@ -36,14 +34,6 @@ def register(plugin: Plugin) -> None:
         except (Unavailable, Refused) as error:
             sys.exit(f"Hermes is not in the dry run. {error}")
 
-    def write_notes(messages: list[Json]) -> Json:
-        """Or gives the key for OpenRouter, where this Hermes lends plugins no model."""
-        llm = getattr(plugin.ctx, "llm", None)
-        if llm is None:
-            return {"key": hermes("agent.secret_scope").get_secret("OPENROUTER_API_KEY")}
-        return {"text": llm.complete(messages, timeout=NOTES_SECONDS, purpose="dry-run notes").text}
-
     side_routes.register(plugin)
     plugin.runners["dry-run"] = run
-    plugin.jobs["dry-run-notes"] = write_notes
     commands.forward(plugin, "ghost", "Dry runs: work in a throwaway copy of a folder", "ghost", then=cover_profile)

@@ -23,11 +23,6 @@ def confine_background() -> None:
         wrap_confined(registry, "adopt_local", _adopt)
 
 
-def dry_run_of(process_id: str) -> str | None:
-    session = hermes("tools.process_registry").process_registry.get(process_id)
-    return getattr(session, "dry_run", None) or getattr(getattr(session, "process", None), "dry_run", None)
-
-
 def _spawn(
     confinement: Confinement, original: Callable[..., Any], command: str, cwd: str | None = None, *args: Any, **kw: Any
 ) -> Any:
@@ -35,7 +30,7 @@ def _spawn(
     cwd = confinement.absolute(cwd or ".")
     with confinement.stand_in(["bash", "-lc", command], cwd, {**VARIABLES, **confinement.environment}) as stand_in:
         session = original(f"exec {shlex.join(stand_in)}", "/", *args, **kw)
-    session.command, session.cwd, session.dry_run = command, cwd, confinement.id
+    session.command, session.cwd, session.confinement = command, cwd, confinement.id
     return session
 
 
@@ -47,7 +42,7 @@ def _adopt(confinement: Confinement, original: Callable[..., Any], command: Any,
             command.pid = stand_in.pid
             for first, second in ((command, stand_in), (stand_in, command)):
                 threading.Thread(target=_end_after, args=(first, second), name="sharelet-command", daemon=True).start()
-        command.dry_run = confinement.id
+        command.confinement = confinement.id
         return original(command, **kwargs)
 
 

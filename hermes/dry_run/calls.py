@@ -7,10 +7,10 @@ import threading
 from functools import lru_cache
 from typing import Any
 
-from ..host import Json, hermes
+from ..host import Json
 from ..profile import Profile
 from . import files
-from .background import confine_background, dry_run_of
+from .background import confine_background
 from .confinement import Confinement, outside
 from .files import NextCall
 from .interception import confined
@@ -21,23 +21,13 @@ _finding = threading.Lock()
 
 
 def run_inside(profile: Profile, dry_run: Json, call: Json, next_call: NextCall) -> Any:
-    """The service says what the tool `uses`."""
-    args, uses = call["args"], dry_run["uses"]
-    if uses == "own-process" and dry_run_of(str(args.get("session_id"))) != dry_run["id"]:
-        return _error("That process was not started in this dry run, so it can only be read.")
-    if uses == "subagents" and _gives_worktrees():
-        return _error(
-            "No subagent starts in a dry run while delegation.worktree_isolation is on: it changes real files."
-        )
-    if uses in ("own-process", "subagents"):
-        return next_call(args)
-
+    args = call["args"]
     confinement = Confinement(profile, dry_run)
     if call["tool"] == "read_file" and files.is_saved_result(confinement, str(args.get("path"))):
         with outside():
             return next_call(args)
     result = confined(
-        confinement, lambda: _in_shell(confinement, call, next_call) if uses == "shell" else next_call(args)
+        confinement, lambda: _in_shell(confinement, call, next_call) if dry_run["usesShell"] else next_call(args)
     )
     # A clone lies in Sharelet's data folder, which the agent may not name.
     return result.replace(confinement.view, confinement.root) if isinstance(result, str) else result
@@ -70,11 +60,6 @@ def _nearest_folder(confinement: Confinement, directory: str) -> str:
         return directory
     climb = f'd={shlex.quote(directory)}; until cd "$d" 2>/dev/null; do d=$(dirname "$d"); done; pwd -P'
     return confinement.real(os.fsdecode(confinement.ask(climb)).removesuffix("\n"))
-
-
-def _gives_worktrees() -> bool:
-    config = hermes("hermes_cli.config")
-    return bool(config.cfg_get(config.load_config(), "delegation", "worktree_isolation"))
 
 
 def _error(message: str) -> str:

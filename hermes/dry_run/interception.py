@@ -85,7 +85,7 @@ def _start_inside(confinement: Confinement, original: Callable[..., None], /, *a
         given["stdin"] = subprocess.DEVNULL
     with confinement.stand_in(command, cwd, {**added, **confinement.environment}) as stand_in:
         original(process, stand_in, cwd="/", **given)
-    process.dry_run = confinement.id
+    process.confinement = confinement.id
 
 
 def _start_thread(original: Callable[[threading.Thread], None], thread: threading.Thread) -> None:

@@ -17,8 +17,8 @@ from .interception import confined
 
 Expansion = tuple[str | None, str | None]
 
-GUARD = "dry run"
-# The service's `SIDE_ROUTE`.
+# The id of the service's guard, and its `SIDE_ROUTE`.
+GUARD = "dry-run"
 SIDE_ROUTE = "(side route)"
 LISTED_FILES = 200
 OWN_TOOLS = "This conversation is in a dry run, which cannot confine the tools of {}. Choose another model provider."

@@ -3,6 +3,7 @@ import { createAgents } from './agents/service.ts';
 import { approvalsIn } from './approvals/requests.ts';
 import { createApprovals } from './approvals/service.ts';
 import { createAgentTools } from './calls/agent-tools.ts';
+import { Pipeline } from './calls/pipeline.ts';
 import { type Core, openCore } from './core.ts';
 import type { FeatureDefinition } from './definition.ts';
 import { agentEntrance } from './doors/agent-door.ts';
@@ -64,8 +65,9 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     core,
     definitions.flatMap(({ toolGroup }) => toolGroup ?? []),
   );
-  const tools = createAgentTools(core, features, agents.isOff);
-  const bridge = createBridge(core, features, { startedFor: options.forHermes, isOff: agents.isOff });
+  const pipeline = new Pipeline(core, features, vault.secretStore.secrets);
+  const tools = createAgentTools(core, features, pipeline, agents.isOff);
+  const bridge = createBridge(core, features, { startedFor: options.forHermes, isOff: agents.isOff, pipeline, tools });
   const overview = createOverview(core, features, [passkeys]);
   const abilities: Omit<Abilities, 'address' | 'vault'> = {
     approvals: approvalsIn(core),

@@ -2,7 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import type { Agent } from './agents/agents.ts';
-import type { AgentTool, GuardedCall } from './calls/agent-tool.ts';
+import type { AgentTool } from './calls/agent-tool.ts';
+import type { Guard } from './calls/guard.ts';
 import type { Notice } from './contract/notices.ts';
 import type { HermesPart } from './hermes/types.ts';
 import type { Finding, Loans } from './overview/contract/overview.ts';
@@ -41,9 +42,9 @@ export interface Feature {
   agentRoutes?(app: FastifyInstance): void;
   /** List none while switched off, and announce a change as `agent-tools`. */
   agentTools?(agent: Agent): AgentTool[];
-  /** Asked before each call of an agent's. Throwing anything blocks the call. Returns a promise only if it must wait. */
-  guardCall?(call: GuardedCall): Promise<void> | undefined;
-  /** Guards on Hermes's own tools, and slash commands. */
+  /** Its steps in the pipeline that every call of an agent's passes. */
+  guards?: Guard[];
+  /** Slash commands, and whatever else only Hermes gets. */
   hermes?: HermesPart;
   /** On both guest listeners. Host and Origin are already checked. */
   guestRoutes?(app: FastifyInstance, door: GuestDoor): void;

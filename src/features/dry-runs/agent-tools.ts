@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { Agent } from '../../platform/agents/agents.ts';
 import type { Approval } from '../../platform/approvals/contract/approvals.ts';
-import { type AgentTool, agentTool, dataResult } from '../../platform/calls/agent-tool.ts';
+import { type AgentTool, agentTool, dataResult, type ToolCall } from '../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { Asking } from './asking.ts';
 import { gatherOutput } from './confine/gather.ts';
@@ -47,7 +47,7 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
         timeoutSeconds: z.int().min(1).max(dryRunLimits.verifySeconds).default(50),
         askAgain: z.boolean().default(false).describe('After a no, and only if the owner tells you to ask again.'),
       }),
-      async run(input, { agent, signal }) {
+      async run(input, { agent, signal, alsoMask }) {
         const lent = await lentTo(agent, input.folder);
         const run =
           lent?.record.state === 'on'
@@ -59,7 +59,7 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
         });
         const limits = { bytes: OUTPUT_BYTES, seconds: input.timeoutSeconds, signal };
         (await run.masking()).refuseMarkers(input.command);
-        return maskedData(run, await gatherOutput(await run.run(request), limits));
+        return maskedData(run, alsoMask, await gatherOutput(await run.run(request), limits));
       },
     }),
     agentTool({
@@ -68,15 +68,15 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
         "Lists a dry run's changes with their risk, what it blocked, and how your requests stand. With a file's path, gives that file's diff.",
       input: z.strictObject({ folder, path: z.string().optional().describe('Relative to the folder.') }),
       readOnly: true,
-      async run({ folder: root, path }, { agent }) {
+      async run({ folder: root, path }, { agent, alsoMask }) {
         const run = await begun(agent, root);
         const changes = changesUnder((await run.changes()).changes, path ? [path] : []);
         const exact = changes.find((change) => change.path === path);
-        if (exact) return maskedData(run, await run.detail(exact.id));
+        if (exact) return maskedData(run, alsoMask, await run.detail(exact.id));
         const shown = changes.slice(0, CHANGES_SHOWN).map(({ id, before, after, ...change }) => change);
         const { confinement, blocked, verdict, failure } = run.view();
         const requests = asking.requestsOf(run, agent).map(statusOf);
-        return maskedData(run, {
+        return maskedData(run, alsoMask, {
           confinement,
           count: changes.length,
           changes: shown,
@@ -100,16 +100,17 @@ export function dryRunTools(dryRuns: () => Promise<DryRuns>, asking: Asking): Ag
           .describe('For apply, where the default is all changes. For allow, absolute paths to read.'),
         hosts: z.array(z.string()).optional().describe('For allow, such as a package registry.'),
       }),
-      async run({ folder: root, ...request }, { agent, signal }) {
+      async run({ folder: root, ...request }, { agent, signal, alsoMask }) {
         const run = await begun(agent, root);
-        return maskedData(run, await asking.ask(run, askSchema.parse(request), agent, signal));
+        return maskedData(run, alsoMask, await asking.ask(run, askSchema.parse(request), agent, signal));
       },
     }),
   ];
 }
 
-async function maskedData(run: OpenDryRun, data: object): Promise<CallToolResult> {
-  return dataResult((await run.masking()).maskDeep(data));
+async function maskedData(run: OpenDryRun, alsoMask: ToolCall['alsoMask'], data: object): Promise<CallToolResult> {
+  alsoMask((await run.masking()).env);
+  return dataResult(data);
 }
 
 function statusOf({ id, kind, state, failure }: Approval): object {

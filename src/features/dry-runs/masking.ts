@@ -5,6 +5,8 @@ import type { EnvMasking, Masking, Vault } from '../../platform/vault/types.ts';
 
 /** For all that an agent or a model gets from a dry run: the stored secrets, and those of the project's `.env` files. */
 export interface DryRunMasking extends Masking {
+  /** The `.env` files' values alone, for the pipeline of calls, which masks the stored secrets itself. */
+  env: Masking;
   /** Throws if a call would write a marker where the agent read one. */
   refuseMarkers(args: unknown): void;
 }
@@ -12,6 +14,7 @@ export interface DryRunMasking extends Masking {
 export function dryRunMasking(stored: Vault, env: EnvMasking): DryRunMasking {
   return {
     ...inTurn(stored, env),
+    env,
     refuseMarkers(args) {
       const name = markedNamesIn(args).find((each) => env.names.has(each) || stored.has(each));
       if (!name) return;

@@ -35,6 +35,7 @@ export function createFeature(platform: Platform<'approvals' | 'vault' | 'hermes
       agentRoutes(app, dryRuns, records, asking);
       inHermes.routes(app);
     },
+    guards: inHermes.guards,
     hermes: inHermes.part,
     agentTools: () => tools,
     loans() {

@@ -1,5 +1,5 @@
 import type { Agent } from '../../platform/agents/agents.ts';
-import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
+import type { GuardedCall, Ruling } from '../../platform/calls/guard.ts';
 import { limits } from '../../platform/contract/limits.ts';
 import { openNameList } from '../../platform/doors/name-list.ts';
 import type { Feature } from '../../platform/feature.ts';
@@ -25,11 +25,10 @@ export function createFeature(platform: Platform<'approvals' | 'calls'>): Featur
     return gated.names().some((pattern) => matches(pattern, name) || (id !== undefined && matches(pattern, id)));
   }
 
-  async function approved({ agent, tool, args, signal, onRefusal }: GuardedCall): Promise<void> {
-    const request = { asker: agent, action: { tool: tool.name, arguments: args } };
+  async function approved({ agent, tool, asked, signal }: GuardedCall): Promise<Ruling> {
+    const request = { asker: agent, action: { tool: tool.name, arguments: asked } };
     const { id } = await calls.require(request, { milliseconds: limits.agentWaitSeconds * 1000, signal });
-    // The message could quote the arguments, which stay off the disk.
-    onRefusal?.(({ code }) => calls.fail(id, `The call ended with the error ${code}.`));
+    return { note: id };
   }
 
   /** A model may know one of our tools by its id, or under its client's prefix, as in `mcp__sharelet__NAME`. */
@@ -46,21 +45,18 @@ export function createFeature(platform: Platform<'approvals' | 'calls'>): Featur
   return {
     ownerRoutes: gated.routes,
     agentTools: () => tools,
-    hermes: {
-      topics: ['gated-tools'],
-      guards: [
-        {
-          name: 'approval for each call',
-          calls: () => ({ tools: gated.names(), seconds: limits.agentWaitSeconds + 10 }),
-          async before({ tool, asked, isOurs, agent, signal }) {
-            if (!isOurs) await approved({ agent, signal, tool: { name: tool }, args: asked });
-            return undefined;
-          },
-        },
-      ],
-    },
-    // Gating the gate's own tools would only ask the owner whether the agent may ask.
-    guardCall: (call) =>
-      isGated(call.tool) && !tools.some(({ name }) => name === call.tool.name) ? approved(call) : undefined,
+    guards: [
+      {
+        id: 'gate',
+        name: 'approval for each call',
+        topics: ['gated-tools'],
+        calls: () => ({ tools: gated.names(), seconds: limits.agentWaitSeconds + 10 }),
+        // Gating the gate's own tools would only ask the owner whether the agent may ask.
+        before: (call) =>
+          isGated(call.tool) && !tools.some(({ name }) => name === call.tool.name) ? approved(call) : undefined,
+        // The message could quote the arguments, which stay off the disk.
+        refused: ({ code }, approvalId) => calls.fail(String(approvalId), `The call ended with the error ${code}.`),
+      },
+    ],
   };
 }

@@ -144,7 +144,7 @@ export class LentTools implements ToolHost {
       if (!call.maySend() || !isGranted) return { kind: 'unsent', detail: 'The tool or its grant has changed.' };
       const { name, digest, presentation } = registered;
       isSent = true;
-      const { result, unsent } = await this.processes.run<{ result: string; unsent?: string }>(
+      const { result, unsent } = await this.processes.run(
         'run_tool',
         { name, digest, args },
         { process, signal: AbortSignal.any([call.signal, timeout]) },

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
+import type { Guard, HermesCall } from '../../platform/calls/guard.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import type { HermesCall, HermesGuard } from '../../platform/hermes/types.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import { isInside } from '../../platform/system/is-inside.ts';
 import type { Paths } from '../../platform/system/paths.ts';
@@ -21,7 +21,7 @@ const globalFlag = /(^|\s)(--json|--(data-dir|profile)[ =]\S+)/g;
 const harmless = /^(help|status|doctor|mcp|secret run|--help|-h|--version|-V)(\s|["')]|$)|\s--help$/;
 
 /** Stops an agent that tries the owner's way in. It reads commands as text, so it stops accidents and no more. */
-export function ownerGuard({ dataDir, stateDir }: Paths): HermesGuard {
+export function ownerGuard({ dataDir, stateDir }: Paths): Guard {
   const fromHome = dataDir.startsWith(homedir()) ? dataDir.slice(homedir().length + 1) : '';
   const places = [...new Set([dataDir, realpathSync(dataDir), ...(/[\\/]/.test(fromHome) ? [fromHome] : [])])];
   const mentioning = [...places, ...dataNames, builtPath('cli.js')];
@@ -52,14 +52,16 @@ export function ownerGuard({ dataDir, stateDir }: Paths): HermesGuard {
     ) {
       throw new Refusal('forbidden', "Sharelet's data folder is its owner's alone. Tell them where it is instead.");
     }
-    if (runsOwnerCommand(command, tool === 'execute_code')) {
+    if (runsOwnerCommand(command, tool.name === 'execute_code')) {
       throw new Refusal('forbidden', 'That Sharelet command is for its owner. Use the sharelet_ tools, or ask them.');
     }
     return undefined;
   }
 
   return {
+    id: 'owner',
     name: "the owner's commands and data",
+    onlyInHermes: true,
     calls: () => ({ tools: [...commandTools, ...fileTools], mentioning, matching: mayInvoke, within }),
     before,
   };

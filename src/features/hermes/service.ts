@@ -10,12 +10,16 @@ export function createFeature(platform: Platform<'hermes' | 'overview'>, { serve
   const problems = (): string[] => lent?.problems() ?? [];
   const view = createOwnerView(platform, { problems, held: () => lent?.held() ?? [] });
   return {
+    guards: [ownerGuard(platform.paths)],
     hermes: {
-      guards: [ownerGuard(platform.paths)],
       commands: view.commands,
       tools: view.tools,
       topics: ['tools', 'hermes-grants'],
-      granted: () => lent?.forManifest() ?? { grants: [], pins: {} },
+      granted() {
+        const { grants = [], pins } = lent?.forManifest() ?? {};
+        // A server is pinned as soon as a process reports it, so one with no pins is Sharelet's own or was never seen.
+        return { grants, pins: { ...pins, '*': 'any' } };
+      },
       async open(home) {
         const tools = new LentTools(platform, home, servers.sources, platform.hermes.processes);
         await tools.refresh();

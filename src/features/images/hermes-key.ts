@@ -35,7 +35,7 @@ export class HermesKey {
   /** From the newest process, which has read the profile's variables last. */
   async read(): Promise<string | undefined> {
     const options = { process: this.processes().list().at(-1), signal: AbortSignal.timeout(ANSWER_MILLISECONDS) };
-    const asked = this.processes().run<string | null>('image_key', null, options);
+    const asked = this.processes().read('variable', 'OPENAI_API_KEY', options);
     return (await asked.catch(() => null)) ?? undefined;
   }
 }

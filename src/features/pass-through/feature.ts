@@ -8,7 +8,6 @@ export default defineFeature({
   toolGroup: 'servers',
   isInUse: ({ setting }) => setting<string[]>('passed-servers', []).get().length > 0,
   commands: { names: ['pass'], load: () => import('./cli/index.ts') },
-  uses: ['vault'],
   needs: { servers },
   load: () => import('./service.ts'),
 });

@@ -6,7 +6,6 @@ import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { hashOf } from '../../platform/system/keys.ts';
 import type { Call, CallOutcome, Servers, Tool } from '../servers/api.ts';
-import { maskedCall } from '../servers/masked-call.ts';
 import { passedServers } from './contract/routes.ts';
 
 /** What the model APIs take as a tool's name. */
@@ -18,7 +17,7 @@ const annotationsOf = {
 };
 
 /** Offers agents the tools of the servers that the owner names, as pinned. A held tool is not there at all. */
-export function createFeature(platform: Platform<'vault'>, { servers: { toolbox } }: { servers: Servers }): Feature {
+export function createFeature(platform: Platform, { servers: { toolbox } }: { servers: Servers }): Feature {
   const servers = openNameList(platform, passedServers, (name) => {
     if (toolbox.list().some((tool) => tool.server === name && isPassable(tool))) return;
     throw new Refusal('not_found', `No server named "${name}" has tools to pass on. "sharelet tools" lists them.`);
@@ -46,7 +45,7 @@ export function createFeature(platform: Platform<'vault'>, { servers: { toolbox 
           onProgress: ({ progress, total }) => onProgress?.(progress, total),
           ask: async () => ({ action: 'cancel' }),
         };
-        return resultOf(await maskedCall(platform.vault, call, (guarded) => toolbox.call(tool, args, guarded)));
+        return resultOf(await toolbox.call(tool, args, call));
       },
     };
   }

@@ -46,6 +46,7 @@ function toolsFor(agentName: string, { changes, secrets, lending, requests }: Pa
   return [
     agentTool({
       name: 'secret_list',
+      exact: ['name', 'use', 'username'],
       description:
         'Names the secrets that you may use without seeing them. A command gets one in its environment: in Hermes, write ' +
         `$NAME or {{secret:NAME}} in it; elsewhere run \`sharelet secret run ${flag}NAME -- sh -c 'COMMAND "$NAME"'\`. Output shows «secret:NAME» ` +
@@ -79,6 +80,7 @@ function toolsFor(agentName: string, { changes, secrets, lending, requests }: Pa
     }),
     agentTool({
       name: 'secret_request',
+      exact: ['url'],
       description:
         'Asks the owner for a password, token or key. Never ask for one in the chat. Show the owner the link that this ' +
         'returns, then call secret_list with waitFor. You never see the value. Replacing a secret needs approval first.',

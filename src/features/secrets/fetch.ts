@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import type { AgentCall } from '../../platform/calls/agent-tool.ts';
+import type { ToolCall } from '../../platform/calls/agent-tool.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import { markerFor, referencedNames, secretReference } from '../../platform/vault/contract/secrets.ts';
-import { inTurn } from '../../platform/vault/masked-text.ts';
 import { createMasker } from '../../platform/vault/masking/masker.ts';
 import { secretLimits } from './contract/secrets.ts';
 import type { Lending } from './lending.ts';
@@ -33,10 +32,10 @@ export interface Reply {
   note?: string;
 }
 
-/** Sends one request with secrets attached, follows no redirect, and masks all that comes back. */
+/** Sends one request with secrets attached, and follows no redirect. Even a short value is masked in what comes back. */
 export async function fetchWithSecrets(
   wanted: Wanted,
-  call: AgentCall,
+  call: ToolCall,
   lending: Lending,
   secrets: Secrets,
 ): Promise<Reply> {
@@ -45,13 +44,14 @@ export async function fetchWithSecrets(
   const basic = lent
     .filter(({ name }) => name === wanted.basicAuth)
     .map((secret) => ({ value: basicToken(secret), marker: markerFor(secret.name), held: true }));
-  const masking = inTurn(secrets.maskerHolding(lent), createMasker(basic));
+  call.alsoMask(secrets.maskerHolding(lent));
+  call.alsoMask(createMasker(basic));
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(secretLimits.fetchSeconds * 1000)]);
   try {
-    return masking.maskDeep(await replyOf(await fetch(requestOf(wanted, lent), { redirect: 'manual', signal })));
+    return await replyOf(await fetch(requestOf(wanted, lent), { redirect: 'manual', signal }));
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const cause = masking.mask(messageOf((error as Error).cause ?? error));
+    const cause = messageOf((error as Error).cause ?? error);
     throw new Refusal('tool_unavailable', `No whole reply came (${cause}). The request may have been carried out.`);
   }
 }

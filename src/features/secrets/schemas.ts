@@ -55,3 +55,12 @@ export const commandSchema = z.strictObject({
     .partial()
     .default({}),
 });
+
+/** What the owner has filled in inside Hermes, and whether Hermes takes the name for one of its own credentials. */
+export const placementSchema = z.strictObject({
+  isCredential: z.boolean(),
+  inEnv: z.boolean().default(false),
+  tell: z.boolean().default(false),
+  username: z.string().default(''),
+  hosts: z.string().default(''),
+});

@@ -1,5 +1,4 @@
 import type { Feature } from '../../platform/feature.ts';
-import type { HermesProfile } from '../../platform/hermes/types.ts';
 import { LOANS_SHOWN, type Loans } from '../../platform/overview/contract/overview.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { secretTools } from './agent-tools.ts';
@@ -8,22 +7,22 @@ import { hasExpired } from './contract/secrets.ts';
 import { serveEntryPage } from './entry-routes.ts';
 import { commandGuard } from './hermes/command-guard.ts';
 import { guidance } from './hermes/guidance.ts';
+import { placementRoutes } from './hermes/placement.ts';
 import { Lending } from './lending.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { Requests } from './requests.ts';
 import type { Secret } from './rules.ts';
 import { Secrets } from './secrets.ts';
-import { writeBackGuards } from './write-back.ts';
+import { writeBackGuard } from './write-back.ts';
 
 export function createFeature(
   platform: Platform<'approvals' | 'secretStore' | 'address' | 'passkeys' | 'hermes'>,
 ): Feature {
   const secrets = new Secrets(platform);
-  const profile = (): HermesProfile => platform.hermes;
+  const profile = platform.hermes;
   const lending = new Lending(platform, secrets);
   const commands = new Commands(lending, platform);
   const requests = new Requests(platform, secrets);
-  const writeBack = writeBackGuards(secrets, profile);
   const tools = secretTools({ changes: platform.changes, secrets, lending, requests });
 
   platform.secretStore.setLender({
@@ -44,15 +43,17 @@ export function createFeature(
 
   return {
     loans,
-    guardCall: writeBack.guardCall,
-    hermes: {
-      guards: [writeBack.inHermes, commandGuard({ secrets, commands, dataDir: platform.paths.dataDir, profile })],
-      topics: ['secrets'],
-      guidance,
-    },
+    guards: [
+      writeBackGuard(secrets, profile),
+      commandGuard({ secrets, commands, dataDir: platform.paths.dataDir, profile }),
+    ],
+    hermes: { guidance },
     agentTools: tools,
     ownerRoutes: (app) => ownerRoutes(app, secrets, requests),
-    agentRoutes: (app) => commands.routes(app),
+    agentRoutes(app) {
+      commands.routes(app);
+      placementRoutes(app);
+    },
     guestRoutes: (app, door) => serveEntryPage(app, door, requests),
     start: ({ local }) => requests.start(local),
     stop: () => secrets.stop(),

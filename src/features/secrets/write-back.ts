@@ -1,7 +1,7 @@
-import type { GuardedCall } from '../../platform/calls/agent-tool.ts';
+import type { Guard } from '../../platform/calls/guard.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
-import type { HermesGuard, HermesProfile } from '../../platform/hermes/types.ts';
+import type { HermesProfile } from '../../platform/hermes/types.ts';
 import { markerFor } from '../../platform/vault/contract/secrets.ts';
 import { markedNamesIn, markerStarts } from '../../platform/vault/masked-text.ts';
 import type { Secrets } from './secrets.ts';
@@ -9,15 +9,12 @@ import type { Secrets } from './secrets.ts';
 const writingTools = ['write_file', 'patch', 'terminal', 'execute_code', 'mcp__*'];
 
 /** An agent that read a masked file and saves it again would replace the real value by its marker. */
-export function writeBackGuards(
-  secrets: Secrets,
-  profile: () => HermesProfile,
-): { guardCall(call: GuardedCall): undefined; inHermes: HermesGuard } {
+export function writeBackGuard(secrets: Secrets, profile: HermesProfile): Guard {
   function refuseMarkers(args: JsonObject): undefined {
     if (secrets.all().length === 0) return;
     const marked = markedNamesIn(args);
     if (marked.length === 0) return;
-    const name = [...secrets.all(), ...profile().credentials()].find(({ name }) => marked.includes(name))?.name;
+    const name = [...secrets.all(), ...profile.credentials()].find(({ name }) => marked.includes(name))?.name;
     if (!name) return;
     throw new Refusal(
       'invalid_request',
@@ -26,11 +23,11 @@ export function writeBackGuards(
     );
   }
   return {
-    guardCall: ({ tool, args }) => (tool.id === undefined ? undefined : refuseMarkers(args)),
-    inHermes: {
-      name: 'secret markers',
-      calls: () => (secrets.all().length > 0 ? { tools: writingTools, mentioning: markerStarts } : undefined),
-      before: ({ asked }) => refuseMarkers(asked),
-    },
+    id: 'secret-markers',
+    name: 'secret markers',
+    topics: ['secrets'],
+    calls: () => (secrets.all().length > 0 ? { tools: writingTools, mentioning: markerStarts } : undefined),
+    // Of the tools that the service runs, only those that it passes through can write a file.
+    before: ({ place, tool, asked }) => (place || tool.id !== undefined ? refuseMarkers(asked) : undefined),
   };
 }

@@ -9,6 +9,6 @@ export default defineFeature({
   isInUse: ({ setting }) =>
     setting('tabs.browsers', { paired: [] }).get().paired.length > 0 || Boolean(process.env.HERMES_TABS_OWN_HOSTS),
   commands: { names: ['tabs'], load: () => import('./cli/index.ts') },
-  uses: ['vault', 'address', 'calls'],
+  uses: ['vault', 'address', 'hermes'],
   load: () => import('./service.ts'),
 });

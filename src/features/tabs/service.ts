@@ -13,7 +13,7 @@ import { createRules, type Rules } from './rules/index.ts';
 import { UploadFolders } from './upload-folders.ts';
 
 /** Pairs browsers, and carries agents' commands to the extension in each. */
-export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>): Feature {
+export function createFeature(platform: Platform<'vault' | 'address' | 'hermes'>): Feature {
   const browsers = new Browsers(platform);
   const folders = new UploadFolders(platform);
   const lent = new LentTabs(platform);
@@ -76,7 +76,7 @@ export function createFeature(platform: Platform<'vault' | 'address' | 'calls'>)
         connections.accept(request, stream, head);
       },
     },
-    hermes: rules.hermes,
+    guards: rules.guards,
     agentRoutes: rules.agentRoutes,
     ownerRoutes(app) {
       rules.ownerRoutes(app);

@@ -8,6 +8,7 @@ import { bearerOf } from '../doors/http.ts';
 import { markRounded } from '../doors/rounded-numbers.ts';
 import type { Feature } from '../feature.ts';
 import type { AgentTools } from './agent-tools.ts';
+import { callSchema, listingSchema } from './schemas.ts';
 
 /** The agent's tools over one socket. Its key is checked when it opens, and again with every request. */
 export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
@@ -30,11 +31,12 @@ export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
 
 function serve(socket: WebSocket, key: string, tools: AgentTools): void {
   const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(unmarkNumbers(text)), {
-    tools: (request, signal) => tools.list(key, request, signal),
+    tools: (request, signal) => tools.list(key, listingSchema.parse(request), signal),
     call(request, signal) {
       const { progressToken } = request;
-      if (progressToken === undefined) return tools.call(key, request, { signal });
-      return tools.call(key, request, {
+      const wanted = callSchema.parse(request);
+      if (progressToken === undefined) return tools.call(key, wanted, { signal });
+      return tools.call(key, wanted, {
         signal,
         onProgress: (progress, total) =>
           void peer.request('progress', { progressToken, progress, total }).catch(() => {}),

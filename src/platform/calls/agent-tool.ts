@@ -2,8 +2,8 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { toJSONSchema, type ZodType } from 'zod';
 import type { Agent } from '../agents/agents.ts';
 import type { AgentToolDefinition } from '../agents/contract/agents.ts';
-import type { Refusal } from '../contract/errors.ts';
 import type { JsonObject, JsonSchema } from '../contract/json.ts';
+import type { Masking } from '../vault/types.ts';
 
 export interface AgentCall {
   agent: Agent;
@@ -13,35 +13,47 @@ export interface AgentCall {
   onProgress?(progress: number, total?: number): void;
 }
 
-/** A tool behind the agent's door. A `Refusal` that it throws becomes the tool's error. */
+/** A call as its tool gets it. */
+export interface ToolCall extends AgentCall {
+  /** Has the pipeline mask more in this call's result or error, such as values that only this call holds. */
+  alsoMask(masking: Masking): void;
+  /**
+   * For a batch: passes one step by the checks and guards that a call of that tool would meet, and then runs it.
+   * A refusal is thrown. Its result is masked once, as a part of the batch's.
+   */
+  runStep(
+    step: { name: string; args: JsonObject; signal?: AbortSignal },
+    run: (args: JsonObject) => Promise<CallToolResult>,
+  ): Promise<CallToolResult>;
+}
+
+/**
+ * A tool behind the agent's door. A `Refusal` that it throws becomes the tool's error. The pipeline masks the stored
+ * secrets in all that it says, so a tool masks by itself only a text that it is about to cut or search.
+ */
 export interface AgentTool {
   readonly name: string;
   /** `server/tool`, for one that is passed through. */
   readonly id?: string;
+  /** Texts in its `dataResult`, by key, that Sharelet made and a marker would break, such as a link. They are not masked. */
+  readonly exact?: readonly string[];
   definition(): AgentToolDefinition;
-  call(args: JsonObject, call: AgentCall): Promise<CallToolResult>;
+  call(args: JsonObject, call: ToolCall): Promise<CallToolResult>;
 }
 
-/** A call that an agent is about to make. */
-export interface GuardedCall extends AgentCall {
-  tool: Pick<AgentTool, 'name' | 'id'>;
-  args: JsonObject;
-  /** For a guard that must know if the call is refused after it. */
-  onRefusal?(listener: (refusal: Refusal) => Promise<void>): void;
-}
-
-export interface OwnTool<Input> {
-  name: string;
+export interface OwnTool<Input> extends Pick<AgentTool, 'name' | 'exact'> {
   description: string;
   input: ZodType<Input>;
   readOnly?: boolean;
-  run(input: Input, call: AgentCall): CallToolResult | Promise<CallToolResult>;
+  run(input: Input, call: ToolCall): CallToolResult | Promise<CallToolResult>;
 }
 
 /** One of Sharelet's own tools, whose arguments are checked before `run`. */
-export function agentTool<Input>({ name, description, input, readOnly = false, run }: OwnTool<Input>): AgentTool {
+export function agentTool<Input>(tool: OwnTool<Input>): AgentTool {
+  const { name, exact, description, input, readOnly = false, run } = tool;
   return {
     name,
+    exact,
     definition() {
       const { $schema, ...inputSchema } = toJSONSchema(input, { io: 'input' }) as JsonSchema;
       return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
@@ -50,14 +62,24 @@ export function agentTool<Input>({ name, description, input, readOnly = false, r
   };
 }
 
-/** Data for programs, repeated as text for clients that read only `content`. */
+const dataResults = new WeakSet<CallToolResult>();
+
+/** Data for programs, repeated as text for clients that read only `content`. Do not change what it returns. */
 export function dataResult(data: object): CallToolResult {
-  return { content: [{ type: 'text', text: JSON.stringify(data) }], structuredContent: data as JsonObject };
+  const result = { ...textResult(JSON.stringify(data)), structuredContent: data as JsonObject };
+  dataResults.add(result);
+  return result;
 }
 
-/** The path of an agent's calls, for a feature that guards it or makes calls of its own along it. */
+export function isDataResult(result: CallToolResult): boolean {
+  return dataResults.has(result) && result.content.length === 1;
+}
+
+export function textResult(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }] };
+}
+
+/** For a feature that must know which tools an agent has. */
 export interface Calls {
   toolsOf(agent: Agent): AgentTool[];
-  /** Passes a call by every guard. */
-  guard(call: GuardedCall): Promise<void>;
 }

@@ -1,35 +1,40 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Agent } from '../agents/agents.ts';
 import type { AgentToolList } from '../agents/contract/agents.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { JsonObject } from '../contract/json.ts';
 import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
-import { asRefusal } from '../doors/http.ts';
 import { refuseRounded } from '../doors/rounded-numbers.ts';
 import type { Features } from '../features.ts';
 import { holdUntil } from '../hold.ts';
 import { hashOf } from '../system/keys.ts';
-import type { AgentCall, AgentTool, Calls } from './agent-tool.ts';
+import { type AgentCall, type AgentTool, type Calls, type ToolCall, textResult } from './agent-tool.ts';
+import type { Passage, Pipeline } from './pipeline.ts';
+import { maskResult } from './results.ts';
+import type { callSchema, listingSchema } from './schemas.ts';
 
-const listingSchema = z.object({ only: z.string().optional(), unless: z.string().optional() });
-const callSchema = z.object({
-  name: z.string(),
-  only: z.string().optional(),
-  arguments: z.record(z.string(), z.unknown()).default({}),
-});
+type Watching = Omit<AgentCall, 'agent'>;
+/** Gives the tool of that name, or throws if the agent, the pause or the tool forbids a call now. */
+type Check = (name: string) => AgentTool;
 
-/** The features' tools as the holder of an agent's key gets them, over HTTP or a socket. */
+/** The pipeline's adapter for the tools that the service runs, as an agent gets them over HTTP or a socket. */
 export interface AgentTools {
   calls: Calls;
-  /** Held while the list's version is `unless`. */
-  list(key: string, request: unknown, signal: AbortSignal): Promise<AgentToolList>;
+  list(key: string, request: z.output<typeof listingSchema>, signal: AbortSignal): Promise<AgentToolList>;
   /** A refusal comes back as the tool's error, which a model reads. */
-  call(key: string, request: unknown, watching: Omit<AgentCall, 'agent'>): Promise<CallToolResult>;
+  call(key: string, request: z.output<typeof callSchema>, watching: Watching): Promise<CallToolResult>;
+  /** Calls a tool that only tells how things stand. It is masked, but meets no guard and no pause. */
+  callUnguarded(tool: AgentTool, from: AgentCall): Promise<CallToolResult>;
 }
 
-export function createAgentTools(core: Core, features: Features, isOff: (group: string) => boolean): AgentTools {
+export function createAgentTools(
+  core: Core,
+  features: Features,
+  pipeline: Pipeline,
+  isOff: (group: string) => boolean,
+): AgentTools {
   const groups = features.definitions.flatMap(({ toolGroup }) => toolGroup ?? []);
   features.onLoad(({ agentTools }) => agentTools && core.changes.emit('agent-tools'));
 
@@ -64,16 +69,50 @@ export function createAgentTools(core: Core, features: Features, isOff: (group: 
     return { version: hashOf(tools), tools };
   }
 
-  return {
-    calls: {
-      toolsOf: (agent) => features.loaded().flatMap((feature) => feature.agentTools?.(agent) ?? []),
-      async guard(call) {
-        for (const feature of features.loaded()) await feature.guardCall?.(call);
-      },
-    },
+  /** Takes a call, or a step of a batch, past the guards and through `run`. Its result is not masked yet. */
+  async function pass(
+    passage: Passage,
+    recheck: () => void,
+    run: (args: JsonObject) => Promise<CallToolResult>,
+  ): Promise<CallToolResult> {
+    const waiting = pipeline.before(passage, recheck);
+    if (waiting) await waiting;
+    if (passage.through) throw new Refusal('forbidden', 'A guard allows this call only inside Hermes.');
+    const result = passage.result === undefined ? await run(passage.call.args) : textResult(passage.result);
+    return pipeline.after(passage, result, textResult);
+  }
 
-    async list(key, request, signal) {
-      const { only, unless } = listingSchema.parse(request);
+  function toolCallOf(from: AgentCall, { maskings }: Passage, check: Check): ToolCall {
+    return {
+      ...from,
+      alsoMask: (masking) => void maskings.push(masking),
+      async runStep({ name, args, signal = from.signal }, run) {
+        const step = { ...pipeline.begin({ ...from, signal, tool: check(name), args, asked: args }), maskings };
+        try {
+          return await pass(step, () => check(name), run);
+        } catch (error) {
+          await pipeline.tellOfError(error, step);
+          throw error;
+        }
+      },
+    };
+  }
+
+  /** Progress is only numbers, so a report in which one is a secret is dropped. */
+  function withMaskedProgress({ signal, onProgress }: Watching): Watching {
+    if (!onProgress) return { signal };
+    return {
+      signal,
+      onProgress(...report) {
+        if ((pipeline.masking([])?.maskDeep(report) ?? report) === report) onProgress(...report);
+      },
+    };
+  }
+
+  return {
+    calls: { toolsOf: (agent) => features.loaded().flatMap((feature) => feature.agentTools?.(agent) ?? []) },
+
+    async list(key, { only, unless }, signal) {
       await load(only);
       const list = listOf(core.agents.admit(key), only);
       if (list.version !== unless) return list;
@@ -82,33 +121,35 @@ export function createAgentTools(core: Core, features: Features, isOff: (group: 
       return listOf(core.agents.admit(key), only);
     },
 
-    async call(key, request, watching) {
-      const { name, only, arguments: given } = callSchema.parse(request);
+    async call(key, { name, only, arguments: given }, watching) {
       const args = given as JsonObject;
-      const listeners: ((refusal: Refusal) => Promise<void>)[] = [];
+      const check: Check = (wanted) => toolNamed(wanted, core.agents.admit(key), only);
+      let passage: Passage | undefined;
       try {
         await load(only);
-        const call = { ...watching, agent: core.agents.admit(key) };
-        let tool = toolNamed(name, call.agent, only);
+        const from = { ...withMaskedProgress(watching), agent: core.agents.admit(key) };
+        let tool = toolNamed(name, from.agent, only);
         refuseRounded(args);
-        for (const feature of features.loaded()) {
-          const waiting = feature.guardCall?.({
-            ...call,
-            tool,
-            args,
-            onRefusal: (listener) => listeners.push(listener),
-          });
-          if (!waiting) continue;
-          await waiting;
-          // Meanwhile the agent may have been revoked, the tool held or everything paused.
-          tool = toolNamed(name, core.agents.admit(key), only);
-        }
-        return await tool.call(args, call);
+        passage = pipeline.begin({ ...from, tool, args, asked: args });
+        const call = toolCallOf(from, passage, check);
+        const recheck = (): void => {
+          tool = check(name);
+        };
+        const result = await pass(passage, recheck, (ruled) => tool.call(ruled, call));
+        return maskResult(result, tool, pipeline.masking(passage.maskings));
       } catch (error) {
-        const refusal = asRefusal(error as Error);
-        if (refusal.code === 'internal') core.log.error({ err: error, tool: name }, "an agent's call failed");
-        await Promise.allSettled(listeners.map((listener) => listener(refusal)));
-        return refusal.asToolResult;
+        return (await pipeline.refusalOf(error, passage)).asToolResult;
+      }
+    },
+
+    async callUnguarded(tool, from) {
+      const passage = pipeline.begin({ ...from, tool, args: {}, asked: {} }, []);
+      const check: Check = (name) => toolNamed(name, from.agent, undefined);
+      try {
+        const result = await tool.call({}, toolCallOf(from, passage, check));
+        return maskResult(result, tool, pipeline.masking(passage.maskings));
+      } catch (error) {
+        throw await pipeline.refusalOf(error, passage);
       }
     },
   };

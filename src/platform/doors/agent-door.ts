@@ -1,31 +1,15 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import type { AgentTools } from '../calls/agent-tools.ts';
+import { door } from '../calls/contract/routes.ts';
 import { Refusal } from '../contract/errors.ts';
 import { stringifyExact } from '../contract/exact-numbers.ts';
-import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { sameKey } from '../system/keys.ts';
 import { bearerOf, rewriteJsonBodies, signalOf } from './http.ts';
 import { markRounded } from './rounded-numbers.ts';
+import { serve } from './serve.ts';
 import { proofOfService, type ServiceRecord } from './service-record.ts';
-
-const enrolmentSchema = z.strictObject({
-  name: z
-    .string()
-    .trim()
-    .min(1)
-    .max(limits.titleLength)
-    .regex(/^\P{C}+$/u, 'A name holds no invisible characters.')
-    .refine(
-      (name) => !/^(owner|service)$/i.test(name),
-      'That name would pass for the owner or the service. Choose another with --agent.',
-    ),
-  localOnly: z.boolean().default(false),
-  /** The process of the agent's program. */
-  pid: z.int().min(0).optional(),
-});
 
 export interface AgentDoorOptions {
   core: Core;
@@ -51,28 +35,31 @@ export function agentDoor(
 
 /** Where an agent gets its key, and lists and calls tools with it. */
 export function agentEntrance({ core, record }: AgentDoorOptions, tools: AgentTools): Feature {
-  return {
-    keylessRoutes(app) {
-      app.get('/agent/proof', (request) => {
-        const { challenge } = z.object({ challenge: z.string() }).parse(request.query);
-        return { proof: proofOfService(record, challenge) };
-      });
-      app.post('/agent/enrol', async (request) => {
+  function entrance(api: FastifyInstance): void {
+    serve(api, door.proof, ({ query }) => ({ proof: proofOfService(record, query.challenge) }));
+    api.register(async (keyed) => {
+      keyed.addHook('onRequest', async (request) => {
         if (!sameKey(bearerOf(request), record.key)) throw new Refusal('unauthorized', 'Enrolling takes the door key.');
-        const { name, localOnly, pid } = enrolmentSchema.parse(request.body);
+      });
+      serve(keyed, door.enrol, async ({ body: { name, localOnly, pid } }) => {
         // Noted first: a revoked agent that starts again is refused below, and its shell must be known too.
         if (pid) await core.agentProcesses.note(name, pid);
         return { key: await core.agents.enrol(name, localOnly) };
       });
+    });
+  }
+
+  return {
+    keylessRoutes(app) {
+      app.register(async (api) => entrance(api), { prefix: '/agent' });
     },
     agentRoutes(api) {
-      api.get('/tools', (request, reply) => tools.list(bearerOf(request), request.query, signalOf(reply)));
+      serve(api, door.tools, ({ request, query }, reply) => tools.list(bearerOf(request), query, signalOf(reply)));
       api.register(async (calls) => {
         rewriteJsonBodies(calls, markRounded);
-        calls.post('/calls', async (request, reply) => {
-          const result = await tools.call(bearerOf(request), request.body, { signal: signalOf(reply) });
-          reply.type('application/json; charset=utf-8');
-          return stringifyExact(result);
+        serve(calls, door.call, async ({ request, body }, reply) => {
+          const result = await tools.call(bearerOf(request), body, { signal: signalOf(reply) });
+          return reply.type('application/json; charset=utf-8').send(stringifyExact(result));
         });
       });
     },

@@ -1,26 +1,29 @@
 import { realpathSync } from 'node:fs';
-import { z } from 'zod';
 import type { AgentTool } from '../calls/agent-tool.ts';
+import type { AgentTools } from '../calls/agent-tools.ts';
+import type { Pipeline } from '../calls/pipeline.ts';
 import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
 import { signalOf } from '../doors/http.ts';
+import { serve } from '../doors/serve.ts';
 import type { Feature } from '../feature.ts';
 import type { Features } from '../features.ts';
 import { writePrivateFile } from '../system/private-file.ts';
-import { guardRoutes, patternsOf, placeSchema, textRoutes } from './guards.ts';
-import { type Manifest, manifestFile, rememberedHome } from './manifest.ts';
+import { serveCalls } from './calls.ts';
+import { bridge } from './contract/routes.ts';
+import { MANIFEST_FORMAT, type Manifest, manifestFile, patternsOf, rememberedHome } from './manifest.ts';
 import { Processes } from './processes.ts';
-import type { HermesCommand, HermesCredential, HermesGuard, HermesPart, HermesProfile } from './types.ts';
+import type { HermesCommand, HermesCredential, HermesPart, HermesProfile } from './types.ts';
 
 /** Long enough for the process that started the service to attach, and for one `hermes chat -q` to follow another. */
 const LINGER_MILLISECONDS = 10_000;
-
-const commandSchema = z.object({ name: z.string(), text: z.string(), place: placeSchema });
 
 export interface BridgeOptions {
   /** The profile whose plugin started the service, which then ends after the last Hermes process. */
   startedFor?: string;
   isOff(group: string): boolean;
+  pipeline: Pipeline;
+  tools: AgentTools;
 }
 
 export interface Bridge extends Feature {
@@ -32,7 +35,8 @@ export interface Bridge extends Feature {
 }
 
 /** Carries calls between the Hermes plugin and the features. It does nothing until a profile has used this data folder. */
-export function createBridge(core: Core, features: Features, { startedFor, isOff }: BridgeOptions): Bridge {
+export function createBridge(core: Core, features: Features, options: BridgeOptions): Bridge {
+  const { startedFor, isOff, pipeline } = options;
   const processes = new Processes(core);
   let home = startedFor ?? rememberedHome(core.paths);
   let credentials = (): HermesCredential[] => [];
@@ -41,9 +45,9 @@ export function createBridge(core: Core, features: Features, { startedFor, isOff
   let linger: NodeJS.Timeout | undefined;
   let written = '';
   let ourTools = new Set<string>();
+  let acceptedTools = new Set<string>();
 
   const parts = (): HermesPart[] => features.loaded().flatMap(({ hermes }) => hermes ?? []);
-  const guards = (): HermesGuard[] => parts().flatMap((part) => part.guards ?? []);
   const commands = (): HermesCommand[] => parts().flatMap((part) => part.commands ?? []);
   const pluginTools = (): AgentTool[] => parts().flatMap((part) => part.tools ?? []);
 
@@ -54,7 +58,11 @@ export function createBridge(core: Core, features: Features, { startedFor, isOff
     const tools = [...pluginTools(), ...on.flatMap((feature) => feature.agentTools?.(anyAgent) ?? [])];
     const granted = parts().flatMap((part) => part.granted?.() ?? []);
     ourTools = new Set(tools.map(({ name }) => name));
+    const pins: Manifest['pins'] = Object.assign({}, ...granted.map((each) => each.pins));
+    acceptedTools = new Set(Object.values(pins).flatMap((digests) => (digests === 'any' ? [] : Object.keys(digests))));
+    const guards = pipeline.guards();
     const text = JSON.stringify({
+      format: MANIFEST_FORMAT,
       home,
       endsWithHermes: startedFor !== undefined,
       tools: tools.map((tool) => {
@@ -63,12 +71,12 @@ export function createBridge(core: Core, features: Features, { startedFor, isOff
       }),
       pluginTools: pluginTools().map(({ name }) => name),
       commands: commands().map(({ name, description, usage }) => ({ name, description, usage })),
-      calls: patternsOf(guards(), 'calls'),
-      results: patternsOf(guards(), 'results'),
-      masksTexts: guards().some((guard) => guard.masksTexts?.()),
+      calls: patternsOf(guards, 'calls'),
+      results: patternsOf(guards, 'results'),
+      masksTexts: guards.some((guard) => guard.masksTexts?.()),
       guidance: on.flatMap(({ hermes }) => hermes?.guidance ?? []).join('\n\n'),
       grants: granted.flatMap(({ grants }) => grants),
-      pins: Object.assign({}, ...granted.map(({ pins }) => pins)),
+      pins,
     } satisfies Manifest);
     if (text !== written) writePrivateFile(manifestFile(core.paths), text);
     written = text;
@@ -100,34 +108,39 @@ export function createBridge(core: Core, features: Features, { startedFor, isOff
     },
     agentRoutes(app) {
       processes.routes(app);
-      app.register(async (scope) => guardRoutes(scope, guards, (tool) => ourTools.has(tool)));
-      textRoutes(app, guards);
-      app.post('/hermes/hello', async ({ body }) => {
-        const asking = z.object({ home: z.string() }).parse(body).home;
+      serveCalls(app, core, pipeline, {
+        isOurs: (tool) => ourTools.has(tool),
+        isAccepted: (tool) => acceptedTools.has(tool),
+      });
+      serve(app, bridge.hello, async ({ body: { home: asking } }) => {
         home ??= asking;
         opening ??= open(home).then(publish);
         await opening;
         return { isYours: asking === home || realpathSync(asking) === realpathSync(home) };
       });
-      app.post('/hermes/commands', async ({ body, agent }, reply) => {
-        const { name, text, place } = commandSchema.parse(body);
+      serve(app, bridge.command, async ({ request: { agent }, body: { name, text, place } }, reply) => {
         const command = commands().find((each) => each.name === name);
         if (!command) throw new Refusal('not_found', `This version of Sharelet has no /${name}.`);
         return { text: await command.run(text.trim(), { agent, place, signal: signalOf(reply) }) };
       });
-      app.post('/hermes/tools', ({ body, agent }, reply) => {
-        const { name } = z.object({ name: z.string() }).parse(body);
+      serve(app, bridge.tool, ({ request: { agent }, body: { name } }, reply) => {
         const tool = pluginTools().find((each) => each.name === name);
         if (!tool) throw new Refusal('not_found', `There is no tool named ${name}.`);
-        return tool.call({}, { agent, signal: signalOf(reply) });
+        return options.tools.callUnguarded(tool, { agent, signal: signalOf(reply) });
       });
     },
     start() {
-      core.changes.on('agent-tools', publish);
-      features.onLoad(({ hermes }) => {
-        for (const topic of hermes?.topics ?? []) core.changes.on(topic, publish);
+      const watched = new Set<string>();
+      function watch(): void {
+        const topics = [...parts(), ...pipeline.guards()].flatMap((each) => each.topics ?? []);
+        for (const topic of ['agent-tools', ...topics]) {
+          if (!watched.has(topic)) core.changes.on(topic, publish);
+          watched.add(topic);
+        }
         publish();
-      });
+      }
+      watch();
+      features.onLoad(watch);
     },
     stop: () => processes.stop(),
   };

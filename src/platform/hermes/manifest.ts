@@ -1,13 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Coverage, Guard } from '../calls/guard.ts';
 import type { JsonSchema } from '../contract/json.ts';
 import type { Paths } from '../system/paths.ts';
-import type { CoveragePattern } from './guards.ts';
 import { launchFile } from './profile.ts';
 import type { Granted, HermesCommand } from './types.ts';
 
+/** A plugin that finds a file of another format waits for the service to write it anew. */
+export const MANIFEST_FORMAT = 2;
+const ANSWER_SECONDS = 10;
+
 /** What the plugin must know without asking: it reads this file at start, and again whenever it has changed. */
 export interface Manifest extends Granted {
+  format: number;
   /** The folder of the profile that this service belongs to. */
   home: string;
   /** The plugin started this service, and starts it again if it crashes. */
@@ -21,6 +26,47 @@ export interface Manifest extends Granted {
   /** Every request to a model, and what Hermes stores, must be masked first. */
   masksTexts: boolean;
   guidance: string;
+}
+
+/** A coverage as regular expressions that Python and JavaScript read alike. */
+export interface CoveragePattern {
+  /** The guard's id. */
+  guard: string;
+  name: string;
+  tools: string;
+  mentioning?: string;
+  within?: readonly string[];
+  seconds: number;
+}
+
+export function patternsOf(guards: readonly Guard[], stage: 'calls' | 'results'): CoveragePattern[] {
+  return guards.flatMap((guard) => {
+    const coverage = guard[stage]?.();
+    if (!coverage || coverage.tools.length === 0 || coverage.mentioning?.length === 0) return [];
+    return { guard: guard.id, name: guard.name, ...patternOf(coverage) };
+  });
+}
+
+function patternOf({
+  tools,
+  except = [],
+  mentioning,
+  matching,
+  within,
+  seconds = 0,
+}: Coverage): Omit<CoveragePattern, 'guard' | 'name'> {
+  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const anyOf = (names: readonly string[]): string =>
+    `(?:${names.map((name) => name.split(/\*+/).map(literal).join('.*')).join('|')})`;
+  return {
+    tools: `(?!${anyOf(except)}$)${anyOf(tools)}`,
+    mentioning: mentioning
+      ?.map(literal)
+      .concat(matching ?? [])
+      .join('|'),
+    within,
+    seconds: Math.max(seconds, ANSWER_SECONDS),
+  };
 }
 
 export function manifestFile({ stateDir }: Paths): string {

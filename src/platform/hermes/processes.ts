@@ -1,12 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import { Refusal } from '../contract/errors.ts';
-import type { Json } from '../contract/json.ts';
-import { limits } from '../contract/limits.ts';
 import type { Core } from '../core.ts';
+import { serve } from '../doors/serve.ts';
 import { newId } from '../system/keys.ts';
-import type { HermesProcesses } from './types.ts';
+import { bridge } from './contract/routes.ts';
+import type { HermesFacts, HermesJobs, HermesProcesses, JobOptions } from './types.ts';
 
 interface Attachment {
   process: number;
@@ -19,8 +18,6 @@ interface SentJob {
   resolve(output: unknown): void;
   reject(refusal: Refusal): void;
 }
-
-const answerSchema = z.object({ output: z.unknown().optional(), error: z.string().optional() });
 
 /** Each Hermes process holds one reply open, which carries its jobs and closes however the process ends. */
 export class Processes implements HermesProcesses {
@@ -37,8 +34,11 @@ export class Processes implements HermesProcesses {
     return [...new Set([...this.#attached].map(({ process }) => process))];
   }
 
-  run<Output>(name: string, input: Json, options: { signal: AbortSignal; process?: number }): Promise<Output> {
-    const { signal, process } = options;
+  read<Fact extends keyof HermesFacts>(fact: Fact, name: string, options: JobOptions): Promise<HermesFacts[Fact]> {
+    return this.run('read', { fact, name }, options);
+  }
+
+  run<Output>(name: keyof HermesJobs, input: object, { signal, process }: JobOptions): Promise<Output> {
     const to = [...this.#attached].find((each) => process === undefined || each.process === process);
     if (!to || signal.aborted) return Promise.reject(new Refusal('tool_unavailable', 'Hermes is not running.'));
     const id = newId();
@@ -54,16 +54,15 @@ export class Processes implements HermesProcesses {
   }
 
   routes(app: FastifyInstance): void {
-    app.post('/hermes/processes', (request, reply) => {
-      const { process } = z.object({ process: z.int() }).parse(request.body);
+    serve(app, bridge.attach, ({ request, body: { process } }, reply) => {
       const attachment = { process, agent: request.agent.id, lines: reply.hijack().raw };
       attachment.lines.once('close', () => this.#detach(attachment));
       attachment.lines.writeHead(200, { 'content-type': 'application/x-ndjson' }).write('{}\n');
       this.#attached.add(attachment);
       this.core.changes.emit('hermes-processes');
+      return reply;
     });
-    app.post<{ Params: { id: string } }>('/hermes/jobs/:id', { bodyLimit: limits.resultBytes }, ({ params, body }) => {
-      const { output, error } = answerSchema.parse(body);
+    serve(app, bridge.answerJob, ({ params, body: { output, error } }) => {
       const job = this.#sent.get(params.id);
       if (error === undefined) job?.resolve(output);
       else job?.reject(new Refusal('conflict', error));

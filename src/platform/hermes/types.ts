@@ -1,94 +1,6 @@
 import type { AgentCall, AgentTool } from '../calls/agent-tool.ts';
-import type { Json, JsonObject } from '../contract/json.ts';
-
-/** Where in Hermes a call or a command comes from. A text is empty where Hermes does not tell. */
-export interface HermesPlace {
-  /** The Hermes process's id. */
-  process: number;
-  /** The desktop app's backend can run its turns in a child process. */
-  parentProcess: number;
-  /** Hermes's session id. A slash command in a messaging chat has none. */
-  conversation: string;
-  /** For a subagent, the conversations that started it, the nearest first. */
-  ancestors: string[];
-  /** The gateway's key for a chat, which outlasts its conversations. */
-  chat: string;
-  /** For a slash command in a messaging chat: the `chat` that its tool calls will carry. */
-  typedIn: string;
-  /** The only id that calls from inside `execute_code` carry. */
-  task: string;
-  /** Such as `telegram`. */
-  platform: string;
-  /** Where relative paths start. */
-  directory: string;
-  /** The terminal's backend: `local`, `docker`, `ssh` and others. */
-  backend: string;
-}
-
-/** A call of any of Hermes's tools. */
-export interface HermesCall extends AgentCall {
-  tool: string;
-  /** In `before`, as earlier guards have rewritten them. */
-  args: JsonObject;
-  /** As the model gave them. */
-  asked: JsonObject;
-  /** The tool is one of the agent door's, where `guardCall` sees it too. */
-  isOurs: boolean;
-  /** The runner that an earlier guard chose. */
-  runner?: string;
-  place: HermesPlace;
-}
-
-/** The calls that a guard must see. The plugin matches them itself, so that other calls cost no request. */
-export interface Coverage {
-  /** Names, in which `*` stands for any text. Case is ignored. */
-  tools: readonly string[];
-  except?: readonly string[];
-  /** Only calls with one of these texts somewhere in their arguments. Case is ignored. */
-  mentioning?: readonly string[];
-  /** With `mentioning`: or with a match of this regular expression, which Python and JavaScript must read alike. */
-  matching?: string;
-  /** With `mentioning`: look only at the arguments with these names. */
-  within?: readonly string[];
-  /** How long the plugin waits for the answer, if more than 10 seconds. */
-  seconds?: number;
-}
-
-export interface Ruling {
-  /** The tool runs with these instead. */
-  args?: JsonObject;
-  /** The tool does not run, and neither do Hermes's checks inside it. The model gets this. */
-  result?: string;
-  /** One of `plugin.runners` runs the tool. Only one guard may ask this of a call. */
-  through?: { runner: string; input: JsonObject };
-  /** Handed to this guard's `after`, by way of the plugin. */
-  note?: Json;
-}
-
-export interface TextSource {
-  place: HermesPlace;
-  /** The command that printed the text, as Hermes ran it, or else empty. */
-  command: string;
-}
-
-export type TextMasking = (text: string) => string;
-
-/** While the service cannot be reached, covered calls are refused and covered results withheld. */
-export interface HermesGuard {
-  /** Unique. Refusals name it, as in "dry run". */
-  name: string;
-  /** Nothing while the guard is off. */
-  calls?(): Coverage | undefined;
-  /** In the order of the features. Throwing refuses the call, with a `Refusal`'s message. */
-  before?(call: HermesCall): Ruling | undefined | Promise<Ruling | undefined>;
-  results?(): Coverage | undefined;
-  /** In the reverse order. Returns what the model gets. Throwing withholds the result. */
-  after?(call: HermesCall, result: string, note: Json | undefined): string | Promise<string>;
-  /** Whether `maskingFor` is to be asked. While any guard says so, a request that cannot be checked is not sent. */
-  masksTexts?(): boolean;
-  /** For all else that goes to a model or into Hermes's files: notices, attached files, prompts, commands' output. */
-  maskingFor?(source: TextSource): TextMasking | undefined | Promise<TextMasking | undefined>;
-}
+import type { JsonObject } from '../contract/json.ts';
+import type { HermesPlace } from './schemas.ts';
 
 /** Hermes does not say who typed a command, so it may tighten or ask, and never loosen. */
 export interface HermesCommand {
@@ -103,14 +15,16 @@ export interface HermesCommand {
 export interface Granted {
   /** The plugin tools that a process must report. */
   grants: { plugin: string; tool: string; folder: string }[];
-  /** By toolset and name, the digest of each MCP tool that the agent may use. */
-  pins: Record<string, Record<string, string>>;
+  /**
+   * By toolset and name, the digest of each MCP tool that the agent may use. The plugin refuses any other. `any` lets
+   * all of a toolset run, and the toolset `*` stands for those that are not listed.
+   */
+  pins: Record<string, Record<string, string> | 'any'>;
 }
 
-/** What a feature adds to Hermes, beside its agent tools. */
+/** What a feature adds to Hermes, beside its agent tools and guards. */
 export interface HermesPart {
-  guards?: HermesGuard[];
-  /** Topics of `platform.changes` that can change a coverage. The plugin obeys the new one as soon as `emit` returns. */
+  /** Topics of `platform.changes` that can change what `granted` gives. */
   topics?: string[];
   commands?: HermesCommand[];
   /** Tools that only Hermes gets. They only tell how things stand, so they answer while everything is paused. */
@@ -123,16 +37,48 @@ export interface HermesPart {
   guidance?: string;
 }
 
+/** What a Hermes process can be asked about itself, and the answer. Each takes a name. */
+export interface HermesFacts {
+  /** The value of one of the profile's variables. It may be a credential, so no route may pass it on. */
+  variable: string | null;
+  /** Whether a setting such as `delegation.worktree_isolation` is on. */
+  isOn: boolean;
+  /** Whether a variable is one of Hermes's own credentials, which it keeps from commands. */
+  isCredential: boolean;
+  /** The id of the confinement in which a runner started the background process with this id. */
+  confinement: string | null;
+}
+
+/** All that the service can ask of a Hermes process. `hermes/jobs.py` and `hermes/inventory.py` answer. */
+export interface HermesJobs {
+  read(input: { fact: keyof HermesFacts; name: string }): HermesFacts[keyof HermesFacts];
+  /** Asks Hermes's own model. Gives null where this Hermes lends plugins none. */
+  complete(input: { messages: object[]; purpose: string; seconds: number }): string | null;
+  /** Runs a tool for a guest, if it still has this digest. */
+  run_tool(input: { name: string; digest: string; args: JsonObject }): { result: string; unsent?: string };
+}
+
+export interface JobOptions {
+  signal: AbortSignal;
+  /** Without it, the oldest process is asked. */
+  process?: number;
+}
+
 /** The running Hermes processes of this profile. A change is announced as `hermes-processes`. */
 export interface HermesProcesses {
   /** The oldest first. */
   list(): number[];
   /**
-   * Runs one of `plugin.jobs` in the given process, or else the oldest. Rejects with a `Refusal`:
-   * `tool_unavailable` if there is none and nothing was sent, `host_offline` if it ended meanwhile,
-   * `too_slow` if the signal aborted, and `conflict` with the text of the job's exception.
+   * Rejects with a `Refusal`: `tool_unavailable` if there is no such process and nothing was sent, `host_offline` if it
+   * ended meanwhile, `too_slow` if the signal aborted, and `conflict` with the text of the job's exception.
    */
-  run<Output>(job: string, input: Json, options: { signal: AbortSignal; process?: number }): Promise<Output>;
+  run<Job extends keyof HermesJobs>(
+    job: Job,
+    input: Parameters<HermesJobs[Job]>[0],
+    options: JobOptions,
+  ): Promise<ReturnType<HermesJobs[Job]>>;
+  /** Runs the job `read`. */
+  read<Fact extends keyof HermesFacts>(fact: Fact, name: string, options: JobOptions): Promise<HermesFacts[Fact]>;
 }
 
 export interface HermesCredential {

@@ -1,6 +1,5 @@
 import { Refusal } from '../contract/errors.ts';
 import { markerFor } from './contract/secrets.ts';
-import { inTurn } from './masked-text.ts';
 import type { Target } from './masking/masker.ts';
 import type { Masking, VaultSlot } from './types.ts';
 
@@ -64,13 +63,12 @@ export class StoredSecrets {
     return this.#masker;
   }
 
-  /** For the output of a program that was given these secrets, where even short values are masked. */
+  /** For the output of a program that was given these secrets, where even short values are masked. It follows `masker`. */
   maskerHolding(held: StoredSecret[]): Masking {
-    if (held.length === 0) return this.masker();
-    const own = this.createMasker(
+    if (held.length === 0) return unmasked;
+    return this.createMasker(
       held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
     );
-    return inTurn(this.masker(), own);
   }
 }
 

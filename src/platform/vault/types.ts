@@ -1,4 +1,4 @@
-import type { AgentCall } from '../calls/agent-tool.ts';
+import type { Agent } from '../agents/agents.ts';
 
 /** One encrypted place in the vault, for a feature's own credential. Setting `undefined` empties it. */
 export interface VaultSlot<T> {
@@ -27,7 +27,7 @@ export interface Lender {
    * The value of a secret that is bound to the host of `url`. Checks its expiry, asks the owner if it
    * needs approval, and records the use. Throws a `Refusal` otherwise.
    */
-  lendToSite(name: string, url: string, call: AgentCall): Promise<string>;
+  lendToSite(name: string, url: string, call: { agent: Agent; signal: AbortSignal }): Promise<string>;
   /** A secret's value for something that the owner has set up, such as a model provider. `user` names that in the ledger. */
   lendToService(name: string, user: string): Promise<string>;
   /** The same for an MCP server, which must be at a host that the secret is bound to, if it is bound at all. */

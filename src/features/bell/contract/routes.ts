@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { route, typed } from '../../../platform/contract/route.ts';
-import { placeSchema } from '../../../platform/hermes/guards.ts';
+import { placeSchema } from '../../../platform/hermes/schemas.ts';
 import { onlyOrigin } from '../../../platform/passkeys/conceal.ts';
 import { changeSchema } from '../schemas.ts';
 import type { BellStatus } from './bell.ts';

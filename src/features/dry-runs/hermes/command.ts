@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentCall } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { revealed } from '../../../platform/contract/unseen.ts';
-import type { HermesPlace } from '../../../platform/hermes/types.ts';
+import type { HermesPlace } from '../../../platform/hermes/schemas.ts';
 import type { Change } from '../contract/changes.ts';
 import type { Verdict } from '../contract/dry-runs.ts';
 import type { OpenDryRun } from '../dry-run.ts';

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { HermesPlace } from '../../../platform/hermes/types.ts';
+import type { HermesPlace } from '../../../platform/hermes/schemas.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import type { DryRunRecord, Records } from '../records.ts';
 

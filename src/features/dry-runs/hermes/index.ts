@@ -1,8 +1,9 @@
 import type { FastifyInstance } from 'fastify';
+import type { Guard, HermesCall, Ruling } from '../../../platform/calls/guard.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import { serve } from '../../../platform/doors/serve.ts';
-import type { HermesCall, HermesPart, Ruling } from '../../../platform/hermes/types.ts';
+import type { HermesPart } from '../../../platform/hermes/types.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import { dryRunRoutes } from '../contract/routes.ts';
 import type { Records } from '../records.ts';
@@ -19,20 +20,18 @@ import {
   SKILL_TOOL,
 } from './tools.ts';
 
-/** What the plugin has to confine or check for a tool. */
-type Uses = 'shell' | 'processes' | 'own-process' | 'subagents';
-
 /** Puts Hermes's conversations into dry runs. */
 export function dryRunsInHermes(
-  platform: Platform,
+  platform: Platform<'hermes'>,
   records: Records,
   given: Omit<Context, 'holders'>,
-): { part: HermesPart; routes(app: FastifyInstance): void } {
+): { guards: Guard[]; part: HermesPart; routes(app: FastifyInstance): void } {
   const holders = openHolders(platform, records);
   const context = { ...given, holders };
 
   async function before(call: HermesCall): Promise<Ruling | undefined> {
-    const { tool, args, place } = call;
+    const { args, place } = call;
+    const tool = call.tool.name;
     const holding = holders.find(place);
     if (holding?.record.state !== 'on') return undefined;
     const { id, root, confinement } = holding.record;
@@ -40,16 +39,25 @@ export function dryRunsInHermes(
 
     const run = (await context.dryRuns()).get(id);
     const view = ['overlay', 'copy'].includes(confinement) ? root : run.view().keptAt;
-    const through = (uses: Uses): Ruling => ({ through: { runner: 'dry-run', input: { id, root, view, uses } } });
+    const inHermes = { process: place.process, signal: call.signal };
+    const { processes } = platform.hermes;
     if (PROCESS_TOOLS.includes(tool)) {
-      return PROCESS_READS.includes(String(args.action)) ? undefined : through('own-process');
+      if (PROCESS_READS.includes(String(args.action))) return undefined;
+      if ((await processes.read('confinement', String(args.session_id), inHermes)) === id) return undefined;
+      throw new Refusal('forbidden', 'That process was not started in this dry run, so it can only be read.');
     }
     const obstacle = obstacleTo(call);
     if (obstacle) {
       run.noteBlocked('tool', tool);
       throw new Refusal('forbidden', `This conversation is in a dry run of ${root}. ${obstacle}`);
     }
-    if (tool === DELEGATING_TOOL) return through('subagents');
+    if (tool === DELEGATING_TOOL) {
+      if (!(await processes.read('isOn', 'delegation.worktree_isolation', inHermes))) return undefined;
+      throw new Refusal(
+        'forbidden',
+        'No subagent starts in a dry run while delegation.worktree_isolation is on: it changes real files.',
+      );
+    }
     const usesShell = SHELL_TOOLS.includes(tool);
     if (usesShell) platform.pause.refuseIfOn();
     const unhidden = context.hidden().filter((path) => !run.record.hide.includes(path));
@@ -57,20 +65,22 @@ export function dryRunsInHermes(
       run.record.hide.push(...unhidden);
       await Promise.all([run.stop(), run.save()]);
     }
-    return through(usesShell ? 'shell' : 'processes');
+    return { through: { runner: 'dry-run', input: { id, root, view, usesShell } } };
   }
 
   return {
+    guards: [
+      {
+        id: 'dry-run',
+        name: 'dry run',
+        onlyInHermes: true,
+        topics: ['dry-runs'],
+        calls: () => (holders.exist() ? { tools: ['*'], except: HARMLESS_TOOLS } : undefined),
+        before,
+      },
+      maskingGuard(holders, context.dryRuns),
+    ],
     part: {
-      topics: ['dry-runs'],
-      guards: [
-        {
-          name: 'dry run',
-          calls: () => (holders.exist() ? { tools: ['*'], except: HARMLESS_TOOLS } : undefined),
-          before,
-        },
-        maskingGuard(holders, context.dryRuns),
-      ],
       commands: [
         {
           name: 'ghost',
@@ -99,7 +109,7 @@ function staying({ by }: Holding, { place }: HermesCall): Holder[] {
   return [...conversation, place.chat ? `chat ${place.chat}` : `process ${place.process}`];
 }
 
-function obstacleTo({ tool, args, place }: HermesCall): string | undefined {
+function obstacleTo({ tool: { name: tool }, args, place }: HermesCall): string | undefined {
   if (tool === SKILL_TOOL || tool === SIDE_ROUTE) return undefined;
   if (tool === DELEGATING_TOOL) {
     return namesImages(args)

@@ -14,6 +14,7 @@ export interface ModelAccess {
 
 type Messages = { role: string; content: string }[];
 
+const HERMES_SECONDS = 60;
 const OPENROUTER = 'https://openrouter.ai/api/v1';
 const INSTRUCTIONS = `You help a person review changes that an agent made to their project.
 For each file, write one or two plain sentences: what the change does, and anything that looks mistaken or dangerous.
@@ -56,14 +57,13 @@ function notesIn(text: string): Record<string, unknown> {
 /** A provider that fails is reported. The diffs never go to a second one in its place. */
 async function complete(messages: Messages, { secrets, hermes }: ModelAccess): Promise<string> {
   const signal = AbortSignal.timeout(noteLimits.seconds * 1000);
-  const fromHermes =
-    hermes.list().length > 0
-      ? await hermes.run<{ text?: string; key?: string | null }>('dry-run-notes', messages, { signal })
-      : {};
-  if (fromHermes.text !== undefined) return fromHermes.text;
+  const hasHermes = hermes.list().length > 0;
+  const asking = { messages, purpose: 'dry-run notes', seconds: HERMES_SECONDS };
+  const text = hasHermes ? await hermes.run('complete', asking, { signal }) : null;
+  if (text !== null) return text;
 
   const key =
-    fromHermes.key ??
+    (hasHermes ? await hermes.read('variable', 'OPENROUTER_API_KEY', { signal }) : null) ??
     (await secrets.lendToService('OPENROUTER_API_KEY', 'model notes').catch((error) => {
       const remedy = 'Notes need a running Hermes, or the secret OPENROUTER_API_KEY.';
       throw new Refusal('not_found', `${remedy} ${messageOf(error)}`);

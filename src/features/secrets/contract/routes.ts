@@ -6,6 +6,7 @@ import {
   editSchema,
   namedSchema,
   phonesSchema,
+  placementSchema,
   sealedSchema,
   setSchema,
   ticketSchema,
@@ -59,6 +60,14 @@ export const requestRoutes = {
 export const commandRoutes = {
   borrow: route('POST', '/secrets/commands', { body: commandSchema, reply: typed<LentSecret[]>() }),
   redeem: route('POST', '/secrets/redeem', { body: ticketSchema, reply: typed<LentSecret[]>() }),
+};
+
+/** On the agent's door, for `/secret` and Desktop's form. The value itself goes to the command line, and never here. */
+export const hermesRoutes = {
+  placement: route('POST', '/secrets/placement', {
+    body: placementSchema,
+    reply: typed<{ flags: string[]; env: { passThrough: boolean } | null }>(),
+  }),
 };
 
 /** On the guests' listeners, beside a link's API. The bearer token is that of the request's link. */

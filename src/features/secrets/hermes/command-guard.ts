@@ -1,10 +1,11 @@
+import type { Guard, HermesCall, Ruling } from '../../../platform/calls/guard.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
-import type { HermesCall, HermesGuard, HermesProfile, Ruling } from '../../../platform/hermes/types.ts';
+import type { HermesProfile } from '../../../platform/hermes/types.ts';
 import { builtPath } from '../../../platform/system/install.ts';
 import { shellQuoted } from '../../../platform/system/shell-quoted.ts';
 import { referencedNames } from '../../../platform/vault/contract/secrets.ts';
-import { inTurn, maskedResult } from '../../../platform/vault/masked-text.ts';
+import { inTurn } from '../../../platform/vault/masked-text.ts';
 import type { Commands } from '../commands.ts';
 import { variablesOf } from '../contract/secrets.ts';
 import type { Secret } from '../rules.ts';
@@ -18,7 +19,7 @@ export interface GuardParts {
   secrets: Secrets;
   commands: Commands;
   dataDir: string;
-  profile(): HermesProfile;
+  profile: HermesProfile;
 }
 
 /** The names that a command holds, its ticket, and whether it tries to change the shell. */
@@ -33,9 +34,9 @@ const pythonOf = ({ place }: HermesCall): string => `python ${place.process} ${p
 
 const variableNames = (named: Secret[]): string[] => variablesOf(named).map(([name]) => name);
 
-/** Gives a command or a script the secrets that it names, and masks all that Hermes reads. */
-export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts): HermesGuard {
-  const hermesMasking = ownMasking(() => profile().credentials());
+/** Gives a command or a script the secrets that it names, and masks what it holds and Hermes's own credentials. */
+export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts): Guard {
+  const hermesMasking = ownMasking(() => profile.credentials());
   const holders = new Holders();
   const helper = [process.execPath, builtPath('children', 'secret.js')];
   const isOn = (): boolean => secrets.all().length > 0;
@@ -58,7 +59,8 @@ export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts
           `through with "/secret --env", which shows it to every command.`,
       );
     }
-    const [own] = await profile().processes.run<string[]>('own-credentials', names, { signal, process: place.process });
+    const isOwn = (name: string) => profile.processes.read('isCredential', name, { signal, process: place.process });
+    const own = names[(await Promise.all(names.map(isOwn))).indexOf(true)];
     if (own) {
       throw new Refusal(
         'forbidden',
@@ -104,13 +106,11 @@ export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts
     return { args: { ...call.args, code: lent }, note: { names, ticket } };
   }
 
-  function mask(text: string, holding: string[]): string {
-    const held = [...new Set([...holding, ...holders.namedIn(text)])].flatMap((name) => secrets.find(name) ?? []);
-    return maskedResult(text, inTurn(secrets.maskerHolding(held), hermesMasking()));
-  }
-
   return {
+    id: 'secrets',
     name: 'secrets',
+    onlyInHermes: true,
+    topics: ['secrets'],
     calls: () => ({
       tools: ['terminal', 'execute_code'],
       mentioning: [
@@ -120,23 +120,28 @@ export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts
       ],
       seconds: limits.agentWaitSeconds + 10,
     }),
-    before: (call) => (call.tool === 'terminal' ? lendToCommand(call) : lendToScript(call)),
+    before: (call) => (call.tool.name === 'terminal' ? lendToCommand(call) : lendToScript(call)),
+    refused: (_refusal, note) => commands.withdraw(String((note as Note).ticket)),
     results: () => (isOn() ? { tools: ['*'] } : undefined),
     after(call, result, note) {
       const { names = [], ticket, changesShell } = (note ?? {}) as Note;
       // Hermes may move any command to the background, so only the result tells.
-      const started = ticket && call.tool === 'terminal' && /"session_id": ?"(proc_\w+)"/.exec(result)?.[1];
+      const started = ticket && call.tool.name === 'terminal' && /"session_id": ?"(proc_\w+)"/.exec(result)?.[1];
       if (started) holders.add(started, names);
       // A command that Hermes refused must not leave a ticket behind.
       else if (ticket) commands.withdraw(ticket);
-      const earlier = call.tool === 'execute_code' ? pythonOf(call) : String(call.args.session_id);
-      const masked = mask(result, [...names, ...holders.of(earlier)]);
-      return changesShell ? masked.replace(/^\{(?="output")/, `{"subshell":${JSON.stringify(SUBSHELL_HINT)},`) : masked;
+      if (!changesShell) return undefined;
+      return result.replace(/^\{(?="output")/, `{"subshell":${JSON.stringify(SUBSHELL_HINT)},`);
     },
     masksTexts: isOn,
-    maskingFor({ command }) {
-      const holding = holders.namedIn(command);
-      return (text) => mask(text, holding);
+    maskingFor({ call, note, command = '' }) {
+      const { names = [] } = (note ?? {}) as Note;
+      const earlier = call && (call.tool.name === 'execute_code' ? pythonOf(call) : String(call.args.session_id));
+      const holding = [...names, ...holders.of(earlier ?? ''), ...holders.namedIn(command)];
+      return (text) => {
+        const held = [...new Set([...holding, ...holders.namedIn(text)])].flatMap((name) => secrets.find(name) ?? []);
+        return inTurn(secrets.maskerHolding(held), hermesMasking());
+      };
     },
   };
 }

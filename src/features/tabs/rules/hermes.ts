@@ -1,8 +1,13 @@
+import type { Guard } from '../../../platform/calls/guard.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
-import type { HermesGuard } from '../../../platform/hermes/types.ts';
+import type { HermesProcesses } from '../../../platform/hermes/types.ts';
 import type { RulesStatus, TabRules } from '../contract/rules.ts';
 import { coveringRule, webAddress } from '../contract/sites.ts';
+import type { OwnHosts } from './own-hosts.ts';
+
+/** Where `hermes dashboard` and the desktop app's backend listen, unless they are told otherwise. */
+const DASHBOARD = 'localhost:9119';
 
 /** These work while the master switch is off, so that the agent can move to another browser. */
 const BROWSER_CHOICE = ['list_connected_browsers', 'select_browser', 'switch_browser'];
@@ -23,16 +28,38 @@ interface Sources {
   /** Host rules for Sharelet's own pages and the agents' own interfaces. */
   neverLent(): string[];
   toolNames(): string[];
+  ownHosts: OwnHosts;
+  processes: HermesProcesses;
 }
 
-/** Both work from the browsers' last reports, so they hold while a browser is closed. */
-export function hermesGuards({ status, neverLent, toolNames }: Sources): HermesGuard[] {
+/** They work from the browsers' last reports, so they hold while a browser is closed. */
+export function hermesGuards({ status, neverLent, toolNames, ownHosts, processes }: Sources): Guard[] {
   const anyBrowser = (test: (rules: TabRules) => boolean): boolean =>
     status().browsers.some(({ rules }) => rules && test(rules));
+  const webTools = (): string[] => (anyBrowser(({ guardsWebTools }) => guardsWebTools) ? WEB_TOOLS : []);
+  /** The value of `HERMES_TABS_OWN_HOSTS` last taken from each process, so that a host which the owner removes stays so. */
+  const taken = new Map<number, string | null>();
 
   return [
     {
+      id: 'tabs-own-hosts',
+      name: "Hermes's own hosts",
+      onlyInHermes: true,
+      topics: ['tabs'],
+      calls: () =>
+        status().browsers.length > 0 ? { tools: [...toolNames(), 'mcp__tabs__*', ...webTools()] } : undefined,
+      // The service may have been started by someone else, without this profile's environment.
+      async before({ agent, place: { process }, signal }) {
+        const hosts = await processes.read('variable', 'HERMES_TABS_OWN_HOSTS', { process, signal });
+        if (taken.get(process) !== hosts) await ownHosts.add(`${DASHBOARD},${hosts ?? ''}`, agent.name);
+        taken.set(process, hosts);
+        return undefined;
+      },
+    },
+    {
+      id: 'tabs-switch',
       name: 'lent tabs',
+      onlyInHermes: true,
       calls() {
         if (!anyBrowser(({ enabled }) => !enabled)) return undefined;
         const names = toolNames().filter((name) => !BROWSER_CHOICE.includes(name));
@@ -46,8 +73,10 @@ export function hermesGuards({ status, neverLent, toolNames }: Sources): HermesG
       },
     },
     {
+      id: 'tabs-blocked-sites',
       name: 'blocked sites',
-      calls: () => (anyBrowser(({ guardsWebTools }) => guardsWebTools) ? { tools: WEB_TOOLS } : undefined),
+      onlyInHermes: true,
+      calls: () => ({ tools: webTools() }),
       before({ args }) {
         // Of every browser that asks for it, since the agent could pick the one that does not.
         const blocked = status().browsers.flatMap(({ rules }) => (rules?.guardsWebTools ? rules.blockedSites : []));

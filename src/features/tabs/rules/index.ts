@@ -12,7 +12,7 @@ import { hermesGuards } from './hermes.ts';
 import { OwnHosts } from './own-hosts.ts';
 import { Reports } from './reports.ts';
 
-export interface Rules extends Required<Pick<Feature, 'prepare' | 'start' | 'ownerRoutes' | 'agentRoutes' | 'hermes'>> {
+export interface Rules extends Required<Pick<Feature, 'prepare' | 'start' | 'ownerRoutes' | 'agentRoutes' | 'guards'>> {
   /** Stores what a browser says its rules now are. */
   reported(browserId: string, report: RulesReport): Promise<void>;
 }
@@ -24,7 +24,10 @@ interface RulesOptions {
 }
 
 /** The service's part in the rules: it passes changes on, keeps a copy, and names the pages that are never lent. */
-export function createRules(platform: Platform<'address'>, { browsers, connections, toolNames }: RulesOptions): Rules {
+export function createRules(
+  platform: Platform<'address' | 'hermes'>,
+  { browsers, connections, toolNames }: RulesOptions,
+): Rules {
   const reports = new Reports(platform);
   const ownHosts = new OwnHosts(platform);
   const told = new WeakMap<BrowserPeer, string>();
@@ -82,7 +85,7 @@ export function createRules(platform: Platform<'address'>, { browsers, connectio
 
   return {
     reported,
-    hermes: { guards: hermesGuards({ status, neverLent, toolNames }), topics: ['tabs'] },
+    guards: hermesGuards({ status, neverLent, toolNames, ownHosts, processes: platform.hermes.processes }),
     prepare: () => ownHosts.add(process.env.HERMES_TABS_OWN_HOSTS ?? '', 'owner'),
     start(origins) {
       listeners = Object.values(origins);

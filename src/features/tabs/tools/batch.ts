@@ -1,13 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { prettifyError, z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { JsonObject } from '../../../platform/contract/json.ts';
 import { tabLimits } from '../contract/tabs.ts';
-import { type Session, type TabTool, tabTool } from './tab-tool.ts';
+import { type TabTool, tabTool } from './tab-tool.ts';
 
-/** What is asked before each step, as it would be before a call of that tool by itself. */
-export type StepGuard = (name: string, input: Record<string, unknown>, session: Session) => Promise<void>;
-
-export function batchTool(tools: TabTool[], guard: StepGuard): TabTool {
+/** Each step meets the checks and guards that a call of that tool would. */
+export function batchTool(tools: TabTool[]): TabTool {
   return tabTool({
     name: 'browser_batch',
     description: 'Run several tab tools in order, in one call. It stops at the first error.',
@@ -22,10 +21,11 @@ export function batchTool(tools: TabTool[], guard: StepGuard): TabTool {
         const label = `Step ${index + 1} (${name})`;
         const tool = tools.find((each) => each.name === name.replace(/^mcp__\w+?__/, ''));
         if (!tool) throw new Refusal('invalid_input', `${label} is not a tool that a batch can run. Nothing has run.`);
-        const { data, error } = tool.input.safeParse(input);
+        const { error } = tool.input.safeParse(input);
         if (error)
           throw new Refusal('invalid_input', `${label} is not valid. Nothing has run.\n${prettifyError(error)}`);
-        return { label, run: () => guard(tool.name, input, session).then(() => tool.run(data, session)) };
+        const step = { name: tool.name, args: input as JsonObject, signal: session.signal };
+        return { label, run: () => session.runStep(step, (args) => tool.run(tool.input.parse(args), session)) };
       });
       const content: CallToolResult['content'] = [];
       for (const { label, run } of steps) {

@@ -1,5 +1,4 @@
 import type { AgentTool } from '../../../platform/calls/agent-tool.ts';
-import type { JsonObject } from '../../../platform/contract/json.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import type { Browsers } from '../browsers.ts';
 import type { Connections } from '../connections.ts';
@@ -18,7 +17,7 @@ import { uploadTools } from './uploads.ts';
 
 /** Every tool that agents get once a browser is paired. */
 export function createTools(
-  platform: Platform<'vault' | 'calls'>,
+  platform: Platform<'vault'>,
   browsers: Browsers,
   connections: Connections,
   folders: UploadFolders,
@@ -33,10 +32,6 @@ export function createTools(
     ...uploadTools(folders, pictures),
     ...logTools,
   ];
-  // The guards see a batch as one call, so each step is put to them by itself.
-  const batch = batchTool(steps, (name, args, { agent, signal }) =>
-    platform.calls.guard({ agent, signal, tool: { name }, args: args as JsonObject }),
-  );
   const serve = toolServer(platform, browsers, connections, secrets);
-  return [...[...steps, batch].map(serve), ...browserTools(browsers, connections)];
+  return [...[...steps, batchTool(steps)].map(serve), ...browserTools(browsers, connections)];
 }

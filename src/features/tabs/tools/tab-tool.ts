@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { type ZodType, z } from 'zod';
-import { type AgentCall, type AgentTool, agentTool } from '../../../platform/calls/agent-tool.ts';
+import { type AgentTool, agentTool, type ToolCall } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ParamsOf, ResultOf } from '../../../platform/contract/peer.ts';
 import type { Platform } from '../../../platform/platform.ts';
@@ -14,8 +14,8 @@ import { withoutCredentials } from './addresses.ts';
 
 export type TabSecrets = Pick<Vault, 'mask' | 'maskDeep' | 'lendToSite'>;
 
-/** One call or batch. It stays with one browser, and all that it hears from there is already masked. */
-export interface Session extends AgentCall {
+/** One call or batch. It stays with one browser, and what it hears from there is masked at once, ahead of any cut or search. */
+export interface Session extends ToolCall {
   browserId: string;
   ask<Name extends keyof Commands>(
     name: Name,
@@ -75,13 +75,13 @@ export function toolServer(
   connections: Connections,
   secrets: TabSecrets,
 ): (tool: TabTool) => AgentTool {
-  function open({ agent, signal: cancelled }: AgentCall): Session {
+  function open({ agent, signal: cancelled, alsoMask, runStep }: ToolCall): Session {
     const browserId = browsers.chosen(agent.id);
     if (!browserId)
       throw new Refusal('conflict', 'No browser is chosen. Use list_connected_browsers and select_browser.');
     const signal = AbortSignal.any([cancelled, AbortSignal.timeout(tabLimits.callSeconds * 1000)]);
     return {
-      ...{ agent, signal, browserId },
+      ...{ agent, signal, browserId, alsoMask, runStep },
       async ask(name, params) {
         const peer = await connections.reach(browserId, signal);
         platform.pause.refuseIfOn();
