@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { Json } from '../../platform/contract/json.ts';
-import { concealed } from '../../platform/passkeys/conceal.ts';
+import { DOTS } from '../../platform/passkeys/conceal.ts';
 import { hostSchema } from '../../platform/sandbox/host-schema.ts';
 import { holdsCredential } from '../../platform/vault/credential-names.ts';
 import { hideNamed } from '../../platform/vault/credential-text.ts';
@@ -136,7 +136,7 @@ export const askSchema = z.discriminatedUnion('action', [
 
 /** A test command as the signing page shows it. One such as `TOKEN=… npm test` holds a credential. */
 export function withoutCredentials(command: Json): Json {
-  return hideNamed(String(command), { isCredential: holdsCredential, hide: (value) => String(concealed(value)) });
+  return hideNamed(String(command), { isCredential: holdsCredential, hide: () => DOTS });
 }
 
 export type AllowedChange = z.input<typeof changeAllowedSchema>;

@@ -8,6 +8,7 @@ export default defineFeature({
   isInUse: ({ store }) => store.db.prepare('SELECT 1 FROM servers').get() !== undefined,
   migrations,
   commands: { names: ['connect', 'servers', 'held'], load: () => import('./cli/index.ts') },
+  upkeep: () => import('./upkeep.ts'),
   slotPrefix: 'tools',
   uses: ['vault'],
   load: () => import('./service.ts'),

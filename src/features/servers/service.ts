@@ -10,6 +10,7 @@ import { removeTree } from '../../platform/system/remove-tree.ts';
 import type { Servers } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { configRoutes } from './config-routes.ts';
+import { sandboxesIn } from './confine/folders.ts';
 import { servers } from './contract/routes.ts';
 import { findingsOf } from './findings.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
@@ -102,7 +103,7 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     },
     async prepare() {
       // What the last process left, if it was killed.
-      await removeTree(platform.paths.sandboxes);
+      await removeTree(sandboxesIn(platform.paths));
       await registry.loadSaved();
     },
     findings: () => findingsOf(registry),

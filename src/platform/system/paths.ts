@@ -18,9 +18,6 @@ export interface Paths {
   entryFile: string;
   /** A folder for each run that has files. */
   runs: string;
-  /** Each confined server's private folders, which last, and what each of its processes needs meanwhile. */
-  homes: string;
-  sandboxes: string;
 }
 
 export function defaultDataDir(): string {
@@ -44,7 +41,5 @@ export function pathsIn(folder: string): Paths {
     log: join(stateDir, 'service.log'),
     entryFile: join(dataDir, 'owner-entry.txt'),
     runs: join(stateDir, 'files', 'runs'),
-    homes: join(stateDir, 'homes'),
-    sandboxes: join(stateDir, 'sandboxes'),
   };
 }

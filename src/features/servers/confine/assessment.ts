@@ -6,6 +6,7 @@ import type { ConfinementHold, GuestReach, ServerConfinement } from '../contract
 import type { Launch } from '../launch.ts';
 import type { Scope } from '../toolbox.ts';
 import type { AllowanceStore } from './allowances.ts';
+import { homesIn } from './folders.ts';
 import type { Grant } from './grant.ts';
 import type { Grants } from './grants.ts';
 import { holdFor, type Place, placeOf } from './holds.ts';
@@ -36,7 +37,7 @@ export class Assessment {
   #grants: Grants | undefined;
 
   constructor(private readonly options: AssessmentOptions) {
-    this.privateFolder = join(realPath(options.paths.homes), hashOf(options.name).slice(0, 16));
+    this.privateFolder = join(realPath(homesIn(options.paths)), hashOf(options.name).slice(0, 16));
   }
 
   get place(): Place {

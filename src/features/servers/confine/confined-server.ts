@@ -14,6 +14,7 @@ import type { Plan } from '../launch.ts';
 import { Server, type ServerOptions } from '../server.ts';
 import { blockedIn } from './blocked.ts';
 import { secretsInFile } from './file-secrets.ts';
+import { sandboxesIn } from './folders.ts';
 import type { Layout } from './layout.ts';
 import { type PolicyOptions, preparePolicy } from './policy.ts';
 import { Turns } from './turns.ts';
@@ -57,7 +58,7 @@ export class ConfinedServer {
     const { paths, plan, onListing } = options;
     const id = newId();
     const runs = realPath(paths.runs);
-    this.#scratch = join(realPath(paths.sandboxes), id);
+    this.#scratch = join(realPath(sandboxesIn(paths)), id);
     // Without mounts it must lie in the runs folder itself, to which a server may have been told to keep.
     this.runsFolder = canMount
       ? { folder: join(this.#scratch, 'runs'), shownAt: runs }

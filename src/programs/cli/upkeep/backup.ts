@@ -7,7 +7,6 @@ import { exists } from '../../../platform/system/exists.ts';
 import { type Paths, pathsIn } from '../../../platform/system/paths.ts';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
 import { features } from '../../features.ts';
-import { copyHomes } from './copy-homes.ts';
 
 /** Makes `folder` a data folder that holds one moment of the store, with the vault, the keys and the features' files. */
 export async function backUp(source: Paths, folder: string): Promise<{ dataDir: string; leftOut: string[] }> {
@@ -27,7 +26,6 @@ export async function backUp(source: Paths, folder: string): Promise<{ dataDir: 
         copyFileSync(join(source.stateDir, name), join(draft.stateDir, name));
       }
     }
-    if (exists(source.homes)) await copyHomes(source.homes, draft.homes);
     await pauseAll(draft);
     const leftOut: string[] = [];
     for (const { upkeep } of features) leftOut.push(...((await (await upkeep?.())?.backUp?.(source, draft)) ?? []));

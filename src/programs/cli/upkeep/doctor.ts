@@ -1,9 +1,10 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { findService } from '../../../platform/cli/connection.ts';
 import { outdatedService } from '../../../platform/cli/outdated-service.ts';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
+import type { Client } from '../../../platform/contract/client.ts';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import type { Finding } from '../../../platform/overview/contract/overview.ts';
+import { overviewRoutes } from '../../../platform/overview/contract/routes.ts';
 import { appliedMigrations, NewerFormat } from '../../../platform/store/migrations.ts';
 import type { Paths } from '../../../platform/system/paths.ts';
 import { SealedFile } from '../../../platform/vault/sealed-file.ts';
@@ -92,7 +93,7 @@ function autostartFindings(paths: Paths): Finding[] {
   return [{ problem, remedy: 'Run "sharelet autostart on".' }];
 }
 
-async function serviceFindings(paths: Paths, api: ApiClient): Promise<Finding[]> {
+async function serviceFindings(paths: Paths, api: Client): Promise<Finding[]> {
   const outdated = await outdatedService(paths, api);
-  return outdated ? [outdated] : api<Finding[]>('GET', '/findings');
+  return outdated ? [outdated] : api(overviewRoutes.findings);
 }

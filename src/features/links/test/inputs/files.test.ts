@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { check, pagesPdf, saved, saying, textOf } from '../../../../../test/packs/pdf-files.ts';
 import { realServer, startService, tempFolder } from '../../../../../test/support/service.ts';
 import { uploadKeyword } from '../../../../platform/contract/tool-data.ts';
+import { sandboxesIn } from '../../../servers/confine/folders.ts';
 import { inputLimits } from '../../contract/limits.ts';
 import { fileGuestOf, fileServer } from './file-guest.ts';
 
@@ -21,7 +22,7 @@ const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
 /** During its turn, a run's folder lies with the confined process. */
 const runFolders = () => [
   ...kept('runs'),
-  ...namesIn(service.paths.sandboxes).flatMap((id) => namesIn(join(service.paths.sandboxes, id, 'runs'))),
+  ...namesIn(sandboxesIn(service.paths)).flatMap((id) => namesIn(join(sandboxesIn(service.paths), id, 'runs'))),
 ];
 const fileLinksOf = (run) => run.result.content.filter(({ uri }) => uri?.startsWith('sharelet-file:'));
 

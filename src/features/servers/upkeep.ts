@@ -1,6 +1,9 @@
 import { constants, createWriteStream, type Stats } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, realpath, utimes } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
+import { exists } from '../../platform/system/exists.ts';
+import type { Paths } from '../../platform/system/paths.ts';
+import { homesIn } from './confine/folders.ts';
 
 const caches = ['.cache', '.npm'];
 /** macOS can refuse a symlink anywhere in a path, where `O_NOFOLLOW` looks only at its last name. */
@@ -8,6 +11,11 @@ const O_NOFOLLOW_ANY = 0x20000000;
 const noFollow = process.platform === 'darwin' ? O_NOFOLLOW_ANY : constants.O_NOFOLLOW;
 /** It has gone, or has become a symlink or a socket, since its folder was listed. */
 const replaced = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO'];
+
+export async function backUp(source: Paths, target: Paths): Promise<string[]> {
+  if (exists(homesIn(source))) await copyHomes(homesIn(source), homesIn(target));
+  return [];
+}
 
 /**
  * Copies the plain files and folders of servers' private folders, without their caches. A server may be running, and
