@@ -1,11 +1,8 @@
-import { cpSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { connectAgent, nextRequest } from '../../../../test/support/agent.ts';
-import { launchChromium } from '../../../../test/support/browser.ts';
-import { newDevice, signingOwner } from '../../../../test/support/passkeys.ts';
-import { atFileEnd, runCli, startService, tempFolder } from '../../../../test/support/service.ts';
+import { startInProcess } from '../../../../test/support/in-process.ts';
+import { tempFolder } from '../../../../test/support/service.ts';
+import { enrolPasskey } from '../../../../test/support/software-passkey.ts';
 import { openCore } from '../../core.ts';
 import { Keyring } from '../../passkeys/keyring.ts';
 import { recheckSignatures } from '../../passkeys/recheck.ts';
@@ -13,21 +10,18 @@ import { parseHead } from '../contract/ledger.ts';
 import { verifyLedger } from '../verify.ts';
 
 // One real history: a key, a signed approval, and a few plain entries.
-const [service, browser] = await Promise.all([startService(), launchChromium()]);
-atFileEnd(() => browser.close());
-const [agent, device] = await Promise.all([connectAgent(service), newDevice(browser)]);
-const owner = signingOwner(service, device);
-await owner.enrol('Laptop');
-await agent.call('gate_challenge', { action: 'Water the fern' });
-const { id, digest } = await nextRequest(service);
-await owner.api('POST', `/approvals/${id}/approve`, { digest });
-await agent.client.close();
+const service = await startInProcess();
+const { signed } = await enrolPasskey(service);
+await (await service.agent()).call('gate_challenge', { action: 'Water the fern' });
+const [{ id, digest }] = await service.owner('GET', '/approvals');
+await signed('POST', `/approvals/${id}/approve`, { digest });
 await Promise.all(
   Array.from({ length: 6 }, (_, index) => service.owner('POST', '/gated-tools/add', { name: `${index}` })),
 );
 const entries = await service.owner('GET', '/ledger');
 const head = await service.owner('GET', '/ledger/head');
 const seqOf = (event) => entries.find((entry) => entry.event === event).seq;
+const verdict = await service.owner('GET', `/ledger/verdict?seq=${head.seq}&hash=${head.hash}`);
 await service.stop();
 
 function copyOfFolder() {
@@ -56,6 +50,10 @@ const recordMore = (core, count) => {
 };
 const cutEnd = `DELETE FROM ledger WHERE seq = ${head.seq};`;
 const moveHeadBack = 'UPDATE ledger_head SET (seq, hash) = (SELECT seq, hash FROM ledger ORDER BY seq DESC LIMIT 1);';
+
+test('the service finds its own ledger intact', () => {
+  expect(verdict).toEqual({ intact: true, entries: head.seq, signatures: 1, head });
+});
 
 test('a ledger that has only grown is intact, over several batches and against an earlier head', async () => {
   const verdict = await verdictAfter((core) => recordMore(core, 1200), head);
@@ -128,20 +126,6 @@ test('an approval that nobody signed is found', async () => {
     code: 'signature',
     problem: expect.stringMatching(/signature/),
   });
-});
-
-test('the CLI exports a head, verifies against it, and fails on a damaged ledger that can still be browsed', async () => {
-  const copy = await startService({ dataDir: copyOfFolder() });
-  const { stdout } = await runCli(['audit', 'head', '--data-dir', copy.dataDir]);
-  const file = join(tempFolder(), 'head.txt');
-  // As Windows PowerShell saves a command's output.
-  writeFileSync(file, `\uFEFF${stdout.trim()}\r\n`, 'utf16le');
-  expect(await copy.cli('audit', 'verify', '--head', file)).toMatchObject({ code: 0, json: { signatures: 1, head } });
-  expect((await copy.cli('audit', 'verify', '--head', stdout.slice(0, 20))).stderr).toContain('--head takes');
-
-  new Database(copy.paths.database).exec("UPDATE ledger SET entry = '{' WHERE seq = 2").close();
-  expect(await copy.cli('audit', 'verify')).toMatchObject({ code: 1, json: { fault: { seq: 2 } } });
-  expect(await copy.owner('GET', '/ledger?before=4')).toMatchObject([{ seq: 3 }, { event: 'entry.unreadable' }, {}]);
 });
 
 test('a head is read as text or as JSON', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { enrolAgent, nextRequest } from '../../../../test/support/agent.ts';
 import { launchChromium, phone } from '../../../../test/support/browser.ts';
+import { enterConsole } from '../../../../test/support/console.ts';
 import { hasFeatures } from '../../../../test/support/features.ts';
 import { newDevice, signingOwner, signingPages } from '../../../../test/support/passkeys.ts';
 import { setSecret } from '../../../../test/support/secrets.ts';
@@ -66,4 +67,41 @@ test('connecting a server names the stored secrets that it gets, and claims no r
     for (const name of names) expect(words).toContain(`{{secret:${name}}}`);
     expect(words).not.toMatch(/typed-value|Replaces/);
   }
+});
+
+test('a request cannot be signed while a part that describes it is loading, or has failed to load', async () => {
+  const { page } = await newDevice(browser);
+  const held = new Promise((resolve) => page.route('**/change-entries*', resolve));
+  const request = { name: 'wide', command: 'node', allow: { unconfined: true } };
+  await page.goto((await service.owner('POST', '/servers', request).catch((error) => error)).details.data.url);
+  const [sign, deny] = ['Sign with passkey', 'Deny'].map((name) => page.getByRole('button', { name }));
+  expect([await sign.isEnabled(), await deny.isEnabled()]).toEqual([false, true]);
+
+  await (await held).abort();
+  await page.getByRole('alert').waitFor();
+  expect(await sign.isEnabled()).toBe(false);
+
+  await page.unrouteAll();
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expect.poll(() => sign.isEnabled()).toBe(true);
+  expect(await page.locator('.card').innerText()).toMatch(/unconfined/i);
+});
+
+test('nor can it be approved in the console until what guests would reach is known', async () => {
+  const { page, open } = await enterConsole(browser, service);
+  await call('sharelet_create_share', { tool_id: 'text/text_cleanup', title: 'Tidy' });
+  const held = new Promise((resolve) => page.route('**/api/links/preview', resolve));
+  await page.getByRole('link', { name: /^Approvals/ }).click();
+  const preview = await held;
+  const names = ['Approve', 'Allow less…', 'Deny'];
+  const offered = () => Promise.all(names.map((name) => page.getByRole('button', { name, exact: true }).isEnabled()));
+  expect(await offered()).toEqual([false, false, true]);
+
+  await preview.abort();
+  await page.getByText('Sharelet did not answer').waitFor();
+  expect(await offered()).toEqual([false, false, true]);
+
+  await page.unrouteAll();
+  await open('approvals');
+  await expect.poll(offered).toEqual([true, true, true]);
 });

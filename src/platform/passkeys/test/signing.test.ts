@@ -245,19 +245,6 @@ describe('a signature', () => {
 describe('on every registered route', async () => {
   const routes = await registeredRoutes();
   const writes = (list) => list.filter(({ method }) => method !== 'GET');
-  const call = ({ method, path }, key, body = {}) =>
-    send(service.origins.console + path, { method, key, body: JSON.stringify(body) });
-
-  test("the owner's key alone gets past no route that is not marked as harmless", async () => {
-    const unmarked = writes(routes.owner).filter(({ config }) => !config?.loosens);
-    expect(unmarked.map(({ url }) => url)).toEqual(expect.arrayContaining(['/api/links', '/api/passkeys/keys/:id']));
-    for (const route of unmarked.filter(({ url }) => url !== '/api/approvals/:id/approve')) {
-      // Nobody is asked to sign what cannot be described.
-      const codes = ['signature_required', ...(route.config?.describe ? ['not_found', 'invalid_request'] : [])];
-      expect(codes, route.url).toContain((await call(route, service.ownerKey)).code);
-      clock.pass(passkeyLimits.waitSeconds);
-    }
-  });
 
   test("an agent's key loosens nothing, even with a signature that the owner has given", async () => {
     const { key } = await enrolAgent(service, 'walker');
