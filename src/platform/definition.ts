@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Client } from './contract/client.ts';
 import type { Feature } from './feature.ts';
 import type { Finding } from './overview/contract/overview.ts';
 import type { Ability, Basics, Platform } from './platform.ts';
@@ -8,7 +9,7 @@ import type { Paths } from './system/paths.ts';
 /** Some commands of the CLI. Their code loads only when one of `names` is typed, or help is asked for. */
 export interface Commands {
   names: readonly string[];
-  load(): Promise<{ addCommands(program: Command): void }>;
+  load(): Promise<{ addCommands(program: Command, features: readonly FeatureDefinition[]): void }>;
 }
 
 /** What `sharelet doctor` and `sharelet backup` ask of a feature. It runs in the command, with or without a service. */
@@ -42,6 +43,8 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
   /** Run in order, each once, as the service starts. */
   migrations?: readonly Migration[];
   commands?: Commands;
+  /** Runs in `sharelet mcp`, each time it connects and before any call. `api` is the agent's door. */
+  onMcpConnect?(api: Client): Promise<void>;
   upkeep?(): Promise<Upkeep>;
   /** What the ids of its vault slots start with, where that is not its name. It can open no others. */
   slotPrefix?: string;

@@ -9,6 +9,10 @@ export default defineFeature({
   isInUse: ({ setting }) =>
     setting('tabs.browsers', { paired: [] }).get().paired.length > 0 || Boolean(process.env.HERMES_TABS_OWN_HOSTS),
   commands: { names: ['tabs'], load: () => import('./cli/index.ts') },
+  async onMcpConnect(api) {
+    const hosts = process.env.HERMES_TABS_OWN_HOSTS;
+    if (hosts) await (await import('./cli/index.ts')).addOwnHosts(api, hosts);
+  },
   uses: ['vault', 'address', 'hermes'],
   load: () => import('./service.ts'),
 });

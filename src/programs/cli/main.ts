@@ -27,7 +27,7 @@ const commands: Commands[] = [
 // Help, and the hint after a mistyped name, need every command.
 const [typed = ''] = program.parseOptions(process.argv.slice(2)).operands;
 const meant = commands.find(({ names }) => names.includes(typed));
-for (const { load } of meant ? [meant] : commands) (await load()).addCommands(program);
+for (const { load } of meant ? [meant] : commands) (await load()).addCommands(program, features);
 
 try {
   await program.parseAsync();

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { contextOf, table } from '../../../platform/cli/context.ts';
 import type { Client } from '../../../platform/contract/client.ts';
-import { ownerRoutes as routes } from '../contract/routes.ts';
+import { agentRoutes, ownerRoutes as routes } from '../contract/routes.ts';
 import type { TabsStatus } from '../contract/tabs.ts';
 
 export function addCommands(program: Command): void {
@@ -44,6 +44,11 @@ export function addCommands(program: Command): void {
     .action((folder: string, _flags, command: Command) =>
       show(command, (api) => api(routes.removeUploadFolder, { query: { folder: resolve(folder) } })),
     );
+}
+
+/** Names the hosts of an agent's own interface, which are then never lent. */
+export async function addOwnHosts(agentApi: Client, hosts: string): Promise<void> {
+  await agentApi(agentRoutes.addOwnHosts, { body: { hosts } });
 }
 
 async function show(command: Command, ask: (api: Client) => Promise<TabsStatus>): Promise<void> {

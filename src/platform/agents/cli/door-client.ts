@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { findRecord, startInBackground } from '../../cli/connection.ts';
 import { apiClient } from '../../contract/api-client.ts';
+import { clientOver } from '../../contract/client.ts';
 import { Refusal } from '../../contract/errors.ts';
 import { markNumbers, unmarkNumbers } from '../../contract/exact-numbers.ts';
 import { limits } from '../../contract/limits.ts';
 import { type Handlers, Peer } from '../../contract/peer.ts';
+import type { FeatureDefinition } from '../../definition.ts';
 import type { Paths } from '../../system/paths.ts';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../contract/agents.ts';
 
@@ -13,6 +15,7 @@ export interface DoorOptions {
   paths: Paths;
   autoStart: boolean;
   localOnly: boolean;
+  features: readonly FeatureDefinition[];
 }
 
 type Door = Peer<DoorCalls, DoorEvents>;
@@ -40,7 +43,7 @@ export class DoorClient {
   }
 
   async #connect(mayStart: boolean): Promise<Door> {
-    const { paths, autoStart, localOnly } = this.#options;
+    const { paths, autoStart, localOnly, features } = this.#options;
     const running = await findRecord(paths, 'agent');
     const record = running ?? (autoStart && mayStart ? await startInBackground(paths, 'agent') : undefined);
     if (!record)
@@ -51,8 +54,8 @@ export class DoorClient {
       localOnly,
       pid: process.ppid,
     });
-    const hosts = process.env.HERMES_TABS_OWN_HOSTS;
-    if (hosts) await apiClient(`${record.origins.console}/agent`, key)('POST', '/tabs/own-hosts', { hosts });
+    const api = clientOver(apiClient(`${record.origins.console}/agent`, key));
+    for (const feature of features) await feature.onMcpConnect?.(api);
     const socket = new WebSocket(record.origins.console + agentSocketPath, {
       headers: { authorization: `Bearer ${key}` },
       // Masks protect proxies from a page's bytes. There is neither here, and a mask of zeros costs no pass over the data.

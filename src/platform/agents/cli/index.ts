@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type Context, contextOf, table } from '../../cli/context.ts';
 import { addListCommands } from '../../cli/name-list.ts';
+import type { FeatureDefinition } from '../../definition.ts';
 import type { AgentRecord } from '../contract/agents.ts';
 import { agentRoutes, featuresOff } from '../contract/routes.ts';
 
@@ -16,7 +17,7 @@ const changes = {
   restore: 'let a revoked agent back in, with a new key',
 };
 
-export function addCommands(program: Command): void {
+export function addCommands(program: Command, features: readonly FeatureDefinition[]): void {
   program
     .command('mcp')
     .description("the agent's door: an MCP server on standard input and output")
@@ -26,7 +27,7 @@ export function addCommands(program: Command): void {
     .option('--local-only', 'allow requests only for links that stay on this computer')
     .action(async ({ localOnly = false, ...flags }: McpFlags, command: Command) => {
       const { serveAgent } = await import('./mcp-server.ts');
-      serveAgent({ ...flags, localOnly, paths: contextOf(command).paths });
+      serveAgent({ ...flags, localOnly, features, paths: contextOf(command).paths });
     });
 
   const agents = program
