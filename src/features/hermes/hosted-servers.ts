@@ -12,7 +12,7 @@ export function hostedServers(
   home: string,
   shell: Known['shell'],
 ): Map<string, HostedServer> {
-  const granted = sources.filter(([, { listing }]) => !listing.hindrance);
+  const granted = sources.filter(([, { listing }]) => !listing.unshareable);
   return new Map(
     granted.map(([name, { listing, launch }]): [string, HostedServer] => [
       name,

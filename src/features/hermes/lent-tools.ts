@@ -140,7 +140,7 @@ export class LentTools implements ToolHost {
       const registered = this.#shown.get(tool.server)?.tools.get(tool.name);
       const process = registered && this.#processWith(registered);
       if (!registered || !process) return { kind: 'unsent', detail: 'No running Hermes has this tool.' };
-      const isGranted = !this.#shown.get(tool.server)?.listing.hindrance;
+      const isGranted = !this.#shown.get(tool.server)?.listing.unshareable;
       if (!call.maySend() || !isGranted) return { kind: 'unsent', detail: 'The tool or its grant has changed.' };
       const { name, digest, presentation } = registered;
       isSent = true;

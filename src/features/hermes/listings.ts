@@ -72,7 +72,7 @@ export function serverSources(
     const listing: Listing = {
       identity: { hermes: server, ...(launch && identityOf(launch)) },
       tools: [...named].map(([name, tool]) => definitionOf(name, tool)),
-      hindrance: grants.mcpServers.includes(server) ? undefined : { obstacle: 'unsupported', reason },
+      unshareable: grants.mcpServers.includes(server) ? undefined : { obstacle: 'unsupported', reason },
     };
     return [[`hermes:${server.replaceAll('/', '_')}`, { listing, tools: named, toolset, launch }]];
   });

@@ -3,7 +3,7 @@ import { Refusal } from '../../platform/contract/errors.ts';
 import { isJsonObject, type JsonObject } from '../../platform/contract/json.ts';
 import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 import type { HeldTool } from './contract/tools.ts';
-import { describeTool, type Hindrance, type Listing, pinOf } from './definition.ts';
+import { describeTool, type Listing, pinOf, type Unshareable } from './definition.ts';
 import { type Digest, hider, shownIdentity } from './identity.ts';
 import type { Definitions, Pins } from './pins.ts';
 import type { Tool } from './toolbox.ts';
@@ -18,8 +18,8 @@ interface Source {
   listing?: Listing;
 }
 
-const changed: Hindrance = { obstacle: 'held', reason: 'It has changed. Review the difference and accept it.' };
-const added: Hindrance = { obstacle: 'held', reason: 'Its server has added it. Review it and accept it.' };
+const changed: Unshareable = { obstacle: 'held', reason: 'It has changed. Review the difference and accept it.' };
+const added: Unshareable = { obstacle: 'held', reason: 'Its server has added it. Review it and accept it.' };
 
 /** Every known tool, with its risk and whether the owner trusts its present definition. */
 export class Catalog {

@@ -11,6 +11,7 @@ import type { Registry } from './registry.ts';
 import type { ServerRecord } from './saved-servers.ts';
 import { type PickedServer, serverName } from './schemas.ts';
 import { secretsOf } from './secret-references.ts';
+import { viewOf } from './views.ts';
 
 /** Looking at a config file starts nothing. Only the servers that the owner picks do. */
 export function configRoutes(app: FastifyInstance, registry: Registry): void {
@@ -85,7 +86,7 @@ export function configRoutes(app: FastifyInstance, registry: Registry): void {
       const records = await Promise.all(servers.map((pick) => recordOf(config, pick)));
       for (const record of records) registry.checkName(record, replace);
       for (const record of records) await registry.add({ ...record, ...settings }, allow);
-      return records.map(({ name }) => registry.view(name));
+      return records.map(({ name }) => viewOf(registry, name));
     },
     { describe: describePicks },
   );

@@ -13,10 +13,11 @@ export interface Listing {
   product?: string;
   tools: Definition[];
   /** Why none of them can be shared. */
-  hindrance?: Hindrance;
+  unshareable?: Unshareable;
 }
 
-export type Hindrance = { obstacle: Obstacle; reason: string };
+/** Why a tool cannot be shared: a code to branch on, and an English sentence. */
+export type Unshareable = { obstacle: Obstacle; reason: string };
 
 /** What is pinned of a tool, and what its fingerprint covers. */
 export function pinOf({ identity }: Listing, tool: Definition): JsonObject {
@@ -25,17 +26,19 @@ export function pinOf({ identity }: Listing, tool: Definition): JsonObject {
 
 const fingerprints = new WeakMap<Listing, Set<string>>();
 
+/** The fingerprints of a listing's tools, worked out once for each listing. */
 export function fingerprintsOf(listing: Listing): Set<string> {
   if (!fingerprints.has(listing))
     fingerprints.set(listing, new Set(listing.tools.map((tool) => hashOf(pinOf(listing, tool)))));
   return fingerprints.get(listing) as Set<string>;
 }
 
+/** A tool as the catalog shows it, with its risk. Whether it is held is for the catalog to add. */
 export function describeTool(server: string, listing: Listing, definition: Definition): Omit<Tool, 'availability'> {
   const { name, title, description, inputSchema } = definition;
   const annotations = isJsonObject(definition.annotations) ? definition.annotations : {};
   const risk = riskOf(annotations);
-  const hindrance = hindranceOf(listing, definition, risk);
+  const unshareable = whyUnshareable(listing, definition, risk);
   return {
     id: `${server}/${name}`,
     server,
@@ -43,8 +46,8 @@ export function describeTool(server: string, listing: Listing, definition: Defin
     title: textOf(title) || textOf(annotations.title) || name,
     description: textOf(description),
     risk,
-    shareable: !hindrance,
-    ...hindrance,
+    shareable: !unshareable,
+    ...unshareable,
     fingerprint: hashOf(pinOf(listing, definition)),
     inputSchema: isJsonObject(inputSchema) ? inputSchema : { type: 'object' },
   };
@@ -55,11 +58,11 @@ function riskOf({ destructiveHint, readOnlyHint }: JsonObject): Risk {
   return readOnlyHint === true ? 'read-only' : 'confirm';
 }
 
-function hindranceOf(
-  { product, hindrance }: Listing,
+function whyUnshareable(
+  { product, unshareable }: Listing,
   { name, inputSchema }: Definition,
   risk: Risk,
-): Hindrance | undefined {
+): Unshareable | undefined {
   // Gateways put their own prefix before a name, as in "mcp__agent__sharelet_status".
   if (product === 'sharelet' || /(^|[_./-])sharelet_/i.test(name)) {
     return { obstacle: 'management', reason: 'It manages Sharelet itself, so a guest must never reach it.' };
@@ -68,7 +71,7 @@ function hindranceOf(
   if (inputSchema != null && !isJsonObject(inputSchema)) {
     return { obstacle: 'unsupported', reason: 'Its input schema is not a JSON Schema object.' };
   }
-  return hindrance;
+  return unshareable;
 }
 
 function textOf(value: unknown): string {

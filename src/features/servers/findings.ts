@@ -1,10 +1,11 @@
 import type { Finding } from '../../platform/overview/contract/overview.ts';
 import { nextStep } from './advice.ts';
 import type { Registry } from './registry.ts';
+import { viewsOf } from './views.ts';
 
 /** What `doctor` says of servers: what each needs from the owner, and what confinement lacks. */
 export async function findingsOf(registry: Registry): Promise<Finding[]> {
-  const servers = registry.views();
+  const servers = viewsOf(registry);
   const shared = servers.filter(({ name }) => registry.poolOf(name)?.assessment.isShared);
   const findings = [
     ...servers.flatMap((server) => {

@@ -9,17 +9,29 @@ import {
   hideWithin,
   keyLikeWordsIn,
 } from '../../platform/vault/credential-text.ts';
-import { isCredentialInFormat1 } from './format-1-credentials.ts';
 import type { Launch } from './launch.ts';
 
 /** A short keyed hash: it shows that a hidden value changed, and nothing else. */
 export type Digest = (text: string) => string;
 
+/** Keyed by the data folder, so that nobody who sees a digest can test guesses against it. */
 export function launchDigest(sign: Sign): Digest {
   return (text) => sign('launch', text).slice(0, 12);
 }
 
 const reference = /\$\{[^}\s]+/g;
+
+/**
+ * Which values a stored launch identity leaves out. It is frozen: a change would hold every link of the servers that it
+ * touches, and a wider rule would let more change without approval. To hide or mask, use `holdsCredential`.
+ */
+export function isCredentialInFormat1(name: string): boolean {
+  return (
+    /token|secret|passw(or)?d|passphrase|credential|authorization|cookie|bearer|(api|access|private)key|(^|[^a-z])(key|pass|pat|auth)$/i.test(
+      name,
+    ) && !/(url|uri|endpoint|host|server|file|path|dir|command|cmd|helper|process|provider|options)s?$/i.test(name)
+  );
+}
 
 /** Stands a digest in for a value. `reveals` picks the ones to spell out, for an owner who must judge them. */
 export function hider(digest: Digest, reveals = (_hidden: string, _value: string): boolean => false): Digest {

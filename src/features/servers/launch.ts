@@ -36,6 +36,7 @@ export interface UrlLaunch {
   oauth?: OAuthSettings;
 }
 
+/** How to reach a server: the command that starts it, or its address. It can hold credentials. */
 export type Launch = CommandLaunch | UrlLaunch;
 
 /** Answers a call with one of the server's other requests, such as reading a resource. */

@@ -3,6 +3,7 @@ import type { Ledger } from '../../platform/ledger/ledger.ts';
 import type { Store } from '../../platform/store/store.ts';
 import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 
+/** What is pinned of each tool, by the tool's name. */
 export type Definitions = Map<string, JsonObject>;
 
 /** The definitions that the owner trusts, by source and name. A pin is replaced, never removed. */

@@ -3,10 +3,9 @@ import { canonicalJson, hashOf } from '../../platform/system/keys.ts';
 import type { Vault } from '../../platform/vault/types.ts';
 import type { Resolved } from './configs/resolve.ts';
 import { type MissingValue, serverLimits } from './contract/servers.ts';
-import type { CredentialStore } from './credentials.ts';
 import { credentialsOf, type Digest, hider, identityOf, maySteer, shownIdentity } from './identity.ts';
 import { type Launch, NeedsOwner, type Plan } from './launch.ts';
-import type { ServerRecord } from './saved-servers.ts';
+import type { CredentialStore, ServerRecord } from './saved-servers.ts';
 import { secretsOf, withSecrets } from './secret-references.ts';
 
 type Values = Record<string, string>;

@@ -62,7 +62,7 @@ export class ServerPool {
     this.#isInUse = !options.hasWorked;
     const plan = async (): Promise<Plan> => {
       const made = await this.#plan();
-      await this.#carryOutState();
+      await this.#moveStateOut();
       return made;
     };
     this.#unconfined = new Server({ ...options, plan, onStatus: () => this.#report() });
@@ -199,10 +199,10 @@ export class ServerPool {
     return plan;
   }
 
-  async #carryOutState(): Promise<void> {
+  async #moveStateOut(): Promise<void> {
     const { privateFolder } = this.assessment;
     try {
-      if (existsSync(privateFolder)) await (await this.assessment.survey())?.carryOut();
+      if (existsSync(privateFolder)) await (await this.assessment.survey())?.moveStateOut();
     } catch (error) {
       this.#note(`Its state could not be moved out of ${privateFolder}: ${messageOf(error)}`);
     }
@@ -231,7 +231,7 @@ export class ServerPool {
       [this.#closing, this.#confined, this.#isSwitching] = [this.#confined, undefined, true];
       await this.#closing.close(reason !== 'restart').catch((error) => this.#note(messageOf(error)));
       this.#closing = undefined;
-      if (isOn()) await this.#carryOutState();
+      if (isOn()) await this.#moveStateOut();
     }
     if (reason === 'restart') {
       assessment.setLaunch(undefined);
@@ -261,7 +261,7 @@ export class ServerPool {
     this.#fault = undefined;
     try {
       const [plan, { ConfinedServers }] = await Promise.all([this.#plan(), import('./confine/confined-servers.ts')]);
-      if (!this.#isUnconfinedOn) await this.#carryOutState();
+      if (!this.#isUnconfinedOn) await this.#moveStateOut();
       const grants = assessment.confinement === 'confined' ? await assessment.survey() : undefined;
       if (!grants || assessment.holdOf()) return undefined;
       const { survey } = grants;
@@ -295,7 +295,7 @@ export class ServerPool {
     return grant && !confined.isClosed ? confined.serverFor(grant) : undefined;
   }
 
-  /** What guests cause never displaces what the owner has been offered. */
+  /** Adds to `blocked`. Entries from guests' runs are dropped first, and never replace one that the owner may allow. */
   #noteBlocked(found: Blocked[]): void {
     if (found.length === 0) return;
     const byTarget = new Map(this.blocked.map((entry) => [entry.target, entry]));

@@ -9,23 +9,24 @@ import type { Vault } from '../../platform/vault/types.ts';
 import type { Catalog } from './catalog.ts';
 import { AllowanceStore } from './confine/allowances.ts';
 import { SandboxCheck } from './confine/sandbox-check.ts';
-import type { AllowanceChange, ServerConfinement } from './contract/confinement.ts';
-import type { ServerView } from './contract/servers.ts';
-import { CredentialStore } from './credentials.ts';
+import type { AllowanceChange } from './contract/confinement.ts';
 import { fingerprintsOf, type Listing } from './definition.ts';
 import { type HostedServer, hostedName, type ToolHost } from './hosted.ts';
-import { launchDigest, targetOf } from './identity.ts';
+import { launchDigest } from './identity.ts';
 import type { Launch } from './launch.ts';
 import { SignIn } from './mcp/oauth.ts';
 import { servePack } from './packs.ts';
 import { Planner } from './planner.ts';
 import type { PoolOptions, ServerPool } from './pool.ts';
-import { SavedServers, type ServerRecord } from './saved-servers.ts';
+import { CredentialStore, SavedServers, type ServerRecord } from './saved-servers.ts';
 import { secretsOf } from './secret-references.ts';
 import { availabilityOf, Server } from './server.ts';
 import type { Scope } from './toolbox.ts';
 
-/** A pack has only its server, and one of Hermes's has no record. */
+/**
+ * One named server. A bundled pack has only `server`, one of Hermes's has `hosted`, and one of the owner's has the
+ * other two.
+ */
 interface Member {
   server: Server | ServerPool;
   hosted?: HostedServer;
@@ -53,7 +54,7 @@ export class Registry {
 
   constructor(
     private readonly platform: Platform,
-    private readonly catalog: Catalog,
+    readonly catalog: Catalog,
     private readonly secrets: Vault,
     packs: Pack[],
     private readonly host: () => ToolHost,
@@ -147,37 +148,8 @@ export class Registry {
     return [...this.#members].find(([, { record }]) => isSameEntry(record?.config, config))?.[0];
   }
 
-  views(): ServerView[] {
-    return [...this.#members.keys()].map((name) => this.view(name));
-  }
-
-  view(name: string): ServerView {
-    const { server, record, signIn, hosted } = this.get(name);
-    const tools = this.catalog.of(name);
-    const pool = this.poolOf(name);
-    return {
-      name,
-      ...server.status,
-      source: hosted ? 'hermes' : sourceOf(record),
-      target: record && targetOf(record.identity),
-      confinement: pool?.assessment.confinement ?? this.packConfinement(name),
-      ...(pool && {
-        allowances: this.allowances.of(name),
-        hold: pool.assessment.holdOf(),
-        blocked: pool.blocked,
-        privateFolder: pool.assessment.privateFolder,
-      }),
-      file: record?.config?.file,
-      tools: tools.length,
-      heldTools: tools.filter(({ obstacle }) => obstacle === 'held').length,
-      protocolVersion: server.protocolVersion,
-      signedIn: ['ready', 'idle'].includes(server.status.state) && signIn?.hasTokens ? true : undefined,
-    };
-  }
-
-  /** Of the bundled tools only the PDF ones parse a guest's file, and each job of theirs is confined if it can be. */
-  packConfinement(name: string): ServerConfinement {
-    return name === 'pdf' && !this.sandbox.obstacle ? 'confined' : 'unconfined';
+  names(): string[] {
+    return [...this.#members.keys()];
   }
 
   /** Refuses a name that belongs to a pack or, unless it may be replaced, to another server. */
@@ -348,10 +320,4 @@ function scriptsIn({ command, args, cwd }: JsonObject): string[] {
 
 function isSameEntry(a: ServerRecord['config'], b: ServerRecord['config']): boolean {
   return a?.file === b?.file && a?.entry === b?.entry && a?.project === b?.project;
-}
-
-function sourceOf(record: ServerRecord | undefined): ServerView['source'] {
-  if (!record) return 'pack';
-  if (record.config) return 'file';
-  return 'url' in record.identity ? 'url' : 'command';
 }

@@ -7,20 +7,21 @@ import { heldTools, servers } from './contract/routes.ts';
 import type { ServerView } from './contract/servers.ts';
 import { hider, identityOf, shownIdentity } from './identity.ts';
 import type { Registry } from './registry.ts';
+import { viewOf, viewsOf } from './views.ts';
 
 export function serverRoutes(app: FastifyInstance, registry: Registry): void {
   const hide = hider(registry.planner.digest);
 
   /** The server's view once `work` is done. */
-  async function viewOf(name: string, work?: Promise<void>): Promise<ServerView> {
+  async function viewAfter(name: string, work?: Promise<void>): Promise<ServerView> {
     await work;
     await registry.sandbox.check();
-    return registry.view(name);
+    return viewOf(registry, name);
   }
 
   serve(app, servers.list, async () => {
     await registry.sandbox.check();
-    return registry.views();
+    return viewsOf(registry);
   });
   serve(app, servers.get, async ({ params: { name }, query: { wait } }) => {
     const { server } = registry.get(name);
@@ -28,7 +29,7 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
       const timeUp = AbortSignal.timeout(Math.ceil(Math.min(wait, limits.heldRequestSeconds) * 1000));
       await server.wake(timeUp).catch(() => {});
     }
-    return viewOf(name);
+    return viewAfter(name);
   });
   serve(app, servers.log, ({ params }) => registry.get(params.name).server.log.lines());
   serve(
@@ -37,7 +38,7 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     ({ body: { replace, allow, launch, ...settings } }) => {
       const record = { ...settings, identity: identityOf(launch, hide) };
       registry.checkName(record, replace);
-      return viewOf(record.name, registry.add(record, allow, launch));
+      return viewAfter(record.name, registry.add(record, allow, launch));
     },
     {
       // The signer reads what was sent, without the defaults that checking fills in.
@@ -52,21 +53,26 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     return { removed: name };
   });
   serve(app, servers.reconnect, ({ params: { name }, body }) =>
-    viewOf(name, registry.reconnect(name, body.startSeconds)),
+    viewAfter(name, registry.reconnect(name, body.startSeconds)),
   );
-  serve(app, servers.allow, ({ params: { name }, body }) => viewOf(name, registry.allow(name, body)), {
+  serve(app, servers.allow, ({ params: { name }, body }) => viewAfter(name, registry.allow(name, body)), {
     loosens: ({ params, body }) => registry.allowances.loosens(params.name, body),
   });
-  serve(app, servers.approve, ({ params: { name }, body }) => viewOf(name, registry.approve(name, body.fingerprint)), {
-    async describe({ params }) {
-      const { record } = registry.get(params.name);
-      const identity = record && (await registry.planner.presentIdentity(record));
-      return { file: record?.config?.file, launch: identity && shownIdentity(identity, hide) };
+  serve(
+    app,
+    servers.approve,
+    ({ params: { name }, body }) => viewAfter(name, registry.approve(name, body.fingerprint)),
+    {
+      async describe({ params }) {
+        const { record } = registry.get(params.name);
+        const identity = record && (await registry.planner.presentIdentity(record));
+        return { file: record?.config?.file, launch: identity && shownIdentity(identity, hide) };
+      },
     },
-  });
+  );
   serve(app, servers.supply, ({ params: { name }, body }) => {
     registry.supply(name, body.values, body);
-    return viewOf(name);
+    return viewAfter(name);
   });
   serve(app, servers.signIn, async ({ params }) => {
     const { server, signIn } = registry.get(params.name);
@@ -82,7 +88,7 @@ export function serverRoutes(app: FastifyInstance, registry: Registry): void {
     const { server, signIn } = registry.get(name);
     signIn?.signOut();
     server.restart();
-    return registry.view(name);
+    return viewOf(registry, name);
   });
 }
 

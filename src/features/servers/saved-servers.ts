@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../platform/contract/json.ts';
 import type { Store } from '../../platform/store/store.ts';
+import type { Vault, VaultSlot } from '../../platform/vault/types.ts';
 import type { Listing } from './definition.ts';
 
 /** A launch that the owner typed is kept with the credentials. One in a config file is read from there. */
@@ -42,5 +43,20 @@ export class SavedServers {
 
   #run(sql: string, ...values: string[]): Promise<void> {
     return this.store.write(() => void this.store.db.prepare(sql).run(...values));
+  }
+}
+
+const kinds = ['launch', 'values', 'oauth'] as const;
+
+/** Servers' places in the vault: typed environments and headers, supplied values, OAuth tokens. */
+export class CredentialStore {
+  constructor(private readonly vault: Pick<Vault, 'slot'>) {}
+
+  of<T>(server: string, kind: (typeof kinds)[number]): VaultSlot<T> {
+    return this.vault.slot(`tools/${server}/${kind}`);
+  }
+
+  forget(server: string): void {
+    for (const kind of kinds) this.of(server, kind).set(undefined);
   }
 }

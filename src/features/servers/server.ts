@@ -222,6 +222,7 @@ export class Server {
   }
 }
 
+/** What a server's status means for a call to one of its tools. */
 export function availabilityOf({ state }: ServerStatus): 'ready' | 'waking' | 'down' {
   if (state === 'ready') return 'ready';
   return state === 'idle' || state === 'starting' ? 'waking' : 'down';

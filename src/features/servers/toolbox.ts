@@ -45,6 +45,7 @@ export interface Turn {
   end(): void;
 }
 
+/** What the caller of a tool gives beside its arguments. */
 export interface Call {
   /** Absent for an agent's call. */
   guest?: GuestRun;

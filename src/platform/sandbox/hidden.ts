@@ -29,6 +29,7 @@ const openInHermes = ['hermes-agent', 'node', 'bin', 'tools', 'installs', 'skill
 
 const programsAmongCredentials = ['Library/Application Support/fnm', '.claude/local'];
 
+/** The places that a sandbox covers, even inside a folder that it shows. */
 export interface Hidden {
   /** They exist, and have no symlink in them. */
   paths: string[];
@@ -46,7 +47,9 @@ export function dataFolders(dataDir: string): string[] {
   return [dataDir, defaultDataDir(), ...announcedDataFolders()];
 }
 
-/** A symlink can lead anywhere, as `.bash_history` often does to `/dev/null`. Covering that would break every program. */
+/**
+ * A symlink can lead anywhere, as `.bash_history` often does to `/dev/null`. Covering that would break every program.
+ */
 export function canBeHidden(path: string): boolean {
   const stats = statOf(path);
   if (!stats) return true;

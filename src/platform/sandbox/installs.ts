@@ -51,6 +51,7 @@ export function editablesIn(sitePackages: string): string[] {
     .filter(isFolder);
 }
 
+/** A file's text. It is empty if the file is missing, too large or not a plain file. */
 export function textOf(file: string, encoding: BufferEncoding = 'utf8'): string {
   // A pipe in a file's place would never end, and a file may be of any size.
   const stats = statOf(file);
@@ -70,6 +71,7 @@ export function interpreterOf(script: string, searchPath: string[]): string | un
   return runs && isFile(runs) ? runs : undefined;
 }
 
+/** Whether a file is marked executable and also begins like a script or a program. */
 export function isExecutable(path: string): boolean {
   const stats = statOf(path);
   // Some disks mark every file as executable.
@@ -92,7 +94,9 @@ export function headOf(file: string): string {
   }
 }
 
-/** The installed packages that belong with this one, as `notes-core` does with `notes-mcp`. Its state is often theirs. */
+/**
+ * The installed packages that belong with this one, as `notes-core` does with `notes-mcp`. Its state is often theirs.
+ */
 export function companionsOf(folder: string): string[] {
   const stemOf = (name: string): string | undefined =>
     name

@@ -4,6 +4,7 @@ import { isWithin } from './hidden.ts';
 /** Each mount point's type of file system. */
 export type Mounts = Map<string, string>;
 
+/** This process's own mounts. Linux only. */
 export function readMounts(): Mounts {
   const lines = readFileSync('/proc/self/mounts', 'utf8').trimEnd().split('\n');
   return new Map(
@@ -14,6 +15,7 @@ export function readMounts(): Mounts {
   );
 }
 
+/** A mount point inside the folder, other than the folder itself, if there is one. */
 export function mountBelow(mounts: Mounts, folder: string): string | undefined {
   return [...mounts.keys()].find((point) => point !== folder && isWithin(point, folder));
 }

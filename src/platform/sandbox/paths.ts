@@ -10,6 +10,7 @@ const MOST_LINKS = 40;
 
 export const isAbsence = (error: unknown): boolean => absent.has((error as NodeJS.ErrnoException).code ?? '');
 
+/** What `read` returns, or nothing if its path is missing or closed to this user. Other errors are thrown. */
 export function unlessAbsent<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -19,6 +20,7 @@ export function unlessAbsent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Follows symlinks. Like the three below, it takes a path that this user cannot see for a missing one. */
 export const statOf = (path: string): Stats | undefined =>
   unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() === true;
@@ -57,10 +59,12 @@ export function linksOnTheWay(path: string): [path: string, target: string][] {
   return links;
 }
 
+/** Names of files that some runtime would run or load. */
 export const codeFile = /\.([cm]?[jt]s|[jt]sx|py|pyz|sh|bash|rb|php|pl|lua|jar|dll|so|node|wasm|go)$/;
 /** What tells a runtime or a package manager how to load code. */
 export const manifest =
   /^(package(-lock)?\.json|[tj]sconfig.*\.json|deno\.(jsonc?|lock)|bun\.lockb?|pnpm-(lock|workspace)\.yaml|yarn\.lock|pyproject\.toml|(uv|poetry)\.lock|requirements.*\.txt|go\.(mod|sum)|Gemfile(\.lock)?|composer\.json)$/;
+/** Names of files in which programs commonly keep their state. */
 export const dataFile = /\.(jsonl?|ndjson|db|sqlite3?|duckdb|log|txt|csv|tsv|ya?ml|toml|xml|pkl|pickle|dat)$/;
 export const envFile = /^\.env(\.|$)|\.env$/;
 

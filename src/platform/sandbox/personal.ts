@@ -36,6 +36,7 @@ export function homeFolders(): string[] {
   return [...new Set(all)].filter((path) => isFolder(path) && !/^\/(usr(\/local)?(\/s?bin)?)?$/.test(path));
 }
 
+/** Whether a folder holds the store and signing key of any Sharelet. */
 export function isDataFolder(folder: string): boolean {
   const { signingKey, database } = pathsIn(folder);
   return isFile(signingKey) && isFile(database);

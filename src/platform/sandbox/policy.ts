@@ -18,6 +18,7 @@ export type Mount = { path: string } /** `source` is shown at `path`, and is tha
   | { kind: 'devices' | 'processes' }
 );
 
+/** Where a confined program may connect to. */
 export interface NetworkRules {
   /** Any address that is neither this computer's nor on its local network. */
   isPublicOpen: boolean;

@@ -8,10 +8,12 @@ const NOT_INSTALLED = 'it is not installed';
 /** A sandbox that shows everything, for trying what works here. */
 export const bareSandbox: string[] = ['bwrap', ...isolation, '--ro-bind', '/', '/', '--proc', '/proc'];
 
+/** Runs a command with no variable but `PATH`, and rejects if it fails. */
 export async function tryCommand([program, ...args]: string[]): Promise<void> {
   await promisify(execFile)(program as string, args, { env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` } });
 }
 
+/** Why a `tryCommand` failed, in words for the owner, or nothing if it worked. */
 export function failureOf(attempt: Promise<unknown>): Promise<string | undefined> {
   return attempt.then(
     () => undefined,
@@ -38,6 +40,7 @@ export async function sandboxObstacle({ network }: { network: boolean }): Promis
   return `bubblewrap does not work here (${failure}). ${remedy}`;
 }
 
+/** Whether bubblewrap can mount an overlay here, which takes a recent version and kernel. */
 export async function hasOverlays(): Promise<boolean> {
   return !(await failureOf(
     tryCommand([...bareSandbox, '--overlay-src', '/usr/bin', '--tmp-overlay', '/usr/bin', 'true']),

@@ -5,6 +5,7 @@ import { resolved } from './hidden.ts';
 import { statOf } from './paths.ts';
 import type { Mount } from './policy.ts';
 
+/** Where the system keeps programs and their libraries. A sandbox shows these read-only. */
 export const programFolders: string[] =
   `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /opt /nix/store /gnu/store /home/linuxbrew/.linuxbrew
   /var/cache/fontconfig /var/lib/ghostscript /var/lib/texmf /var/lib/libreoffice /var/lib/aspell /var/lib/xml-core

@@ -5,7 +5,7 @@ import { Revealed } from '../../../ui/console/parts/revealed.tsx';
 import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { messages } from '../../../ui/i18n.ts';
-import type { ServerView } from '../../servers/contract/servers.ts';
+import { servers } from '../../servers/contract/routes.ts';
 import { passedServers } from '../contract/routes.ts';
 import type english from '../locales/en/agents.json';
 
@@ -13,7 +13,7 @@ const t = messages<typeof english>('agents');
 
 export function PassedServers(): JSX.Element {
   const passed = useLive(passedServers.list);
-  const connected = useLive<ServerView[]>('servers', '/servers').data?.filter(({ source }) => source !== 'pack') ?? [];
+  const connected = useLive(servers.list).data?.filter(({ source }) => source !== 'pack') ?? [];
   const servers = [...new Set([...connected.map(({ name }) => name), ...(passed.data ?? [])])];
   return (
     <Section title={t('passed')} description={t(servers.length > 0 ? 'passed.about' : 'passed.none')}>

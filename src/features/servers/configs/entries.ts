@@ -65,6 +65,7 @@ export function isEnabled({ enabled, disabled }: Record<string, unknown>): boole
   return !/^(false|no|off|0)$/i.test(String(enabled)) && !/^(true|yes|on|1)$/i.test(String(disabled));
 }
 
+/** Reads one server's entry, in any of the supported programs' spellings. Throws what is wrong with it. */
 export function settingsOf(written: Record<string, unknown>): Settings {
   // In YAML, a key with nothing after it is null.
   const parsed = entrySchema.safeParse(

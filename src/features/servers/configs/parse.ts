@@ -14,6 +14,7 @@ export function formatOf(file: string): Format {
   return extension === '.yaml' || extension === '.yml' ? 'YAML' : 'JSON';
 }
 
+/** A config file's text. Throws, in words for the owner, if it is missing, too large or not UTF-8. */
 export function readText(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) throw new Error(`${file} does not exist.`);

@@ -104,6 +104,7 @@ export function findConfigFiles(project?: string): string[] {
   return [...new Set(files)].filter((file): file is string => !!file && existsSync(file));
 }
 
+/** Tells from a file's path which program it belongs to, and so how its references are written. */
 export function originOf(file: string): Origin {
   const path = file.replaceAll('\\', '/');
   for (const { name: program, syntax, userFiles, projectFiles = [], pattern } of programs()) {

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import type { MissingValue } from '../contract/servers.ts';
-import { isCredentialInFormat1 } from '../format-1-credentials.ts';
+import { isCredentialInFormat1 } from '../identity.ts';
 import type { Launch } from '../launch.ts';
 import type { Config, ConfigEntry } from './config.ts';
 import { type Settings, settingsOf } from './entries.ts';

@@ -27,7 +27,7 @@ export interface AssessmentOptions {
 /** Whether one server can be confined, and what each of its links is lent. It starts nothing. */
 export class Assessment {
   readonly privateFolder: string;
-  /** Those of the open links, by their keys. */
+  /** The scopes of the open links to this server's tools, by their keys. */
   scopes = new Map<string, Scope>();
   #mayWriteFolders = false;
   #linkFolders: string[] = [];
@@ -86,12 +86,15 @@ export class Assessment {
     return grant && { kind: 'confined', read: listed(false), write: listed(true), ...grant.network };
   }
 
-  /** Without a scope it is an agent's, which keeps its right to write whichever tools are shared. */
+  /**
+   * What a process is lent for a link's scope. Without a scope the call is an agent's, which may write even if only
+   * read-only tools are shared.
+   */
   grantFor(scope: Scope | undefined): Grant | undefined {
     return this.#grants?.for(scope, !scope?.isReadOnly || this.#mayWriteFolders);
   }
 
-  /** Returns whether they differ from the last. */
+  /** Returns whether the scopes have changed. */
   setScopes(scopes: Scope[]): boolean {
     if (scopes.length === this.scopes.size && scopes.every(({ key }) => this.scopes.has(key))) return false;
     this.scopes = new Map(scopes.map((scope) => [scope.key, scope]));

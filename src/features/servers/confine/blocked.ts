@@ -10,6 +10,7 @@ import type { View } from './view.ts';
 const unwritable = /EROFS|EBUSY|EXDEV|read-?only (file system|database)|resource busy|cross-device/i;
 const TEXT_CHARACTERS = 16_000;
 
+/** A failed start or call of a confined server. */
 export interface Failure {
   /** What the server said as it failed. */
   text: string;

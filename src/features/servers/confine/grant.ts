@@ -19,7 +19,7 @@ export interface Lent extends Pick<Named, 'path' | 'isFolder'> {
   /** The owner has allowed this very path, which overrules a guard on it. */
   isAllowed: boolean;
   /** Only this link's rules name it. */
-  isLinks: boolean;
+  isLinkOnly: boolean;
 }
 
 /** All that one process is lent beyond its program. Links with equal grants share a process. */
@@ -35,10 +35,10 @@ export interface GrantOptions {
   survey: Survey;
   allowed: Allowances;
   paths: Paths;
-  /** A link's. An agent's call has none. */
+  /** What the link lends. An agent's call has no link, and so no scope. */
   scope: Scope | undefined;
   mayWriteFolders: boolean;
-  /** Those of all the open links. */
+  /** The folders that any open link lends. */
   linkFolders: string[];
   privateFolder: string;
 }
@@ -47,6 +47,7 @@ const dependencies = /\/(node_modules|site-packages)(\/|$)|^\/(usr|etc|opt)$/;
 /** A package that is installed for the whole system may still keep its state beside itself. */
 const systemFile = /^\/usr\/(?!.*\/(node_modules|\w+-packages)\/|local\/var\/)/;
 
+/** Joins what the launch names, what the link names and what the owner has allowed or hidden. */
 export function grantOf(options: GrantOptions): Grant {
   const { server, survey, allowed, paths, scope, mayWriteFolders, linkFolders } = options;
   const { program, launch } = survey;
@@ -73,13 +74,13 @@ export function grantOf(options: GrantOptions): Grant {
         ),
     );
 
-  function lend({ path, isFolder, isNew, use }: Named, isLinks: boolean): void {
+  function lend({ path, isFolder, isNew, use }: Named, isLinkOnly: boolean): void {
     const real = realPath(path);
     const isSecret = isHidden(real, credentials) || real === realPath(paths.dataDir);
     if (mayBePlanted(path) || isOwnData(real, paths) || allowed.hide.some((hidden) => isInside(realPath(hidden), real)))
       return;
     // A server must read its own key file, but a link that names one needs the owner's word.
-    if (isSecret ? isFolder || isLinks : isFolder && isInside(real, home)) {
+    if (isSecret ? isFolder || isLinkOnly : isFolder && isInside(real, home)) {
       // One allowance inside it is an answer too: the owner has chosen that part.
       const isDecided = decided.some((each) => isInside(real, each) || (each !== home && isInside(each, real)));
       if (!isDecided) undecided[isSecret ? 'credentials' : 'home'].add(real);
@@ -92,7 +93,7 @@ export function grantOf(options: GrantOptions): Grant {
     if (outer && !hasSecrets && (outer.isWritable || !isWritable)) return;
     // A folder that has been moved away is not made again, as it would look empty.
     if (statOf(real) || (isWritable && (!isFolder || isNew)))
-      lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: false, isLinks });
+      lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: false, isLinkOnly });
   }
 
   for (const named of survey.named) lend(named, false);
@@ -103,7 +104,7 @@ export function grantOf(options: GrantOptions): Grant {
     // An allowance only adds, so that taking one back never loosens. Guards hide dotted names, which this may show.
     const isNeedless = !isWritable && around(real)?.isWritable && (lent.has(real) || !basename(real).startsWith('.'));
     if (isNeedless || mayBePlanted(path) || isOwnData(real, paths) || !(statOf(real) || isWritable)) continue;
-    lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinks: false });
+    lent.set(real, { path, real, isFolder, isWritable, hasSecrets, isAllowed: true, isLinkOnly: false });
   }
   const answered = [...decided, ...lent.keys()];
   for (const path of stateOf(options)) {

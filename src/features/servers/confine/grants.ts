@@ -77,7 +77,7 @@ export class Grants {
   }
 
   /** Moves that state out, so that it is one with what the server has unconfined. No process of it may be running. */
-  async carryOut(): Promise<void> {
+  async moveStateOut(): Promise<void> {
     const { allowances, server } = this.options;
     for (const [from, to] of this.newState()) {
       this.#unmovable.add(from);

@@ -8,7 +8,10 @@ const MOST_FOLDERS = 50_000;
 /** bubblewrap takes 9,000 arguments, and is slow long before that. */
 const MOST_GUARDS = 500;
 const FOLDERS_AT_ONCE = 16;
-/** The topmost folders are looked at before every call, and all of them once this many times their cost has passed. */
+/**
+ * The topmost folders are searched before every call. A full search is repeated only after a multiple of the time that
+ * it took.
+ */
 const TOP_FOLDERS = 16;
 const TRUST_FACTOR = 40;
 /** A disk's clock is coarse, so a folder that changed this lately may change again unnoticed. */

@@ -21,6 +21,7 @@ export function placeOf(launch: { url: string } | Pick<CommandLaunch, 'command' 
   return bridge.test(line) && launch.args.some(isHere) ? 'loopback' : 'local';
 }
 
+/** A hold, with a message that gives the commands which would lift it. */
 export function holdFor(server: string, cause: Cause): ConfinementHold {
   return { ...cause, message: messageFor(server, cause) };
 }

@@ -20,7 +20,7 @@ export interface LayoutOptions {
   grant: Grant;
   keptFiles: KeptFiles;
   paths: Paths;
-  /** The server's own, which lasts. */
+  /** The folder that this server keeps between starts, which holds its private home. */
   privateFolder: string;
   hide: string[];
   /** Other servers' scripts. */
@@ -40,7 +40,7 @@ export class Layout {
   readonly view = new View();
   /** Replacing or creating one of these outside would undo a guard, or go unseen inside. */
   readonly watched: string[] = [];
-  /** Those that it may write to. */
+  /** The git repositories that it may write to. */
   readonly repositories: string[] = [];
   readonly guards: Guards[] = [];
   readonly #toHide: string[] = [];
@@ -110,7 +110,7 @@ export class Layout {
     const { survey, grant, paths, hide, otherPrograms } = this.options;
     const { program, launch } = survey;
     const isLent = (path: string): boolean => grant.paths.some(({ real }) => isInside(real, path));
-    // One that the server loads is lent.
+    // A `.env` beside a script is hidden. One that the server loads is in its grant instead.
     const envFiles = [...program.looseFolders]
       .flatMap((folder) =>
         entriesOf(folder)
@@ -149,29 +149,29 @@ export class Layout {
     this.view.set(kind === 'read' ? { kind, path } : { kind, path, isFolder: stats?.isDirectory() ?? true });
   }
 
-  #showFile({ real: path, isWritable, isLinks }: Lent): void {
+  #showFile({ real: path, isWritable, isLinkOnly }: Lent): void {
     const stats = statOf(path);
     if (!isWritable || stats?.isFile() === false) {
       this.view.set({ kind: stats?.isSocket() ? 'write' : 'read', path });
       this.watched.push(path);
     } else if (!canMount) this.view.set({ kind: 'write', path, siblings: true });
-    else if (this.view.access(path) !== 'write') this.#keepFile(path, isLinks);
+    else if (this.view.access(path) !== 'write') this.#keepFile(path, isLinkOnly);
   }
 
   /** Programs replace a file by renaming a new one over it, which takes a folder around it that they can write to. */
-  #keepFile(path: string, isLinks: boolean): void {
+  #keepFile(path: string, isLinkOnly: boolean): void {
     const { view } = this;
     const { grant, privateFolder, keptFiles } = this.options;
     const folder = dirname(path);
     const around = view.at(folder);
     let source = around?.kind === 'write' ? around.source : undefined;
     // The folder that all links share must not hold what only one of them is lent.
-    const mustMount = isLinks && source === standInFor(privateFolder, folder);
+    const mustMount = isLinkOnly && source === standInFor(privateFolder, folder);
     const isInLentFolder = grant.paths.some((each) => each.isFolder && isInside(each.real, path));
     const siblings = view.access(folder) ? entriesOf(folder).map(({ name }) => join(folder, name)) : [];
     if (!source && !isInLentFolder && folder !== '/' && siblings.length <= MOST_SIBLINGS) {
       const ofLink = join(privateFolder, `link-${hashOf([folder, grant.paths]).slice(0, 12)}`);
-      source = this.standIn(folder, isLinks ? ofLink : undefined);
+      source = this.standIn(folder, isLinkOnly ? ofLink : undefined);
       const isKept = (sibling: string): boolean =>
         grant.paths.some(({ real }) => sibling === real || sibling.startsWith(`${real}-`));
       for (const each of siblings) if (!isKept(each) && !view.at(each)) view.set({ kind: 'read', path: each });

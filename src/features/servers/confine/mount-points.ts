@@ -13,10 +13,14 @@ import { textOf } from '../../../platform/sandbox/installs.ts';
 import { entriesOf, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import type { Mount } from '../../../platform/sandbox/policy.ts';
 
-/** It lies beside the private folders, out of the server's sight. */
+/**
+ * The file that lists the mount points made so far. It lies beside the private folders, where the server cannot see it.
+ */
 const LIST = 'mount-points';
 
-/** Makes a mount's place in a private folder. The server may have left a symlink there, which bubblewrap would follow. */
+/**
+ * Makes a mount's place in a private folder. The server may have left a symlink there, which bubblewrap would follow.
+ */
 export function makeMountPoint(standIn: string, way: string, mount: Mount): void {
   const source = ('source' in mount && mount.source) || mount.path;
   const isFolder = mount.kind !== 'symlink' && statOf(source)?.isDirectory() !== false;
@@ -36,7 +40,10 @@ export function makeMountPoint(standIn: string, way: string, mount: Mount): void
   }
 }
 
-/** With nothing mounted on it, each would pass for the real thing, emptied. No process of the server may be running. */
+/**
+ * Removes them, since a leftover one would look like an emptied copy of the real file. No process of the server may be
+ * running.
+ */
 export function removeMountPoints(privateFolder: string): void {
   const list = join(privateFolder, LIST);
   for (const path of textOf(list).split('\0').filter(Boolean).sort().reverse()) {

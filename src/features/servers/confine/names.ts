@@ -42,6 +42,7 @@ export function commandWords({ command, args }: CommandLaunch): string[] {
   ];
 }
 
+/** Each argument and variable of a launch, any of which may name a path or a host. */
 export function wordsOf(launch: CommandLaunch): Word[] {
   const inArguments = commandWords(launch).map((word, index, all): Word => {
     const [, name, value] = /^(?!(?:host|server)=.*=)([\w.-]+)=(.*)$/is.exec(word) ?? [];
@@ -77,7 +78,7 @@ export function pathsIn({ text, label, mayBeBare }: Word, cwd: string): string[]
   return found.filter((path) => !/^\/(dev|proc|sys)(\/|$)/.test(realPath(path)));
 }
 
-/** Each as `name:port`, or as `name` for the web's ports. */
+/** The hosts that the words name, each as `name:port`, or as `name` for ports 80 and 443. */
 export function hostsIn(words: Word[]): string[] {
   const namedPorts = words.filter(({ label, text }) => /port$|^-P$/i.test(label) && /^\d{1,5}$/.test(text));
   const stemOf = (label: string): string =>

@@ -20,7 +20,9 @@ export interface PolicyOptions extends LayoutOptions {
   runsFolder: { folder: string; shownAt: string };
 }
 
-/** uv's cache is whole, since the server has run, and the credentials for its index are out of sight. */
+/**
+ * uv stays offline: the server has run before, so its cache is complete, and the credentials for its index are hidden.
+ */
 const offline = { UV_OFFLINE: '1', UV_NO_SYNC: '1' };
 
 /** The policy of one process. The folders and files that it needs are made. */

@@ -32,7 +32,7 @@ export function cachesOf(words: string[]): string[] {
 
 /**
  * The launch with the program that `npx` or `uvx` has installed in the runner's place. That needs no registry, none of
- * its credentials, and nothing else in the cache. `env` is whole.
+ * its credentials, and nothing else in the cache. `env` must be its complete environment.
  */
 export async function withoutRunner(launch: CommandLaunch): Promise<CommandLaunch> {
   const line = [basename(launch.command), ...launch.args];

@@ -36,13 +36,13 @@ export interface Named {
 
 /** What a launch says about the needs of its server. It holds credentials, so it stays in memory. */
 export interface Survey {
-  /** With its whole environment, and perhaps without its runner. */
+  /** With its complete environment. A runner such as `npx` may be replaced by the program that it installed. */
   launch: Required<CommandLaunch>;
   program: Program;
   state: State;
   /** The real folders that it takes for its own: the working folder, and the top of the repository around that. */
   workingFolders: string[];
-  /** That top, if its code looks for it. */
+  /** The top of that repository, if the server's code looks for it. */
   repositoryRoot?: string;
   caches: string[];
   named: Named[];
@@ -53,6 +53,7 @@ export interface Survey {
 
 const settingsName = /config|settings|cert|(^|[^a-z])(ca|env)([^a-z]|$)|\.(pem|crt|ini|cfg|conf)$/i;
 
+/** Finds the code, files and hosts that a launch needs, by reading it and its program. The server is not started. */
 export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const cwd = given.cwd ?? homedir();
   refuseMissingFolder(cwd);
@@ -98,6 +99,9 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   };
 }
 
+/**
+ * Judges what a path holds from its name and from `label`, the flag or variable that gives it. `use` is the default.
+ */
 export function namedAs(path: string, label: string, use: Named['use']): Named {
   const name = basename(path);
   const isNewFolder = !statOf(path) && /(dir|directory|folder|root|home)$/i.test(label);
@@ -129,7 +133,9 @@ function envFilesOf({ sources, base }: Program, { command }: CommandLaunch): str
   ].filter(isFile);
 }
 
-/** A `.env` that the server loads is as much a part of its launch as its variables are, unless a guest could write it. */
+/**
+ * A `.env` that the server loads is as much a part of its launch as its variables are, unless a guest could write it.
+ */
 function wordsInEnvFiles(files: Named[], lent: Named[]): Word[] {
   return files
     .filter(({ path }) => !lent.some((each) => each.isFolder && isInside(realPath(each.path), realPath(path))))

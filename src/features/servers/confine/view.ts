@@ -3,7 +3,7 @@ import { foldersUpFrom, linksOnTheWay } from '../../../platform/sandbox/paths.ts
 import type { Mount } from '../../../platform/sandbox/policy.ts';
 import { makeMountPoint } from './mount-points.ts';
 
-/** Elsewhere a path can only be opened or closed where it lies. */
+/** Only Linux can show a file at another path. On macOS a path is either allowed or denied where it is. */
 export const canMount = process.platform === 'linux';
 
 /** A sandbox's mounts, by path. The deepest one decides how a path looks. */

@@ -7,7 +7,6 @@ import { Field } from '../../../ui/console/parts/field.tsx';
 import { configs, servers } from '../contract/routes.ts';
 import { type ConfigFile, serverLimits } from '../contract/servers.ts';
 import { ConfigServers } from './config-servers.tsx';
-import { readPairs } from './pairs.ts';
 import { shared, t } from './text.ts';
 
 const kinds = ['command', 'url', 'file'] as const;
@@ -124,4 +123,16 @@ export function ConnectDialog({ taken, onClose }: { taken: string[]; onClose(): 
       {kind === 'file' && config && <ConfigServers config={config} taken={taken} />}
     </Dialog>
   );
+}
+
+/** Reads a name and a value from each line, as pasted from a `.env` file or a request. Else, the line at fault. */
+function readPairs(text: string): Record<string, string> | number {
+  const pairs: [string, string][] = [];
+  for (const [index, line] of text.split('\n').entries()) {
+    if (/^\s*(#|$)/.test(line)) continue;
+    const [, name, value = ''] = /^(?:export\s+)?([\w.-]+)\s*[:=]\s*(.*)$/.exec(line.trim()) ?? [];
+    if (!name) return index + 1;
+    pairs.push([name, value.replace(/^(["'])(.*)\1$/, '$2')]);
+  }
+  return Object.fromEntries(pairs);
 }

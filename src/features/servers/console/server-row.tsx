@@ -10,7 +10,6 @@ import type { ServerState, ServerView } from '../contract/servers.ts';
 import { AllowancesDialog } from './confinement/allowances-dialog.tsx';
 import { BlockedNotice } from './confinement/blocked.tsx';
 import { HoldNotice } from './confinement/hold.tsx';
-import { ServerMode } from './confinement/server-mode.tsx';
 import { t as confinementText } from './confinement/text.ts';
 import { LogDialog } from './log-dialog.tsx';
 import { ServerNeed } from './needs.tsx';
@@ -98,4 +97,21 @@ export function Launch({ text }: { text: string }): JSX.Element {
       </code>
     </p>
   );
+}
+
+/** How a guest's run on a server is made. */
+function ServerMode({ server }: { server: ServerView }): JSX.Element {
+  const mode = modeOf(server);
+  return (
+    <p class="muted">
+      {confinementText('runs')}{' '}
+      <span class={mode === 'unconfined' ? 'badge warn' : 'badge'}>{confinementText(`mode.${mode}`)}</span>
+    </p>
+  );
+}
+
+function modeOf({ confinement, source, hold }: ServerView): ServerView['confinement'] | 'bundled' | 'refused' {
+  if (confinement !== 'unconfined') return confinement;
+  if (source === 'pack') return 'bundled';
+  return hold ? 'refused' : 'unconfined';
 }

@@ -72,6 +72,7 @@ const sentences = {
   hermes: "This tool runs inside Hermes and is not confined: a guest's run can reach all that Hermes can.",
 };
 
+/** Says in English what confinement kept from a server. `when` ends the sentence, as in " in a run". */
 export function blockedSentence(blocked: Pick<Blocked, 'kind' | 'target'>[], when = ''): string {
   const verbs = { read: 'reading', write: 'writing to', hosts: 'reaching' };
   const attempts = blocked.map(({ kind, target }) => `${verbs[kind]} ${target}`);

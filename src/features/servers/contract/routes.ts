@@ -9,7 +9,10 @@ import type { HeldTool } from './tools.ts';
 /** A route that acts on one server answers with its status afterwards, which is often `starting`. */
 export const servers = {
   list: route('GET', '/servers', { reply: typed<ServerView[]>(), topics: ['servers'] }),
-  /** With `wait`, it starts a connected server that is idle, and answers once that is ready or down or the seconds are up. */
+  /**
+   * With `wait`, it starts a connected server that is idle, and answers once that is ready or down or the seconds are
+   * up.
+   */
   get: route('GET', '/servers/:name', {
     query: z.object({ wait: z.coerce.number<number>().min(0).default(0) }),
     reply: typed<ServerView>(),
@@ -71,6 +74,7 @@ export const configs = {
   }),
 };
 
+/** Tools that are new or differ from their pins, and wait for the owner. */
 export const heldTools = {
   list: route('GET', '/held-tools', { reply: typed<HeldTool[]>(), topics: ['tools'] }),
   accept: route('POST', '/held-tools/accept', {

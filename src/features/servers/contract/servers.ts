@@ -43,6 +43,7 @@ export type ServerStatus =
 
 export type ServerState = ServerStatus['state'];
 
+/** A server as `sharelet servers` and the console show it. It holds no credential. */
 export type ServerView = ServerStatus & {
   name: string;
   source: 'pack' | 'command' | 'url' | 'file' | 'hermes';

@@ -1,5 +1,6 @@
 import type { JsonObject, JsonSchema } from '../../../platform/contract/json.ts';
 
+/** From the server's annotations. `confirm` means that it says nothing, so each share needs the owner's word. */
 export type Risk = 'read-only' | 'confirm' | 'destructive';
 
 /** Why a tool cannot be shared right now. */
@@ -33,6 +34,7 @@ export interface ToolQuestion {
   schema: JsonSchema;
 }
 
+/** The caller's reply to a `ToolQuestion`. */
 export type Answer = { action: 'accept'; content: JsonObject } | { action: 'decline' | 'cancel' };
 
 /** A changed or new tool that waits for the owner. */

@@ -52,13 +52,17 @@ export interface Channel {
   era: 'legacy' | 'auto';
   /** Whether the server tells this connection's requests from any other's. Assumed unless it says no. */
   hasSession?(): boolean;
-  farewell?(): string | undefined;
+  closeReason?(): string | undefined;
   /** The exchange on whose own stream a server's request arrived. */
   originOf?(request: RequestId): RequestId | undefined;
   /** For an error which proves that the server did not take a request: what it means for the connection. */
   refusal?(error: unknown): Error | undefined;
 }
 
+/**
+ * Whether a server answered the handshake of protocols before 2026-07-28 with an error, so that the newer one is worth
+ * a try.
+ */
 export function refusesLegacy(error: unknown): boolean {
   return error instanceof ProtocolError;
 }
@@ -100,7 +104,7 @@ export class Connection {
     client.setNotificationHandler('notifications/message', ({ params: { level, data } }) =>
       options.log.add('server', `${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
     );
-    client.onclose = () => this.#lose(new Error(channel.farewell?.() ?? 'The server closed the connection.'));
+    client.onclose = () => this.#lose(new Error(channel.closeReason?.() ?? 'The server closed the connection.'));
   }
 
   static async open(channel: Channel, options: ConnectionOptions): Promise<Connection> {
@@ -114,9 +118,9 @@ export class Connection {
       connection.#state = 'open';
       return connection;
     } catch (error) {
-      const farewell = error instanceof ProtocolError ? undefined : channel.farewell?.();
+      const closeReason = error instanceof ProtocolError ? undefined : channel.closeReason?.();
       await connection.close();
-      if (!isTimeout(error)) throw farewell ? new Error(farewell) : error;
+      if (!isTimeout(error)) throw closeReason ? new Error(closeReason) : error;
       const seconds = options.plan.startSeconds;
       throw new Error(`The server did not answer within ${seconds} seconds. Raise its start limit if it needs longer.`);
     }
@@ -198,7 +202,7 @@ export class Connection {
     const refusal = this.channel.refusal?.(error);
     if (refusal) this.#lose(refusal);
     if (refusal && !exchange.wasTaken) return { kind: 'unsent', detail: refusal.message };
-    const outcome = outcomeOfError(error, exchange, this.channel.farewell?.());
+    const outcome = outcomeOfError(error, exchange, this.channel.closeReason?.());
     if (outcome.kind === 'failed') exchange.reply = 'error';
     // The server may be hung or gone, and asking for its list finds that out.
     else if (outcome.cause !== 'aborted') this.#onListChanged();

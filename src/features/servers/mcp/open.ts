@@ -13,7 +13,7 @@ export async function openConnection(options: ConnectionOptions): Promise<Connec
   const transport = await start();
   const { Connection, refusesLegacy } = await import('./connection.ts');
   const open = (over: typeof transport, era: 'legacy' | 'auto'): Promise<Connection> =>
-    Connection.open({ transport: over, era, farewell: () => over.farewell }, options);
+    Connection.open({ transport: over, era, closeReason: () => over.closeReason }, options);
   // The older handshake goes first: probing for the newer one takes a second process, or can crash the only one.
   return open(transport, 'legacy').catch(async (error) => {
     if (!refusesLegacy(error)) throw error;

@@ -6,6 +6,7 @@ import { faultCodes } from './faults.ts';
 
 type Unanswered = Extract<CallOutcome, { kind: 'failed' | 'uncertain' }>;
 
+/** For a call that its caller or a time limit ended before the server replied. */
 export function outcomeOfStop({ stoppedBy, timing }: Exchange): Unanswered {
   if (stoppedBy === 'caller') return { kind: 'uncertain', cause: 'aborted', detail: 'The call was cancelled.' };
   const detail =
@@ -16,7 +17,7 @@ export function outcomeOfStop({ stoppedBy, timing }: Exchange): Unanswered {
 }
 
 /** For a call that was sent. Only a reply from the server makes its end certain. */
-export function outcomeOfError(error: unknown, exchange: Exchange, farewell?: string): Unanswered {
+export function outcomeOfError(error: unknown, exchange: Exchange, closeReason?: string): Unanswered {
   if (exchange.stoppedBy) return outcomeOfStop(exchange);
   const detail = messageOf(error);
   if (error instanceof ProtocolError && error.code !== faultCodes.streamEnded) {
@@ -25,5 +26,5 @@ export function outcomeOfError(error: unknown, exchange: Exchange, farewell?: st
   const isMalformed =
     error instanceof SdkError && [SdkErrorCode.InvalidResult, SdkErrorCode.UnsupportedResultType].includes(error.code);
   if (isMalformed) return { kind: 'failed', cause: 'error', detail };
-  return { kind: 'uncertain', cause: 'connection_lost', detail: farewell ?? detail };
+  return { kind: 'uncertain', cause: 'connection_lost', detail: closeReason ?? detail };
 }

@@ -24,7 +24,7 @@ export class StdioTransport implements Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
   /** Why the process ended, once it has. */
-  farewell: string | undefined;
+  closeReason: string | undefined;
   readonly #process: ServerProcess;
   readonly #ended: Promise<void>;
   #outgoing = '';
@@ -52,7 +52,7 @@ export class StdioTransport implements Transport {
   }
 
   async start(): Promise<void> {
-    if (this.farewell) throw new Error(this.farewell);
+    if (this.closeReason) throw new Error(this.closeReason);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -81,7 +81,7 @@ export class StdioTransport implements Transport {
     stdout.destroy();
     stderr.destroy();
     const lastWords = this.log.lastWords(Math.max(startedAt, Date.now() - 5000));
-    this.farewell = lastWords ? `${ending} It last said: ${lastWords}` : ending;
+    this.closeReason = lastWords ? `${ending} It last said: ${lastWords}` : ending;
     this.onclose?.();
   }
 

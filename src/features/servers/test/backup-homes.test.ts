@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { copyHomes } from '../upkeep.ts';
 import { atFileEnd, guestOf, startService, tempFolder } from '../../../../test/support/service.ts';
+import { copyHomes } from '../upkeep.ts';
 
 function folderWith(files) {
   const folder = tempFolder();

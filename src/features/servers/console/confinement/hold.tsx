@@ -6,8 +6,7 @@ import { ConfirmDialog } from '../../../../ui/console/parts/dialog.tsx';
 import { Field } from '../../../../ui/console/parts/field.tsx';
 import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { errorText } from '../../../../ui/form/view/wording.ts';
-import type { LinkPreview } from '../../../links/contract/links.ts';
-import type { ConfinementHold } from '../../contract/confinement.ts';
+import type { ConfinementHold, GuestReach } from '../../contract/confinement.ts';
 import { ReachSentence } from './guest-reach.tsx';
 import { Place } from './place.tsx';
 import { changeAllowances } from './server.ts';
@@ -18,8 +17,15 @@ interface Props {
   hold: ConfinementHold;
 }
 
+/** The parts of a link's preview that concern confinement. */
+interface Preview {
+  tool: { server: string };
+  reach?: GuestReach;
+  confinementHold?: ConfinementHold;
+}
+
 /** What the runs of a link that is not yet made would reach, and what the owner must decide first. */
-export function PreviewedReach({ preview }: { preview: LinkPreview }): JSX.Element {
+export function PreviewedReach({ preview }: { preview: Preview }): JSX.Element {
   const { tool, reach, confinementHold: hold } = preview;
   return (
     <>
