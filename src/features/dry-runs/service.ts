@@ -43,7 +43,7 @@ export function createFeature(platform: Platform<'approvals' | 'vault' | 'hermes
       const newest = lent
         .slice(0, LOANS_SHOWN)
         .map(({ id, root, agent }) => ({ name: root, holder: agent?.name, page: ['dry-runs', id] }));
-      return { kind: 'folder', count: lent.length, newest };
+      return { kind: 'folder', heading: 'Dry runs', count: lent.length, newest };
     },
     findings: () =>
       records.all

@@ -15,7 +15,6 @@ import type { HermesSummary } from './contract/summary.ts';
 const LISTED = 10;
 const OPEN_EVERY_MILLISECONDS = 5000;
 const USAGE = '[status | open | pause]';
-const headings = { link: 'Links', server: 'Servers', secret: 'Secrets', folder: 'Dry runs', tab: 'Tabs' };
 
 export interface OwnerViewOptions {
   held(): Tool[];
@@ -55,7 +54,7 @@ export function createOwnerView(platform: Platform<'overview'>, { held, problems
   }
 
   function statusText(): string {
-    const { paused, waiting, loans } = summary();
+    const { paused, waiting } = summary();
     const list = (heading: string, count: number, names: string[]): string[] =>
       count === 0 ? [] : [`${heading} (${count}):`, ...names.map((name) => `- ${revealed(name)}`)];
     return [
@@ -65,11 +64,11 @@ export function createOwnerView(platform: Platform<'overview'>, { held, problems
         waiting.count,
         waiting.newest.map(({ title }) => title),
       ),
-      ...loans.flatMap(({ kind, count, newest }) =>
+      ...platform.overview.loans().flatMap(({ heading, count, newest }) =>
         list(
-          headings[kind],
+          heading,
           count,
-          newest.map(({ name }) => name),
+          newest.slice(0, LISTED).map(({ name }) => name),
         ),
       ),
       ...problems(),

@@ -70,6 +70,7 @@ export function createFeature(platform: Platform, { servers: { toolbox } }: { se
     agentTools: list,
     loans: () => ({
       kind: 'server',
+      heading: 'Servers',
       count: servers.names().length,
       newest: servers
         .names()

@@ -36,6 +36,7 @@ export function createFeature(
     const newest = lent.sort((a, b) => b.setAt - a.setAt).slice(0, LOANS_SHOWN);
     return {
       kind: 'secret',
+      heading: 'Secrets',
       count: lent.length,
       newest: newest.map(({ name, expiresAt }) => ({ name, until: expiresAt ?? undefined, page: ['secrets'] })),
     };

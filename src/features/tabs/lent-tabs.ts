@@ -26,6 +26,7 @@ export class LentTabs {
     const newest = loans.slice(-LOANS_SHOWN).reverse();
     return {
       kind: 'tab',
+      heading: 'Tabs',
       count: loans.length,
       newest: newest.map(({ site, agent }) => ({ name: site, holder: agent?.name, page: ['tabs'] })),
     };

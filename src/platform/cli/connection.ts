@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { door as agentDoor } from '../calls/contract/routes.ts';
 import { apiClient, ownerClient } from '../contract/api-client.ts';
 import { type Client, clientOver } from '../contract/client.ts';
 import { serviceRoutes } from '../doors/contract/routes.ts';
@@ -56,7 +57,8 @@ function ownerApi({ origins, key }: ServiceRecord): Client {
 /** The agent's door, under the key of the agent of this name. */
 export async function agentApi({ origins, key }: ServiceRecord, name: string): Promise<Client> {
   const door = `${origins.console}/agent`;
-  return clientOver(apiClient(door, (await apiClient(door, key)<{ key: string }>('POST', '/enrol', { name })).key));
+  const enrolled = await clientOver(apiClient(door, key))(agentDoor.enrol, { body: { name } });
+  return clientOver(apiClient(door, enrolled.key));
 }
 
 /** Starts a service that outlives this command, and waits until it answers. */

@@ -1,4 +1,3 @@
-import type links from '../../features/links/locales/en/console.json';
 import { messages } from '../i18n.ts';
 import type english from '../locales/en/console.json';
 
@@ -9,4 +8,4 @@ export function consoleMessages<Added>(): ReturnType<typeof messages<typeof engl
   return messages<typeof english & Added>('console');
 }
 
-export const t = consoleMessages<typeof links>();
+export const t = consoleMessages();

@@ -9,8 +9,8 @@ import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { typedNumber } from '../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../ui/console/parts/typed-field.tsx';
-import { t } from '../../../ui/console/text.ts';
 import type { Ceilings } from '../contract/links.ts';
+import { t } from './text.ts';
 
 export function CeilingSettings(): JSX.Element {
   const live = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings');

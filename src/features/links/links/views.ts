@@ -44,6 +44,7 @@ export function createViews({ table, tokens, statusOf, toolbox, address, origins
 
     loans: () => ({
       kind: 'link',
+      heading: 'Links',
       count: table.countOpen(),
       newest: table.page({ show: 'open', limit: LOANS_SHOWN }).map(({ id, title, holder, expiresAt }) => ({
         name: title,

@@ -14,12 +14,12 @@ const t = messages<typeof english>('agents');
 export function PassedServers(): JSX.Element {
   const passed = useLive(passedServers.list);
   const connected = useLive(servers.list).data?.filter(({ source }) => source !== 'pack') ?? [];
-  const servers = [...new Set([...connected.map(({ name }) => name), ...(passed.data ?? [])])];
+  const offered = [...new Set([...connected.map(({ name }) => name), ...(passed.data ?? [])])];
   return (
-    <Section title={t('passed')} description={t(servers.length > 0 ? 'passed.about' : 'passed.none')}>
+    <Section title={t('passed')} description={t(offered.length > 0 ? 'passed.about' : 'passed.none')}>
       <Loaded live={passed}>
         {(names) =>
-          servers.map((name) => (
+          offered.map((name) => (
             <SavedSwitch
               key={name}
               checked={names.includes(name)}

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
+import { door as agentDoor } from '../../calls/contract/routes.ts';
 import { findRecord, startInBackground } from '../../cli/connection.ts';
 import { apiClient } from '../../contract/api-client.ts';
 import { clientOver } from '../../contract/client.ts';
@@ -48,12 +49,8 @@ export class DoorClient {
     const record = running ?? (autoStart && mayStart ? await startInBackground(paths, 'agent') : undefined);
     if (!record)
       throw new Refusal('service_unavailable', 'Sharelet is not running. Its owner can run "sharelet start".');
-    const enrolment = apiClient(`${record.origins.console}/agent`, record.key);
-    const { key } = await enrolment<{ key: string }>('POST', '/enrol', {
-      name: this.#name,
-      localOnly,
-      pid: process.ppid,
-    });
+    const enrolment = clientOver(apiClient(`${record.origins.console}/agent`, record.key));
+    const { key } = await enrolment(agentDoor.enrol, { body: { name: this.#name, localOnly, pid: process.ppid } });
     const api = clientOver(apiClient(`${record.origins.console}/agent`, key));
     for (const feature of features) await feature.onMcpConnect?.(api);
     const socket = new WebSocket(record.origins.console + agentSocketPath, {

@@ -1,5 +1,3 @@
-export type LoanKind = 'link' | 'server' | 'secret' | 'folder' | 'tab';
-
 /** Something that is lent now. */
 export interface Loan {
   name: string;
@@ -13,7 +11,10 @@ export interface Loan {
 
 /** All loans of one kind. `count` is the whole number, and `newest` may hold fewer. */
 export interface Loans {
-  kind: LoanKind;
+  /** Its heading in the console is `kind.<kind>` in the feature's `overview.json`. */
+  kind: string;
+  /** In English, for text that is not translated. */
+  heading: string;
   count: number;
   newest: Loan[];
 }

@@ -35,9 +35,11 @@ test('the first screen shows what is lent and what waits, as it happens', async 
 test('one switch pauses links and agents, and refunds what was queued', async () => {
   const link = await service.share('everything/trigger-long-running-operation', { localOnly: true, parallel: 1 });
   const guest = guestOf(link.url);
-  const running = await guest.start({ duration: 60, steps: 1 });
+  await guest.start({ duration: 60, steps: 1 });
   const queued = await guest.start({ duration: 0, steps: 1 });
-  expect([running.state, queued.state]).toEqual(['running', 'queued']);
+  // The first run also waits, until its server has started.
+  const states = async () => (await service.owner('GET', `/runs?link=${link.id}`)).map(({ state }) => state);
+  await expect.poll(states).toEqual(['queued', 'running']);
 
   await page.getByLabel('Pause everything').click();
   await sees('Everything is paused');

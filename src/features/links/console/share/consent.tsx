@@ -4,13 +4,13 @@ import type { CeilingName } from '../../../../platform/contract/limits.ts';
 import { Dialog } from '../../../../ui/console/parts/dialog.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { Revealed } from '../../../../ui/console/parts/revealed.tsx';
-import { t } from '../../../../ui/console/text.ts';
 import { ReachSentence } from '../../../servers/console/confinement/guest-reach.tsx';
 import { HoldCause, UnconfineButton } from '../../../servers/console/confinement/hold.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { ConfinementHold } from '../../../servers/contract/confinement.ts';
 import type { LinkPreview, LinkRequest } from '../../contract/links.ts';
 import { fetchPreview } from '../editor/preview.ts';
+import { t } from '../text.ts';
 
 type Consent = Pick<LinkRequest, 'confirm' | 'ceiling'>;
 type Shortfall = { name: CeilingName; left: number; needed: number };
