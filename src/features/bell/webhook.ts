@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
-import { isLoopbackHost } from '../../platform/doors/http.ts';
+import { isSecureUrl } from '../../platform/contract/hosts.ts';
 
 export const webhookSchema = z
   .string()
@@ -8,7 +8,7 @@ export const webhookSchema = z
   .max(2000)
   .refine((address) => {
     const url = URL.parse(address);
-    return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopbackHost(url.host));
+    return url !== null && isSecureUrl(url);
   }, 'Give an https address, or an http one on this computer.');
 
 /** As ntfy takes a message: the text as the body, and the rest as headers. A login in the address becomes Basic. */

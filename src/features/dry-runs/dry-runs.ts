@@ -4,9 +4,10 @@ import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Asker } from '../../platform/approvals/contract/approvals.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { hiddenPaths, isHidden, isWithin, resolved } from '../../platform/sandbox/hidden.ts';
+import { hiddenPaths, isHidden, resolved } from '../../platform/sandbox/hidden.ts';
 import { foldersUpFrom } from '../../platform/sandbox/paths.ts';
 import { isDataFolder } from '../../platform/sandbox/personal.ts';
+import { isInside } from '../../platform/system/is-inside.ts';
 import { newId } from '../../platform/system/keys.ts';
 import { removeTree } from '../../platform/system/remove-tree.ts';
 import { chooseConfinement } from './confine/probe.ts';
@@ -87,10 +88,10 @@ export class DryRuns {
     }
     const root = realpathSync.native(given);
     const { dataDir } = this.#dependencies.platform.paths;
-    const own = resolved(hide).find((path) => isWithin(path, root));
+    const own = resolved(hide).find((path) => isInside(root, path));
     if (own) throw new Refusal('invalid_request', `${own} cannot be hidden: a dry run sees all of its own folder.`);
     const hidden = hiddenPaths(dataDir, hide);
-    const held = resolved([homedir(), dataDir]).find((path) => isWithin(path, root));
+    const held = resolved([homedir(), dataDir]).find((path) => isInside(root, path));
     if (held)
       throw new Refusal(
         'invalid_request',

@@ -1,5 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { isInside } from '../../platform/system/is-inside.ts';
 import type { EnvMasking } from '../../platform/vault/types.ts';
 import { Tree } from './changes/tree.ts';
 import type { ChangeDetail } from './contract/changes.ts';
@@ -21,7 +22,6 @@ const AGENT_CHARACTERS = 256 * 1024;
 const TICK_MILLISECONDS = 20;
 
 const isEnvName = (name: string): boolean => envName.test(name) && !exampleName.test(name);
-const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
 
 /** Nothing for what has gone, or what a command could not read either. Any other failure withholds the agent's text. */
 function unlessOutOfReach<T>(read: () => T): T | undefined {
@@ -59,8 +59,8 @@ export class EnvFiles {
     for (const file of files) {
       const target = unlessOutOfReach(() => realpathSync.native(file));
       // Masking what no command can read would let an agent test guesses at it.
-      if (target && !hide.some((hidden) => isWithin(target, hidden)))
-        this.#read(target, (text) => this.#learn(text, target === file || isWithin(target, root)));
+      if (target && !hide.some((hidden) => isInside(hidden, target)))
+        this.#read(target, (text) => this.#learn(text, target === file || isInside(root, target)));
     }
     for (const file of await this.#filesIn(keptAt)) this.#read(file, (text) => this.#learnFromAgent(text));
   }

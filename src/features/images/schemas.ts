@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isLoopbackHost } from '../../platform/doors/http.ts';
+import { isSecureUrl } from '../../platform/contract/hosts.ts';
 import { seenField } from '../../platform/doors/seen.ts';
 
 /** Takes a key as it is copied: bare, quoted, or as a line of a `.env` file or a header. */
@@ -15,10 +15,7 @@ const address = z
   .trim()
   .refine((text) => URL.canParse(text), 'Give a whole address, such as https://api.openai.com/v1.')
   .transform((text) => new URL(text))
-  .refine(
-    ({ protocol, host }) => protocol === 'https:' || (protocol === 'http:' && isLoopbackHost(host)),
-    'The address must use HTTPS, unless it is on this computer.',
-  )
+  .refine(isSecureUrl, 'The address must use HTTPS, unless it is on this computer.')
   .refine(
     ({ username, password, search, hash }) => !(username || password || search || hash),
     'The address cannot hold a user name, password, query or fragment.',

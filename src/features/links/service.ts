@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { CeilingName } from '../../platform/contract/limits.ts';
-import { isLoopbackHost, wasForwarded } from '../../platform/doors/http.ts';
+import { isDirect } from '../../platform/doors/http.ts';
 import { servePage } from '../../platform/doors/serve-page.ts';
 import type { Feature, Origins } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
@@ -69,10 +69,9 @@ export function createFeature(
   const watchBody = guardAgainstSlowSenders();
 
   function apiBaseOf(request: FastifyRequest): string {
-    const isDirect = isLoopbackHost(request.host) && !wasForwarded(request);
     const { stableApi, linkBase } = address.status();
-    if (!isDirect && stableApi && linkBase) return `${linkBase}/api/v1`;
-    return `${isDirect ? 'http' : 'https'}://${request.host}/s/api/v1`;
+    if (!isDirect(request) && stableApi && linkBase) return `${linkBase}/api/v1`;
+    return `${isDirect(request) ? 'http' : 'https'}://${request.host}/s/api/v1`;
   }
 
   return {

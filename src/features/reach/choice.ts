@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ReachChoice, ReachSettings } from '../../platform/address/contract/reach.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { isLoopbackHost } from '../../platform/doors/http.ts';
+import { isSecureUrl } from '../../platform/contract/hosts.ts';
 
 export interface ReachOptions {
   cloudflared?: string;
@@ -53,7 +53,7 @@ function originOf(typed: string, pointer: string): string {
   if (!url || !/^([\w.-]+|\[.+\])$/.test(url.hostname)) {
     return refuse('address', `"${text}" is not an address such as https://tools.example.com.`);
   }
-  if (url.protocol !== 'https:' && !(url.protocol === 'http:' && isLoopbackHost(url.host))) {
+  if (!isSecureUrl(url)) {
     return refuse('https', `The address of ${url.host} must start with https://, or links could be read on the way.`);
   }
   if (url.href !== `${url.origin}/`) return refuse('bare', `Give only ${url.origin}, with no path or user name.`);

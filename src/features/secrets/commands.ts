@@ -4,6 +4,7 @@ import { Refusal } from '../../platform/contract/errors.ts';
 import { signalOf } from '../../platform/doors/http.ts';
 import { serve } from '../../platform/doors/serve.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { ExpiringMap } from '../../platform/system/expiring-map.ts';
 import { newKey } from '../../platform/system/keys.ts';
 import { commandRoutes } from './contract/routes.ts';
 import { COMMAND_LINE_AGENT, type LentSecret, secretLimits } from './contract/secrets.ts';
@@ -14,7 +15,7 @@ const lent = ({ name, value, username }: Secret): LentSecret => ({ name, value, 
 
 /** The two ways in which a command gets values: at once, or by a ticket that its shell redeems. */
 export class Commands {
-  readonly #tickets = new Map<string, { agentId: string; names: string[] }>();
+  readonly #tickets = new ExpiringMap<{ agentId: string; names: string[] }>(secretLimits.ticketSeconds);
 
   constructor(
     private readonly lending: Lending,
@@ -25,12 +26,11 @@ export class Commands {
     await this.lending.toCommand(names, command, call);
     const ticket = newKey();
     this.#tickets.set(ticket, { agentId: call.agent.id, names });
-    setTimeout(() => this.withdraw(ticket), secretLimits.ticketSeconds * 1000).unref();
     return ticket;
   }
 
   withdraw(ticket: string): void {
-    this.#tickets.delete(ticket);
+    this.#tickets.take(ticket);
   }
 
   routes(app: FastifyInstance): void {

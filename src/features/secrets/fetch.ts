@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { ToolCall } from '../../platform/calls/agent-tool.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
+import { decodeUtf8 } from '../../platform/contract/utf8.ts';
+import { readCapped } from '../../platform/system/capped.ts';
 import { markerFor, referencedNames, secretReference } from '../../platform/vault/contract/secrets.ts';
 import { createMasker } from '../../platform/vault/masking/masker.ts';
 import { secretLimits } from './contract/secrets.ts';
@@ -103,35 +105,25 @@ function requestOf({ url, method, headers, basicAuth, body }: Wanted, lent: Secr
 }
 
 async function replyOf(response: Response): Promise<Reply> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > secretLimits.replyBytes) {
-      throw new Refusal(
-        'too_large',
-        `The request was carried out, but its reply is over ${secretLimits.replyBytes / 1024 / 1024} MiB.`,
-      );
-    }
-    chunks.push(chunk);
-  }
+  const tooLarge = `The request was carried out, but its reply is over ${secretLimits.replyBytes / 1024 / 1024} MiB.`;
+  const bytes = await readCapped(
+    response.body ?? [],
+    secretLimits.replyBytes,
+    () => new Refusal('too_large', tooLarge),
+  );
   const { status } = response;
   // A session cookie is as good as the secret that earned it.
   const shown = [...response.headers].filter(([name]) => name !== 'set-cookie');
   const headers = Object.fromEntries(shown.map(([name, text]) => [name, Buffer.from(text, 'latin1').toString()]));
-  const body = textOf(Buffer.concat(chunks), headers['content-type']);
+  // Whatever charset it declares: an echoed value that was read in another one would get past the masker.
+  const body = decodeUtf8(bytes);
   if (body === undefined)
-    return { status, headers, body: '', note: `The body is ${size} bytes that are not text, and is left out.` };
+    return {
+      status,
+      headers,
+      body: '',
+      note: `The body is ${bytes.length} bytes that are not UTF-8 text, and is left out.`,
+    };
   const isRedirect = status >= 300 && status < 400 && 'location' in headers;
   return { status, headers, body, ...(isRedirect && { note: 'The redirect was not followed.' }) };
-}
-
-/** UTF-8 comes first: an echo of a UTF-8 value, read in another charset, would get past the masker. */
-function textOf(bytes: Buffer, type = ''): string | undefined {
-  for (const charset of ['utf-8', /charset="?([\w-]+)/i.exec(type)?.[1]]) {
-    try {
-      return new TextDecoder(charset, { fatal: true }).decode(bytes);
-    } catch {}
-  }
-  return undefined;
 }

@@ -1,22 +1,15 @@
-import { isLoopbackHost } from '../../platform/doors/http.ts';
+import { coversUrl, isSecureUrl, parseHost, splitHost } from '../../platform/contract/hosts.ts';
 
-/** A host as people type or paste it, in the form that is kept. Undefined if it is none. */
-export function normalHost(typed: string): string | undefined {
-  const [, wildcard = '', rest = ''] = /^(?:https?:\/\/)?(\*\.)?(.*?)\/?$/is.exec(typed.trim()) ?? [];
-  if (/[\s/\\@?#*,]/.test(rest) || !URL.canParse(`https://${rest}`)) return undefined;
-  const host = new URL(`https://${rest}`).host.replace(/\.(?=:|$)/, '');
-  return wildcard && !host.includes('.') ? undefined : wildcard + host;
+/** A new host in the form that a secret keeps and shows: with no final dot, and without the default port. */
+export function keptHost(typed: string): string | undefined {
+  const entry = parseHost(typed);
+  if (!entry) return undefined;
+  const { name, port = 443 } = splitHost(entry);
+  return name.replace(/\.$/, '') + (port === 443 ? '' : `:${port}`);
 }
 
 /** Only over HTTPS, or on this computer. A host with no port stands for the default port alone. */
 export function isBoundTo(hosts: string[], address: string): boolean {
-  if (!URL.canParse(address)) return false;
-  const { protocol, host } = new URL(address);
-  if (protocol !== 'https:' && !(protocol === 'http:' && isLoopbackHost(host))) return false;
-  return covers(hosts, host);
-}
-
-/** `host` may have a wildcard itself. */
-export function covers(hosts: string[], host: string): boolean {
-  return hosts.some((bound) => (bound.startsWith('*.') ? host.endsWith(bound.slice(1)) : host === bound));
+  const url = URL.parse(address);
+  return url !== null && isSecureUrl(url) && hosts.some((host) => coversUrl(host, url));
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
+import { coversEntry } from '../../platform/contract/hosts.ts';
 import { isSpecific } from '../../platform/vault/masking/specific.ts';
 import type { SecretView } from './contract/secrets.ts';
-import { covers } from './hosts.ts';
 import type { rulesSchema } from './schemas.ts';
 
 export interface Secret extends Omit<SecretView, 'maskedEverywhere'> {
@@ -34,7 +34,7 @@ export function loosens(before: Secret, after: Secret): boolean {
   return (
     (before.hosts.length > 0 && after.hosts.length === 0) ||
     // A first host counts too: an agent that has no shell can then send the value there.
-    after.hosts.some((host) => !covers(before.hosts, host)) ||
+    after.hosts.some((host) => !before.hosts.some((bound) => coversEntry(bound, host))) ||
     (after.expiresAt ?? Infinity) > (before.expiresAt ?? Infinity) ||
     (before.askEachUse && !after.askEachUse) ||
     (before.maskOnly && !after.maskOnly) ||

@@ -4,7 +4,7 @@ import { seenField } from '../../platform/doors/seen.ts';
 import { faultMessages, valueFault } from '../../platform/vault/contract/secret-values.ts';
 import { nameFault, nameMessages } from './contract/names.ts';
 import { secretLimits } from './contract/secrets.ts';
-import { normalHost } from './hosts.ts';
+import { keptHost } from './hosts.ts';
 
 function faultless<Fault extends string>(
   faultOf: (text: string) => Fault | undefined,
@@ -20,10 +20,10 @@ export const nameSchema = faultless(nameFault, nameMessages);
 export const valueSchema = faultless(valueFault, faultMessages);
 export const hostsSchema = z
   .array(
-    z.string().refine(normalHost, 'A host looks like api.example.com, *.example.com or localhost:3000, with no path.'),
+    z.string().refine(keptHost, 'A host looks like api.example.com, *.example.com or localhost:3000, with no path.'),
   )
   .max(secretLimits.hosts)
-  .transform((hosts) => [...new Set(hosts.map((host) => normalHost(host) as string))]);
+  .transform((hosts) => [...new Set(hosts.map((host) => keptHost(host) as string))]);
 
 export const rulesSchema = z
   .strictObject({

@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { Refusal } from '../../platform/contract/errors.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Setting } from '../../platform/store/settings.ts';
+import { ExpiringMap } from '../../platform/system/expiring-map.ts';
 import { newId } from '../../platform/system/keys.ts';
 import { type PairedBrowser, type Pairing, plainCode, tabLimits } from './contract/tabs.ts';
 
@@ -19,7 +20,8 @@ interface Saved {
 export class Browsers {
   readonly #platform: Platform;
   readonly #saved: Setting<Saved>;
-  #pairing: Omit<Pairing, 'address'> | undefined;
+  /** Holds one code at most. */
+  readonly #pairing = new ExpiringMap<string>(tabLimits.pairingSeconds);
 
   constructor(platform: Platform) {
     this.#platform = platform;
@@ -48,8 +50,7 @@ export class Browsers {
     }
     const group = (): string => Array.from({ length: 5 }, () => CODE_SIGNS[randomInt(CODE_SIGNS.length)]).join('');
     const code = Array.from({ length: 4 }, group).join('-');
-    this.#pairing = { code, expiresAt: Date.now() + tabLimits.pairingSeconds * 1000 };
-    return this.#pairing;
+    return { code, expiresAt: this.#pairing.set('code', plainCode(code)) };
   }
 
   /** What this browser must prove that it holds: its key or, with no id, the pairing code. */
@@ -57,12 +58,12 @@ export class Browsers {
     if (id !== undefined) {
       return this.list().some((each) => each.id === id) ? this.#platform.sign('browser-key', id) : undefined;
     }
-    return this.#pairing && this.#pairing.expiresAt > Date.now() ? plainCode(this.#pairing.code) : undefined;
+    return this.#pairing.get('code');
   }
 
   /** Spends the pairing code. */
   async pair(name: string, platform: string): Promise<string> {
-    this.#pairing = undefined;
+    this.#pairing.take('code');
     const browser = { id: newId(), name, platform, pairedAt: Date.now() };
     const { paired, chosen = browser.id, picks } = this.#saved.get();
     await this.#change('browser.paired', browser, { paired: [...paired, browser], chosen, picks });

@@ -1,4 +1,6 @@
-import { faultMessages, MAX_VALUE_BYTES, textOfFile, withoutLineEnd } from '../vault/contract/secret-values.ts';
+import { decodeUtf8 } from '../contract/utf8.ts';
+import { readCapped } from '../system/capped.ts';
+import { faultMessages, MAX_VALUE_BYTES, withoutLineEnd } from '../vault/contract/secret-values.ts';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -10,12 +12,8 @@ export async function readSecret(label: string, { exact = false } = {}): Promise
 }
 
 async function piped(): Promise<string> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of process.stdin) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > 4 * MAX_VALUE_BYTES) throw new Error(faultMessages.too_long);
-  }
-  const text = textOfFile(bytes);
+  const bytes = await readCapped(process.stdin, 4 * MAX_VALUE_BYTES, () => new Error(faultMessages.too_long));
+  const text = decodeUtf8(bytes);
   if (text === undefined) throw new Error(faultMessages.not_text);
   return text;
 }

@@ -1,8 +1,9 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../contract/errors.ts';
+import { isLoopback } from '../contract/hosts.ts';
 import type { Core } from '../core.ts';
 import type { Feature, GuestDoor } from '../feature.ts';
-import { createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
+import { createHttpServer, isDirect } from './http.ts';
 
 /** The names under which the public door is reached from outside. Asked on every request. */
 export interface PublicNames {
@@ -21,8 +22,8 @@ export function createGuestDoor(
   const app = createHttpServer(core.log);
 
   function admitsHost(request: FastifyRequest): boolean {
-    if (door === 'local') return isLoopbackHost(request.host) && !wasForwarded(request);
-    return isLoopbackHost(request.host) || names.allowsHost(request.host);
+    if (door === 'local') return isDirect(request);
+    return isLoopback(request.host) || names.allowsHost(request.host);
   }
 
   function admitsOrigin({ headers: { origin }, host }: FastifyRequest, reply: FastifyReply): boolean {

@@ -8,6 +8,7 @@ import Fastify, {
 import type { Logger } from 'pino';
 import { ZodError } from 'zod';
 import { Refusal } from '../contract/errors.ts';
+import { isLoopback } from '../contract/hosts.ts';
 import { limits } from '../contract/limits.ts';
 
 const replyHeaders = {
@@ -67,13 +68,11 @@ export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
 }
 
-export function isLoopbackHost(host: string): boolean {
-  return /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(host);
-}
+const forwardingHeaders = ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'cf-connecting-ip'];
 
-/** Whether a proxy or tunnel says that it passed this request on. */
-export function wasForwarded({ headers }: Pick<FastifyRequest, 'headers'>): boolean {
-  return ['forwarded', 'x-forwarded-for', 'x-forwarded-host', 'cf-connecting-ip'].some((name) => name in headers);
+/** Whether a request is addressed to this computer, and no proxy or tunnel says that it passed it on. */
+export function isDirect({ headers }: Pick<FastifyRequest, 'headers'>): boolean {
+  return isLoopback(headers.host ?? '') && !forwardingHeaders.some((name) => name in headers);
 }
 
 /** Aborts when the caller goes away before it has been answered. */

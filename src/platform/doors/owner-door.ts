@@ -7,7 +7,7 @@ import { holdUntil } from '../hold.ts';
 import { version } from '../system/install.ts';
 import { sameKey } from '../system/keys.ts';
 import { serviceRoutes } from './contract/routes.ts';
-import { bearerOf, createHttpServer, isLoopbackHost, wasForwarded } from './http.ts';
+import { bearerOf, createHttpServer, isDirect } from './http.ts';
 import { isLoosening, refuseUnsignable } from './loosening.ts';
 import type { OwnerEntry } from './owner-entry.ts';
 import { serve } from './serve.ts';
@@ -81,7 +81,7 @@ export function ownerEntrance({ core, entry, record }: OwnerDoorOptions, request
 }
 
 function refuseOtherSites(request: FastifyRequest): void {
-  if (!isLoopbackHost(request.host) || wasForwarded(request)) {
+  if (!isDirect(request)) {
     throw new Refusal('wrong_host', 'The console answers only on this computer.');
   }
   const { origin } = request.headers;

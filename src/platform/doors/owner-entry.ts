@@ -1,18 +1,20 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Refusal } from '../contract/errors.ts';
+import { ExpiringMap } from '../system/expiring-map.ts';
 import { hashOf, newKey } from '../system/keys.ts';
 import type { Paths } from '../system/paths.ts';
 import { writePrivateFile } from '../system/private-file.ts';
 
-const TICKET_MILLISECONDS = 10 * 60_000;
+const TICKET_SECONDS = 10 * 60;
 
 /** One-time tickets into the console, and the sessions that they buy. Both end with the process. */
 export class OwnerEntry {
   readonly file: string;
-  readonly #ticketExpiry = new Map<string, number>();
+  readonly #tickets = new ExpiringMap<true>(TICKET_SECONDS);
   readonly #sessions = new Set<string>();
-  #fileTicket = '';
+  /** The ticket in the entry file does not expire, and is replaced when it is used. */
+  #fileTicketHash = '';
   #origin = '';
 
   constructor({ entryFile, stateDir }: Paths) {
@@ -27,16 +29,16 @@ export class OwnerEntry {
   }
 
   issueAddress(): string {
-    return this.#addressOf(this.#issue(Date.now() + TICKET_MILLISECONDS));
+    const ticket = newKey();
+    this.#tickets.set(hashOf(ticket), true);
+    return this.#addressOf(ticket);
   }
 
   redeem(ticket: string): string {
-    const expiry = this.#ticketExpiry.get(hashOf(ticket)) ?? 0;
-    this.#ticketExpiry.delete(hashOf(ticket));
-    if (expiry < Date.now()) {
+    if (hashOf(ticket) === this.#fileTicketHash) this.#renewFile();
+    else if (!this.#tickets.take(hashOf(ticket))) {
       throw new Refusal('unauthorized', 'This entry address was already used or has expired. Run "sharelet open".');
     }
-    if (ticket === this.#fileTicket) this.#renewFile();
     const session = newKey();
     this.#sessions.add(hashOf(session));
     return session;
@@ -46,15 +48,10 @@ export class OwnerEntry {
     return this.#sessions.has(hashOf(key));
   }
 
-  #issue(expiry: number): string {
-    const ticket = newKey();
-    this.#ticketExpiry.set(hashOf(ticket), expiry);
-    return ticket;
-  }
-
   #renewFile(): void {
-    this.#fileTicket = this.#issue(Number.POSITIVE_INFINITY);
-    writePrivateFile(this.file, `${this.#addressOf(this.#fileTicket)}\n`);
+    const ticket = newKey();
+    this.#fileTicketHash = hashOf(ticket);
+    writePrivateFile(this.file, `${this.#addressOf(ticket)}\n`);
   }
 
   #addressOf(ticket: string): string {

@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { AcceptSocket } from '../feature.ts';
-import { isLoopbackHost, wasForwarded } from './http.ts';
+import { isDirect } from './http.ts';
 
 /** Hands each request for a WebSocket to whoever serves its path. Returns the way to end them all. */
 export function acceptSockets(server: Server, find: (path: string) => Promise<AcceptSocket | undefined>): () => void {
@@ -10,7 +10,7 @@ export function acceptSockets(server: Server, find: (path: string) => Promise<Ac
     open.add(stream.on('error', () => {}).once('close', () => open.delete(stream)));
     const refuse = (): void =>
       void stream.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => stream.destroy());
-    if (!isLoopbackHost(request.headers.host ?? '') || wasForwarded(request)) return refuse();
+    if (!isDirect(request)) return refuse();
     try {
       const accept = await find(request.url ?? '');
       if (!accept) return refuse();

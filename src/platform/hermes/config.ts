@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Document, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../contract/errors.ts';
+import { decodeUtf8 } from '../contract/utf8.ts';
 import { exists } from '../system/exists.ts';
 import { followFiles } from './follow-files.ts';
 
@@ -70,11 +71,9 @@ export function parseYaml(source: string, file: string): Document.Parsed {
 
 export function readConfigText(file: string): string {
   if (!exists(file)) return '';
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
-  } catch (error) {
-    throw error instanceof TypeError ? new Error(`${file} is not UTF-8 text. Save it as UTF-8.`) : error;
-  }
+  const text = decodeUtf8(readFileSync(file), { keepsMark: true });
+  if (text === undefined) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
 }
 
 function readConfig(home: string): z.infer<typeof configSchema> {

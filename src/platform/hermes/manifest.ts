@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import escapeStringRegexp from 'escape-string-regexp';
 import type { Coverage, Guard } from '../calls/guard.ts';
 import type { JsonSchema } from '../contract/json.ts';
 import type { Paths } from '../system/paths.ts';
+import { wildcardSource } from '../system/wildcards.ts';
 import { launchFile } from './profile.ts';
 import type { Granted, HermesCommand } from './types.ts';
 
@@ -55,13 +57,11 @@ function patternOf({
   within,
   seconds = 0,
 }: Coverage): Omit<CoveragePattern, 'guard' | 'name'> {
-  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  const anyOf = (names: readonly string[]): string =>
-    `(?:${names.map((name) => name.split(/\*+/).map(literal).join('.*')).join('|')})`;
+  const anyOf = (names: readonly string[]): string => `(?:${names.map(wildcardSource).join('|')})`;
   return {
     tools: `(?!${anyOf(except)}$)${anyOf(tools)}`,
     mentioning: mentioning
-      ?.map(literal)
+      ?.map(escapeStringRegexp)
       .concat(matching ?? [])
       .join('|'),
     within,

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { EntryCheck } from '../ledger/ledger.ts';
 import { approvingLineOf } from './describe-change.ts';
 import { type Assertion, type Credential, checkAssertion, hostOf, keyIdOf, type Statement } from './webauthn.ts';
@@ -11,7 +12,7 @@ const REMEMBERED = 1000;
  */
 export function recheckSignatures(enrolledNow: Credential[]): EntryCheck {
   const keys = new Map<string, Credential>();
-  const signed = new Set<string>();
+  const signed = new LRUCache<string, true>({ max: REMEMBERED });
 
   function requireSigned(request: string): void {
     if (keys.size > 0 && !signed.has(request)) throw new Error('It needed a signature, and there is none before it.');
@@ -20,9 +21,7 @@ export function recheckSignatures(enrolledNow: Credential[]): EntryCheck {
   function recheck(keyId: string, statement: Statement, assertion: Assertion): Promise<unknown> {
     const key = keys.get(keyId);
     if (key?.host !== hostOf(statement.origin)) throw new Error('It is signed by a key that was not enrolled.');
-    signed.delete(statement.request);
-    signed.add(statement.request);
-    if (signed.size > REMEMBERED) signed.delete(signed.values().next().value as string);
+    signed.set(statement.request, true);
     return checkAssertion(statement, assertion, key);
   }
 

@@ -7,10 +7,10 @@ import { bearerOf, signalOf } from '../doors/http.ts';
 import { serve } from '../doors/serve.ts';
 import { servePage } from '../doors/serve-page.ts';
 import { holdUntil } from '../hold.ts';
+import { ExpiringMap } from '../system/expiring-map.ts';
 import { newKey } from '../system/keys.ts';
-import { awaitsOutcome, type CeremonyOptions, type SignRequest } from './contract/passkeys.ts';
+import { awaitsOutcome, type CeremonyOptions, passkeyLimits, type SignRequest } from './contract/passkeys.ts';
 import { signRoutes } from './contract/routes.ts';
-import { Waiting } from './waiting.ts';
 import { refuse } from './webauthn.ts';
 
 /** All that the holder of a link to the signing page can do, and only to its one request. */
@@ -36,7 +36,7 @@ export function serveSigningPage(
   find: (token: string) => SignLink | undefined,
 ): void {
   // One for each open link, which are bounded already.
-  const nonces = new Waiting<string>(Number.POSITIVE_INFINITY);
+  const nonces = new ExpiringMap<string>(passkeyLimits.waitSeconds);
 
   function linkOf(request: FastifyRequest): SignLink {
     const link = find(bearerOf(request));

@@ -1,8 +1,9 @@
 import type { FastifyRequest } from 'fastify';
 import { Refusal } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
+import { ExpiringMap } from '../system/expiring-map.ts';
 import { newKey } from '../system/keys.ts';
-import { SIGNED_HEADER, type SignSubject } from './contract/passkeys.ts';
+import { passkeyLimits, SIGNED_HEADER, type SignSubject } from './contract/passkeys.ts';
 import { describeChange, requestLineOf } from './describe-change.ts';
 import type { Keyring } from './keyring.ts';
 import { type SignLink, signUrlOf } from './sign-link.ts';
@@ -27,7 +28,7 @@ export interface SignedChanges {
 export function openSignedChanges(core: Core, keyring: Keyring, consoleOrigin: () => string): SignedChanges {
   const waiting = new Waiting<Change>();
   /** So that the page can go on to show how an approval turned out. Each took a signature, which bounds them. */
-  const used = new Waiting<Change>(Number.POSITIVE_INFINITY);
+  const used = new ExpiringMap<Change>(passkeyLimits.waitSeconds);
 
   const hash = (...parts: unknown[]): string => core.sign('signed-change', JSON.stringify(parts));
   // An approval's digest is in the request, and covers all that is shown of it.

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
+import { coversName, splitHost } from '../contract/hosts.ts';
 import type { NetworkRules } from './policy.ts';
 
 const WEB_PORTS = [80, 443];
@@ -28,12 +29,12 @@ export function isLoopback(hostname: string): boolean {
 
 /** The web's ports, and any other that the rules name. */
 export function portsOf({ hosts }: NetworkRules): number[] {
-  return [...new Set([...WEB_PORTS, ...hosts.flatMap((entry) => partsOf(entry).port ?? [])])];
+  return [...new Set([...WEB_PORTS, ...hosts.flatMap((entry) => splitHost(entry).port ?? [])])];
 }
 
 /** Whether the rules could allow a name. One that they cannot is never looked up, since a name can carry data. */
 export function mayLookUp({ isPublicOpen, hosts }: NetworkRules, hostname: string): boolean {
-  return isPublicOpen || hosts.some((entry) => covers(entry, hostname));
+  return isPublicOpen || hosts.some((entry) => coversName(entry, hostname));
 }
 
 /** The addresses at which the rules let a host be reached: on this port or, without one, on any. */
@@ -60,14 +61,9 @@ export async function connectTo(addresses: LookupAddress[], port: number): Promi
   return socket;
 }
 
-function partsOf(entry: string): { name: string; port?: number } {
-  const [, name = '', port] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
-  return { name, port: port ? Number(port) : undefined };
-}
-
 /** An entry with no port stands for the web's two. */
 function covers(entry: string, hostname: string, port?: number): boolean {
-  const { name, port: allowed } = partsOf(entry);
-  if (port !== undefined && !(allowed ? [allowed] : WEB_PORTS).includes(port)) return false;
-  return name.startsWith('*.') ? hostname.endsWith(name.slice(1)) : hostname === name;
+  const { port: allowed } = splitHost(entry);
+  const ports = allowed === undefined ? WEB_PORTS : [allowed];
+  return coversName(entry, hostname) && (port === undefined || ports.includes(port));
 }

@@ -2,6 +2,7 @@ import { createSocket, type Socket as Datagrams } from 'node:dgram';
 import { getServers } from 'node:dns';
 import { once } from 'node:events';
 import { type Answer, decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } from 'dns-packet';
+import { LRUCache } from 'lru-cache';
 import { allowedAddresses, mayLookUp } from './destinations.ts';
 import type { NetworkRules } from './policy.ts';
 
@@ -15,7 +16,7 @@ const FORWARD_MILLISECONDS = 5000;
 
 /** The name server of a network namespace. It remembers which names led to which address. */
 export class Resolver {
-  readonly #names = new Map<string, string[]>();
+  readonly #names = new LRUCache<string, string[]>({ max: MOST_ADDRESSES });
   #standIns = 0;
   #queries = 0;
 
@@ -72,9 +73,7 @@ export class Resolver {
 
   #remember(address: string, hostname: string): void {
     const others = (this.#names.get(address) ?? []).filter((name) => name !== hostname);
-    this.#names.delete(address);
     this.#names.set(address, [hostname, ...others].slice(0, MOST_NAMES));
-    if (this.#names.size > MOST_ADDRESSES) this.#names.delete(this.#names.keys().next().value as string);
   }
 }
 

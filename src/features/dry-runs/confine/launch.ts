@@ -3,13 +3,14 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, relative } from 'node:path';
-import { isWithin, resolved } from '../../../platform/sandbox/hidden.ts';
+import { resolved } from '../../../platform/sandbox/hidden.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import { isFolder, realHome } from '../../../platform/sandbox/paths.ts';
 import { homeFolders } from '../../../platform/sandbox/personal.ts';
 import type { Mount, Policy } from '../../../platform/sandbox/policy.ts';
 import { startConfined } from '../../../platform/sandbox/start.ts';
 import { builtPath } from '../../../platform/system/install.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import type { EnvironmentOptions } from './environment.ts';
 import { gitFiles } from './settings-files.ts';
 import { type View, type ViewOptions, viewOf } from './view.ts';
@@ -118,7 +119,7 @@ export function clonePolicy({ root, places, visibility }: Pick<ViewOptions, 'roo
     process.execPath,
   ];
   const closed = areas.filter((path) => !visibility.shows(path));
-  const inCopy = closed.filter((path) => isWithin(path, root)).map((path) => join(places.copy, relative(root, path)));
+  const inCopy = closed.filter((path) => isInside(root, path)).map((path) => join(places.copy, relative(root, path)));
   const mounts: Mount[] = [
     ...['/', ...open].map((path): Mount => ({ kind: 'read', path })),
     ...[...homeFolders(), ...resolved(['/Volumes']), ...visibility.credentials, ...closed, ...inCopy]

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../../platform/sandbox/hidden.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import { entriesOf, foldersUpFrom, isFile, statOf } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import { withoutKeys } from './environment.ts';
 import { placesOf, type Variables } from './tool-folders.ts';
@@ -126,7 +126,7 @@ export function settingsInToolchain(folder: string): Cleaned {
 
 /** For a subfolder of a repository, the rules of style and of the compiler that it inherits. */
 export function rulesAbove(root: string, home: string): Cleaned {
-  const folders = foldersUpFrom(root).filter((folder) => !isWithin(home, folder));
+  const folders = foldersUpFrom(root).filter((folder) => !isInside(folder, home));
   const top = folders.findIndex((folder) => statOf(join(folder, '.git')));
   const files = folders
     .slice(1, top + 1)

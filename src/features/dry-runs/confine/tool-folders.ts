@@ -1,5 +1,4 @@
 import { basename, dirname, join } from 'node:path';
-import { isWithin } from '../../../platform/sandbox/hidden.ts';
 import {
   editablesIn,
   installationOf,
@@ -10,6 +9,7 @@ import {
   toolchains,
 } from '../../../platform/sandbox/installs.ts';
 import { entriesOf, isFile, isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 const under = (folder: string, names: string): string[] => words(names).map((name) => `${folder}/${name}`);
@@ -63,7 +63,7 @@ export function placesOf(names: string[], home: string, variables: Variables[]):
       .flatMap((value) =>
         variable === 'ZDOTDIR'
           ? names.filter((name) => /^\.z\w+$/.test(name)).map((name) => join(value, name))
-          : names.filter((name) => isWithin(name, usual)).map((name) => join(value, name.slice(usual.length))),
+          : names.filter((name) => isInside(usual, name)).map((name) => join(value, name.slice(usual.length))),
       ),
   );
   return [...names.map((name) => join(home, name)), ...moved].filter(statOf);
@@ -101,7 +101,7 @@ export function programsIn(folders: string[], root: string, isShown: (real: stri
   for (const folder of new Set(folders)) {
     const real = realPath(folder);
     // What the project's own links name is not for a command to choose.
-    if (/^\/(usr\/)?s?bin$/.test(real) || isWithin(real, root) || isWithin(folder, root)) continue;
+    if (/^\/(usr\/)?s?bin$/.test(real) || isInside(root, real) || isInside(root, folder)) continue;
     const [isInView, isEnvironmentsOwn] = [isShown(real), isEnvironment(dirname(real))];
     if (/^(s?bin|\.bin|shims)$/.test(basename(real))) found.add(folder);
     if (isEnvironmentsOwn) addInstallation(join(real, 'python'), false);

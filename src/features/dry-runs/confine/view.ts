@@ -11,11 +11,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isWithin } from '../../../platform/sandbox/hidden.ts';
 import { mountBelow, readMounts } from '../../../platform/sandbox/mount-table.ts';
 import { entriesOf, isFolder, realHome, statOf, unlessAbsent } from '../../../platform/sandbox/paths.ts';
 import type { Mount } from '../../../platform/sandbox/policy.ts';
 import { kernelFolders } from '../../../platform/sandbox/system.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import { ancestorsOf } from '../changes/paths.ts';
 import { type Confinement, dryRunLimits } from '../contract/dry-runs.ts';
@@ -69,8 +69,8 @@ export function viewOf({ root, places, visibility, confinement, hasOverlays }: V
   function showFolder(folder: string, area: Area): void {
     const type = table.get(folder);
     if (!unlessAbsent(() => accessSync(folder, constants.R_OK | constants.X_OK) ?? true)) return;
-    const isWritable = area === 'tools' || (area === 'shown' && isWithin(folder, home));
-    const holdsEmptyLayer = hasOverlays && !isWritable && isWithin(realpathSync(emptyFolder), folder);
+    const isWritable = area === 'tools' || (area === 'shown' && isInside(home, folder));
+    const holdsEmptyLayer = hasOverlays && !isWritable && isInside(folder, realpathSync(emptyFolder));
     if (mountBelow(table, folder) || holdsEmptyLayer) {
       // An overlay cannot take a folder with a mount or another of its layers in it, so the entries are shown one by one.
       mounts.push({ kind: folder === home ? 'scratch' : 'folder', path: folder });
@@ -89,7 +89,7 @@ export function viewOf({ root, places, visibility, confinement, hasOverlays }: V
   }
 
   function hide(path: string): void {
-    if (isWithin(path, root) && !guardInRoot(path)) return;
+    if (isInside(root, path) && !guardInRoot(path)) return;
     // Tools expect to write in some of these folders, and to read some of these files.
     mounts.push(
       isFolder(path) ? { kind: 'scratch', path } : { kind: 'hidden', path, isFolder: false, standIn: emptyFile },
@@ -170,7 +170,7 @@ export function viewOf({ root, places, visibility, confinement, hasOverlays }: V
 
 /** A command may have left a symlink on the way to a mount point, which bubblewrap would follow. */
 function clearWay(shownAt: string, keptAt: string, mountPoints: string[]): void {
-  for (const point of mountPoints.filter((path) => path !== shownAt && isWithin(path, shownAt))) {
+  for (const point of mountPoints.filter((path) => path !== shownAt && isInside(shownAt, path))) {
     const path = relative(shownAt, point);
     const steps = [...ancestorsOf(path), path].map((step) => join(keptAt, step));
     const obstacle = steps.find((step) => lstatSync(step, { throwIfNoEntry: false })?.isDirectory() === false);

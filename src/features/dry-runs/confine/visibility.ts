@@ -6,7 +6,6 @@ import {
   dataFolders,
   hiddenPaths,
   isHidden,
-  isWithin,
   resolved,
 } from '../../../platform/sandbox/hidden.ts';
 import { textOf } from '../../../platform/sandbox/installs.ts';
@@ -21,6 +20,7 @@ import {
 } from '../../../platform/sandbox/paths.ts';
 import { dataFoldersIn, homeFolders, isDataFolder, ownHomes } from '../../../platform/sandbox/personal.ts';
 import { programFolders } from '../../../platform/sandbox/system.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import type { Allowed } from '../contract/dry-runs.ts';
 import {
   type Cleaned,
@@ -73,10 +73,10 @@ export class Visibility {
     // A symlink could make a toolchain of someone's whole home folder.
     const isNarrow = (path: string): boolean =>
       canBeHidden(path) &&
-      resolved([path]).every((real) => ![...homes, ...people].some((each) => isWithin(each, real)));
+      resolved([path]).every((real) => ![...homes, ...people].some((each) => isInside(real, each)));
     const known = [...homes.flatMap((each) => toolFoldersOf(each, variables)), ...hidden.except].filter(isNarrow);
     const complete = resolved([...system, ...known]).filter((path) => !/\/bin$/.test(path) || path.startsWith('/usr'));
-    const isShown = (real: string): boolean => complete.some((folder) => isWithin(real, folder));
+    const isShown = (real: string): boolean => complete.some((folder) => isInside(folder, real));
     const repository = repositoryOf(root);
     const tools = [...known, ...programsIn(searchPath(home, variables), root, isShown), ...repository].filter(
       (path) => isNarrow(path) && !isHidden(realPath(path), hidden),
@@ -88,7 +88,7 @@ export class Visibility {
 
     // Of two entries for one path, the later counts.
     const wanted: [string[], Area][] = [
-      [resolved(tools).filter((path) => !otherData.some((data) => isWithin(path, data))), 'tools'],
+      [resolved(tools).filter((path) => !otherData.some((data) => isInside(data, path))), 'tools'],
       [resolved(system), 'system'],
       [[...people, ...homes, ...this.credentials.filter(canBeHidden)], 'hidden'],
       [home === '/' ? [] : resolved([home]), 'home'],
@@ -114,7 +114,7 @@ export class Visibility {
     for (const [path, text] of settings) {
       const real = realPath(path);
       const isReplaced = !this.shows(real) || text !== textOf(real, 'latin1');
-      const isAsItIs = isWithin(real, root) || byPath.get(real) === 'shown';
+      const isAsItIs = isInside(root, real) || byPath.get(real) === 'shown';
       if (isReplaced && !isAsItIs && !isHidden(real, hidden)) this.files.set(real, text);
     }
     const loaded = loadedBy(settings, home);
@@ -138,7 +138,7 @@ export class Visibility {
   /** Whether a path is there outside and not inside, and is something that the owner may want to show. */
   isWorthShowing(real: string): boolean {
     if (this.shows(real) || this.files.has(real) || !statOf(real) || !canBeHidden(real)) return false;
-    const isSecret = this.credentials.some((secret) => isWithin(real, secret));
+    const isSecret = this.credentials.some((secret) => isInside(secret, real));
     return !isSecret && !foldersUpFrom(real).some(isDataFolder);
   }
 }
@@ -154,7 +154,7 @@ function searchPath(home: string, variables: Variables[]): string[] {
 function repositoryOf(root: string): string[] {
   const named = /^gitdir: (.+)/.exec(textOf(join(root, '.git')))?.[1];
   const own = named && realPath(resolve(root, named));
-  if (!own || isWithin(own, root)) return [];
+  if (!own || isInside(root, own)) return [];
   const pathIn = (text: string): string => realPath(resolve(own, text.trim()));
   if (pathIn(textOf(join(own, 'gitdir'))) === join(root, '.git')) return [pathIn(textOf(join(own, 'commondir')))];
   return pathIn(/^\s*worktree = (.+)/m.exec(textOf(join(own, 'config')))?.[1] ?? '') === root ? [own] : [];
@@ -168,14 +168,14 @@ type Showing = Pick<VisibilityOptions, 'root' | 'dataDir' | 'hide'>;
 
 function obstacleToShowing(path: string, { root, dataDir, hide }: Showing): string | undefined {
   const real = realPath(path);
-  const isAmong = (folders: string[]): boolean => resolved(folders).some((folder) => isWithin(real, folder));
+  const isAmong = (folders: string[]): boolean => resolved(folders).some((folder) => isInside(folder, real));
   if (!isFile(real) && !isFolder(real)) return 'there is no such file or folder';
   if (/^\/((dev|proc|sys|run(?!\/media\/))(\/.*)?|tmp|var(\/tmp)?|)$/.test(real)) return 'a dry run has its own';
   if (isAmong(dataFolders(dataDir)) || foldersUpFrom(real).some(isDataFolder)) return "it is Sharelet's own data";
   if (isAmong(hide.filter(canBeHidden))) return 'it is hidden from this dry run';
-  if (isWithin(real, root)) return 'it lies in the folder, which is in view already';
+  if (isInside(root, real)) return 'it lies in the folder, which is in view already';
   // A change to the project could point it elsewhere.
-  if (linksOnTheWay(path).some(([link]) => isWithin(link, root))) return `it is a symlink in the folder. Name ${real}`;
+  if (linksOnTheWay(path).some(([link]) => isInside(root, link))) return `it is a symlink in the folder. Name ${real}`;
 }
 
 export function refuseUnlessShowable(paths: string[], showing: Showing): void {

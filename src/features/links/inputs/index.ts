@@ -17,7 +17,7 @@ import { ToolSchema } from './tool-schema.ts';
 import type { CompiledInputs, ToolInputs } from './types.ts';
 import { compileValidator } from './validator.ts';
 
-export { missingFolders } from './rule-problems.ts';
+export { missingFolders, refusedHosts } from './rule-problems.ts';
 export type { BoundInput, CompiledInputs } from './types.ts';
 
 /** A memo of a pure function, which lets go of a tool when its server does. */

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { normalHost, parseHost } from '../../../platform/contract/hosts.ts';
 import { type Json, type Pointer, pointerKeys } from '../../../platform/contract/json.ts';
 import type { InputAccess, InputProblem, InputRules } from '../contract/inputs.ts';
 import { safeFileName } from '../files/names.ts';
 import { possibleKinds } from './access-kinds.ts';
 
-import { parseHost } from './hosts.ts';
 import { ANY, unionOf } from './members.ts';
 import type { ToolSchema } from './tool-schema.ts';
 import type { InputNode } from './tree.ts';
@@ -58,8 +58,8 @@ export function ruleProblems(tool: ToolSchema, rules: InputRules): InputProblem[
       case 'folder':
         return isAbsolute(access.path) ? undefined : `needs the full path of its folder, not "${access.path}"`;
       case 'hosts': {
-        const wrong = access.hosts.find((host) => !parseHost(host));
-        return wrong && `lists "${wrong}", which is not a host. Write example.com, *.example.com or example.com:8080`;
+        const wrong = access.hosts.find((host) => !normalHost(host));
+        return wrong && notAHost(wrong);
       }
       case 'download':
         return safeFileName(access.fileName) === access.fileName
@@ -87,6 +87,23 @@ export function missingFolders(rules: InputRules): InputProblem[] {
       ? problemOf({ pointer, code: 'invalid_rule', says: `is kept to ${access.path}, which is not a folder` })
       : [],
   );
+}
+
+/** For hosts that a link does not list yet. One that it already has, such as `*.com`, stays valid. */
+export function refusedHosts(rules: InputRules, earlier: InputRules): InputProblem[] {
+  const hostsOf = (access?: InputAccess): string[] => (access?.kind === 'hosts' ? access.hosts : []);
+  return Object.entries(rules).flatMap(([pointer, { access }]) => {
+    const kept = hostsOf(earlier[pointer]?.access).map(normalHost);
+    // `ruleProblems` reports what is no host at all.
+    const wrong = hostsOf(access).find(
+      (host) => normalHost(host) && !parseHost(host) && !kept.includes(normalHost(host)),
+    );
+    return wrong ? problemOf({ pointer, code: 'invalid_rule', says: notAHost(wrong) }) : [];
+  });
+}
+
+function notAHost(typed: string): string {
+  return `lists "${typed}", which is not a host. Write example.com, *.example.com or example.com:8080`;
 }
 
 export function problemOf({ pointer, code, says }: Omit<InputProblem, 'message'> & { says: string }): InputProblem {

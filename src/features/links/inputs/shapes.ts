@@ -1,9 +1,9 @@
+import { normalHost } from '../../../platform/contract/hosts.ts';
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
 import { merge, resolve, sameJson, textOf, typesOf, valuesOf } from '../../../platform/contract/schema/index.ts';
 import { uploadKeyword } from '../../../platform/contract/tool-data.ts';
 import type { InputAccess } from '../contract/inputs.ts';
 import { namesFolder, pdfUploadsFormat, uploadTermsOf } from './file-inputs.ts';
-import { parseHost } from './hosts.ts';
 import type { Shape } from './plan.ts';
 import { isFreeText } from './sensitivity.ts';
 import { pickKeywords } from './subschemas.ts';
@@ -47,7 +47,7 @@ export function narrowShape(
     case 'folder':
       return { notes: {}, schema: { type: 'string' }, guard: access };
     case 'hosts': {
-      const hosts = access.hosts.flatMap((host) => parseHost(host) ?? []);
+      const hosts = access.hosts.flatMap((host) => normalHost(host) ?? []);
       const isBareHost =
         /hostname|^ipv/.test(textOf(variant.format) ?? '') ||
         (/\b(host|hostname|domain|ip|ip address)$/.test(node.clues.name) && !/\burl/i.test(node.clues.description));

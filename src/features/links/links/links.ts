@@ -106,7 +106,7 @@ export class Links {
       if (addSeconds) link.expiresAt = Math.max(before.expiresAt, Date.now()) + addSeconds * 1000;
       refuseOutOfBounds(link, before);
       if (canonicalJson(inputs) !== canonicalJson(rules)) {
-        refuseUnfitRules(this.tool(link.toolId), inputs);
+        refuseUnfitRules(this.tool(link.toolId), inputs, rules);
         table.saveRules(link, inputs);
         link.inputsRevision += 1;
       }

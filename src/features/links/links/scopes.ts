@@ -1,9 +1,9 @@
+import { normalHost } from '../../../platform/contract/hosts.ts';
 import type { Json } from '../../../platform/contract/json.ts';
 import type { Platform } from '../../../platform/platform.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
 import type { Scope, Tool, Toolbox } from '../../servers/api.ts';
 import type { InputRules } from '../contract/inputs.ts';
-import { parseHost } from '../inputs/hosts.ts';
 import type { LinkTable } from './link-table.ts';
 
 /** Reading every open link's rules waits this long for further changes. */
@@ -23,7 +23,7 @@ export function scopeOf({ risk }: Pick<Tool, 'risk'>, rules: InputRules): Scope 
     folders: accesses.flatMap((access) => (access.kind === 'folder' ? access.path : [])),
     hosts: accesses
       .flatMap((access) => (access.kind === 'hosts' ? access.hosts : []))
-      .flatMap((host) => parseHost(host) ?? []),
+      .flatMap((host) => normalHost(host) ?? []),
     values: accesses.flatMap((access) =>
       textsIn(access.kind === 'fixed' ? access.value : access.kind === 'choices' ? access.values : null),
     ),

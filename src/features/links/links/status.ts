@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Pause } from '../../../platform/overview/pause.ts';
 import type { Scope, Tool, Toolbox } from '../../servers/api.ts';
@@ -48,7 +49,9 @@ export function runnable({ status, hold, fit, toolAvailable }: CurrentStatus): R
 }
 
 export function createStatusOf(table: LinkTable, toolbox: Toolbox, pause: Pick<Pause, 'isOn'>): StatusOf {
-  const compiled = new Map<number, { revision: number; fingerprint: string } & Omit<Runnable, 'tool'>>();
+  const compiled = new LRUCache<number, { revision: number; fingerprint: string } & Omit<Runnable, 'tool'>>({
+    max: COMPILED_LINKS_KEPT,
+  });
 
   function compile(link: LinkRow, tool: Tool): Omit<Runnable, 'tool'> {
     const { fingerprint } = tool;
@@ -61,7 +64,6 @@ export function createStatusOf(table: LinkTable, toolbox: Toolbox, pause: Pick<P
       inputs: compileInputs(tool, rules),
       scope: scopeOf(tool, rules),
     };
-    if (compiled.size >= COMPILED_LINKS_KEPT) compiled.delete(compiled.keys().next().value as number);
     compiled.set(link.seq, made);
     return made;
   }

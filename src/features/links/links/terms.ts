@@ -5,7 +5,7 @@ import { type ConfinementHold, reachSentence } from '../../servers/contract/conf
 import type { InputRules } from '../contract/inputs.ts';
 import { linkDefaults } from '../contract/limits.ts';
 import type { LinkRequest, LinkTerms } from '../contract/links.ts';
-import { compileInputs, missingFolders } from '../inputs/index.ts';
+import { compileInputs, missingFolders, refusedHosts } from '../inputs/index.ts';
 
 const SUMMARY_LENGTH = 240;
 
@@ -31,8 +31,9 @@ export function refuseUnconfinable(hold: ConfinementHold | undefined): void {
   if (hold && !('paths' in hold)) throw new Refusal('not_shareable', hold.message, { data: { reason: hold.reason } });
 }
 
-export function refuseUnfitRules(tool: Tool, rules: InputRules): void {
-  const problems = [...compileInputs(tool, rules).problems, ...missingFolders(rules)];
+/** `earlier` are the rules of the link that is being edited. */
+export function refuseUnfitRules(tool: Tool, rules: InputRules, earlier: InputRules = {}): void {
+  const problems = [...compileInputs(tool, rules).problems, ...missingFolders(rules), ...refusedHosts(rules, earlier)];
   if (problems.length === 0) return;
   const fields = problems.map(({ pointer, code, message }) => ({ pointer, keyword: code, message }));
   throw new Refusal('invalid_input', problems.map(({ message }) => message).join(' '), { fields });

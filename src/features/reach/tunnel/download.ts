@@ -4,6 +4,7 @@ import { chmod, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { parseTarGzip } from 'nanotar';
+import { capped } from '../../../platform/system/capped.ts';
 import { causeOf, Unreachable } from '../problems.ts';
 import { cloudflaredVersion, type Pin } from './release.ts';
 
@@ -52,10 +53,7 @@ async function download(url: string, file: string, signal: AbortSignal): Promise
     const body = response.body as unknown as AsyncIterable<Uint8Array>;
     await pipeline(
       async function* () {
-        let bytes = 0;
-        for await (const chunk of body) {
-          bytes += chunk.length;
-          if (bytes > MAX_BYTES) throw new Error('the file is far too large');
+        for await (const chunk of capped(body, MAX_BYTES, () => new Error('the file is far too large'))) {
           timer.refresh();
           yield chunk;
         }

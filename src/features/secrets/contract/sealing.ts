@@ -1,3 +1,5 @@
+import { decodeUtf8 } from '../../../platform/contract/utf8.ts';
+
 /** Text encrypted to one public key: ECDH on P-256, HKDF-SHA-256 and AES-256-GCM. All parts are base64. */
 export interface Sealed {
   publicKey: string;
@@ -58,7 +60,9 @@ export async function newRecipient(): Promise<Recipient> {
         key,
         fromBase64(sealed.data),
       );
-      return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+      const text = decodeUtf8(new Uint8Array(bytes), { keepsMark: true });
+      if (text === undefined) throw new Error('The value is not UTF-8 text.');
+      return text;
     },
   };
 }

@@ -1,7 +1,8 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import { textOfFile, valueFault, withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
+import { decodeUtf8 } from '../../../platform/contract/utf8.ts';
+import { valueFault, withoutLineEnd } from '../../../platform/vault/contract/secret-values.ts';
 import { messages } from '../../../ui/i18n.ts';
 import { secretLimits } from '../contract/secrets.ts';
 import type english from '../locales/en/secret-entry.json';
@@ -29,7 +30,7 @@ export function SecretField({ value, autofocus }: { value: Signal<string>; autof
     input.value = '';
     if (!file) return;
     if (file.size > 4 * secretLimits.valueBytes) return take('', 'too_long');
-    const text = textOfFile(new Uint8Array(await file.arrayBuffer()));
+    const text = decodeUtf8(new Uint8Array(await file.arrayBuffer()));
     take(withoutLineEnd(text ?? ''), text === undefined ? 'not_text' : undefined);
   }
 

@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 /** Each is a few short strings, and Hermes itself forgets a finished process long before this many others begin. */
 const REMEMBERED = 2000;
 
@@ -6,12 +8,10 @@ const REMEMBERED = 2000;
  * the task whose scripts share one Python. A short value is masked only in what such a program prints.
  */
 export class Holders {
-  readonly #names = new Map<string, string[]>();
+  readonly #names = new LRUCache<string, string[]>({ max: REMEMBERED });
 
   add(label: string, names: string[]): void {
     this.#names.set(label, [...new Set([...this.of(label), ...names])]);
-    const [oldest = ''] = this.#names.keys();
-    if (this.#names.size > REMEMBERED) this.#names.delete(oldest);
   }
 
   of(label: string): string[] {

@@ -1,3 +1,5 @@
+import { looksLocal } from '../../../platform/contract/hosts.ts';
+
 // How the addresses of lent tabs are compared with the owner's lists. `URL` settles case, IDN and the forms of an IP address.
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '0.0.0.0', '[::1]', '[::]'];
@@ -54,7 +56,7 @@ function typedAddress(typed: string): URL | undefined {
   const hasScheme = text.includes('://');
   const url = webAddress(hasScheme ? text : `http://${text}`);
   if (!url || url.username || !HOST.test(withoutTrailingDots(url.hostname))) return undefined;
-  return hasScheme || /(^|\.)localhost$|^127\.[\d.]+$/.test(hostOf(url)) ? url : webAddress(`https://${text}`);
+  return hasScheme || looksLocal(hostOf(url)) ? url : webAddress(`https://${text}`);
 }
 
 /** The site that a typed address belongs to, or undefined if it is no web address. */

@@ -1,3 +1,5 @@
+import { isLoopback } from '../../../platform/contract/hosts.ts';
+
 /** What the extension's pages know of the connection to the service, and how they change it. */
 
 export const defaultAddress = 'http://localhost:9271';
@@ -25,7 +27,5 @@ export function changePairing(pairing: PairingRequest): Promise<PairingOutcome> 
 export function serviceOrigin(typed: string): string | undefined {
   const address = typed.trim();
   const url = URL.parse(address.includes('://') ? address : `http://${address}`);
-  return url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname)
-    ? url.origin
-    : undefined;
+  return url?.protocol === 'http:' && isLoopback(url.hostname) ? url.origin : undefined;
 }

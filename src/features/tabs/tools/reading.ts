@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { PageText } from '../contract/commands.ts';
 import { tabLimits } from '../contract/tabs.ts';
 import { withoutCredentials } from './addresses.ts';
 import { bestMatches, changesBetween, controlsOf, depthOf, shortened, withinBudget } from './outline.ts';
-import { Recent } from './recent.ts';
 import { fields, type TabTool, tabTool, textResult } from './tab-tool.ts';
 
 const REMEMBERED_READS = 32;
@@ -22,7 +22,7 @@ const linesOf = ({ text }: PageText): string[] => text.split('\n').slice(0, -1);
 const comparable = (text: string): string => text.normalize().replace(/\s+/g, ' ').toLowerCase();
 
 export function readingTools(): TabTool[] {
-  const lastReads = new Recent<string[]>(REMEMBERED_READS);
+  const lastReads = new LRUCache<string, string[]>({ max: REMEMBERED_READS });
   return [
     tabTool({
       name: 'read_page',

@@ -21,15 +21,6 @@ export function valueFault(value: string): ValueFault | undefined {
   return value.includes(MARKER_START) ? 'marker' : undefined;
 }
 
-/** Undefined unless it is UTF-8. */
-export function textOfFile(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A single line loses the line ends and blank lines that `echo`, an editor or a paste put around it. Longer text is kept whole. */
 export function withoutLineEnd(text: string): string {
   const lines = text.split(/[\r\n]+/).filter((line) => line.trim());
