@@ -2,13 +2,15 @@ import pLimit from 'p-limit';
 import { environmentOf, imagesPack } from '../../../packs/images/pack.ts';
 import { refuseIfMoved } from '../../platform/contract/edits.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { loosensIf } from '../../platform/doors/loosening.ts';
+import { type Checked, serve } from '../../platform/doors/serve.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Servers } from '../servers/api.ts';
 import type { ImageSettings } from './contract/images.ts';
+import { imageRoutes } from './contract/routes.ts';
 import { HermesKey } from './hermes-key.ts';
-import { changeSchema } from './schemas.ts';
+
+type Change = Checked<typeof imageRoutes.change>;
 
 const openAi = { address: 'https://api.openai.com/v1', model: 'gpt-image-2' };
 
@@ -25,9 +27,9 @@ export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers 
     ...provider.get(),
   });
 
-  async function change(request: unknown): Promise<ImageSettings> {
+  async function change({ body }: Change): Promise<ImageSettings> {
     const before = shown();
-    const { key, hermesKey, seen, address = before.address, model = before.model } = changeSchema.parse(request);
+    const { key, hermesKey, seen, address = before.address, model = before.model } = body;
     refuseIfMoved(seen, { ...before });
     if (address !== before.address && before.hasKey && key === undefined) {
       const message = 'A saved key is never sent to another address. Give the key again with the new one.';
@@ -53,6 +55,13 @@ export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers 
     return shown();
   }
 
+  /** Only turning images off does not. */
+  function loosens({ body: { seen: _seen, key, hermesKey, ...provider } }: Change): boolean {
+    // Without the profile's key, a saved one comes into use.
+    const fallsBack = hermesKey === false && key === undefined && usesHermes.get() && shown().hasKey;
+    return Boolean(key || hermesKey) || fallsBack || Object.keys(provider).length > 0;
+  }
+
   const inTurn = pLimit(1);
   changes.on('images', () => changes.emit('packs'));
   servers.setUpPack(imagesPack.name, {
@@ -69,14 +78,8 @@ export function createFeature(platform: Platform<'vault' | 'hermes'>, { servers 
   });
   return {
     ownerRoutes(app) {
-      app.get('/images', shown);
-      const unlessTurningOff = loosensIf(({ body }) => {
-        const { seen: _seen, key, hermesKey, ...provider } = changeSchema.parse(body);
-        // Without the profile's key, a saved one comes into use.
-        const fallsBack = hermesKey === false && key === undefined && usesHermes.get() && shown().hasKey;
-        return Boolean(key || hermesKey) || fallsBack || Object.keys(provider).length > 0;
-      });
-      app.patch('/images', unlessTurningOff, ({ body }) => inTurn(change, body));
+      serve(app, imageRoutes.settings, shown);
+      serve(app, imageRoutes.change, (checked) => inTurn(change, checked), { loosens });
     },
   };
 }

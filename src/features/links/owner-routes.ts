@@ -1,18 +1,18 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import { refuseIfMoved } from '../../platform/contract/edits.ts';
-import { describedBy, type Entries, loosensIf, loosensNothing } from '../../platform/doors/loosening.ts';
-import { seenField } from '../../platform/doors/seen.ts';
+import type { Entries } from '../../platform/doors/loosening.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { Toolbox } from '../servers/api.ts';
 import type { LifetimeCeilings } from './ceilings.ts';
-import type { LinkRequest, ToolPage } from './contract/links.ts';
+import type { Link } from './contract/links.ts';
+import type { LinkRequest } from './contract/requests.ts';
+import { ceilingRoutes, linkRoutes, toolRoutes } from './contract/routes.ts';
 import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';
 import { termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
 import type { Activity } from './runs/activity.ts';
-import { linkEditSchema, linkRequestSchema, namedLinksSchema } from './schemas.ts';
 import { searchTools } from './tool-search.ts';
 
 export interface OwnerRoutesOptions {
@@ -24,102 +24,72 @@ export interface OwnerRoutesOptions {
   toolbox: Toolbox;
 }
 
-type ById = { Params: { id: string } };
-
-const count = z.coerce.number().int().min(1);
-const linkPageSchema = z.object({
-  show: z.enum(['open', 'ended', 'all']).default('all'),
-  before: z.string().optional(),
-  limit: count.optional(),
-});
-const toolPageSchema = z.object({ query: z.string().default(''), limit: count });
-const runPageSchema = z.object({
-  link: z.string().optional(),
-  before: count.optional(),
-  limit: count.max(1000).default(50),
-});
-
-const ceilingRequestSchema = z.object({
-  params: z.object({ name: z.enum(['execution', 'generation']) }),
-  body: z.object({ ...seenField, limit: z.int().min(0) }),
-});
-
 export function ownerRoutes(
   app: FastifyInstance,
   { links, table, views, activity, ceilings, toolbox }: OwnerRoutesOptions,
 ): void {
-  function describeNew(request: LinkRequest & { holders?: string[] }): Entries {
-    const { toolId, localOnly, ...asked } = request;
+  function describeNew({ body }: { body: LinkRequest }): Entries {
+    const { toolId, localOnly, ...asked } = body;
     const tool = links.tool(toolId);
-    return { tool: tool.id, public: !localOnly, risk: tool.risk, ...termsFor(tool, request), ...asked };
+    return { tool: tool.id, public: !localOnly, risk: tool.risk, ...termsFor(tool, body), ...asked };
   }
-  function describeLink({ params }: { params: unknown }): Entries {
-    const { title, holder, toolId, localOnly } = links.get((params as ById['Params']).id);
+  function describeLink({ params }: { params: { id: string } }): Entries {
+    const { title, holder, toolId, localOnly } = links.get(params.id);
     return { link: title, holders: holder ?? undefined, tool: toolId, public: !localOnly };
   }
 
-  app.get('/tools', () => toolbox.list().map(views.listed));
-  app.get('/tools/page', (request): ToolPage => {
-    const { query, limit } = toolPageSchema.parse(request.query);
+  serve(app, toolRoutes.list, () => toolbox.list().map(views.listed));
+  serve(app, toolRoutes.search, ({ query: { query, limit } }) => {
     const all = toolbox.list();
     const found = searchTools(all, query);
     const held = all.filter(({ obstacle }) => obstacle === 'held').length;
     return { tools: found.slice(0, limit).map(views.listed), found: found.length, held };
   });
 
-  app.post('/links/preview', loosensNothing, async ({ body }) => {
-    const request = linkRequestSchema.parse(body);
-    await toolbox.survey(links.tool(request.toolId));
-    return views.preview(links.tool(request.toolId), request);
+  serve(app, linkRoutes.preview, async ({ body }) => {
+    await toolbox.survey(links.tool(body.toolId));
+    return views.preview(links.tool(body.toolId), body);
   });
-  const newLink = describedBy(({ body }) => describeNew(linkRequestSchema.parse(body)));
-  const newLinks = describedBy(({ body }) => describeNew(namedLinksSchema.parse(body)));
-  app.post('/links', newLink, async ({ body }) => {
-    const [link] = await links.create(linkRequestSchema.parse(body));
-    return views.forOwner(link as LinkRow);
+  serve(app, linkRoutes.create, async ({ body }) => views.forOwner((await links.create(body))[0] as LinkRow), {
+    describe: describeNew,
   });
-  app.post('/links/named', newLinks, async ({ body }) => {
-    const { holders, ...request } = namedLinksSchema.parse(body);
-    return (await links.create(request, holders)).map(views.forOwner);
-  });
-  app.get('/links', ({ query }) => {
-    const { before, ...page } = linkPageSchema.parse(query);
-    return table.page({ ...page, before: before ? links.get(before).seq : undefined }).map(views.forOwner);
-  });
-  app.get<ById>('/links/:id', ({ params }) => views.forOwner(links.get(params.id)));
-  const mayLoosenLink = loosensIf(
-    ({ params, body }) => {
-      const link = links.get((params as ById['Params']).id);
-      return editLoosens(linkEditSchema.parse(body), link, table.rulesOf(link));
+  serve(
+    app,
+    linkRoutes.createNamed,
+    async ({ body: { holders, ...request } }) =>
+      (await links.create(request, holders)).map(views.forOwner) as [Link, ...Link[]],
+    { describe: describeNew },
+  );
+  serve(app, linkRoutes.list, ({ query: { before, ...page } }) =>
+    table.page({ ...page, before: before ? links.get(before).seq : undefined }).map(views.forOwner),
+  );
+  serve(app, linkRoutes.get, ({ params }) => views.forOwner(links.get(params.id)));
+  serve(app, linkRoutes.edit, async ({ params, body }) => views.forOwner(await links.edit(params.id, body)), {
+    loosens({ params, body }) {
+      const link = links.get(params.id);
+      return editLoosens(body, link, table.rulesOf(link));
     },
-    (request) => ({ ...describeLink(request), ...linkEditSchema.parse(request.body) }),
-  );
-  app.patch<ById>('/links/:id', mayLoosenLink, async ({ params, body }) =>
-    views.forOwner(await links.edit(params.id, linkEditSchema.parse(body))),
-  );
+    describe: (checked) => ({ ...describeLink(checked), ...checked.body }),
+  });
   for (const action of linkActions) {
-    app.post<ById>(
-      `/links/:id/${action}`,
-      loosensIf(() => action === 'resume', describeLink),
-      async ({ params }) => views.forOwner(await links.act(params.id, action)),
-    );
+    serve(app, linkRoutes[action], async ({ params }) => views.forOwner(await links.act(params.id, action)), {
+      describe: describeLink,
+    });
   }
+  serve(app, linkRoutes.usage, ({ params }) => activity.usage(links.get(params.id)));
+  serve(app, linkRoutes.runs, ({ query: { link, ...page } }) =>
+    activity.runs({ ...page, link: link ? links.get(link) : undefined }),
+  );
 
-  app.get<ById>('/links/:id/usage', ({ params }) => activity.usage(links.get(params.id)));
-  app.get('/runs', ({ query }) => {
-    const { link, ...page } = runPageSchema.parse(query);
-    return activity.runs({ ...page, link: link ? links.get(link) : undefined });
-  });
-
-  app.get('/ceilings', () => ceilings.all());
-  const mayRaiseCeiling = loosensIf((request) => {
-    const { params, body } = ceilingRequestSchema.parse(request);
-    return body.limit > ceilings.all()[params.name].limit;
-  });
-  app.put('/ceilings/:name', mayRaiseCeiling, async (request) => {
-    const { params, body } = ceilingRequestSchema.parse(request);
-    refuseIfMoved(body.seen, { limit: ceilings.all()[params.name].limit });
-    await ceilings.set(params.name, body.limit);
-    return ceilings.all();
-  });
+  serve(app, ceilingRoutes.list, ceilings.all);
+  serve(
+    app,
+    ceilingRoutes.set,
+    async ({ params, body }) => {
+      refuseIfMoved(body.seen, { limit: ceilings.all()[params.name].limit });
+      await ceilings.set(params.name, body.limit);
+      return ceilings.all();
+    },
+    { loosens: ({ params, body }) => body.limit > ceilings.all()[params.name].limit },
+  );
 }

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { limits } from '../../platform/contract/limits.ts';
 import { seenField } from '../../platform/doors/seen.ts';
 import { linkLimits } from './contract/limits.ts';
-import type { LinkEdit, LinkRequest } from './contract/links.ts';
 import { inputRulesSchema, ruleChangesSchema } from './inputs/rules-schema.ts';
+
+/** A whole number in a query. */
+export const count = z.coerce.number<number>().int().min(1);
 
 const name = z.string().trim().min(1).max(limits.titleLength);
 
@@ -15,7 +17,9 @@ const settings = {
   parallel: z.int().min(1).max(linkLimits.parallel),
   askEachRun: z.boolean(),
   inputs: inputRulesSchema,
+  /** The tool's fingerprint, as the owner's confirmation for a tool that is not read-only. */
   confirm: z.string(),
+  /** Raise the lifetime ceiling if it leaves fewer runs than the link asks for, or keep it. */
   ceiling: z.enum(['raise', 'keep']),
 };
 
@@ -27,7 +31,7 @@ const life = z
 export const linkRequestSchema = z
   .strictObject({ ...settings, lifeSeconds: life, localOnly: z.boolean() })
   .partial()
-  .extend({ toolId: z.string() }) satisfies z.ZodType<LinkRequest>;
+  .extend({ toolId: z.string() });
 
 export const namedLinksSchema = linkRequestSchema.extend({
   holders: z
@@ -41,8 +45,23 @@ export const linkEditSchema = z
   .strictObject({
     ...settings,
     ...seenField,
+    /** Leaves the other rules as they are, whereas `inputs` replaces them all. */
     ruleChanges: ruleChangesSchema,
     addRuns: settings.runsLimit,
+    /** Counted from the expiry, or from now if that has passed. */
     addSeconds: life,
   })
-  .partial() satisfies z.ZodType<LinkEdit>;
+  .partial();
+
+export const requestIdPattern = /^[A-Za-z0-9._~-]{16,80}$/;
+
+export const requestIdSchema = z
+  .string()
+  .regex(requestIdPattern, 'A request id is 16 to 80 URL-safe characters, such as a UUID.');
+
+export const runRequestSchema = z.object({
+  input: z.unknown().refine((input) => input !== undefined, 'Give the input as an object; {} if the tool takes none.'),
+  requestId: requestIdSchema,
+  /** The guest was not told that the owner reads inputs, so a link that asks each run refuses this one. */
+  unseenByOwner: z.boolean().optional(),
+});

@@ -11,7 +11,7 @@ import { createCeilings } from './ceilings.ts';
 import { linkLimits } from './contract/limits.ts';
 import { createFiles } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
-import { guestRoutes } from './guest/routes.ts';
+import { serveLinkApi } from './guest/routes.ts';
 import { guardAgainstSlowReaders } from './guest/slow-readers.ts';
 import { guardAgainstSlowSenders } from './guest/slow-senders.ts';
 import { createHousekeeping } from './housekeeping.ts';
@@ -90,7 +90,7 @@ export function createFeature(
       servePage(app, { page: 'guest', route: '/s' });
       const admit = (token: string, response: ServerResponse): GuestAccess =>
         new GuestAccess(access, token, door, response);
-      app.register(async (api) => guestRoutes(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
+      app.register(async (api) => serveLinkApi(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
     },
     start(given) {
       origins = given;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { choiceByFlags, parseChoice } from './choice.ts';
+import { choiceByFlags, withOrigins } from './choice.ts';
 
 test.each([
   ['tools.example.com', 'https://tools.example.com'],
@@ -8,7 +8,7 @@ test.each([
   ['bücher.example', 'https://xn--bcher-kva.example'],
   ['http://localhost:9580', 'http://localhost:9580'],
 ])('%j is the origin %s', (typed, origin) => {
-  expect(parseChoice({ via: 'origin', origin: typed })).toEqual({ via: 'origin', origin });
+  expect(withOrigins({ via: 'origin', origin: typed })).toEqual({ via: 'origin', origin });
 });
 
 test.each([
@@ -19,7 +19,7 @@ test.each([
   ['https://tools.example.com/s', 'no path'],
   ['https://me:secret@tools.example.com', 'no path or user name'],
 ])('%j is refused', (url, cause) => {
-  expect(() => parseChoice({ via: 'relay', url })).toThrow(cause);
+  expect(() => withOrigins({ via: 'relay', url })).toThrow(cause);
 });
 
 test('an own origin wins over a relay, and an empty relay means none', () => {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ReachChoice, ReachSettings } from '../../platform/address/contract/reach.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { isSecureUrl } from '../../platform/contract/hosts.ts';
+import { seenField } from '../../platform/doors/seen.ts';
 
 export interface ReachOptions {
   cloudflared?: string;
@@ -9,15 +10,16 @@ export interface ReachOptions {
   relayUrl?: string;
 }
 
-const choiceSchema = z.discriminatedUnion('via', [
-  z.object({ via: z.literal('tunnel') }),
-  z.object({ via: z.literal('tailscale') }),
-  z.object({ via: z.literal('origin'), origin: z.string() }),
-  z.object({ via: z.literal('relay'), url: z.string(), key: z.string().trim().max(1000).optional() }),
+/** Addresses are still as typed: `withOrigins` checks them. */
+export const choiceSchema = z.discriminatedUnion('via', [
+  z.object({ ...seenField, via: z.literal('tunnel') }),
+  z.object({ ...seenField, via: z.literal('tailscale') }),
+  z.object({ ...seenField, via: z.literal('origin'), origin: z.string() }),
+  z.object({ ...seenField, via: z.literal('relay'), url: z.string(), key: z.string().trim().max(1000).optional() }),
 ]);
 
-export function parseChoice(body: unknown): ReachChoice {
-  const choice = choiceSchema.parse(body);
+/** The choice with its address as a bare origin. Refuses an address that links must not be sent to. */
+export function withOrigins(choice: ReachChoice): ReachChoice {
   if (choice.via === 'origin') return { ...choice, origin: originOf(choice.origin, '/origin') };
   if (choice.via === 'relay') return { ...choice, url: originOf(choice.url, '/url') };
   return choice;
@@ -34,11 +36,11 @@ export function choiceByFlags({
   publicOrigin,
   relayUrl,
 }: ReachOptions): Pick<ReachSettings, 'choice' | 'fixedBy'> | undefined {
-  if (publicOrigin) return { fixedBy: '--public-origin', choice: parseChoice({ via: 'origin', origin: publicOrigin }) };
+  if (publicOrigin) return { fixedBy: '--public-origin', choice: withOrigins({ via: 'origin', origin: publicOrigin }) };
   if (relayUrl === undefined) return undefined;
   return {
     fixedBy: '--relay-url',
-    choice: parseChoice(relayUrl ? { via: 'relay', url: relayUrl } : { via: 'tunnel' }),
+    choice: withOrigins(relayUrl ? { via: 'relay', url: relayUrl } : { via: 'tunnel' }),
   };
 }
 

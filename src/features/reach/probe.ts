@@ -1,6 +1,5 @@
+import { reachRoutes } from './contract/routes.ts';
 import { causeOf } from './problems.ts';
-
-export const healthPath = '/healthz';
 
 export interface ProbeFailure {
   detail: string;
@@ -11,7 +10,10 @@ export interface ProbeFailure {
 /** Asks a public address whether it leads to this very service. Redirects are not followed. */
 export async function probe(origin: string, instance: string): Promise<ProbeFailure | undefined> {
   try {
-    const response = await fetch(origin + healthPath, { redirect: 'manual', signal: AbortSignal.timeout(10_000) });
+    const response = await fetch(origin + reachRoutes.health.path, {
+      redirect: 'manual',
+      signal: AbortSignal.timeout(10_000),
+    });
     await response.body?.cancel();
     if (response.headers.get('sharelet-instance') === instance) return undefined;
     return { status: response.status, detail: `something else answered, with HTTP ${response.status}` };

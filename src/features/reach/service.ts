@@ -1,18 +1,17 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
 import type { ReachChoice, ReachSettings, ReachStatus } from '../../platform/address/contract/reach.ts';
 import { idleStatus } from '../../platform/address/public-address.ts';
 import { type Parts, refuseIfMoved } from '../../platform/contract/edits.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
-import { loosensNothing, unsignedFlag } from '../../platform/doors/loosening.ts';
-import { seenField } from '../../platform/doors/seen.ts';
+import { unsignedFlag } from '../../platform/doors/loosening.ts';
+import { serve } from '../../platform/doors/serve.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { canonicalJson, newId } from '../../platform/system/keys.ts';
-import { choiceByFlags, describeChoice, parseChoice } from './choice.ts';
+import { choiceByFlags, describeChoice, withOrigins } from './choice.ts';
+import { reachRoutes } from './contract/routes.ts';
 import type { Ingress, IngressContext } from './ingress.ts';
 import { ownOriginIngress } from './own-origin.ts';
-import { healthPath } from './probe.ts';
 import { findingsOf } from './problems.ts';
 import { relayIngress } from './relay/ingress.ts';
 import { funnelIngress } from './tailscale/ingress.ts';
@@ -107,19 +106,18 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
   }
 
   function ownerRoutes(app: FastifyInstance): void {
-    app.get('/reach', status);
-    app.get('/reach/settings', settings);
-    app.put('/reach/settings', async (request) => {
+    serve(app, reachRoutes.status, status);
+    serve(app, reachRoutes.settings, settings);
+    serve(app, reachRoutes.choose, async ({ body: { seen, ...typed } }) => {
       if (flags)
         throw new Refusal('conflict', `Sharelet was started with ${flags.fixedBy}, which decides until it stops.`);
-      const chosen = parseChoice(request.body);
-      const { seen } = z.object(seenField).parse(request.body);
+      const chosen = withOrigins(typed);
       const done = switching.then(() => choose(chosen, seen));
       switching = done.catch(() => {});
       await done;
       return settings();
     });
-    app.post('/reach/retry', loosensNothing, async () => {
+    serve(app, reachRoutes.retry, async () => {
       await ingress?.retry();
       return status();
     });
@@ -151,7 +149,9 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     findings: () => findingsOf(status()),
     guestRoutes(app, door) {
       if (door !== 'public') return;
-      app.get(healthPath, (_request, reply) => reply.header('sharelet-instance', context.instance).send({ ok: true }));
+      serve(app, reachRoutes.health, (_checked, reply) =>
+        reply.header('sharelet-instance', context.instance).send({ ok: true }),
+      );
     },
     start(origins) {
       context.guestOrigin = origins.guest;

@@ -6,7 +6,7 @@ import { type Hiding, hideNamed, hideWithin } from '../vault/credential-text.ts'
 export const DOTS = '••••••';
 /** The entries of a request in which the owner's routes take credentials. */
 const SECRET_ENTRIES = ['key', 'value', 'values', 'secret', 'headers', 'oauth'];
-const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
+export const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
 export function concealCredentials(
@@ -16,8 +16,6 @@ export function concealCredentials(
   return mapEntries(request, (name, value) => {
     if (Object.hasOwn(secrets, name)) return secrets[name]?.(value) ?? null;
     if (SECRET_ENTRIES.includes(name)) return concealed(value);
-    if ((name === 'inputs' || name === 'ruleChanges') && isJsonObject(value))
-      return mapEntries(value, concealFixedValue);
     if (name === 'url' && typeof value === 'string') return hideWithin(value, hiding);
     return typeof value === 'string' ? hideNamed(value, hiding) : value;
   });
@@ -28,15 +26,9 @@ export function onlyOrigin(value: Json): Json {
   return typeof value === 'string' && URL.canParse(value) ? `${new URL(value).origin}/${DOTS}` : concealed(value);
 }
 
-function concealFixedValue(pointer: string, rule: Json): Json {
-  if (!isJsonObject(rule) || !isJsonObject(rule.access) || rule.access.value === undefined) return rule;
-  const within = (name: string, value: Json): Json => {
-    if (holdsCredential(name)) return concealed(value);
-    if (Array.isArray(value)) return value.map((item) => within(name, item));
-    if (isJsonObject(value)) return mapEntries(value, within);
-    return typeof value === 'string' ? hideNamed(value, hiding) : value;
-  };
-  return { ...rule, access: { ...rule.access, value: within(pointer, rule.access.value) } };
+/** For text that may have a credential in it, as an address may have a password. */
+export function concealedWithin(value: Json): Json {
+  return typeof value === 'string' ? hideWithin(value, hiding) : concealed(value);
 }
 
 /** For an entry that is a credential as a whole. An object keeps its names. */

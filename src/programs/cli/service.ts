@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import type { ReachStatus } from '../../platform/address/contract/reach.ts';
+import { reachRoutes } from '../../features/reach/contract/routes.ts';
 import { findService, stopService } from '../../platform/cli/connection.ts';
 import { type Context, contextOf, table } from '../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../platform/cli/open-console.ts';
@@ -101,7 +101,7 @@ async function status(context: Context): Promise<void> {
     process.exitCode = 1;
     return;
   }
-  const [service, reach] = await Promise.all([api(serviceRoutes.status), api<ReachStatus>('GET', '/reach')]);
+  const [service, reach] = await Promise.all([api(serviceRoutes.status), api(reachRoutes.status)]);
   context.print(
     { running: true, ...service, reach },
     table([

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { contextOf } from '../../../platform/cli/context.ts';
 import { readSecret } from '../../../platform/cli/secret-input.ts';
-import type { ImageSettings } from '../contract/images.ts';
+import type { RequestOf } from '../../../platform/contract/route.ts';
+import { imageRoutes } from '../contract/routes.ts';
 
 export function addCommands(program: Command): void {
   const images = program.command('images').description('set up the image recipes, which use your OpenAI key');
@@ -29,10 +30,10 @@ export function addCommands(program: Command): void {
     .action((_flags, command: Command) => show(command, { key: null }));
 }
 
-async function show(command: Command, change?: object): Promise<void> {
+async function show(command: Command, body?: RequestOf<typeof imageRoutes.change>['body']): Promise<void> {
   const context = contextOf(command);
   const api = await context.service();
-  const settings = await api<ImageSettings>(change ? 'PATCH' : 'GET', '/images', change);
+  const settings = await (body ? api(imageRoutes.change, { body }) : api(imageRoutes.settings));
   context.print(
     settings,
     settings.hasKey || settings.hermesKey

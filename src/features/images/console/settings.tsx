@@ -10,6 +10,7 @@ import { SavedSwitch } from '../../../ui/console/parts/saved-switch.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { messages } from '../../../ui/i18n.ts';
 import type { ImageSettings as Settings } from '../contract/images.ts';
+import { imageRoutes } from '../contract/routes.ts';
 import type english from '../locales/en/images.json';
 
 const t = messages<typeof english>('images');
@@ -17,7 +18,7 @@ const t = messages<typeof english>('images');
 type Name = 'key' | 'address' | 'model';
 
 export function ImageSettings(): JSX.Element {
-  const settings = useLive<Settings>('images', '/images');
+  const settings = useLive(imageRoutes.settings);
   return (
     <Section title={t('title')} description={t('about')}>
       <Loaded live={settings}>{(saved) => <ImageForm saved={saved} />}</Loaded>
@@ -41,7 +42,7 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
   });
   const save = useAction(async () => {
     await edit({ ...typed, key: typed.key || undefined }, (changed, seen) =>
-      api('PATCH', '/images', { ...changed, seen }),
+      api(imageRoutes.change, { body: { ...changed, seen } }),
     );
     setTyped({});
     setJustSaved(true);
@@ -49,7 +50,7 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
   const faults = (save.error instanceof Refusal && save.error.details.fields) || [];
 
   async function turnOff(): Promise<void> {
-    await api('PATCH', '/images', { key: null });
+    await api(imageRoutes.change, { body: { key: null } });
     setJustSaved(false);
     // The button is about to go, and would take the focus with it.
     form.current?.querySelector('input')?.focus();
@@ -92,7 +93,7 @@ function ImageForm({ saved }: { saved: Settings }): JSX.Element {
         {justSaved && <span class="muted">{t('saved')}</span>}
       </p>
       {saved.hermesKey !== undefined && (
-        <SavedSwitch checked={saved.hermesKey} save={(hermesKey) => api('PATCH', '/images', { hermesKey })}>
+        <SavedSwitch checked={saved.hermesKey} save={(hermesKey) => api(imageRoutes.change, { body: { hermesKey } })}>
           {t('hermesKey')}
         </SavedSwitch>
       )}

@@ -4,7 +4,8 @@ import { fullPath, parseJson, repeatable, splitAtEquals, wholeNumber } from '../
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json, Pointer } from '../../../platform/contract/json.ts';
 import type { InputAccess, InputRule, InputRules } from '../contract/inputs.ts';
-import type { LinkEdit, LinkTerms } from '../contract/links.ts';
+import type { LinkTerms } from '../contract/links.ts';
+import type { LinkEdit } from '../contract/requests.ts';
 
 interface RuleFlag {
   value?: string;

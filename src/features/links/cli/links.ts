@@ -1,8 +1,11 @@
 import { Argument, type Command } from 'commander';
-import type { ReachStatus } from '../../../platform/address/contract/reach.ts';
 import { type Context, contextOf, inert, table } from '../../../platform/cli/context.ts';
 import { localTime, seconds, wholeNumber } from '../../../platform/cli/values.ts';
-import type { Ceilings, Link, LinkPreview } from '../contract/links.ts';
+import type { CeilingName } from '../../../platform/contract/limits.ts';
+import { overviewRoutes } from '../../../platform/overview/contract/routes.ts';
+import { reachRoutes } from '../../reach/contract/routes.ts';
+import type { Link } from '../contract/links.ts';
+import { ceilingRoutes, linkRoutes } from '../contract/routes.ts';
 import type { RunRecord } from '../contract/runs.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 import { reachNote } from './share.ts';
@@ -24,7 +27,7 @@ export function addLinkCommands(program: Command): void {
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
       const api = await context.service();
-      const [links, reach] = await Promise.all([api<Link[]>('GET', '/links'), api<ReachStatus>('GET', '/reach')]);
+      const [links, reach] = await Promise.all([api(linkRoutes.list), api(reachRoutes.status)]);
       context.print(links, links.length > 0 ? linkTable(links) : 'No links yet. "sharelet share TOOL" makes one.');
       const holds = new Set(links.map(({ confinementHold }) => confinementHold?.message));
       for (const note of context.json ? [] : [...holds, reachNote(reach)]) if (note) console.error(inert(note));
@@ -51,7 +54,7 @@ export function addLinkCommands(program: Command): void {
       if (all === (id !== undefined)) throw new Error("Give either a link's id or --all.");
       const context = contextOf(command);
       if (id === undefined) return pauseAll(context, action === 'pause');
-      const link = await (await context.service())<Link>('POST', `${pathOf(id)}/${action}`);
+      const link = await (await context.service())(linkRoutes[action as keyof typeof actions], { params: { id } });
       context.print(link, linkTable([link]));
     });
   }
@@ -61,12 +64,9 @@ export function addLinkCommands(program: Command): void {
     .description('show the latest runs, of one link or all')
     .argument('[id]')
     .option('--limit <count>', 'how many', wholeNumber, 50)
-    .action(async (link: string = '', { limit }: { limit: number }, command: Command) => {
+    .action(async (link: string | undefined, { limit }: { limit: number }, command: Command) => {
       const context = contextOf(command);
-      const runs = await (await context.service())<RunRecord[]>(
-        'GET',
-        `/runs?link=${encodeURIComponent(link)}&limit=${limit}`,
-      );
+      const runs = await (await context.service())(linkRoutes.runs, { query: { link, limit } });
       context.print(runs, runs.length > 0 ? runTable(runs) : 'No runs yet.');
     });
 
@@ -75,12 +75,12 @@ export function addLinkCommands(program: Command): void {
     .description('show the lifetime ceilings, or set one')
     .addArgument(new Argument('[name]').choices(['execution', 'generation']))
     .argument('[limit]', 'the new ceiling', wholeNumber)
-    .action(async (name: string | undefined, limit: number | undefined, _flags, command: Command) => {
+    .action(async (name: CeilingName, limit: number | undefined, _flags, command: Command) => {
       const context = contextOf(command);
       const api = await context.service();
       const ceilings = await (limit === undefined
-        ? api<Ceilings>('GET', '/ceilings')
-        : api<Ceilings>('PUT', `/ceilings/${name}`, { limit }));
+        ? api(ceilingRoutes.list)
+        : api(ceilingRoutes.set, { params: { name }, body: { limit } }));
       context.print(
         ceilings,
         table(Object.entries(ceilings).map(([each, use]) => [each, `${use.used} of ${use.limit} used`])),
@@ -88,26 +88,22 @@ export function addLinkCommands(program: Command): void {
     });
 }
 
-function pathOf(id: string): string {
-  return `/links/${encodeURIComponent(id)}`;
-}
-
 async function pauseAll(context: Context, paused: boolean): Promise<void> {
-  const reply = await (await context.service())('PUT', '/pause', { paused });
+  const reply = await (await context.service())(overviewRoutes.setPause, { body: { paused } });
   context.print(reply, paused ? 'Everything is paused, until "sharelet resume --all".' : 'Everything is resumed.');
 }
 
 async function editLink(context: Context, id: string, flags: EditFlags): Promise<void> {
   const api = await context.service();
-  const { hold, toolId } = await api<Link>('GET', pathOf(id));
+  const { hold, toolId } = await api(linkRoutes.get, { params: { id } });
   const { inputs: ruleChanges, ...terms } = termsOf(flags);
   const edit = { ...terms, ruleChanges, addRuns: flags.addRuns, addSeconds: flags.extend };
   const confirm =
     hold === 'confirmation' && flags.yes
-      ? (await api<LinkPreview>('POST', '/links/preview', { toolId })).tool.fingerprint
+      ? (await api(linkRoutes.preview, { body: { toolId } })).tool.fingerprint
       : undefined;
   const link = await withConsent(context, flags, (consent) =>
-    api<Link>('PATCH', pathOf(id), { ...edit, confirm, ...consent }),
+    api(linkRoutes.edit, { params: { id }, body: { ...edit, confirm, ...consent } }),
   );
   context.print(link, linkTable([link]));
 }

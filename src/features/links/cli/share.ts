@@ -3,14 +3,15 @@ import type { Command } from 'commander';
 import type { ReachStatus } from '../../../platform/address/contract/reach.ts';
 import { type Context, contextOf, inert, table } from '../../../platform/cli/context.ts';
 import { repeatable, seconds } from '../../../platform/cli/values.ts';
-import type { ApiClient } from '../../../platform/contract/api-client.ts';
 import type { Client } from '../../../platform/contract/client.ts';
 import { limits } from '../../../platform/contract/limits.ts';
+import { reachRoutes } from '../../reach/contract/routes.ts';
 import { printAdvice, settled } from '../../servers/cli/server-report.ts';
 import { reachSentence } from '../../servers/contract/confinement.ts';
 import { servers } from '../../servers/contract/routes.ts';
 import type { ServerView } from '../../servers/contract/servers.ts';
-import type { Link, ListedTool } from '../contract/links.ts';
+import type { Link } from '../contract/links.ts';
+import { linkRoutes, toolRoutes } from '../contract/routes.ts';
 import { addLinkFlags, type LinkFlags, termsOf, withConsent } from './link-flags.ts';
 
 type ShareFlags = LinkFlags & { local?: boolean; expires?: number; for?: string[]; wait?: boolean };
@@ -23,7 +24,7 @@ export function addShareCommands(program: Command): void {
     .description('list the tools that are connected')
     .action(async (_flags, command: Command) => {
       const context = contextOf(command);
-      const tools = await (await context.service())<ListedTool[]>('GET', '/tools');
+      const tools = await (await context.service())(toolRoutes.list);
       const rows = tools.map(({ id, risk, reason, sensitiveInputs }) => [
         id,
         risk,
@@ -53,12 +54,12 @@ async function makeLinks(context: Context, toolId: string, flags: ShareFlags): P
   const api = await context.service();
   let links = await withConsent(context, flags, async (consent) =>
     flags.for
-      ? api<Link[]>('POST', '/links/named', { ...request, ...consent, holders: flags.for })
-      : [await api<Link>('POST', '/links', { ...request, ...consent })],
+      ? api(linkRoutes.createNamed, { body: { ...request, ...consent, holders: flags.for } })
+      : [await api(linkRoutes.create, { body: { ...request, ...consent } })],
   );
   const server = await confinedServerOf(api, links[0] as Link);
   const reach = flags.local ? undefined : await reachOf(api, flags.wait);
-  links = await Promise.all(links.map(({ id }) => api<Link>('GET', `/links/${id}`)));
+  links = await Promise.all(links.map(({ id }) => api(linkRoutes.get, { params: { id } })));
 
   const made = links.map(({ id, url, holder }) => ({ id, url, holder }));
   context.print(flags.for ? made : made[0], table(made.map(({ holder, url }) => (holder ? [holder, url] : [url]))));
@@ -82,9 +83,9 @@ async function confinedServerOf(api: Client, { toolId, reach, toolAvailable }: L
   return settled(api, await api(servers.get, { params, query: { wait: limits.heldRequestSeconds } }));
 }
 
-async function reachOf(api: ApiClient, wait = false): Promise<ReachStatus> {
+async function reachOf(api: Client, wait = false): Promise<ReachStatus> {
   for (const deadline = Date.now() + ADDRESS_WAIT_MILLISECONDS; ; await sleep(250)) {
-    const reach = await api<ReachStatus>('GET', '/reach');
+    const reach = await api(reachRoutes.status);
     if (!wait || reach.state !== 'opening' || Date.now() > deadline) return reach;
   }
 }

@@ -9,11 +9,11 @@ import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { typedNumber } from '../../../ui/console/parts/typed.ts';
 import { TypedField } from '../../../ui/console/parts/typed-field.tsx';
-import type { Ceilings } from '../contract/links.ts';
+import { ceilingRoutes } from '../contract/routes.ts';
 import { t } from './text.ts';
 
 export function CeilingSettings(): JSX.Element {
-  const live = useLive<Ceilings>(['ceilings', 'runs'], '/ceilings');
+  const live = useLive(ceilingRoutes.list);
   const [changing, setChanging] = useState<CeilingName>();
   return (
     <Section title={t('ceiling.title')} description={t('ceiling.about')}>
@@ -59,7 +59,8 @@ function ChangeCeiling({ name, used, limit, onClose }: ChangeProps): JSX.Element
   });
   async function save(): Promise<void> {
     await edit({ limit: typed.reading.value.value }, async (changed, seen) => {
-      if ('limit' in changed) await api('PUT', `/ceilings/${name}`, { ...changed, seen });
+      if (typeof changed.limit === 'number')
+        await api(ceilingRoutes.set, { params: { name }, body: { limit: changed.limit, seen } });
     });
     onClose();
   }

@@ -1,9 +1,8 @@
-import type { Edit } from '../../../platform/contract/edits.ts';
 import type { JsonSchema, Pointer } from '../../../platform/contract/json.ts';
 import type { CeilingName } from '../../../platform/contract/limits.ts';
 import type { ConfinementHold, GuestReach } from '../../servers/contract/confinement.ts';
 import type { ToolSummary } from '../../servers/contract/tools.ts';
-import type { InputOutline, InputProblem, InputRule, InputRules } from './inputs.ts';
+import type { InputOutline, InputProblem, InputRules } from './inputs.ts';
 
 /** By precedence. `held`: the tool has changed, and the owner has yet to accept that. */
 export type LinkStatus = 'closed' | 'expired' | 'paused' | 'held' | 'exhausted' | 'active';
@@ -19,27 +18,6 @@ export interface LinkTerms {
   /** The owner approves each run, and so sees its input. */
   askEachRun: boolean;
   inputs: InputRules;
-}
-
-export interface LinkRequest extends Partial<LinkTerms> {
-  toolId: string;
-  lifeSeconds?: number;
-  localOnly?: boolean;
-  /** The tool's fingerprint, as the owner's confirmation for a tool that is not read-only. */
-  confirm?: string;
-  /** Raise the lifetime ceiling if it leaves fewer runs than the link asks for, or keep it. */
-  ceiling?: 'raise' | 'keep';
-}
-
-/** By input, the fields of its rule to set, or with `null` to remove. */
-export type RuleChanges = Record<Pointer, { [Field in keyof InputRule]?: InputRule[Field] | null }>;
-
-export interface LinkEdit extends Edit, Partial<LinkTerms>, Pick<LinkRequest, 'confirm' | 'ceiling'> {
-  /** Leaves the other rules as they are, whereas `inputs` replaces them all. */
-  ruleChanges?: RuleChanges;
-  addRuns?: number;
-  /** Counted from the expiry, or from now if that has passed. */
-  addSeconds?: number;
 }
 
 /** A link as its owner sees it. Times are Unix milliseconds. */
@@ -110,5 +88,4 @@ export interface LinkPreview {
 /** Runs per UTC hour, for the hours that had any. */
 export type UsageByHour = { hour: number; succeeded: number; other: number }[];
 
-export type { CeilingName };
 export type Ceilings = Record<CeilingName, { used: number; limit: number }>;

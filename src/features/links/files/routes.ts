@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { create as attachment } from 'content-disposition';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import type { Upload } from '../../../platform/contract/tool-data.ts';
+import { serve } from '../../../platform/doors/serve.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { Downloads } from './downloads.ts';
 import { mediaTypeOf } from './media-types.ts';
@@ -12,8 +12,6 @@ import type { Uploads } from './uploads.ts';
 
 /** A browser reads a refusal only once it has sent its whole body, so the rest is taken in for a while. */
 const DRAIN_MILLISECONDS = 10_000;
-
-const uploadQuery = z.object({ pointer: z.string().max(2000), name: z.string().min(1).max(1000) });
 
 export interface FileRoutesOptions {
   uploads: Uploads;
@@ -27,9 +25,8 @@ export function fileRoutes(app: FastifyInstance, { uploads, downloads, accessOf 
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
   app.addHook('onResponse', async ({ raw }) => drain(raw));
 
-  app.post('/uploads', async (request): Promise<Upload> => {
+  serve(app, guestRoutes.upload, async ({ request, query: { pointer, name } }) => {
     const access = accessOf(request);
-    const { pointer, name } = uploadQuery.parse(request.query);
     if (request.headers['content-type']?.toLowerCase().startsWith('multipart/form-data')) {
       throw new Refusal('unsupported_type', "Send the file's bytes as the body, not a form.");
     }
@@ -47,15 +44,15 @@ export function fileRoutes(app: FastifyInstance, { uploads, downloads, accessOf 
     return { id: upload.id, name: upload.name, bytes: upload.bytes };
   });
 
-  app.delete<{ Params: { id: string } }>('/uploads/:id', async (request) => {
-    const upload = uploads.findWaiting(accessOf(request).linkId, request.params.id);
+  serve(app, guestRoutes.removeUpload, async ({ request, params }) => {
+    const upload = uploads.findWaiting(accessOf(request).linkId, params.id);
     if (!upload) throw new Refusal('not_found', 'This link has no such upload.');
     await uploads.remove(upload);
     return {};
   });
 
-  app.get<{ Params: { run: string; id: string } }>('/runs/:run/files/:id', async (request, reply) => {
-    const download = await downloads.open(accessOf(request).linkId, request.params.run, request.params.id);
+  serve(app, guestRoutes.download, async ({ request, params }, reply) => {
+    const download = await downloads.open(accessOf(request).linkId, params.run, params.id);
     if (!download) throw new Refusal('not_found', 'This run has no such file, or it has made room for newer ones.');
     const { name, bytes, file } = download;
     return reply

@@ -1,8 +1,12 @@
 import { signal } from '@preact/signals';
 import { Refusal, type RefusalCode, refusalStatus } from '../../../platform/contract/errors.ts';
 import { parseExact } from '../../../platform/contract/exact-numbers.ts';
+import { addressOf, type ReplyOf, type RequestOf, type Route } from '../../../platform/contract/route.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import { apiBase, forgetAddress } from './address.ts';
 import { backoff, onReturn, pause, SILENCE_MS } from './waiting.ts';
+
+type Parts = { params?: unknown; query?: unknown; body?: unknown };
 
 const unreachable: RefusalCode[] = ['host_offline', 'service_unavailable', 'wrong_host'];
 
@@ -25,19 +29,19 @@ export class Connection {
 
   constructor(readonly token: string) {}
 
-  call<T>(method: string, path: string, body?: unknown): Promise<T> {
-    return this.#send(method, path, body, async (reply) => parseExact<T>(await reply.text()));
+  call<R extends Route>(route: R, request: RequestOf<R>): Promise<ReplyOf<R>> {
+    return this.#send(route, request, async (reply) => parseExact(await reply.text()));
   }
 
-  download(path: string): Promise<Blob> {
-    return this.#send('GET', path, undefined, (reply) => reply.blob());
+  download<R extends Route>(route: R, request: RequestOf<R>): Promise<Blob> {
+    return this.#send(route, request, (reply) => reply.blob());
   }
 
   /** Repeats a request until the service answers it. With `interrupt` aborted, gives up instead. */
-  async insist<T>(method: string, path: string, body?: unknown, interrupt?: AbortSignal): Promise<T> {
+  async insist<R extends Route>(route: R, request: RequestOf<R>, interrupt?: AbortSignal): Promise<ReplyOf<R>> {
     for (let attempt = 0; ; attempt++) {
       try {
-        const reply = await this.call<T>(method, path, body);
+        const reply = await this.call(route, request);
         this.offline.value = false;
         return reply;
       } catch (refusal) {
@@ -51,26 +55,32 @@ export class Connection {
     }
   }
 
-  async #fetch(method: string, path: string, body: unknown, signal: AbortSignal): Promise<Response> {
-    const underWay = path === '/link' && this.#firstReading;
+  async #fetch(route: Route, given: Parts, signal: AbortSignal): Promise<Response> {
+    const underWay = route === guestRoutes.link && this.#firstReading;
     if (underWay) {
       this.#firstReading = undefined;
       return underWay;
     }
+    const { body } = given;
     const headers = {
       authorization: `Bearer ${this.token}`,
       ...(body !== undefined && { 'content-type': 'application/json' }),
     };
-    return fetch((await apiBase()) + path, { method, signal, headers, body: JSON.stringify(body) });
+    return fetch((await apiBase()) + addressOf(route, given), {
+      method: route.method,
+      signal,
+      headers,
+      body: JSON.stringify(body),
+    });
   }
 
-  async #send<T>(method: string, path: string, body: unknown, read: (reply: Response) => Promise<T>): Promise<T> {
+  async #send<T>(route: Route, given: Parts, read: (reply: Response) => Promise<T>): Promise<T> {
     const request = new AbortController();
     const abort = (): void => request.abort();
     let timer = setTimeout(abort, SILENCE_MS);
     let answered = false;
     // A connection held while the phone slept is often dead, and would say so only at the timeout.
-    if (path.includes('?wait=')) onReturn(() => answered || abort(), request.signal);
+    if (route === guestRoutes.follow && given.query) onReturn(() => answered || abort(), request.signal);
     // A large result may take minutes on a slow line, so only silence counts against it.
     const watched = new TransformStream({
       transform(chunk, next) {
@@ -80,7 +90,7 @@ export class Connection {
       },
     });
     try {
-      const response = await this.#fetch(method, path, body, request.signal);
+      const response = await this.#fetch(route, given, request.signal);
       answered = true;
       if (!response.ok) throw refusalIn(response.status, await response.text());
       return await read(new Response(response.body?.pipeThrough(watched)));

@@ -1,6 +1,8 @@
 // Runs from the page's first bytes, so that these two requests travel beside the main script and not after it.
+
 import type { Language } from '../../../ui/languages.ts';
 import { preferredLanguage } from '../../../ui/preferred-language.ts';
+import type { guestRoutes } from '../contract/guest-routes.ts';
 import { tokenIn } from './token.ts';
 import { SILENCE_MS } from './waiting.ts';
 
@@ -17,7 +19,7 @@ document.head.append(Object.assign(document.createElement('link'), { rel: 'modul
 const token = tokenIn(location.hash);
 // Any other path is a relay's, which may have no right to see the token.
 if (token && location.pathname === '/s') {
-  globalThis.firstReading = fetch('/s/api/v1/link', {
+  globalThis.firstReading = fetch('/s/api/v1/link' satisfies `/s/api/v1${typeof guestRoutes.link.path}`, {
     headers: { authorization: `Bearer ${token}` },
     signal: AbortSignal.timeout(SILENCE_MS),
   }).catch(() => Response.error());

@@ -1,6 +1,7 @@
 import { batch, signal } from '@preact/signals';
 import type { Refusal } from '../../../platform/contract/errors.ts';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import type { GuestLink } from '../contract/links.ts';
 import type { Connection } from './connection.ts';
 import type { LinkMemory } from './memory.ts';
@@ -38,7 +39,7 @@ export class LinkWatch {
   async watch(): Promise<void> {
     for (let checks = 0; this.obstacle.value !== 'closed'; checks++) {
       this.#stale = new AbortController();
-      await this.connection.insist<GuestLink>('GET', '/link').then(
+      await this.connection.insist(guestRoutes.link, {}).then(
         (link) => this.#show(link),
         ({ code }: Refusal) => {
           if (isEnding(code)) this.memory.end();

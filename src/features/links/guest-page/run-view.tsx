@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { language } from '../../../ui/i18n.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
 import { Lazy } from './lazy.tsx';
 import { Question } from './question.tsx';
@@ -94,7 +95,7 @@ function Outcome({ visit, run }: { visit: Visit; run: Run }): JSX.Element {
   const { id, result, error, state } = run;
   if (result) {
     const fetchFile = (file: string): Promise<Blob> =>
-      visit.connection.download(`/runs/${id}/files/${encodeURIComponent(file)}`);
+      visit.connection.download(guestRoutes.download, { params: { run: id, id: file } });
     return (
       <Lazy load={loadResultView}>{({ ResultView }) => <ResultView result={result} fetchFile={fetchFile} />}</Lazy>
     );

@@ -1,7 +1,9 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Refusal } from '../../../platform/contract/errors.ts';
 import type { Json } from '../../../platform/contract/json.ts';
+import type { ReplyOf, RequestOf, Route } from '../../../platform/contract/route.ts';
 import type { Answer } from '../../servers/contract/tools.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
 import type { Connection } from './connection.ts';
 import type { LinkWatch } from './link-watch.ts';
@@ -74,7 +76,7 @@ export class Runner {
     this.cancelling.value = true;
     this.#withdrawn.abort();
     if (this.step.value || !this.run.value) return;
-    this.connection.insist<Run>('POST', `/runs/${this.run.value.id}/cancel`).then(
+    this.connection.insist(guestRoutes.cancel, { params: { id: this.run.value.id } }).then(
       (run) => this.#update(run),
       () => {
         this.cancelling.value = false;
@@ -83,7 +85,8 @@ export class Runner {
   }
 
   async answer(runId: string, questionId: string, answer: Answer): Promise<void> {
-    this.#update(await this.connection.insist<Run>('POST', `/runs/${runId}/answer`, { questionId, ...answer }));
+    const request = { params: { id: runId }, body: { questionId, ...answer } };
+    this.#update(await this.connection.insist(guestRoutes.answer, request));
   }
 
   /** Posting again is safe: the service gives one request id one run. */
@@ -93,7 +96,7 @@ export class Runner {
     const body = { ...request, unseenByOwner: !this.link.link.value?.askEachRun };
     for (let attempt = 0; !withdrawn.aborted; attempt++) {
       try {
-        return await this.connection.insist<Run>('POST', '/runs', body, withdrawn);
+        return await this.connection.insist(guestRoutes.start, { body }, withdrawn);
       } catch (error) {
         if (withdrawn.aborted) break;
         const { code, details } = error as Refusal;
@@ -106,7 +109,7 @@ export class Runner {
   }
 
   async #find(request: RunRequest): Promise<Run | undefined> {
-    const run = await this.#ask('POST', '/runs/find', request);
+    const run = await this.#ask(guestRoutes.find, { body: request });
     if (!run) {
       this.#doubtful = request;
       this.setback.value = 'unsent';
@@ -115,14 +118,15 @@ export class Runner {
   }
 
   #read(id: string, seen?: number): Promise<Run | undefined> {
-    return this.#ask('GET', `/runs/${id}${seen === undefined ? '' : `?wait=${HOLD_SECONDS}&seen=${seen}`}`);
+    const query = seen === undefined ? undefined : { wait: HOLD_SECONDS, seen };
+    return this.#ask(guestRoutes.follow, { params: { id }, query });
   }
 
   /** The run, or nothing once it is certain that the service has no such run for us. */
-  async #ask(method: string, path: string, body?: RunRequest): Promise<Run | undefined> {
+  async #ask<R extends Route>(route: R, request: RequestOf<R>): Promise<ReplyOf<R> | undefined> {
     for (let attempt = 0; ; attempt++) {
       try {
-        return await this.connection.insist<Run>(method, path, body);
+        return await this.connection.insist(route, request);
       } catch (error) {
         const { status } = error as Refusal;
         if (status < 429) return undefined;

@@ -1,4 +1,6 @@
+import { addressOf } from '../../../platform/contract/route.ts';
 import type { Uploader } from '../../../ui/form/index.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
 import { apiBase } from './address.ts';
 import { type Connection, refusalIn } from './connection.ts';
 
@@ -10,7 +12,8 @@ export function uploaderFor(connection: Connection): Uploader {
   return {
     async send(file, pointer, onProgress, signal) {
       const request = new XMLHttpRequest();
-      request.open('POST', `${await apiBase()}/uploads?${new URLSearchParams({ name: file.name, pointer })}`);
+      const query = { name: file.name, pointer };
+      request.open(guestRoutes.upload.method, (await apiBase()) + addressOf(guestRoutes.upload, { query }));
       signal.throwIfAborted();
       request.setRequestHeader('authorization', `Bearer ${connection.token}`);
       request.setRequestHeader('content-type', 'application/octet-stream');
@@ -34,7 +37,7 @@ export function uploaderFor(connection: Connection): Uploader {
     },
     remove(id) {
       // An upload that this fails to remove expires by itself.
-      connection.call('DELETE', `/uploads/${encodeURIComponent(id)}`).catch(() => {});
+      connection.call(guestRoutes.removeUpload, { params: { id } }).catch(() => {});
     },
   };
 }

@@ -17,10 +17,10 @@ import { runFileScheme } from '../../../platform/contract/tool-data.ts';
 import { version } from '../../../platform/system/install.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
+import { requestIdSchema } from '../schemas.ts';
 import type { GuestAccess, RunReply } from './access.ts';
 import { describedForPrograms } from './description.ts';
 import { takesUploads } from './openapi.ts';
-import { requestIdSchema } from './request-id.ts';
 
 /** Fixed, so that it names no server and outlasts a change of title. */
 const TOOL_NAME = 'run';

@@ -2,8 +2,8 @@ import type { Json, JsonObject, JsonSchema } from '../../../platform/contract/js
 import { limits } from '../../../platform/contract/limits.ts';
 import { presentations, uploadKeyword } from '../../../platform/contract/tool-data.ts';
 import type { GuestLink } from '../contract/links.ts';
+import { requestIdPattern } from '../schemas.ts';
 import { describedForPrograms } from './description.ts';
-import { requestIdPattern } from './request-id.ts';
 
 const text = { type: 'string' };
 const ref = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });

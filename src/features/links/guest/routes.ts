@@ -1,16 +1,16 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import type { JsonObject } from '../../../platform/contract/json.ts';
 import { bearerOf, rewriteJsonBodies } from '../../../platform/doors/http.ts';
 import { markRounded } from '../../../platform/doors/rounded-numbers.ts';
+import { serve } from '../../../platform/doors/serve.ts';
+import { guestRoutes } from '../contract/guest-routes.ts';
+import type { Run } from '../contract/runs.ts';
 import type { Files } from '../files/index.ts';
 import type { GuestAccess, RunReply } from './access.ts';
 import { openApiDocument } from './openapi.ts';
-import { requestIdSchema } from './request-id.ts';
 import type { WatchBody } from './slow-senders.ts';
 
-export interface GuestRoutesOptions {
+export interface LinkApiOptions {
   admit(token: string, response: ServerResponse): GuestAccess;
   /** The address of this API as the caller knows it. */
   apiBaseOf(request: FastifyRequest): string;
@@ -18,22 +18,8 @@ export interface GuestRoutesOptions {
   files: Files;
 }
 
-type ByRun = { Params: { id: string } };
-
-const runRequestSchema = z.object({
-  input: z.unknown().refine((input) => input !== undefined, 'Give the input as an object; {} if the tool takes none.'),
-  requestId: requestIdSchema,
-  unseenByOwner: z.boolean().optional(),
-});
-const followSchema = z.object({ wait: z.coerce.number().min(0).default(0), seen: z.coerce.number().optional() });
-const answerSchema = z.object({
-  questionId: z.string(),
-  action: z.enum(['accept', 'decline', 'cancel']),
-  content: z.custom<JsonObject>().default({}),
-});
-
 /** A link's API. The token is checked before any of a body is read. */
-export function guestRoutes(api: FastifyInstance, { admit, apiBaseOf, watchBody, files }: GuestRoutesOptions): void {
+export function serveLinkApi(api: FastifyInstance, { admit, apiBaseOf, watchBody, files }: LinkApiOptions): void {
   const accessOf = (request: FastifyRequest): GuestAccess => request.getDecorator<GuestAccess>('access');
   api.decorateRequest('access', null);
   api.addHook('onRequest', (request, reply, done) => {
@@ -49,40 +35,37 @@ export function guestRoutes(api: FastifyInstance, { admit, apiBaseOf, watchBody,
       done();
     });
 
-    app.get('/link', (request) => accessOf(request).describe());
-    app.post('/runs', async (request, reply) => {
-      const run = await accessOf(request).start(runRequestSchema.parse(request.body));
-      return jsonOf(run, reply.status(run.hasEnded ? 200 : 202));
+    serve(app, guestRoutes.link, ({ request }) => accessOf(request).describe());
+    serve(app, guestRoutes.start, async ({ request, body }, reply) => {
+      const run = await accessOf(request).start(body);
+      return asWritten(run, reply.status(run.hasEnded ? 200 : 202));
     });
-    app.post('/runs/find', async (request, reply) =>
-      jsonOf(await accessOf(request).findStarted(runRequestSchema.parse(request.body)), reply),
+    serve(app, guestRoutes.find, async ({ request, body }, reply) =>
+      asWritten(await accessOf(request).findStarted(body), reply),
     );
-    app.get<ByRun>('/runs/:id', async (request, reply) => {
-      const { wait, seen } = followSchema.parse(request.query);
-      return jsonOf(await accessOf(request).follow(request.params.id, wait, seen), reply);
-    });
-    app.post<ByRun>('/runs/:id/cancel', async (request, reply) =>
-      jsonOf(await accessOf(request).cancel(request.params.id), reply),
+    serve(app, guestRoutes.follow, async ({ request, params, query }, reply) =>
+      asWritten(await accessOf(request).follow(params.id, query.wait, query.seen), reply),
     );
-    app.post<ByRun>('/runs/:id/answer', async (request, reply) => {
-      const { questionId, action, content } = answerSchema.parse(request.body);
+    serve(app, guestRoutes.cancel, async ({ request, params }, reply) =>
+      asWritten(await accessOf(request).cancel(params.id), reply),
+    );
+    serve(app, guestRoutes.answer, async ({ request, params, body: { questionId, action, content } }, reply) => {
       const answer = action === 'accept' ? { action, content } : { action };
-      return jsonOf(await accessOf(request).answer(request.params.id, questionId, answer), reply);
+      return asWritten(await accessOf(request).answer(params.id, questionId, answer), reply);
     });
 
-    app.get('/openapi.json', (request) => openApiDocument(accessOf(request).describe(), apiBaseOf(request)));
-    app.route({
-      method: ['GET', 'POST', 'DELETE'],
-      url: '/mcp',
-      async handler(request, reply) {
+    serve(app, guestRoutes.openApi, ({ request }) => openApiDocument(accessOf(request).describe(), apiBaseOf(request)));
+    for (const method of ['GET', 'POST', 'DELETE'] as const) {
+      serve(app, { ...guestRoutes.mcp, method }, async ({ request }, reply) => {
         const { serveLinkAsMcp } = await import('./mcp.ts');
         return serveLinkAsMcp(accessOf(request), apiBaseOf(request), request, reply);
-      },
-    });
+      });
+    }
   });
 }
 
-function jsonOf({ json }: RunReply, reply: FastifyReply): string {
+/** Fastify sends a string as it is, so the run's JSON is neither parsed nor written again. */
+function asWritten({ json }: RunReply, reply: FastifyReply): Run {
   reply.type('application/json; charset=utf-8');
-  return json;
+  return json as unknown as Run;
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { InputRules } from '../contract/inputs.ts';
 import { inputLimits } from '../contract/limits.ts';
-import type { RuleChanges } from '../contract/links.ts';
 
 const access = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('fixed'), value: z.json() }),
@@ -35,7 +34,8 @@ export const inputRulesSchema = z.record(
   z.strictObject({ label, help, access }).partial(),
 ) satisfies z.ZodType<InputRules>;
 
+/** By input, the fields of its rule to set, or with `null` to remove. */
 export const ruleChangesSchema = z.record(
   z.string(),
   z.strictObject({ label: label.nullish(), help: help.nullish(), access: access.nullish() }),
-) satisfies z.ZodType<RuleChanges>;
+);

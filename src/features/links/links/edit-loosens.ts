@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../../platform/system/keys.ts';
 import type { InputRules } from '../contract/inputs.ts';
-import { rulesAfter } from '../contract/link-parts.ts';
-import type { LinkEdit } from '../contract/links.ts';
+import type { LinkEdit } from '../contract/requests.ts';
+import { rulesAfter } from '../contract/requests.ts';
 import type { LinkRow } from './link-table.ts';
 
 /** Whether an edit could let guests do more. Any change to what they may enter counts. */

@@ -4,7 +4,8 @@ import type { Tool } from '../../servers/api.ts';
 import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
 import type { InputRules } from '../contract/inputs.ts';
 import { linkDefaults } from '../contract/limits.ts';
-import type { LinkRequest, LinkTerms } from '../contract/links.ts';
+import type { LinkTerms } from '../contract/links.ts';
+import type { LinkRequest } from '../contract/requests.ts';
 import { compileInputs, missingFolders, refusedHosts } from '../inputs/index.ts';
 
 const SUMMARY_LENGTH = 240;

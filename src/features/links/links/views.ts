@@ -2,7 +2,8 @@ import type { PublicAddress } from '../../../platform/address/public-address.ts'
 import type { Origins } from '../../../platform/feature.ts';
 import { LOANS_SHOWN, type Loans } from '../../../platform/overview/contract/overview.ts';
 import type { Tool, Toolbox } from '../../servers/api.ts';
-import type { GuestLink, Link, LinkPreview, LinkRequest, ListedTool } from '../contract/links.ts';
+import type { GuestLink, Link, LinkPreview, ListedTool } from '../contract/links.ts';
+import type { LinkRequest } from '../contract/requests.ts';
 import { compileInputs, missingFolders, outlineInputs, sensitiveInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
 import { scopeOf } from './scopes.ts';

@@ -7,6 +7,7 @@ import { useEdit } from '../../../ui/console/parts/edit.ts';
 import { Section } from '../../../ui/console/parts/page-header.tsx';
 import { Loaded } from '../../../ui/console/parts/states.tsx';
 import { formatRelative } from '../../../ui/format.ts';
+import { reachRoutes } from '../contract/routes.ts';
 import { AddressForm } from './form.tsx';
 import { problemText, t } from './words.ts';
 import './reach.css';
@@ -15,8 +16,8 @@ const ways = ['tunnel', 'tailscale', 'origin', 'relay'] as const;
 const tones = { idle: '', opening: '', unchecked: '', reachable: 'good', unreachable: 'warn' };
 
 export function ReachSettings(): JSX.Element {
-  const status = useLive<ReachStatus>('reach', '/reach');
-  const settings = useLive<Settings>('reach', '/reach/settings');
+  const status = useLive(reachRoutes.status);
+  const settings = useLive(reachRoutes.settings);
   return (
     <Section title={t('title')} description={t('about')}>
       <Loaded live={status}>{(now) => <Status status={now} />}</Loaded>
@@ -61,7 +62,7 @@ function Status({ status: { via, state, unchecked, linkBase, problem } }: { stat
       </div>
       {(via === 'origin' || problem?.retryAt) && (
         <div class="row">
-          <ActionButton class="small" action={() => api('POST', '/reach/retry')}>
+          <ActionButton class="small" action={() => api(reachRoutes.retry)}>
             {t(via === 'origin' ? 'check' : 'retry')}
           </ActionButton>
           {problem?.retryAt && <span class="muted">{t('next', { when: formatRelative(problem.retryAt) })}</span>}
@@ -91,7 +92,7 @@ function Way({ via, settings }: { via: ReachChoice['via']; settings: Settings })
 
   async function choose(choice: ReachChoice): Promise<void> {
     // Choosing the same again is sent too, as it tries the address afresh.
-    await edit(choice, (_changed, seen) => api('PUT', '/reach/settings', { ...choice, seen }));
+    await edit(choice, (_changed, seen) => api(reachRoutes.choose, { body: { ...choice, seen } }));
     setEditing(false);
     // The button is about to go, and would take the focus with it.
     heading.current?.focus();

@@ -4,6 +4,7 @@ import { EmptyState } from '../../../../ui/console/parts/states.tsx';
 import { RelativeTime } from '../../../../ui/console/parts/time.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { language } from '../../../../ui/i18n.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import type { RunRecord, RunState } from '../../contract/runs.ts';
 import { t } from '../text.ts';
 import './activity.css';
@@ -23,10 +24,9 @@ const NOTABLE_WAIT_MILLISECONDS = 250;
 /** The runs of one link, or of all, as they happen. */
 export function RunList({ linkId }: { linkId?: string }): JSX.Element {
   return (
-    <Paged<RunRecord>
-      topic={['runs', 'links']}
-      path="/runs"
-      query={linkId ? { link: linkId } : {}}
+    <Paged
+      route={linkRoutes.runs}
+      query={{ link: linkId }}
       cursorOf={({ sequence }) => sequence}
       empty={<EmptyState title={t('activity.none')} />}
     >

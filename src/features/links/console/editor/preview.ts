@@ -2,11 +2,12 @@ import { useCallback, useEffect, useState } from 'preact/hooks';
 import { api, type Live } from '../../../../ui/console/live.ts';
 import type { InputRules } from '../../contract/inputs.ts';
 import type { LinkPreview } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 
 const TYPING_PAUSE_MILLISECONDS = 200;
 
 export function fetchPreview(toolId: string, inputs?: InputRules, signal?: AbortSignal): Promise<LinkPreview> {
-  return api('POST', '/links/preview', { toolId, inputs }, signal);
+  return api(linkRoutes.preview, { body: { toolId, inputs }, signal });
 }
 
 /** Follows the rules as they are typed. The last answer stays until the next one arrives. */

@@ -10,6 +10,7 @@ import { ReachSentence } from '../../../servers/console/confinement/guest-reach.
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import { linkLimits } from '../../contract/limits.ts';
 import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { RunList } from '../activity/run-list.tsx';
 import { LinkAddress } from '../share/address.tsx';
 import { t } from '../text.ts';
@@ -43,7 +44,9 @@ export function LinkDetail({ link }: { link: Link }): JSX.Element {
             <a class="button" href={hrefOf('links', link.id, 'edit')}>
               {t('link.edit')}
             </a>
-            <ActionButton action={() => api('POST', `/links/${link.id}/${toggle}`)}>{t(`link.${toggle}`)}</ActionButton>
+            <ActionButton action={() => api(linkRoutes[toggle], { params: { id: link.id } })}>
+              {t(`link.${toggle}`)}
+            </ActionButton>
           </>
         )}
       </PageHeader>

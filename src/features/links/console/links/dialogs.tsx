@@ -8,7 +8,9 @@ import { typedDuration, typedNumber } from '../../../../ui/console/parts/typed.t
 import { DurationField, TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { formatDateTime } from '../../../../ui/format.ts';
 import { linkDefaults, linkLimits } from '../../contract/limits.ts';
-import type { Link, LinkEdit } from '../../contract/links.ts';
+import type { Link } from '../../contract/links.ts';
+import type { LinkEdit } from '../../contract/requests.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { withConsent } from '../share/consent.tsx';
 import { t } from '../text.ts';
 
@@ -19,7 +21,9 @@ interface Props {
 
 /** Resolves to `undefined` when the owner declines a question that the edit raises. */
 export function editLink(link: Link, edit: LinkEdit, ask: Ask): Promise<Link | undefined> {
-  return withConsent(link, ask, (consent) => api<Link>('PATCH', `/links/${link.id}`, { ...edit, ...consent }));
+  return withConsent(link, ask, (consent) =>
+    api(linkRoutes.edit, { params: { id: link.id }, body: { ...edit, ...consent } }),
+  );
 }
 
 export function CloseLink({ link, onClose }: Props): JSX.Element {
@@ -28,7 +32,7 @@ export function CloseLink({ link, onClose }: Props): JSX.Element {
       title={t('close.title')}
       confirmLabel={t('close.yes')}
       danger
-      action={() => api('POST', `/links/${link.id}/close`)}
+      action={() => api(linkRoutes.close, { params: { id: link.id } })}
       onClose={onClose}
     >
       <p>
@@ -48,7 +52,7 @@ export function RotateLink({ link, onClose }: Props): JSX.Element {
       title={t('rotate.title')}
       confirmLabel={t('link.rotate')}
       danger
-      action={() => api('POST', `/links/${link.id}/rotate`)}
+      action={() => api(linkRoutes.rotate, { params: { id: link.id } })}
       onClose={onClose}
     >
       <p>{t('rotate.meaning')}</p>

@@ -9,6 +9,7 @@ import { hrefOf, route } from '../../../../ui/console/route.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { formatDateTime, formatRelative } from '../../../../ui/format.ts';
 import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { addressToSend, ReachNote, useReach } from '../share/address.tsx';
 import { t } from '../text.ts';
 import { CeilingWarning } from './ceiling-warning.tsx';
@@ -43,14 +44,7 @@ export function LinkList(): JSX.Element {
       <div role="status" class="reach-summary">
         {show === 'open' && reach && reach.state !== 'idle' && <ReachNote reach={reach} />}
       </div>
-      <Paged<Link>
-        key={show}
-        topic={['links', 'runs', 'tools', 'servers']}
-        path="/links"
-        query={{ show }}
-        cursorOf={({ id }) => id}
-        empty={empty}
-      >
+      <Paged key={show} route={linkRoutes.list} query={{ show }} cursorOf={({ id }) => id} empty={empty}>
         {(links) => (
           <ul class="rows">
             {links.map((link) => (

@@ -2,7 +2,7 @@ import type { Json } from '../../../../platform/contract/json.ts';
 import { UNNAMED_MARKER } from '../../../../platform/vault/contract/secrets.ts';
 import { type MovedPart, valueText } from '../../../../ui/console/parts/edit.ts';
 import type { InputAccess, InputOutline } from '../../contract/inputs.ts';
-import { rulePartOf } from '../../contract/link-parts.ts';
+import { rulePartOf } from '../../contract/requests.ts';
 import { inputName, isInside } from '../share/outline.ts';
 import { type TextKey, t } from '../text.ts';
 

@@ -5,7 +5,7 @@ import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { useServerOf } from '../../../servers/console/confinement/server.ts';
-import type { HeldTool } from '../../../servers/contract/tools.ts';
+import { heldTools } from '../../../servers/contract/routes.ts';
 import type { Link } from '../../contract/links.ts';
 import { HeldTools } from '../share/held-tools.tsx';
 import { t } from '../text.ts';
@@ -62,7 +62,7 @@ function StatusNotice({ link, ask }: Props): JSX.Element | null {
 }
 
 function ToolChange({ toolId }: { toolId: string }): JSX.Element {
-  const live = useLive<HeldTool[]>('tools', '/held-tools');
+  const live = useLive(heldTools.list);
   return (
     <>
       <p class="notice warn">{t('notice.tool_changed')}</p>

@@ -3,7 +3,7 @@ import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { ErrorState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf, route } from '../../../../ui/console/route.ts';
-import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { t } from '../text.ts';
 import { LinkDetail } from './detail.tsx';
 import { EditLink } from './edit.tsx';
@@ -16,7 +16,7 @@ export function LinksPage(): JSX.Element {
 }
 
 function OneLink({ id, editing }: { id: string; editing: boolean }): JSX.Element {
-  const live = useLive<Link>(['links', 'runs', 'tools', 'servers'], `/links/${encodeURIComponent(id)}`);
+  const live = useLive(linkRoutes.get, { params: { id } });
   if (!live.data && live.error) {
     return (
       <>

@@ -3,12 +3,13 @@ import { useLive } from '../../../../ui/console/live.ts';
 import { Loaded } from '../../../../ui/console/parts/states.tsx';
 import { now } from '../../../../ui/console/parts/time.tsx';
 import { language } from '../../../../ui/i18n.ts';
-import type { Link, UsageByHour } from '../../contract/links.ts';
+import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { t } from '../text.ts';
 import { type UsageBar, usageBars } from './usage.ts';
 
 export function UsageChart({ link }: { link: Link }): JSX.Element {
-  const live = useLive<UsageByHour>('runs', `/links/${link.id}/usage`);
+  const live = useLive(linkRoutes.usage, { params: { id: link.id } });
   return <Loaded live={live}>{(usage) => <Bars {...usageBars(usage, link.createdAt, now())} />}</Loaded>;
 }
 

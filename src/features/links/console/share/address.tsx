@@ -5,12 +5,13 @@ import { QrCode } from '../../../../ui/console/parts/qr-code.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import { problemText } from '../../../reach/console/words.ts';
+import { reachRoutes } from '../../../reach/contract/routes.ts';
 import type { Link } from '../../contract/links.ts';
 import { t } from '../text.ts';
 import './share.css';
 
 export function useReach(): ReachStatus | undefined {
-  return useLive<ReachStatus>('reach', '/reach').data;
+  return useLive(reachRoutes.status).data;
 }
 
 /**

@@ -8,7 +8,8 @@ import { ReachSentence } from '../../../servers/console/confinement/guest-reach.
 import { HoldCause, UnconfineButton } from '../../../servers/console/confinement/hold.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { ConfinementHold } from '../../../servers/contract/confinement.ts';
-import type { LinkPreview, LinkRequest } from '../../contract/links.ts';
+import type { LinkPreview } from '../../contract/links.ts';
+import type { LinkRequest } from '../../contract/requests.ts';
 import { fetchPreview } from '../editor/preview.ts';
 import { t } from '../text.ts';
 

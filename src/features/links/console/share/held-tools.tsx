@@ -4,6 +4,7 @@ import { api } from '../../../../ui/console/live.ts';
 import { ActionButton } from '../../../../ui/console/parts/action.tsx';
 import { Diff } from '../../../../ui/console/parts/diff.tsx';
 import { Revealed } from '../../../../ui/console/parts/revealed.tsx';
+import { heldTools } from '../../../servers/contract/routes.ts';
 import type { HeldTool } from '../../../servers/contract/tools.ts';
 import { t } from '../text.ts';
 
@@ -54,5 +55,5 @@ function isSame(one: HeldTool, other: HeldTool): boolean {
 }
 
 function accept(tools: HeldTool[]): Promise<unknown> {
-  return api('POST', '/held-tools/accept', { tools: tools.map(({ id, fingerprint }) => ({ id, fingerprint })) });
+  return api(heldTools.accept, { body: { tools: tools.map(({ id, fingerprint }) => ({ id, fingerprint })) } });
 }

@@ -9,6 +9,7 @@ import { useServerOf } from '../../../servers/console/confinement/server.ts';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
 import type { InputOutline } from '../../contract/inputs.ts';
 import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { confinedFailure, LinkTrouble } from '../links/trouble.tsx';
 import { t } from '../text.ts';
 import { addressToSend, LinkAddress, ReachNote, useReach } from './address.tsx';
@@ -23,7 +24,7 @@ interface Props {
 
 export function LinksReady({ links, leftOut, onClose }: Props): JSX.Element {
   // Its server starts confined only now, and the owner may lift a hold from here.
-  const first = useLive<Link>(['links', 'servers'], `/links/${links[0].id}`).data ?? links[0];
+  const first = useLive(linkRoutes.get, { params: { id: links[0].id } }).data ?? links[0];
   const server = useServerOf(first.toolId);
   const isStuck = first.confinementHold || confinedFailure({ link: first, server }) !== undefined;
   const count = { count: links.length };

@@ -8,7 +8,7 @@ import { hrefOf } from '../../../../ui/console/route.ts';
 import { messages } from '../../../../ui/i18n.ts';
 import { PreviewedReach } from '../../../servers/console/confinement/hold.tsx';
 import { rulesFixing } from '../../contract/inputs.ts';
-import type { Link } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import type english from '../../locales/en/approvals.json';
 import { usePreview } from '../editor/preview.ts';
 import { LinksReady } from './links-ready.tsx';
@@ -29,6 +29,6 @@ export function OpenLink({ approval }: Slots['requestLinks']): JSX.Element {
 
 /** The link that approving has just made. */
 export function ApprovedLink({ approval, onClose }: Slots['approved']): JSX.Element {
-  const { data, error } = useLive<Link>('links', `/links/${approval.outcome}`);
+  const { data, error } = useLive(linkRoutes.get, { params: { id: String(approval.outcome) } });
   return data ? <LinksReady links={[data]} leftOut={[]} onClose={onClose} /> : <ActionError error={error} />;
 }

@@ -6,6 +6,7 @@ import { type Ask, usePrompt } from '../../../../ui/console/parts/prompt.tsx';
 import { EmptyState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import type { ToolPage } from '../../contract/links.ts';
+import { toolRoutes } from '../../contract/routes.ts';
 import { t } from '../text.ts';
 import { ToolRow } from './tool-row.tsx';
 import './tools.css';
@@ -33,10 +34,7 @@ export function ToolCatalog(): JSX.Element {
 /** Search and share. `shownAtFirst` tools show until the owner searches or asks for more. */
 export function ToolFinder({ shownAtFirst }: { shownAtFirst: number }): JSX.Element {
   const [search, setSearch] = useState<Search>({ query: '', limit: shownAtFirst });
-  const live = useLive<ToolPage>(
-    'tools',
-    `/tools/page?query=${encodeURIComponent(search.query)}&limit=${search.limit}`,
-  );
+  const live = useLive(toolRoutes.search, { query: search });
   // The last answer stays while the next is on its way, so that the search box keeps its focus.
   const latest = useRef(live.data);
   latest.current = live.data ?? latest.current;

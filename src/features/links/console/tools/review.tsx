@@ -3,12 +3,12 @@ import { useLive } from '../../../../ui/console/live.ts';
 import { PageHeader } from '../../../../ui/console/parts/page-header.tsx';
 import { EmptyState, Loaded } from '../../../../ui/console/parts/states.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import type { HeldTool } from '../../../servers/contract/tools.ts';
+import { heldTools } from '../../../servers/contract/routes.ts';
 import { HeldTools } from '../share/held-tools.tsx';
 import { t } from '../text.ts';
 
 export function ReviewPage(): JSX.Element {
-  const live = useLive<HeldTool[]>('tools', '/held-tools');
+  const live = useLive(heldTools.list);
   return (
     <>
       <PageHeader

@@ -12,6 +12,7 @@ import { DurationField, TypedField } from '../../../../ui/console/parts/typed-fi
 import { hrefOf, route } from '../../../../ui/console/route.ts';
 import { linkDefaults, linkLimits } from '../../contract/limits.ts';
 import type { Link, LinkPreview, LinkTerms } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { LinkEditor } from '../editor/link-editor.tsx';
 import { usePreview } from '../editor/preview.ts';
 import { withConsent } from '../share/consent.tsx';
@@ -53,8 +54,8 @@ function NewLink({ bare }: { bare: LinkPreview }): JSX.Element {
     const request = { ...terms, toolId, lifeSeconds: life.reading.value.value, localOnly: localOnly.value };
     const links = await withConsent<[Link, ...Link[]]>(request, ask, async (consent) =>
       holders
-        ? api('POST', '/links/named', { ...request, ...consent, holders })
-        : [await api<Link>('POST', '/links', { ...request, ...consent })],
+        ? api(linkRoutes.createNamed, { body: { ...request, ...consent, holders } })
+        : [await api(linkRoutes.create, { body: { ...request, ...consent } })],
     );
     if (!links) return;
     const leftOut = leftOutInputs(preview, terms.inputs ?? {});

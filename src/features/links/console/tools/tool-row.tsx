@@ -3,7 +3,8 @@ import { api } from '../../../../ui/console/live.ts';
 import { ActionError, useAction } from '../../../../ui/console/parts/action.tsx';
 import type { Ask } from '../../../../ui/console/parts/prompt.tsx';
 import { hrefOf } from '../../../../ui/console/route.ts';
-import type { Link, ListedTool } from '../../contract/links.ts';
+import type { ListedTool } from '../../contract/links.ts';
+import { linkRoutes } from '../../contract/routes.ts';
 import { fetchPreview } from '../editor/preview.ts';
 import { withConsent } from '../share/consent.tsx';
 import { LinksReady } from '../share/links-ready.tsx';
@@ -18,7 +19,7 @@ export function ToolRow({ tool, ask }: { tool: ListedTool; ask: Ask }): JSX.Elem
     const [problem] = preview.problems;
     if (problem) return location.assign(`${optionsHref}?${new URLSearchParams({ input: problem.pointer })}`);
     const link = await withConsent({ toolId: tool.id }, ask, (consent) =>
-      api<Link>('POST', '/links', { toolId: tool.id, ...consent }),
+      api(linkRoutes.create, { body: { toolId: tool.id, ...consent } }),
     );
     if (link) ask((close) => <LinksReady links={[link]} leftOut={leftOutInputs(preview, {})} onClose={close} />);
   });

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { CopyButton } from '../../../../ui/copy-button.tsx';
 import type { Form } from '../../../../ui/form/index.ts';
 import { saveFile } from '../../../../ui/result/download.ts';
+import { guestRoutes } from '../../contract/guest-routes.ts';
 import type { GuestLink } from '../../contract/links.ts';
 import { apiBase } from '../address.ts';
 import type { Connection } from '../connection.ts';
@@ -28,7 +29,7 @@ export function ProgramPanel({ connection, link, form }: Props): JSX.Element {
 
   function downloadOpenApi(): void {
     setDownloadFailed(false);
-    connection.download('/openapi.json').then(
+    connection.download(guestRoutes.openApi, {}).then(
       (document) => saveFile('openapi.json', document),
       () => setDownloadFailed(true),
     );

@@ -1,7 +1,12 @@
 import type { Parts } from '../../../platform/contract/edits.ts';
 import type { Json, Pointer } from '../../../platform/contract/json.ts';
+import type { InputOf } from '../../../platform/contract/route.ts';
 import type { InputRule, InputRules } from './inputs.ts';
-import type { LinkEdit, LinkTerms, RuleChanges } from './links.ts';
+import type { LinkTerms } from './links.ts';
+import type { linkRoutes } from './routes.ts';
+
+export type LinkRequest = InputOf<typeof linkRoutes.create>['body'];
+export type LinkEdit = InputOf<typeof linkRoutes.edit>['body'];
 
 const ruleFields = ['access', 'label', 'help'] as const;
 export type RuleField = (typeof ruleFields)[number];
@@ -24,7 +29,7 @@ export function rulePartOf(name: string): { field: RuleField; pointer: Pointer }
 /** The edit that sets these parts and no others. */
 export function editOfParts(parts: Parts): LinkEdit {
   const terms: Parts = {};
-  const ruleChanges: RuleChanges = {};
+  const ruleChanges: LinkEdit['ruleChanges'] = {};
   for (const [name, value] of Object.entries(parts)) {
     const part = rulePartOf(name);
     if (part) ruleChanges[part.pointer] = { ...ruleChanges[part.pointer], [part.field]: value };
