@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { Duplex } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
+import type { WebSocket } from 'ws';
 import type { Agent } from './agents/agents.ts';
 import type { AgentTool } from './calls/agent-tool.ts';
 import type { Guard } from './calls/guard.ts';
@@ -25,8 +25,13 @@ export interface Origins {
   local: string;
 }
 
-/** Takes over a connection that asks to become a WebSocket. Throwing refuses it. */
-export type AcceptSocket = (request: IncomingMessage, stream: Duplex, head: Buffer) => void | Promise<void>;
+/** A path at which WebSockets are served. */
+export interface SocketRoute {
+  /** The largest message that it takes, if not the 100 MiB of `ws`. */
+  maxBytes?: number;
+  /** Throws to refuse the request. Otherwise returns what is given the socket once it is open. */
+  admit(request: IncomingMessage): (socket: WebSocket) => void;
+}
 
 /** What a loaded feature contributes to the service. */
 export interface Feature {
@@ -37,7 +42,7 @@ export interface Feature {
   /** On the console's listener, with no key checked: each route proves its caller by itself. */
   keylessRoutes?(app: FastifyInstance): void;
   /** By path, on the console's listener. Only Host is checked: each proves its caller by itself. */
-  sockets?: Record<string, AcceptSocket>;
+  sockets?: Record<string, SocketRoute>;
   /** Under `/agent`. The agent's key is already checked. These may ask or tighten, and never loosen. */
   agentRoutes?(app: FastifyInstance): void;
   /** List none while switched off, and announce a change as `agent-tools`. */

@@ -1,4 +1,5 @@
 import type { CallToolResult, Client, RequestOptions } from '@modelcontextprotocol/client';
+import { isSecureUrl } from '../../platform/contract/hosts.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import type { Tethered } from '../../platform/system/tether.ts';
 import type { ServerNeed } from './contract/servers.ts';
@@ -73,9 +74,10 @@ export function urlProblem(address: string): string | undefined {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     return 'The address must be a whole URL, such as https://example.com/mcp.';
   }
-  const { protocol, hostname, username, password } = new URL(address);
-  if (username || password) return 'The address holds a user name or password. Give it in an Authorization header.';
-  if (protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
+  const url = new URL(address);
+  if (url.username || url.password)
+    return 'The address holds a user name or password. Give it in an Authorization header.';
+  if (!isSecureUrl(url)) {
     return 'The address must use HTTPS, unless it is on this computer.';
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
+import { isInside } from '../../platform/system/is-inside.ts';
 import { Assessment, type AssessmentOptions } from './confine/assessment.ts';
 import { callConfined, takeTurnIn } from './confine/call.ts';
 import type { ConfinedServer } from './confine/confined-server.ts';
@@ -112,7 +113,7 @@ export class ServerPool {
     const isOpen = ({ kind, target, during }: Blocked): boolean =>
       during !== 'start' &&
       !allowed.unconfined &&
-      ![...allowed[kind], ...allowed.write].some((each) => each === target || target.startsWith(`${each}/`));
+      ![...allowed[kind], ...allowed.write].some((each) => isInside(each, target));
     if (this.assessment.isShared) this.restart(this.blocked.filter(isOpen));
     else this.#report();
   }

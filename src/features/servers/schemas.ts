@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { hostSchema } from '../../platform/sandbox/host-schema.ts';
+import { hostSchema, listedHostSchema } from '../../platform/sandbox/host-schema.ts';
 import { splitCommandLine } from './command-line.ts';
 import { allowanceLimits } from './contract/confinement.ts';
 import { serverLimits } from './contract/servers.ts';
@@ -29,7 +29,12 @@ const lists = z
   .partial();
 
 export const allowanceChangeSchema = z
-  .strictObject({ add: lists, remove: lists, network: z.enum(['public', 'listed', 'none']), unconfined: z.boolean() })
+  .strictObject({
+    add: lists,
+    remove: lists.extend({ hosts: z.array(listedHostSchema).max(allowanceLimits.entries).optional() }),
+    network: z.enum(['public', 'listed', 'none']),
+    unconfined: z.boolean(),
+  })
   .partial();
 
 /** What every way of connecting a server takes. */

@@ -1,6 +1,4 @@
-import type { IncomingMessage } from 'node:http';
-import type { Duplex } from 'node:stream';
-import { type WebSocket, WebSocketServer } from 'ws';
+import type { WebSocket } from 'ws';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { type Handlers, Peer } from '../../platform/contract/peer.ts';
 import { holdUntil } from '../../platform/hold.ts';
@@ -26,7 +24,6 @@ export class Connections {
   readonly #platform: Platform;
   readonly #browsers: Browsers;
   readonly #handlersFor: (browserId: string) => Handlers<ServiceCalls>;
-  readonly #server = new WebSocketServer({ noServer: true });
   readonly #open = new Map<string, Connection>();
 
   constructor(platform: Platform, browsers: Browsers, handlersFor: (browserId: string) => Handlers<ServiceCalls>) {
@@ -35,11 +32,8 @@ export class Connections {
     this.#handlersFor = handlersFor;
   }
 
-  accept(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    this.#server.handleUpgrade(request, stream, head, (socket) => {
-      socket.on('error', () => socket.terminate());
-      this.#serve(socket).catch(() => socket.close(closeCodes.rejected));
-    });
+  accept(socket: WebSocket): void {
+    this.#serve(socket).catch(() => socket.close(closeCodes.rejected));
   }
 
   get(browserId: string): Omit<Connection, 'socket'> | undefined {
@@ -67,7 +61,7 @@ export class Connections {
   }
 
   close(): void {
-    for (const socket of this.#server.clients) socket.terminate();
+    for (const { socket } of this.#open.values()) socket.terminate();
   }
 
   async #serve(socket: WebSocket): Promise<void> {

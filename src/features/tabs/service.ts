@@ -70,10 +70,12 @@ export function createFeature(platform: Platform<'vault' | 'address' | 'hermes'>
     },
     agentTools: () => (tools && isPaired() ? tools : []),
     sockets: {
-      [socketPath](request, stream, head) {
-        // A web page cannot set its Origin. Any other program can, and then fails the handshake.
-        if (!tools || request.headers.origin !== extensionOrigin) throw new Error('Not a paired extension.');
-        connections.accept(request, stream, head);
+      [socketPath]: {
+        admit(request) {
+          // A web page cannot set its Origin. Any other program can, and then fails the handshake.
+          if (!tools || request.headers.origin !== extensionOrigin) throw new Error('Not a paired extension.');
+          return (socket) => connections.accept(socket);
+        },
       },
     },
     guards: rules.guards,

@@ -13,18 +13,19 @@ import { callSchema, listingSchema } from './schemas.ts';
 /** The agent's tools over one socket. Its key is checked when it opens, and again with every request. */
 export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
   return {
-    async [agentSocketPath](request, stream, head) {
-      if (request.headers.origin !== undefined) throw new Error('Pages may not connect.');
-      const key = bearerOf(request);
-      const { id } = core.agents.admit(key);
-      const { WebSocketServer } = await import('ws');
-      const server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: limits.bodyBytes });
-      server.handleUpgrade(request, stream, head, (socket) => {
-        // A key that was revoked never works again, so its holder must enrol anew.
-        const stopWatching = core.changes.on('agents', () => core.agents.isRevoked(id) && socket.close());
-        socket.on('close', stopWatching);
-        serve(socket, key, tools);
-      });
+    [agentSocketPath]: {
+      maxBytes: limits.bodyBytes,
+      admit(request) {
+        if (request.headers.origin !== undefined) throw new Error('Pages may not connect.');
+        const key = bearerOf(request);
+        const { id } = core.agents.admit(key);
+        return (socket) => {
+          // A key that was revoked never works again, so its holder must enrol anew.
+          const stopWatching = core.changes.on('agents', () => core.agents.isRevoked(id) && socket.close());
+          socket.on('close', stopWatching);
+          serve(socket, key, tools);
+        };
+      },
     },
   };
 }
@@ -50,6 +51,5 @@ function serve(socket: WebSocket, key: string, tools: AgentTools): void {
       socket.terminate();
     }
   });
-  socket.on('error', () => socket.terminate());
   socket.on('close', () => peer.close());
 }

@@ -23,10 +23,6 @@ export function isPublic(text: string): boolean {
   return (address.range() === 'unicast' || documentation.some(isIn)) && !own.map(ipaddr.parseCIDR).some(isIn);
 }
 
-export function isLoopback(hostname: string): boolean {
-  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname);
-}
-
 /** The web's ports, and any other that the rules name. */
 export function portsOf({ hosts }: NetworkRules): number[] {
   return [...new Set([...WEB_PORTS, ...hosts.flatMap((entry) => splitHost(entry).port ?? [])])];

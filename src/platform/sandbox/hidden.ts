@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { announcedDataFolders } from '../system/data-folders.ts';
+import { isInside } from '../system/is-inside.ts';
 import { defaultDataDir } from '../system/paths.ts';
 import { realHome, realPath, statOf, unlessAbsent } from './paths.ts';
 
@@ -54,7 +55,7 @@ export function canBeHidden(path: string): boolean {
   const stats = statOf(path);
   if (!stats) return true;
   const real = realPath(path);
-  const isNeeded = [realHome(), '/usr/bin', '/etc', '/tmp', '/var/tmp'].some((needed) => isWithin(needed, real));
+  const isNeeded = [realHome(), '/usr/bin', '/etc', '/tmp', '/var/tmp'].some((needed) => isInside(real, needed));
   const isKernels = /^\/(dev|proc|sys)(\/|$)/.test(real) && !real.startsWith('/dev/shm/');
   return !isNeeded && !isKernels && (stats.isFile() || stats.isDirectory());
 }
@@ -73,18 +74,13 @@ export function hiddenPaths(dataDir: string, more: string[]): Hidden {
     ...programsAmongCredentials.map((path) => join(realHome(), path)),
   ];
   return {
-    paths: all.filter((path) => !all.some((other) => other !== path && isWithin(path, other))),
-    except: resolved(open).filter((path) => open.includes(path) && !all.some((other) => isWithin(other, path))),
+    paths: all.filter((path) => !all.some((other) => other !== path && isInside(other, path))),
+    except: resolved(open).filter((path) => open.includes(path) && !all.some((other) => isInside(path, other))),
   };
 }
 
 export function isHidden(path: string, { paths, except }: Hidden): boolean {
-  return paths.some((hidden) => isWithin(path, hidden)) && !except.some((open) => isWithin(path, open));
-}
-
-/** Whether an absolute path is this folder or lies in it. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+  return paths.some((hidden) => isInside(hidden, path)) && !except.some((open) => isInside(open, path));
 }
 
 /** The real paths of those that exist. */

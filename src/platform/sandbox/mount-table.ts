@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isWithin } from './hidden.ts';
+import { isInside } from '../system/is-inside.ts';
 
 /** Each mount point's type of file system. */
 export type Mounts = Map<string, string>;
@@ -17,5 +17,5 @@ export function readMounts(): Mounts {
 
 /** A mount point inside the folder, other than the folder itself, if there is one. */
 export function mountBelow(mounts: Mounts, folder: string): string | undefined {
-  return [...mounts.keys()].find((point) => point !== folder && isWithin(point, folder));
+  return [...mounts.keys()].find((point) => point !== folder && isInside(folder, point));
 }

@@ -1,10 +1,11 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
+import { readLines } from '../../../platform/system/lines.ts';
 
 /** One line on the wire: a message, or for one stream some bytes, their receipt, its end or its loss. */
 type Frame<Message> = { message: Message } | { stream: string; data?: string; is?: 'taken' | 'ended' | 'lost' };
 
 const CHUNK_BYTES = 256 * 1024;
-const LINE_CHARACTERS = 16 * 1024 * 1024;
+const LINE_BYTES = 16 * 1024 * 1024;
 
 /**
  * Messages and byte streams over one pair of pipes, which is all that leads into the confinement.
@@ -17,21 +18,20 @@ export class Channel<Sent, Received> {
   /** A peer that breaks the format has its input destroyed. */
   constructor(input: Readable, output: Writable, onMessage: (message: Received) => void) {
     this.#output = output.on('error', () => {});
-    let partial = '';
-    input.setEncoding('utf8').on('data', (text: string) => {
-      const lines = text.split('\n');
-      lines[0] = partial + lines[0];
-      partial = lines.pop() as string;
-      try {
-        if (partial.length > LINE_CHARACTERS) throw new Error('The line is too long.');
-        for (const line of lines) {
+    readLines(input, {
+      maxBytes: LINE_BYTES,
+      onOverlong: () => void input.destroy(),
+      onLine: (line) => {
+        if (input.destroyed) return 0;
+        try {
           const frame: Frame<Received> = JSON.parse(line);
           if ('message' in frame) onMessage(frame.message);
           else this.#streams.get(frame.stream)?.receive(frame);
+        } catch {
+          input.destroy();
         }
-      } catch {
-        input.destroy();
-      }
+        return 0;
+      },
     });
     input.once('close', () => {
       for (const substream of this.#streams.values()) substream.receive({ is: 'lost' });

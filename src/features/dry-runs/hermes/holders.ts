@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { HermesPlace } from '../../../platform/hermes/schemas.ts';
 import type { Platform } from '../../../platform/platform.ts';
+import { isInside } from '../../../platform/system/is-inside.ts';
 import type { DryRunRecord, Records } from '../records.ts';
 
 /** What in Hermes a dry run covers. */
@@ -41,7 +42,7 @@ export function openHolders({ setting, changes }: Platform, records: Records): H
       ];
       const directory = existsSync(place.directory) ? realpathSync.native(place.directory) : place.directory;
       const around = kept()
-        .filter(({ root, scope }) => !scope && `${directory}/`.startsWith(`${root}/`))
+        .filter(({ root, scope }) => !scope && isInside(root, directory))
         .sort((one, other) => other.root.length - one.root.length);
       const holdings = [
         ...holders.map((by) => ({ by, record: recordOf(by) })),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { matchesWildcard } from '../../../platform/system/wildcards.ts';
 import { serverLimits } from '../contract/servers.ts';
 import type { Launch } from '../launch.ts';
 
@@ -124,10 +125,6 @@ function filterOf(entry: Entry): Settings['offers'] {
   return (tool) => (!included || isAmong(tool, included)) && !isAmong(tool, excluded);
 }
 
-/** A `*` in a name stands for any text. */
 function isAmong(tool: string, patterns: string[]): boolean {
-  return patterns.some((pattern) => {
-    const parts = pattern.split(/\*+/).map((part) => part.replace(/\W/g, '\\$&'));
-    return parts.length === 1 ? pattern === tool : new RegExp(`^${parts.join('.*')}$`).test(tool);
-  });
+  return patterns.some((pattern) => matchesWildcard(pattern, tool));
 }

@@ -4,6 +4,7 @@ import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { isScalar, parseDocument, visit } from 'yaml';
 import { isJsonObject, type JsonObject } from '../../../platform/contract/json.ts';
+import { decodeUtf8 } from '../../../platform/contract/utf8.ts';
 import { serverLimits } from '../contract/servers.ts';
 
 export type Format = 'JSON' | 'TOML' | 'YAML';
@@ -22,12 +23,9 @@ export function readText(file: string): string {
   if (stats.size > serverLimits.configBytes) {
     throw new Error(`${file} is larger than ${serverLimits.configBytes / 1024 / 1024} MiB.`);
   }
-  const bytes = readFileSync(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  }
+  const text = decodeUtf8(readFileSync(file));
+  if (text === undefined) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
 }
 
 /** A fault is named by its line and never quoted, since the line may hold a credential. */

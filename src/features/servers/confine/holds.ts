@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isLoopback } from '../../../platform/sandbox/destinations.ts';
+import { looksLocal } from '../../../platform/contract/hosts.ts';
 import { serversCommand } from '../advice.ts';
 import type { ConfinementHold } from '../contract/confinement.ts';
 import type { CommandLaunch } from '../launch.ts';
@@ -14,7 +14,7 @@ const bridge = /\b(mcp-remote|mcp-proxy|supergateway)\b/;
 export type Place = 'local' | 'remote' | 'loopback' | 'container' | 'unknown_launch';
 
 export function placeOf(launch: { url: string } | Pick<CommandLaunch, 'command' | 'args'>): Place {
-  const isHere = (url: string): boolean => URL.canParse(url) && isLoopback(new URL(url).hostname);
+  const isHere = (url: string): boolean => URL.canParse(url) && looksLocal(new URL(url).hostname);
   if ('url' in launch) return isHere(launch.url) ? 'loopback' : 'remote';
   const line = [basename(launch.command), ...launch.args].join(' ');
   if (container.test(line)) return 'container';

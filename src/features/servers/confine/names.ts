@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { isLoopback } from '../../../platform/sandbox/destinations.ts';
+import { looksLocal } from '../../../platform/contract/hosts.ts';
 import { isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
 import type { CommandLaunch } from '../launch.ts';
@@ -91,7 +91,7 @@ export function hostsIn(words: Word[]): string[] {
     const usual = usualPorts.find(([pattern]) => pattern.test(hint))?.[1] ?? [];
     const all = given ? [given] : ports.length > 0 ? ports : usual;
     // Programs spell this computer in several ways, and inside they all arrive as one.
-    const name = isLoopback(hostname) && !/^127\.(?!0\.0\.1$)/.test(hostname) ? 'localhost' : hostname;
+    const name = looksLocal(hostname) && !/^127\.(?!0\.0\.1$)/.test(hostname) ? 'localhost' : hostname;
     const entries = all.map(Number).filter((port) => port > 0 && port < 65_536);
     return all.length > 0 ? entries.map((port) => `${name}:${port}`) : [name];
   }

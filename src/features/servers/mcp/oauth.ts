@@ -4,11 +4,12 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
+import { ExpiringMap } from '../../../platform/system/expiring-map.ts';
 import { newKey, sameKey } from '../../../platform/system/keys.ts';
 import type { VaultSlot } from '../../../platform/vault/types.ts';
 import { type UrlLaunch, urlProblem } from '../launch.ts';
 
-const PENDING_MILLISECONDS = 60 * 60 * 1000;
+const PENDING_SECONDS = 60 * 60;
 
 export interface SavedSignIn {
   /** Tokens are sent to this address alone. */
@@ -22,13 +23,13 @@ export interface SavedSignIn {
 interface Pending {
   address: string;
   state: string;
-  expiresAt: number;
   exchange(callback: URLSearchParams): Promise<void>;
 }
 
 /** One server's OAuth sign-in. The SDK runs the protocol; this keeps what it learns and checks `state`. */
 export class SignIn {
-  #pending: Pending | undefined;
+  /** Holds one sign-in at most. */
+  readonly #pending = new ExpiringMap<Pending>(PENDING_SECONDS);
 
   constructor(
     private readonly saved: VaultSlot<SavedSignIn>,
@@ -46,21 +47,20 @@ export class SignIn {
 
   /** Where the owner must go to sign in. */
   get address(): string | undefined {
-    return this.#pending && Date.now() < this.#pending.expiresAt ? this.#pending.address : undefined;
+    return this.#pending.get('sign-in')?.address;
   }
 
   awaits(state: string): boolean {
-    return this.address !== undefined && sameKey(state, this.#pending?.state ?? '');
+    const pending = this.#pending.get('sign-in');
+    return pending !== undefined && sameKey(state, pending.state);
   }
 
   async finish(callback: URLSearchParams): Promise<void> {
-    const pending = this.#pending;
-    this.#pending = undefined;
-    await pending?.exchange(callback);
+    await this.#pending.take('sign-in')?.exchange(callback);
   }
 
   signOut(): void {
-    this.#pending = undefined;
+    this.#pending.take('sign-in');
     this.saved.set(undefined);
   }
 
@@ -117,7 +117,7 @@ export class SignIn {
         const problem = urlProblem(address.href);
         if (problem) throw new Error(`The server's sign-in page is refused. ${problem}`);
         const state = address.searchParams.get('state') ?? newKey();
-        this.#pending = { address: address.href, state, expiresAt: Date.now() + PENDING_MILLISECONDS, exchange };
+        this.#pending.set('sign-in', { address: address.href, state, exchange });
       },
     };
   }
