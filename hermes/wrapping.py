@@ -15,6 +15,18 @@ Around = Callable[..., Any]
 log = logging.getLogger(__name__)
 
 
+def wrap_attribute(owner: Any, name: str, around: Around) -> Any:
+    """Replaces a function of a module or class with one that calls `around`, and returns the replacement."""
+    original = getattr(owner, name)
+
+    @wraps(original)
+    def wrapper(*args: Any, **named: Any) -> Any:
+        return around(original, *args, **named)
+
+    setattr(owner, name, wrapper)
+    return wrapper
+
+
 class Wrapping:
     """One plugin's wrappers. Others may wrap the same function later, so ending makes ours pass calls on unchanged."""
 
@@ -26,20 +38,16 @@ class Wrapping:
     def wrap(self, module: str, name: str, around: Around, *, is_optional: bool = False) -> None:
         """`name` is a function of the module, or `Class.method`. An optional one is elsewhere in some versions."""
 
+        def until_ended(original: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
+            return original(*args, **named) if self.has_ended else around(original, *args, **named)
+
         def put(loaded: ModuleType) -> None:
             holder, _, attribute = name.rpartition(".")
             owner = getattr(loaded, holder, None) if holder else loaded
-            original = getattr(owner, attribute, None)
-            if original is None:
-                if not is_optional:
-                    log.warning("Sharelet cannot guard %s.%s, which this version does not have.", module, name)
-                return
-
-            @wraps(original)
-            def wrapper(*args: Any, **named: Any) -> Any:
-                return original(*args, **named) if self.has_ended else around(original, *args, **named)
-
-            setattr(owner, attribute, wrapper)
+            if getattr(owner, attribute, None) is not None:
+                wrap_attribute(owner, attribute, until_ended)
+            elif not is_optional:
+                log.warning("Sharelet cannot guard %s.%s, which this version does not have.", module, name)
 
         if module in sys.modules:
             __import__(module)  # Waits, if another thread is still loading it.

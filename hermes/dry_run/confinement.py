@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import wraps
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -18,6 +17,7 @@ from ..door import Refused
 from ..host import Json
 from ..launch import Unavailable
 from ..profile import Profile
+from ..wrapping import wrap_attribute
 from .command import Command, output_of
 
 COPIED_BYTES = 50 * 1024 * 1024
@@ -143,16 +143,8 @@ def outside() -> Iterator[None]:
 def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
     """Unlike `Wrapping`, this raises if the function is missing, and wraps it once however often it is asked."""
     with _installing:
-        original = getattr(owner, name)
-        if getattr(original, "_knows_dry_runs", False):
-            return
-
-        @wraps(original)
-        def wrapper(*args: Any, **kwargs: Any) -> Any:
-            return around(original, *args, **kwargs)
-
-        vars(wrapper)["_knows_dry_runs"] = True
-        setattr(owner, name, wrapper)
+        if not getattr(getattr(owner, name), "_knows_dry_runs", False):
+            vars(wrap_attribute(owner, name, around))["_knows_dry_runs"] = True
 
 
 def wrap_confined(owner: Any, name: str, inside: Callable[..., Any]) -> None:
