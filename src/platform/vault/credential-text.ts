@@ -17,7 +17,7 @@ export function hideArguments(args: string[], hiding: Hiding, within = hideWithi
 
 /** `hideNamed`, and also the words that look like keys. */
 export function hideWithin(text: string, hiding: Hiding): string {
-  return hideNamed(text, hiding).replace(longWord, (word) => (looksRandom(word) ? hiding.hide(word) : word));
+  return hideNamed(text, hiding).replace(longWord, (word) => (hasScatteredDigits(word) ? hiding.hide(word) : word));
 }
 
 /** Hides a URL's password, and values named as credentials. */
@@ -32,9 +32,13 @@ export function hideNamed(text: string, { isCredential, hide }: Hiding): string 
 
 /** Words that may be keys, by their look alone. */
 export function keyLikeWordsIn(text: string): string[] {
-  return (text.match(longWord) ?? []).filter(looksRandom);
+  return (text.match(longWord) ?? []).filter(hasScatteredDigits);
 }
 
-function looksRandom(word: string): boolean {
+/**
+ * Narrower than the masker's `looksRandom`, which also takes a long name in camel case. What this hides stands as a
+ * digest in a server's stored identity, so changing the test would make unchanged servers look changed.
+ */
+function hasScatteredDigits(word: string): boolean {
   return /[a-z]/i.test(word) && (word.match(/\d+/g)?.length ?? 0) >= 3;
 }
