@@ -9,6 +9,10 @@ export default [
   page({
     name: 'guest',
     root,
+    html: {
+      head: '<meta name="description" content="Someone has shared a tool with you. Open the link to use it in your browser.">',
+      body: '<noscript><p class="notice">This page needs JavaScript.</p></noscript>',
+    },
     includesArea: (area) => ['common', 'guest', 'form', 'result'].includes(area),
     plugins: [headStart(join(root, 'head-start.ts')), inlineEntry()],
     // Its rarer styles weigh less than a request for them.

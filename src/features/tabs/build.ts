@@ -1,19 +1,27 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InlineConfig } from 'vite';
 import { catalogs } from '../../../build/catalogs.ts';
 import { clientRoutes } from '../../../build/client-routes.ts';
 import { dist } from '../../../build/files.ts';
+import { htmlPages } from '../../../build/html-pages.ts';
 
 const source = join(import.meta.dirname, 'extension');
 const outDir = join(dist, 'extension');
 
 /** The extension's worker, and each of its HTML pages. */
 function extension(): InlineConfig {
-  const pages = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.html'));
+  const icon = '/icons/32.png';
+  const pages = {
+    'options/index.html': { script: './options-page.tsx', icon },
+    'options/questions.html': { script: './questions-page.tsx', icon },
+  };
   return {
     root: source,
-    plugins: [clientRoutes(), catalogs((area) => area === 'common' || area.startsWith('tab-'))],
+    plugins: [
+      htmlPages(source, pages),
+      clientRoutes(),
+      catalogs((area) => area === 'common' || area.startsWith('tab-')),
+    ],
     build: {
       outDir,
       emptyOutDir: true,
@@ -23,7 +31,7 @@ function extension(): InlineConfig {
       modulePreload: false,
       reportCompressedSize: false,
       rolldownOptions: {
-        input: ['worker.ts', ...pages].map((file) => join(source, file)),
+        input: ['worker.ts', ...Object.keys(pages)].map((file) => join(source, file)),
         output: { entryFileNames: ({ name }) => (name === 'worker' ? 'worker.js' : 'assets/[name]-[hash].js') },
       },
     },
