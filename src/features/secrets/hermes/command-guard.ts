@@ -13,7 +13,6 @@ import type { Secrets } from '../secrets.ts';
 import { Holders } from './holders.ts';
 import { ownMasking } from './own-masking.ts';
 import { variablesReadBy, withVariables } from './script.ts';
-import { variablesIn, withExpansions } from './shell.ts';
 
 export interface GuardParts {
   secrets: Secrets;
@@ -31,6 +30,11 @@ const SUBSHELL_HINT =
 
 /** A later Hermes runs a conversation's scripts in one process, whose variables last. */
 const pythonOf = ({ place }: HermesCall): string => `python ${place.process} ${place.chat || place.task}`;
+
+/** Each `$NAME` and `${NAME…}`, quoted or not, since an inner shell may expand it. */
+function variablesIn(command: string): string[] {
+  return [...new Set(Array.from(command.matchAll(/\$\{?#?([A-Za-z_]\w*)/g), ([, name = '']) => name))];
+}
 
 const variableNames = (named: Secret[]): string[] => variablesOf(named).map(([name]) => name);
 
@@ -77,6 +81,8 @@ export function commandGuard({ secrets, commands, dataDir, profile }: GuardParts
     const names = named.map(({ name }) => name);
     const variables = variableNames(named);
     await refuseIfUnfit(names, call);
+    // The parser is large, and most commands name no secret.
+    const { withExpansions } = await import('./shell.ts');
     const expanded = withExpansions(command, variables);
     const ticket = await commands.issueTicket(names, command, call);
     holders.add(ticket, names);

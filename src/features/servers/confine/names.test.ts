@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { placeOf } from './holds.ts';
-import { hostsIn, pathsIn, wordsOf } from './names.ts';
+import { hostsIn, pathsIn, withScriptSplit, wordsOf } from './names.ts';
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'sharelet-')));
 afterAll(() => rmSync(cwd, { recursive: true }));
@@ -44,4 +44,12 @@ test.each([
   [{ command: 'uvx', args: ['docker-mcp', 'start'] }, 'local'],
 ])('%j is %s', (launch, place) => {
   expect(placeOf(launch)).toBe(place);
+});
+
+test("a shell's script is read as the words that the shell would find in it", async () => {
+  const script = `cd /a\\ b && DB="/c d" exec shop --name "it's" $(cat /e) 2>/f # not /g`;
+  const { args } = await withScriptSplit({ command: '/bin/sh', args: ['-ec', script, 'sh'], env: {} });
+  const found = ['cd', '/a b', 'DB=/c d', 'exec', 'shop', '--name', "it's", '$(cat /e)', 'cat', '/e', '/f'];
+  expect(args).toEqual(['-ec', ...found, 'sh']);
+  expect((await withScriptSplit({ command: 'python', args: ['-c', 'a b'], env: {} })).args).toEqual(['-c', 'a b']);
 });

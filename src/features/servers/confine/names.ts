@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import type { SyntaxNode } from 'unbash';
 import { looksLocal } from '../../../platform/contract/hosts.ts';
 import { isFolder, realPath, statOf } from '../../../platform/sandbox/paths.ts';
 import { holdsCredential } from '../../../platform/vault/credential-names.ts';
@@ -31,15 +32,23 @@ const usualPorts: [RegExp, number[]][] = [
   [/ssh|sftp/i, [22]],
 ];
 
-/** The command and its arguments, with the script of `sh -c` taken apart. */
+/** The launch with the words of its script in the script's place, if it is `sh -c`. It is for reading, not running. */
+export async function withScriptSplit<Launch extends CommandLaunch>(launch: Launch): Promise<Launch> {
+  const at = launch.args.findIndex((_arg, index) => /^-\w*c$/.test(launch.args[index - 1] ?? ''));
+  if (at < 0 || !/(^|\/)(ba|z|da)?sh$/.test(launch.command)) return launch;
+  const { forEachChild, parse } = await import('unbash');
+  const words: string[] = [];
+  function visit(node: SyntaxNode, lead = ''): void {
+    if (node.type === 'Word') words.push(lead + node.value);
+    forEachChild(node, (child) => visit(child, node.type === 'Assignment' ? `${node.name}=` : ''));
+  }
+  // A fault in the script can only hide words, and the server is lent less for that.
+  visit(parse(launch.args[at] as string));
+  return { ...launch, args: launch.args.toSpliced(at, 1, ...words) };
+}
+
 export function commandWords({ command, args }: CommandLaunch): string[] {
-  const isShell = /(^|\/)(ba|z|da)?sh$/.test(command);
-  const inScript = (script: string): string[] =>
-    (script.match(/(?:"[^"]*"|'[^']*'|[^\s;&|<>()"'])+/g) ?? []).map((word) => word.replace(/["']/g, ''));
-  return [
-    command,
-    ...args.flatMap((arg, index) => (isShell && /^-\w*c$/.test(args[index - 1] ?? '') ? inScript(arg) : arg)),
-  ];
+  return [command, ...args];
 }
 
 /** Each argument and variable of a launch, any of which may name a path or a host. */

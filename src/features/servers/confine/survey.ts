@@ -17,7 +17,7 @@ import { isInside } from '../../../platform/system/is-inside.ts';
 import { mentionsCredential } from '../../../platform/vault/credential-names.ts';
 import type { CommandLaunch } from '../launch.ts';
 import { environmentFor, refuseMissingFolder } from '../mcp/process.ts';
-import { commandWords, hostsIn, pathsIn, type Word, wordsOf } from './names.ts';
+import { commandWords, hostsIn, pathsIn, type Word, withScriptSplit, wordsOf } from './names.ts';
 import { Program } from './program.ts';
 import { cachesOf, withoutRunner } from './runners.ts';
 import { State } from './state.ts';
@@ -61,7 +61,7 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
   const env: Record<string, string> = { ...environmentFor({}), TMPDIR: '/tmp', ...given.env };
   const launch = { ...(await withoutRunner({ ...given, cwd, env })), cwd };
   const wrapper = unwrap(launch);
-  const read = wrapper?.launch ?? launch;
+  const read = await withScriptSplit(wrapper?.launch ?? launch);
   const program = await Program.of({ ...read, env: { ...given.env, PATH: launch.env.PATH ?? '' } });
   const state = new State(program, launch.command);
   const words = wordsOf({ ...read, env: given.env });
