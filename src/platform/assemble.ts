@@ -58,7 +58,9 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     return { ...basics, ...Object.fromEntries(uses.map((name) => [name, all[name]])) };
   });
   const entry = new OwnerEntry(core.paths);
-  const address = shareAddress();
+  const address = shareAddress(() =>
+    features.loadFor('address').catch((err) => core.log.error({ err }, 'the public address did not load')),
+  );
   const vault = openVault(core);
   const passkeys = createPasskeys(core, address.newUser());
   const agents = createAgents(
@@ -115,7 +117,7 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     records,
     stopRequested,
     async prepare() {
-      const stored = { ...basics, hasSecrets: vault.secretStore.secrets.all().length > 0 };
+      const stored = { ...basics, options, hasSecrets: vault.secretStore.secrets.all().length > 0 };
       if (stored.hasSecrets) await vault.loadMasker();
       // A request that waits can be approved at any time, which takes the feature that filed it.
       const isWaiting = core.inbox.pending().length > 0;

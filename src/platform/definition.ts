@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from './contract/client.ts';
 import type { Feature } from './feature.ts';
+import type { ServiceOptions } from './options.ts';
 import type { Finding } from './overview/contract/overview.ts';
 import type { Ability, Basics, Platform } from './platform.ts';
 import type { Migration } from './store/migrations.ts';
@@ -21,7 +22,7 @@ export interface Upkeep {
 }
 
 /** What a feature may ask in order to tell whether it has anything stored. */
-export type Stored = Pick<Basics, 'store' | 'setting' | 'paths'> & { hasSecrets: boolean };
+export type Stored = Pick<Basics, 'store' | 'setting' | 'paths'> & { hasSecrets: boolean; options: ServiceOptions };
 
 type Needs = Record<string, { load(): Promise<unknown> }>;
 type ApiOf<Definition> = Definition extends FeatureDefinition<Ability, Needs, infer Api> ? Api : never;
@@ -36,8 +37,11 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
   guestPaths?: readonly string[];
   /** The name of its agent tools in `sharelet features` and `sharelet mcp --only`. */
   toolGroup?: string;
-  /** Besides, it loads when an agent asks for tools, when a Hermes profile is served, or at the first notice. */
-  loadsFor?: readonly ('agents' | 'hermes' | 'notices')[];
+  /**
+   * Besides, it loads when an agent asks for tools, when a Hermes profile is served, at the first notice, or when
+   * something needs the public address.
+   */
+  loadsFor?: readonly ('agents' | 'hermes' | 'notices' | 'address')[];
   /** If so, it loads as the service starts, so that what it has lent stays guarded. */
   isInUse?(stored: Stored): boolean;
   /** Run in order, each once, as the service starts. */

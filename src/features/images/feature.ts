@@ -6,7 +6,6 @@ export default defineFeature({
   name: 'images',
   paths: ['/api/images'],
   isInUse: ({ setting }) => setting('images', undefined).get() !== undefined,
-  loadsFor: ['hermes'],
   commands: { names: ['images'], load: () => import('./cli/index.ts') },
   uses: ['vault', 'hermes'],
   needs: { servers },

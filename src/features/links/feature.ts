@@ -1,4 +1,5 @@
 import { defineFeature } from '../../platform/definition.ts';
+import reach from '../reach/feature.ts';
 import servers from '../servers/feature.ts';
 import { migrations } from './migrations.ts';
 
@@ -8,13 +9,16 @@ export default defineFeature({
   paths: ['/api/tools', '/api/links', '/api/runs', '/api/ceilings'],
   guestPaths: ['/s', '/assets'],
   toolGroup: 'share',
-  isInUse: () => true,
+  loadsFor: ['agents'],
+  // Even a link that has ended can have results to purge, and has counted towards a ceiling.
+  isInUse: ({ store, options }) =>
+    (options.executionLimit ?? options.generationLimit ?? store.db.prepare('SELECT 1 FROM links').get()) !== undefined,
   migrations,
   commands: {
     names: ['tools', 'share', 'links', 'edit', 'try', 'pause', 'resume', 'rotate', 'close', 'runs', 'ceiling'],
     load: () => import('./cli/index.ts'),
   },
   uses: ['approvals', 'vault', 'address', 'passkeys', 'options'],
-  needs: { servers },
+  needs: { servers, reach },
   load: () => import('./service.ts'),
 });

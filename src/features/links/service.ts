@@ -12,8 +12,7 @@ import { linkLimits } from './contract/limits.ts';
 import { createFiles } from './files/index.ts';
 import { GuestAccess } from './guest/access.ts';
 import { serveLinkApi } from './guest/routes.ts';
-import { guardAgainstSlowReaders } from './guest/slow-readers.ts';
-import { guardAgainstSlowSenders } from './guest/slow-senders.ts';
+import { guardAgainstSlowReaders, guardAgainstSlowSenders } from './guest/slow-clients.ts';
 import { createHousekeeping } from './housekeeping.ts';
 import { openLinkTable } from './links/link-table.ts';
 import { Links } from './links/links.ts';
@@ -29,7 +28,6 @@ import { openResultTable } from './runs/result-table.ts';
 import { openRunTable } from './runs/run-table.ts';
 import { Runner } from './runs/runner.ts';
 import { openShareRequests } from './share-requests.ts';
-import { announceTroubles } from './troubles.ts';
 
 export function createFeature(
   platform: Platform<'approvals' | 'vault' | 'address' | 'passkeys' | 'options'>,
@@ -95,7 +93,6 @@ export function createFeature(
     start(given) {
       origins = given;
       housekeeping.start();
-      announceTroubles(platform, toolbox, address);
     },
     async stop() {
       scopes.stop();

@@ -5,7 +5,11 @@ export default defineFeature({
   name: 'reach',
   paths: ['/api/reach'],
   guestPaths: ['/healthz'],
-  isInUse: () => true,
+  loadsFor: ['address'],
+  // A tunnel opens only when it is needed. Any other address answers from the start.
+  isInUse: ({ setting, options }) =>
+    (options.publicOrigin ?? options.relayUrl) !== undefined ||
+    setting('reach.choice', { via: 'tunnel' }).get().via !== 'tunnel',
   commands: { names: ['relay'], load: () => import('./cli/index.ts') },
   uses: ['address', 'passkeys', 'options'],
   load: () => import('./service.ts'),

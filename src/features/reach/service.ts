@@ -33,6 +33,7 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
   let ingress: Ingress | undefined;
   let needed = false;
   let announced = '';
+  let isDown = false;
   let publicHost: string | undefined;
   let switching: Promise<unknown> = Promise.resolve();
 
@@ -47,6 +48,11 @@ export function createFeature(platform: Platform<'address' | 'passkeys' | 'optio
     announced = canonicalJson(now);
     if (now.problem?.retryAt) platform.log.warn({ via: now.via, code: now.problem.code }, now.problem.message);
     platform.changes.emit('reach');
+    if (now.state === 'unreachable' && !isDown) {
+      platform.notices.emit('notice', { kind: 'unreachable', text: 'Guests elsewhere cannot reach your links.' });
+    }
+    // Each new attempt opens first, which is no news.
+    if (now.state !== 'opening') isDown = now.state === 'unreachable';
   }
 
   /** A key that was saved for one relay is never offered to another. */

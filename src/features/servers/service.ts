@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { imagesPack } from '../../../packs/images/pack.ts';
 import type { Pack } from '../../../packs/pack.ts';
 import { pdfPack } from '../../../packs/pdf/pack.ts';
@@ -104,6 +105,8 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     async prepare() {
       // What the last process left, if it was killed.
       await removeTree(sandboxesIn(platform.paths));
+      // A server can be given this folder before any link has made it.
+      mkdirSync(platform.paths.runs, { recursive: true, mode: 0o700 });
       await registry.loadSaved();
     },
     findings: () => findingsOf(registry),
@@ -113,7 +116,22 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
       heldToolRoutes(app, catalog);
     },
     keylessRoutes: (app) => signInCallback(app, registry),
-    start: (origins) => registry.start(origins.console + servers.signInCallback.path),
+    start(origins) {
+      announceHeldTools(platform, toolbox);
+      registry.start(origins.console + servers.signInCallback.path);
+    },
     stop: () => registry.stop(),
   };
+}
+
+/** Tells the owner of each changed definition once. */
+function announceHeldTools({ changes, notices }: Platform, toolbox: Toolbox): void {
+  const announced = new Set<string>();
+  changes.on('tools', () => {
+    for (const { obstacle, fingerprint, server } of toolbox.list()) {
+      if (obstacle !== 'held' || announced.has(fingerprint)) continue;
+      announced.add(fingerprint);
+      notices.emit('notice', { kind: 'held', text: `A tool of ${server} has changed, and is held for your review.` });
+    }
+  });
 }

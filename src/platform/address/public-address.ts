@@ -22,7 +22,8 @@ export interface SharedAddress extends Pick<AddressProvider, 'allowsHost' | 'all
 
 export const idleStatus: ReachStatus = { via: 'tunnel', state: 'idle', stableLinks: false, stableApi: false };
 
-export function shareAddress(): SharedAddress {
+/** `loadProvider` is called when the address is needed and nothing provides it yet. */
+export function shareAddress(loadProvider: () => void): SharedAddress {
   const needing = new Set<PublicAddress>();
   let provider: AddressProvider | undefined;
   return {
@@ -35,7 +36,8 @@ export function shareAddress(): SharedAddress {
           if (needed === needing.has(user)) return;
           if (needed) needing.add(user);
           else needing.delete(user);
-          provider?.setNeeded(needing.size > 0);
+          if (provider) provider.setNeeded(needing.size > 0);
+          else if (needed) loadProvider();
         },
         provide(given) {
           provider = given;

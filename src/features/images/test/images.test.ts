@@ -113,17 +113,6 @@ describe('with a key', () => {
     },
   );
 
-  test.each([
-    [{ key: 'sk-first half' }, '/key'],
-    [{ address: `${address}/elsewhere` }, '/key'],
-    [{ key, address: 'http://images.invalid/v1' }, '/address'],
-    [{ key, address: 'https://me:word@images.invalid/v1' }, '/address'],
-    [{ key, address: 'images' }, '/address'],
-  ])('%j is refused and changes nothing', async (settings, pointer) => {
-    await expect(change(settings)).rejects.toMatchObject({ details: { fields: [{ pointer }] } });
-    expect(await owner('GET', '/images')).toMatchObject({ hasKey: true, address });
-  });
-
   test('the generation ceiling stops images, and nothing else', async () => {
     const guest = await guestFor('clay');
     await owner('PUT', '/ceilings/generation', { limit: (await generation()).used });

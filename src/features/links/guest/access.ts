@@ -18,7 +18,7 @@ import { measureInput } from '../runs/input-size.ts';
 import { LiveRun } from '../runs/live-run.ts';
 import type { ResultTable } from '../runs/result-table.ts';
 import type { FoundRun, Runner, RunRequest } from '../runs/runner.ts';
-import type { MakeRoom } from './slow-readers.ts';
+import type { MakeRoom } from './slow-clients.ts';
 
 /** How long a reply waits for a quick run, to save the guest a second request. */
 const QUICK_RUN_MILLISECONDS = 1000;

@@ -19,8 +19,7 @@ import type { GuestLink } from '../contract/links.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
 import { requestIdSchema } from '../schemas.ts';
 import type { GuestAccess, RunReply } from './access.ts';
-import { describedForPrograms } from './description.ts';
-import { takesUploads } from './openapi.ts';
+import { describedForPrograms, takesUploads } from './openapi.ts';
 
 /** Fixed, so that it names no server and outlasts a change of title. */
 const TOOL_NAME = 'run';

@@ -3,7 +3,6 @@ import { limits } from '../../../platform/contract/limits.ts';
 import { presentations, uploadKeyword } from '../../../platform/contract/tool-data.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { requestIdPattern } from '../schemas.ts';
-import { describedForPrograms } from './description.ts';
 
 const text = { type: 'string' };
 const ref = (name: string): JsonObject => ({ $ref: `#/components/schemas/${name}` });
@@ -164,4 +163,10 @@ export function openApiDocument(link: GuestLink, apiBase: string): JsonObject {
       schemas: { Input: JSON.parse(JSON.stringify(link.schema), rebase), ...schemas },
     },
   };
+}
+
+/** The link's description for programs, which never see the page's notice. */
+export function describedForPrograms({ description, askEachRun }: GuestLink): string {
+  const notice = "The link's owner reads each input and must approve each run, so a run may wait for them.";
+  return [description, askEachRun && notice].filter(Boolean).join('\n\n');
 }

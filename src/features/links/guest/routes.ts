@@ -8,7 +8,7 @@ import type { Run } from '../contract/runs.ts';
 import type { Files } from '../files/index.ts';
 import type { GuestAccess, RunReply } from './access.ts';
 import { openApiDocument } from './openapi.ts';
-import type { WatchBody } from './slow-senders.ts';
+import type { WatchBody } from './slow-clients.ts';
 
 export interface LinkApiOptions {
   admit(token: string, response: ServerResponse): GuestAccess;

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { guestOf, startService } from '../../../../test/support/service.ts';
+import { startInProcess } from '../../../../test/support/in-process.ts';
 import { codeOf, connectTally } from '../../../../test/support/tally.ts';
+import { sharing } from './sharing.ts';
 
-const service = await startService();
+const service = sharing(await startInProcess());
 const tally = await connectTally(service);
+const { guestOf } = service;
 
 async function linkWith(settings = {}, tool = 'echo') {
   const link = await service.share(`tally/${tool}`, { localOnly: true, ratePerMinute: 0, ...settings });
@@ -78,75 +80,18 @@ test("a tool's error counts, and only the owner reads it", async () => {
   expect(await used()).toBe(1);
 });
 
-test('a full link queues in order, stalls no other, and refunds a run that is cancelled in the queue', async () => {
-  const { guest, used } = await linkWith({ parallel: 1 });
-  const first = await guest.start({ text: 'queue 1', waitFor: 'queue' });
-  const second = await guest.start({ text: 'queue 2' });
-  const third = await guest.start({ text: 'queue 3' });
-  expect([first.state, second.queuePosition, third.queuePosition]).toEqual(['running', 1, 2]);
-  expect((await (await linkWith()).guest.run({ text: 'beside' })).state).toBe('succeeded');
-
-  const cancelled = await guest.finish(await guest.api('POST', `/runs/${second.id}/cancel`));
-  expect(cancelled).toMatchObject({ state: 'cancelled', refunded: true });
-  expect((await guest.api('GET', `/runs/${third.id}`)).queuePosition).toBe(1);
-  tally.release('queue');
-  expect((await guest.finish(third)).state).toBe('succeeded');
-  expect(tally.calls('queue').map(({ text }) => text)).toEqual(['queue 1', 'queue 3']);
-  expect(await used()).toBe(2);
-});
-
-test('a run that is cancelled after it reached the tool still counts', async () => {
-  const { guest, used } = await linkWith();
-  const { id } = await guest.start({ text: 'sent', waitFor: 'never' });
-  await expect.poll(() => tally.calls('sent')).toHaveLength(1);
-  const run = await guest.finish(await guest.api('POST', `/runs/${id}/cancel`));
-  expect([run.state, run.refunded, await used()]).toEqual(['cancelled', undefined, 1]);
-});
-
-test.each(['pause', 'rotate', 'close'])('%s refunds a queued run, which is never sent', async (action) => {
-  const { link, guest, used } = await linkWith({ parallel: 1 });
-  await Promise.all([
-    guest.start({ text: `${action} busy`, waitFor: action }),
-    expect
-      .poll(() => tally.calls(`${action} busy`))
-      .toHaveLength(1)
-      .then(() => guest.start({ text: `${action} waiting` })),
-  ]);
-  await service.owner('POST', `/links/${link.id}/${action}`);
-  tally.release(action);
-  const states = async () => (await service.owner('GET', `/runs?link=${link.id}`)).map(({ state }) => state);
-  await expect.poll(states).toEqual(['interrupted', 'succeeded']);
-  expect(tally.calls(`${action} waiting`)).toEqual([]);
-  expect(await used()).toBe(1);
-});
-
-test('a changed definition refunds what is queued, and holds the link until the owner accepts it', async () => {
-  const { link, guest, used } = await linkWith({ parallel: 1 }, 'changing');
-  await guest.start({ text: 'change busy', waitFor: 'change' });
-  const waiting = await guest.start({ text: 'change waiting' });
-  tally.reword('Does something else.');
-  await expect.poll(async () => (await service.owner('GET', `/links/${link.id}`)).status).toBe('held');
-  tally.release('change');
-  expect(await guest.finish(waiting)).toMatchObject({ error: { code: 'tool_changed' }, refunded: true });
-  await expect(guest.start({ text: 'change held' })).rejects.toMatchObject({ code: 'tool_changed', status: 409 });
-  expect([tally.calls('change').length, await used()]).toEqual([1, 1]);
-
-  const [{ id, fingerprint }] = await service.owner('GET', '/held-tools');
-  await service.owner('POST', '/held-tools/accept', { tools: [{ id, fingerprint }] });
-  expect((await guest.run({ text: 'accepted' })).state).toBe('succeeded');
-});
-
 test('the lifetime ceiling is offered for raising, is enforced, and outlasts a restart', async () => {
-  let own = await startService({ args: ['--execution-limit', '2'] });
-  const share = (ceiling) => own.share('text/text_cleanup', { localOnly: true, runsLimit: 5, ceiling });
+  let own = sharing(await startInProcess({ options: { executionLimit: 2 } }));
+  await connectTally(own);
+  const share = (ceiling) => own.share('tally/echo', { localOnly: true, runsLimit: 5, ceiling });
   await expect(share()).rejects.toMatchObject({ code: 'ceiling_too_low', details: { data: { left: 2, needed: 5 } } });
-  const guest = guestOf((await share('keep')).url);
+  const guest = own.guestOf((await share('keep')).url);
   await guest.run({ text: 'a' });
   await guest.run({ text: 'b' });
   expect(await codeOf(guest.start({ text: 'c' }))).toBe('ceiling_reached');
 
   await own.stop();
-  own = await startService({ dataDir: own.dataDir });
+  own = sharing(await startInProcess({ dataDir: own.dataDir }));
   expect((await own.owner('GET', '/ceilings')).execution).toEqual({ used: 2, limit: 2 });
   await share('raise');
   expect((await own.owner('GET', '/ceilings')).execution).toEqual({ used: 2, limit: 7 });

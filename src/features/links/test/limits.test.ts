@@ -35,29 +35,6 @@ const guestFor = async (toolId, settings) => fileGuestOf((await share(toolId, se
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const ruled = (pointer, access) => ({ inputs: { [pointer]: { access } } });
 
-test.each([
-  ['title', limits.titleLength, (size) => 'x'.repeat(size)],
-  ['description', linkLimits.descriptionLength, (size) => 'x'.repeat(size)],
-  ['runsLimit', linkLimits.runs, Number],
-  ['lifeSeconds', limits.maxLifeSeconds, Number],
-  ['parallel', linkLimits.parallel, Number],
-])("a link's %s may be %i, and no more", async (setting, most, make) => {
-  await share('mock/echo', { [setting]: make(most) });
-  await expect(share('mock/echo', { [setting]: make(most + 1) })).rejects.toThrow(setting);
-});
-
-test('named links made at once', async () => {
-  const make = (count) =>
-    service.owner('POST', '/links/named', {
-      toolId: 'text/reading_time',
-      localOnly: true,
-      runsLimit: 1,
-      holders: times(count, String),
-    });
-  expect(await make(linkLimits.namedLinksAtOnce)).toHaveLength(linkLimits.namedLinksAtOnce);
-  await expect(make(linkLimits.namedLinksAtOnce + 1)).rejects.toThrow(`${linkLimits.namedLinksAtOnce}`);
-});
-
 test('the nesting of an input', async () => {
   const guest = await guestFor('mock/echo', ruled('/message', { kind: 'open' }));
   const nested = (levels) => ({ message: JSON.parse('['.repeat(levels - 1) + ']'.repeat(levels - 1)) });

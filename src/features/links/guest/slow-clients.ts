@@ -1,12 +1,13 @@
+import type { ServerResponse } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { linkLimits } from '../contract/limits.ts';
-import { LinkBudget } from './link-budget.ts';
 
 /** What an open request costs beside its body, so that tiny stalled ones are bounded too. */
 const REQUEST_OVERHEAD_BYTES = 32 * 1024;
 
+/** Call it before the body is read. Throws `busy` if the link has too many bodies on their way. */
 export type WatchBody = (linkId: string, request: FastifyRequest, reply: FastifyReply) => void;
 
 /** Bounds the time and memory that JSON bodies take while they arrive. Each link has its own budget. */
@@ -38,4 +39,41 @@ export function guardAgainstSlowSenders(bodySeconds: number = linkLimits.bodySec
     // A request closes when its body has been read, or its connection is lost.
     raw.on('close', release);
   };
+}
+
+/** The system's own buffers take a reply of this size at once. */
+const SMALL_REPLY_BYTES = 64 * 1024;
+
+/** Whether a reply of this size may be sent now. If so, it counts against the link until the response closes. */
+export type MakeRoom = (linkId: string, response: ServerResponse, bytes: number) => boolean;
+
+/** Bounds the memory that results take while they are being read, and drops a reader that has stopped. */
+export function guardAgainstSlowReaders(): MakeRoom {
+  const leaving = new LinkBudget();
+  return (linkId, response, bytes) => {
+    if (bytes <= SMALL_REPLY_BYTES || response.closed) return true;
+    const giveBack = leaving.take(linkId, bytes, linkLimits.leavingBytesPerLink);
+    if (!giveBack) return false;
+    response.once('close', giveBack);
+    response.setTimeout(linkLimits.bodySeconds * 1000, () => response.destroy());
+    return true;
+  };
+}
+
+/** Bytes in memory on each link's behalf. */
+class LinkBudget {
+  readonly #used = new Map<string, number>();
+
+  /** Returns the way to give the bytes back, or nothing if they would pass the limit. */
+  take(linkId: string, bytes: number, limit: number): (() => void) | undefined {
+    if ((this.#used.get(linkId) ?? 0) + bytes > limit) return undefined;
+    this.#add(linkId, bytes);
+    return () => this.#add(linkId, -bytes);
+  }
+
+  #add(linkId: string, bytes: number): void {
+    const total = (this.#used.get(linkId) ?? 0) + bytes;
+    if (total > 0) this.#used.set(linkId, total);
+    else this.#used.delete(linkId);
+  }
 }
