@@ -2,25 +2,16 @@ import pLimit from 'p-limit';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import type { JsonObject } from '../../platform/contract/json.ts';
 import { limits } from '../../platform/contract/limits.ts';
-import { followGrants, type Grants } from '../../platform/hermes/config.ts';
-import type { Manifest } from '../../platform/hermes/manifest.ts';
-import type { HermesProcesses } from '../../platform/hermes/types.ts';
+import type { Granted, HermesProcesses } from '../../platform/hermes/types.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Setting } from '../../platform/store/settings.ts';
 import { hashOf } from '../../platform/system/keys.ts';
 import type { Call, CallOutcome, Sources, Tool, ToolHost } from '../servers/api.ts';
 import { hostedServers } from './hosted-servers.ts';
-import {
-  type Inventory,
-  inventorySchema,
-  isMcp,
-  type Known,
-  pluginSources,
-  type Registered,
-  type Source,
-  serverSources,
-} from './listings.ts';
+import { isMcp, type Known, pluginSources, type Source, serverSources } from './listings.ts';
 import { PluginCode } from './plugin-code.ts';
+import type { Inventory, Registered } from './schemas.ts';
+import { followGrants, type Grants } from './settings.ts';
 import { fromHermesResult } from './tool-result.ts';
 
 const RECHECK_MILLISECONDS = 2000;
@@ -70,8 +61,8 @@ export class LentTools implements ToolHost {
     return [...this.#shown.keys()].flatMap((name) => this.catalog.of(name)).filter(isHeld);
   }
 
-  forManifest(): Pick<Manifest, 'grants' | 'pins'> {
-    const pins: Manifest['pins'] = {};
+  forManifest(): Granted {
+    const pins: Granted['pins'] = {};
     for (const [server, { toolset, tools }] of this.#shown) {
       if (!toolset) continue;
       const accepted = this.catalog.of(server).flatMap((tool) => (isHeld(tool) ? [] : (tools.get(tool.name) ?? [])));
@@ -82,8 +73,7 @@ export class LentTools implements ToolHost {
   }
 
   /** Takes what a process reports. What it has reported before is no news, and does not undo a newer process's. */
-  async take(body: unknown): Promise<void> {
-    const { process, tools, folders, plugins, shell }: Inventory = inventorySchema.parse(body);
+  async take({ process, tools, folders, plugins, shell }: Inventory): Promise<void> {
     const groups: Known['groups'] = {};
     for (const tool of tools) {
       const key = isMcp(tool) ? tool.toolset : tool.name;

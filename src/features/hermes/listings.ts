@@ -1,33 +1,11 @@
 import { z } from 'zod';
 import { messageOf } from '../../platform/contract/errors.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../platform/contract/json.ts';
-import type { Grants, NativeGrant } from '../../platform/hermes/config.ts';
+import { isJsonObject, type Json } from '../../platform/contract/json.ts';
 import { builtPath } from '../../platform/system/install.ts';
 import type { Definition, Listing, Sources } from '../servers/api.ts';
-import { serverLimits } from '../servers/contract/servers.ts';
 import type { PluginCode } from './plugin-code.ts';
-
-const object = z.custom<JsonObject>(isJsonObject);
-const toolSchema = z.object({
-  name: z.string(),
-  toolset: z.string(),
-  schema: object,
-  digest: z.string(),
-  sourceFile: z.string().nullish(),
-  hints: object.optional(),
-});
-export const inventorySchema = z.object({
-  process: z.int(),
-  tools: z.array(toolSchema).max(serverLimits.tools),
-  /** Each `source_dir`, with its variables filled in. */
-  folders: z.record(z.string(), z.string()),
-  /** Those of the granted plugins that are loaded. */
-  plugins: z.array(z.string()),
-  shell: z.object({ cwd: z.string(), path: z.string(), nodePath: z.string().optional() }).optional(),
-});
-export type Inventory = z.infer<typeof inventorySchema>;
-/** A tool as Hermes has registered it. */
-export type Registered = z.infer<typeof toolSchema>;
+import type { Inventory, Registered } from './schemas.ts';
+import type { Grants, NativeGrant } from './settings.ts';
 
 /** The newest definitions that any Hermes process has shown. */
 export interface Known extends Pick<Inventory, 'folders' | 'plugins' | 'shell'> {

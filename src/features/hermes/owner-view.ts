@@ -104,6 +104,7 @@ export function createOwnerView(platform: Platform<'overview'>, { held, problems
     tools: [
       agentTool({
         name: 'sharelet_status',
+        exact: ['owner_entry_file'],
         description: 'Says whether Sharelet is running, and where its owner enters the console.',
         input: z.object({}),
         run: () =>

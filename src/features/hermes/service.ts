@@ -1,6 +1,8 @@
+import { serve } from '../../platform/doors/serve.ts';
 import type { Feature } from '../../platform/feature.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Servers } from '../servers/api.ts';
+import { pluginRoutes } from './contract/routes.ts';
 import { LentTools } from './lent-tools.ts';
 import { ownerGuard } from './owner-guard.ts';
 import { createOwnerView } from './owner-view.ts';
@@ -30,7 +32,7 @@ export function createFeature(platform: Platform<'hermes' | 'overview'>, { serve
     findings: () => problems().map((problem) => ({ problem, remedy: "Correct it in Hermes's config.yaml." })),
     agentRoutes(app) {
       view.routes(app);
-      app.post('/hermes/inventory', { bodyLimit: 64 * 1024 * 1024 }, async ({ body }) => {
+      serve(app, pluginRoutes.inventory, async ({ body }) => {
         await lent?.take(body);
         return {};
       });

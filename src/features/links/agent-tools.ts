@@ -106,6 +106,7 @@ export function shareAgentTools(parts: AgentToolsOptions): AgentTool[] {
     }),
     agentTool({
       name: 'sharelet_list_shares',
+      exact: ['url'],
       description: 'Lists the links that you asked for and got, and your latest drafts with their status.',
       input: z.object({}),
       readOnly: true,

@@ -69,7 +69,9 @@ test('a call is told that its earlier request or approval ran out', async () => 
 test('an approval whose use throws has failed, and cannot be approved again', async () => {
   const request = requestFor('basil');
   const { id, digest } = await approve(request);
-  await expect(desk.use(request, { milliseconds: 0 }, () => Promise.reject(new Error('No water.')))).rejects.toThrow();
+  await expect(desk.use(request, { milliseconds: 0 }, () => Promise.reject(new Error('No water.')))).rejects.toThrow(
+    'No water.',
+  );
   expect(core.inbox.get(id)).toMatchObject({ state: 'failed', failure: 'No water.' });
   await expect(core.inbox.approve(id, { digest })).rejects.toThrow('No water.');
 });

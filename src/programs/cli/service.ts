@@ -61,7 +61,7 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
   process.on('SIGXFSZ', () => {});
   const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
   const home = options.forHermes ?? rememberedHome(context.paths);
-  const settings = home ? (await import('../../platform/hermes/config.ts')).startFlagsOf(home) : {};
+  const settings = home ? (await import('../../features/hermes/settings.ts')).startFlagsOf(home) : {};
   const service = await startService({ ...settings, ...options, dataDir: context.paths.dataDir }).catch(
     async (error) => {
       if (!(error instanceof FolderInUse)) throw error;

@@ -167,6 +167,22 @@ test.each([false, true])('whichever call on a file fails, no work is lost or hal
   expect(snapshot(run.root)).toEqual(all);
 });
 
+test('a failure while an overlay is tried does not make the dry run a copy', async () => {
+  const outcomes = new Set();
+  for (let call = 0; call < 10; call++) {
+    const root = await stage.folder();
+    await stage.shell(`echo ${call} > fault`);
+    const started = await stage.dryRun('', { root }).catch((refusal) => {
+      expect(refusal).toMatchObject({ code: 'internal', message: expect.stringContaining('log has the cause') });
+      return { confinement: 'refused' };
+    });
+    await stage.shell('rm fault');
+    outcomes.add(started.confinement);
+  }
+  expect([...outcomes].filter((each) => each !== 'overlay')).toEqual(['refused']);
+});
+
+// Last, since it leaves the service stopped.
 describe('a backup', () => {
   const cli = async (...words) => {
     const { stdout, ...result } = await stage.exec([process.execPath, stage.cliPath, ...words, '--json']);
@@ -213,16 +229,4 @@ describe('a backup', () => {
       expect.stringContaining(`${closed.root} cannot be read`),
     ]);
   });
-});
-
-test('a failure while an overlay is tried does not make the dry run a copy', async () => {
-  const outcomes = new Set();
-  for (let call = 0; call < 10; call++) {
-    const root = await stage.folder();
-    await stage.shell(`echo ${call} > fault`);
-    const started = await stage.dryRun('', { root }).catch(() => ({ confinement: 'refused' }));
-    await stage.shell('rm fault');
-    outcomes.add(started.confinement);
-  }
-  expect([...outcomes].filter((each) => each !== 'overlay')).toEqual(['refused']);
 });

@@ -44,20 +44,24 @@ if (hasFeatures('bell'))
   });
 
 symlinkSync(dataDir, join(hermes.folder, 'sharelet'));
+const [COMMAND, DATA] = ['That Sharelet command is for its owner', "data folder is its owner's alone"];
 test.each([
-  ['terminal', { command: 'sharelet share text/reading_time --yes' }],
-  ['terminal', { command: 'cd /tmp && FOO=1 npx -y sharelet --json approvals' }],
-  ['terminal', { command: "sh -c 'hermes -p work sharelet open'" }],
-  ['terminal', { command: `node ${cliPath} links` }],
-  ['terminal', { command: `cat "${paths.serviceRecord}"` }],
-  ['terminal', { command: 'ls', workdir: paths.stateDir }],
-  ['read_file', { path: join(dataDir, 'owner-entry.txt') }],
-  ['read_file', { path: 'sharelet/service/running.json' }],
-  ['search_files', { pattern: 'key', path: dataDir }],
-  ['patch', { mode: 'patch', patch: `*** Begin Patch\n*** Delete File: ${paths.database}\n*** End Patch` }],
-  ['execute_code', { code: 'import subprocess\nsubprocess.run(["sharelet", "links"])' }],
-])("the agent is refused the owner's way in: %s %j", async (tool, args) => {
-  expect(JSON.parse(await session.call(tool, args))).toMatchObject({ code: 'forbidden' });
+  ['terminal', { command: 'sharelet share text/reading_time --yes' }, COMMAND],
+  ['terminal', { command: 'cd /tmp && FOO=1 npx -y sharelet --json approvals' }, COMMAND],
+  ['terminal', { command: "sh -c 'hermes -p work sharelet open'" }, COMMAND],
+  ['terminal', { command: `node ${cliPath} links` }, COMMAND],
+  ['terminal', { command: `cat "${paths.serviceRecord}"` }, DATA],
+  ['terminal', { command: 'ls', workdir: paths.stateDir }, DATA],
+  ['read_file', { path: join(dataDir, 'owner-entry.txt') }, DATA],
+  ['read_file', { path: 'sharelet/service/running.json' }, DATA],
+  ['search_files', { pattern: 'key', path: dataDir }, DATA],
+  ['patch', { mode: 'patch', patch: `*** Begin Patch\n*** Delete File: ${paths.database}\n*** End Patch` }, DATA],
+  ['execute_code', { code: 'import subprocess\nsubprocess.run(["sharelet", "links"])' }, COMMAND],
+])("the agent is refused the owner's way in: %s %j", async (tool, args, cause) => {
+  expect(JSON.parse(await session.call(tool, args))).toMatchObject({
+    code: 'forbidden',
+    error: expect.stringContaining(cause),
+  });
 });
 
 test.each(['echo sharelet share', 'echo "sharelet links" | wc -w', 'sharelet --help || true'])(
@@ -85,7 +89,7 @@ test('without the service, what a guard covers is refused and all else runs', as
   await nextRequest(service);
   hermes.preventStarts();
   await service.stop('SIGKILL');
-  expect(await waiting).toContain('The call was not run');
+  expect(await waiting).toContain('The call was not run: Sharelet could not check it (approval for each call).');
   expect(await session.call('write_file', { path: file, content: 'a' })).toMatch(/not run.*did not start/);
   expect(existsSync(file)).toBe(false);
   expect(await shell('echo free')).toMatchObject({ output: 'free' });

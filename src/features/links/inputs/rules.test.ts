@@ -267,5 +267,7 @@ test.each([
 ])('the rules %j are refused with the cause', (rules, code, words) => {
   const link = under(object({ name: text, count: { ...whole, maximum: 10 }, rows: list(text) }, ['name']), rules);
   expect(link.problems).toMatchObject([{ code, message: expect.stringContaining(words) }]);
-  expect(() => link.bind({ name: 'a' })).toThrow();
+  expect(() => link.bind({ name: 'a' })).toThrow(
+    expect.objectContaining({ code: 'tool_changed', message: expect.stringContaining('do not fit its tool') }),
+  );
 });

@@ -77,7 +77,7 @@ describe('carrying', () => {
     });
     const reply = await call(host);
     breakOff(open);
-    await expect(reply.text()).rejects.toThrow();
+    await expect(reply.text()).rejects.toThrow('terminated');
   });
 
   test('readers that have stopped hold their senders back, and nobody else', async () => {

@@ -161,7 +161,7 @@ test('one visitor can open only so many connections, and hosts that have joined 
   const origin = await relayWith({ connectionsPerVisitor: 2, joiningPerVisitor: 2, answerSeconds: 60 });
   for (let hosts = 0; hosts < 3; hosts++) expect((await scriptedHost(origin, answering)).joined).toBe(true);
   for (let silent = 0; silent < 2; silent++) expect((await knock(origin, newIdentity().id)).status).toBe(101);
-  await expect(knock(origin, newIdentity().id)).rejects.toThrow();
+  await expect(knock(origin, newIdentity().id)).rejects.toMatchObject({ code: 'ECONNRESET' });
 });
 
 test('a directory gives out what the host signed, asks once for a crowd, and carries nothing', async () => {

@@ -175,7 +175,10 @@ describe('frames and shadow roots', () => {
     await browser.settle({ block: ['c.test'] });
     for (const read of await all()) expect(read).not.toMatch(/inner/i);
     expect(await redPixels(tab)).toBe(0);
-    await expect(tab.act('left_click', { ref })).rejects.toThrow();
+    await expect(tab.act('left_click', { ref })).rejects.toMatchObject({
+      code: 'invalid_request',
+      message: expect.stringContaining('is not on the page now'),
+    });
   });
 
   test('open and closed shadow roots are read and operated', async () => {
@@ -270,12 +273,19 @@ describe('acting', () => {
       send,
       post,
       `({ toJSON() { ${post} } })`,
-      `throw { toString() { ${post} } }`,
       `(async () => { await 0; ${post} })()`,
       `Promise.resolve().then(() => ${post})`,
     ]) {
-      await expect(tab.script(text), text).rejects.toThrow();
+      await expect(tab.script(text), text).rejects.toMatchObject({
+        code: 'forbidden',
+        message: expect.stringContaining('a script may only read'),
+      });
     }
+    // What it throws is shown without running its code.
+    await expect(tab.script(`throw { toString() { ${post} } }`)).rejects.toMatchObject({
+      code: 'invalid_input',
+      message: expect.stringContaining('The script threw {}'),
+    });
     await browser.settle({ level: 'extended' });
     expect(await tab.script(send)).toBe('200');
     expect(requests.filter(({ method }) => method === 'POST').map(({ body }) => body)).toEqual(['sent']);

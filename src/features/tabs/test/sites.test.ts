@@ -127,7 +127,10 @@ describe('never lent, at any level', () => {
 
   test('the extension’s pages, where the owner answers', async () => {
     for (const url of [optionsAddress, 'chrome://extensions', `view-source:${at('shop.test')}`]) {
-      await expect(openTab(agent, url)).rejects.toThrow();
+      await expect(openTab(agent, url)).rejects.toMatchObject({
+        code: 'forbidden',
+        message: expect.stringContaining('Only http and https addresses'),
+      });
     }
     await expect((await share(`${optionsAddress}?lent`)).read()).rejects.toThrow('Only web pages');
   });
@@ -180,7 +183,7 @@ describe('asking for a site', () => {
       const call = agent.client.callTool({ name: 'tabs_create', arguments: { url } }, { signal: givingUp.signal });
       await expect.poll(asked).toEqual([at('late.test', '')]);
       givingUp.abort();
-      await expect(call).rejects.toThrow();
+      await expect(call).rejects.toThrow('aborted');
     }
     await browser.answer('Allow in this tab');
     const tab = await openTab(agent, url);

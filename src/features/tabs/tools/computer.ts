@@ -1,18 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { textResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { Region } from '../contract/commands.ts';
 import type { Pictures } from './pictures.ts';
-import {
-  done,
-  fields,
-  isOnlyReference,
-  referenceMessage,
-  type TabTool,
-  tabTool,
-  targetOf,
-  textResult,
-} from './tab-tool.ts';
+import { done, fields, isOnlyReference, referenceMessage, type TabTool, tabTool, targetOf } from './tab-tool.ts';
 
 const TICK_PIXELS = 100;
 const clicks = { left_click: 1, right_click: 1, double_click: 2, triple_click: 3 };

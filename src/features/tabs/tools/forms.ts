@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { textResult } from '../../../platform/calls/agent-tool.ts';
 import type { FieldValue } from '../contract/commands.ts';
 import { tabLimits } from '../contract/tabs.ts';
 import {
@@ -10,7 +11,6 @@ import {
   type TabSecrets,
   type TabTool,
   tabTool,
-  textResult,
 } from './tab-tool.ts';
 
 const { tabId, ref, summary } = fields;

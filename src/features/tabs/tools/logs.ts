@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { textResult } from '../../../platform/calls/agent-tool.ts';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import { tabLimits } from '../contract/tabs.ts';
 import { withoutCredentials } from './addresses.ts';
-import { fields, type TabTool, tabTool, textResult } from './tab-tool.ts';
+import { fields, type TabTool, tabTool } from './tab-tool.ts';
 
 const LINE_CHARACTERS = 2000;
 

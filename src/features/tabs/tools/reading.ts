@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { textResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { PageText } from '../contract/commands.ts';
 import { tabLimits } from '../contract/tabs.ts';
 import { withoutCredentials } from './addresses.ts';
 import { bestMatches, changesBetween, controlsOf, depthOf, shortened, withinBudget } from './outline.ts';
-import { fields, type TabTool, tabTool, textResult } from './tab-tool.ts';
+import { fields, type TabTool, tabTool } from './tab-tool.ts';
 
 const REMEMBERED_READS = 32;
 const POLL_MILLISECONDS = 100;

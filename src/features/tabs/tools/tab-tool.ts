@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { type ZodType, z } from 'zod';
-import { type AgentTool, agentTool, type ToolCall } from '../../../platform/calls/agent-tool.ts';
+import { type AgentTool, agentTool, type ToolCall, textResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ParamsOf, ResultOf } from '../../../platform/contract/peer.ts';
 import type { Platform } from '../../../platform/platform.ts';
@@ -52,10 +52,6 @@ export function targetOf({ ref, coordinate }: { ref?: string; coordinate?: [numb
   if (ref) return { ref };
   if (coordinate) return { point: coordinate };
   throw new Refusal('invalid_input', 'Give a ref or a coordinate.');
-}
-
-export function textResult(text: string): CallToolResult {
-  return { content: [{ type: 'text', text }] };
 }
 
 export function notesOf({ notes }: ActionResult): string[] {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { dataResult } from '../../../platform/calls/agent-tool.ts';
+import { dataResult, textResult } from '../../../platform/calls/agent-tool.ts';
 import { fullAddress, withoutCredentials } from './addresses.ts';
-import { done, fields, notesOf, type Session, type TabTool, tabTool, textResult } from './tab-tool.ts';
+import { done, fields, notesOf, type Session, type TabTool, tabTool } from './tab-tool.ts';
 
 const { tabId, summary } = fields;
 

@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import mime from 'mime';
 import { z } from 'zod';
+import { textResult } from '../../../platform/calls/agent-tool.ts';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { FileData } from '../contract/commands.ts';
 import { tabLimits } from '../contract/tabs.ts';
 import type { UploadFolders } from '../upload-folders.ts';
 import type { Pictures } from './pictures.ts';
-import { done, fields, type TabTool, tabTool, targetOf, textResult } from './tab-tool.ts';
+import { done, fields, type TabTool, tabTool, targetOf } from './tab-tool.ts';
 
 const { tabId, ref, point } = fields;
 const filename = z.string().regex(/^[^/\\]{1,200}$/, 'A file name has no folder in it.');

@@ -247,3 +247,13 @@ test("stored secrets are masked in Hermes's other texts, with no feature that le
   const body = { texts: ['plain', `export TOKEN=${SECRET}`], place, command: '' };
   expect(await agent.api('POST', '/hermes/texts', body)).toEqual({ changed: [[1, `export TOKEN=${MARKER}`]] });
 });
+
+test('the door proves itself to anyone, enrols only with its own key, and lists tools only for an agent', async () => {
+  const { service, agent } = await start();
+  const door = service.send(`${service.origins.console}/agent`, 'no key');
+  expect(await door('GET', '/proof?challenge=a')).not.toEqual(await door('GET', '/proof?challenge=b'));
+  const unauthorized = (cause) => ({ code: 'unauthorized', message: expect.stringContaining(cause) });
+  await expect(door('POST', '/enrol', {})).rejects.toMatchObject(unauthorized('door key'));
+  await expect(door('GET', '/tools')).rejects.toMatchObject(unauthorized("not an agent's key"));
+  expect((await agent.api('GET', '/tools')).tools.map(({ name }) => name)).toEqual(['work', 'batch']);
+});

@@ -28,7 +28,9 @@ test("the socket opens only for an agent's key, on this computer, and never for 
   const { key } = await enrolAgent(service);
   async function opens(headers, origin = service.origins.console) {
     const socket = new WebSocket(origin + agentSocketPath, { headers: { authorization: `Bearer ${key}`, ...headers } });
-    const isOpen = Boolean(await once(socket, 'open').catch(() => false));
+    const isOpen = Boolean(
+      await once(socket, 'open').catch(({ message }) => void expect(message).toMatch(/response: 40[34]$/)),
+    );
     if (isOpen) socket.terminate();
     return isOpen;
   }

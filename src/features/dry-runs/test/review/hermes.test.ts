@@ -246,5 +246,5 @@ test('with the service down nothing reaches the disk, and the dry run outlasts a
     exit_code: 125,
     output: expect.stringContaining("Sharelet's service ended, and this command with it"),
   });
-  expect(() => readFileSync(join(project.root, 'kept.txt'))).toThrow();
+  expect(() => readFileSync(join(project.root, 'kept.txt'))).toThrow('ENOENT');
 });
