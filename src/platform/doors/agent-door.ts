@@ -6,6 +6,7 @@ import { stringifyExact } from '../contract/exact-numbers.ts';
 import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { sameKey } from '../system/keys.ts';
+import { serviceRoutes } from './contract/routes.ts';
 import { bearerOf, rewriteJsonBodies, signalOf } from './http.ts';
 import { markRounded } from './rounded-numbers.ts';
 import { serve } from './serve.ts';
@@ -36,7 +37,7 @@ export function agentDoor(
 /** Where an agent gets its key, and lists and calls tools with it. */
 export function agentEntrance({ core, record }: AgentDoorOptions, tools: AgentTools): Feature {
   function entrance(api: FastifyInstance): void {
-    serve(api, door.proof, ({ query }) => ({ proof: proofOfService(record, query.challenge) }));
+    serve(api, serviceRoutes.proof, ({ query }) => ({ proof: proofOfService(record, query.challenge) }));
     api.register(async (keyed) => {
       keyed.addHook('onRequest', async (request) => {
         if (!sameKey(bearerOf(request), record.key)) throw new Refusal('unauthorized', 'Enrolling takes the door key.');
