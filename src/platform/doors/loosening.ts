@@ -1,35 +1,16 @@
-import type { FastifyRequest, RouteOptions, RouteShorthandOptions } from 'fastify';
+import type { FastifyRequest, RouteOptions } from 'fastify';
 import type { Route } from '../contract/route.ts';
 
-/**
- * What a request would do, as entries for its signer to read in place of its body: names for ids, and the terms that
- * would result. The signature covers them, so they must not change with time alone. Undefined entries are left out.
- */
-export type Describe = (request: FastifyRequest) => Entries | Promise<Entries>;
+/** What the signer of a request reads in place of its body. */
 export type Entries = Record<string, unknown>;
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     route?: Route;
     loosens?(request: FastifyRequest): boolean;
-    describe?: Describe;
+    describe?(request: FastifyRequest): Entries | Promise<Entries>;
   }
 }
-
-export type Marked = Pick<RouteShorthandOptions, 'config'>;
-
-/** For an owner's route that can do either. Asked once the body is read, and before it is checked. */
-export function loosensIf(loosens: (request: FastifyRequest) => boolean, describe?: Describe): Marked {
-  return { config: { loosens, describe } };
-}
-
-/** For an owner's route that always needs a signature, and whose body alone does not say what it does. */
-export function describedBy(describe: Describe): Marked {
-  return { config: { describe } };
-}
-
-/** For an owner's route that only tightens, or changes no grant. */
-export const loosensNothing: Marked = loosensIf(() => false);
 
 /** Any owner's request that is not a read counts as a loosening, unless its route says otherwise. */
 export function isLoosening(request: FastifyRequest): boolean {

@@ -4,8 +4,6 @@ import { holdsCredential } from '../vault/credential-names.ts';
 import { type Hiding, hideNamed, hideWithin } from '../vault/credential-text.ts';
 
 export const DOTS = '••••••';
-/** The entries of a request in which the owner's routes take credentials. */
-const SECRET_ENTRIES = ['key', 'value', 'values', 'secret', 'headers', 'oauth'];
 export const hiding: Hiding = { isCredential: holdsCredential, hide: () => DOTS };
 
 /** An owner's request without its credentials, and with all else that the signer must judge. */
@@ -15,8 +13,6 @@ export function concealCredentials(
 ): JsonObject {
   return mapEntries(request, (name, value) => {
     if (Object.hasOwn(secrets, name)) return secrets[name]?.(value) ?? null;
-    if (SECRET_ENTRIES.includes(name)) return concealed(value);
-    if (name === 'url' && typeof value === 'string') return hideWithin(value, hiding);
     return typeof value === 'string' ? hideNamed(value, hiding) : value;
   });
 }

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { ownerClient } from '../../platform/contract/api-client.ts';
+import { type ApiClient, ownerClient } from '../../platform/contract/api-client.ts';
 import { type Client, clientOver } from '../../platform/contract/client.ts';
 import { Refusal } from '../../platform/contract/errors.ts';
 import { addressOf, type Given, type ReplyOf, type Route } from '../../platform/contract/route.ts';
@@ -16,8 +16,10 @@ async function getSigned(signUrl: string): Promise<void> {
   await answerWithPasskey(signLinkClient(signUrl));
 }
 
+const send: ApiClient = (...request) => ownerClient('/api', session.peek(), getSigned)(...request);
+
 /** Asks for the owner's passkey by itself, where a request needs one. */
-export const api: Client = clientOver((...request) => ownerClient('/api', session.peek(), getSigned)(...request));
+export const api: Client = clientOver(send);
 
 /** Both are absent while the first answer is on its way. */
 export interface Live<T> {
@@ -26,30 +28,24 @@ export interface Live<T> {
   reload(): void;
 }
 
-const watchers = new Set<{ topics: string[]; refresh(): void }>();
+const watchers = new Set<{ route: Route; refresh(): void }>();
 
 /** A route's reply, fetched again whenever one of its topics changes. */
-export function useLive<R extends Route & { method: 'GET' }>(route: R, ...given: Given<R>): Live<ReplyOf<R>>;
-export function useLive<T>(topic: string | string[], path: string): Live<T>;
-export function useLive<T>(route: Route | string | string[], given?: unknown): Live<T> {
-  const isRoute = typeof route === 'object' && 'path' in route;
-  const [topic, path] = isRoute
-    ? [[...(route.topics ?? [])], addressOf(route, given as object)]
-    : [route, given as string];
-  const [answer, setAnswer] = useState<{ path: string; data?: T; error?: unknown }>({ path });
-  const topics = [topic].flat();
+export function useLive<R extends Route & { method: 'GET' }>(route: R, ...[given]: Given<R>): Live<ReplyOf<R>> {
+  const path = addressOf(route, given);
+  const [answer, setAnswer] = useState<{ path: string; data?: ReplyOf<R>; error?: unknown }>({ path });
   const source = useMemo(() => {
     const leaving = new AbortController();
     const refresh = oneAtATime(async () => {
-      const outcome = await api<T>('GET', path, undefined, leaving.signal).then(
+      const outcome = await send<ReplyOf<R>>('GET', path, undefined, leaving.signal).then(
         (data) => ({ data }),
         (error: unknown) => ({ error }),
       );
       if (leaving.signal.aborted) return;
       setAnswer((last) => ({ path, data: last.path === path ? last.data : undefined, ...outcome }));
     });
-    return { topics, refresh, leaving };
-  }, [path, topics.join()]);
+    return { route, refresh, leaving };
+  }, [path, route]);
 
   useEffect(() => {
     watchers.add(source);
@@ -66,9 +62,9 @@ export function useLive<T>(route: Route | string | string[], given?: unknown): L
 }
 
 /** Calls `refresh` whenever one of the route's topics changes, for an answer that `useLive` cannot fetch. */
-export function useChanges(route: Route | string, refresh: () => void): void {
+export function useChanges(route: Route, refresh: () => void): void {
   useEffect(() => {
-    const watcher = { topics: typeof route === 'string' ? [route] : [...(route.topics ?? [])], refresh };
+    const watcher = { route, refresh };
     watchers.add(watcher);
     return () => watchers.delete(watcher);
   }, [route, refresh]);
@@ -97,8 +93,8 @@ export async function followChanges(signal: AbortSignal, refusedAs: 'signed-out'
   while (!signal.aborted) {
     try {
       const report = await api(serviceRoutes.changes, { query: { since: version }, signal });
-      for (const { topics, refresh } of watchers) {
-        if (version < 0 || topics.some((topic) => report.topics.includes(topic) || topic === '*')) refresh();
+      for (const { route, refresh } of watchers) {
+        if (version < 0 || route.topics?.some((topic) => report.topics.includes(topic) || topic === '*')) refresh();
       }
       version = report.version;
       failures = 0;

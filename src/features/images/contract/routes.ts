@@ -1,5 +1,5 @@
 import { route, typed } from '../../../platform/contract/route.ts';
-import { concealed, concealedWithin } from '../../../platform/passkeys/conceal.ts';
+import { concealed } from '../../../platform/passkeys/conceal.ts';
 import { changeSchema } from '../schemas.ts';
 import type { ImageSettings } from './images.ts';
 
@@ -10,6 +10,6 @@ export const imageRoutes = {
     reply: typed<ImageSettings>(),
     loosens: 'depends',
     sentence: 'sign.images',
-    secrets: { key: concealed, address: concealedWithin },
+    secrets: { key: concealed },
   }),
 };

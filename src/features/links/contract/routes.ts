@@ -32,7 +32,6 @@ export const linkRoutes = {
     body: linkRequestSchema,
     reply: typed<LinkPreview>(),
     loosens: false,
-    secrets: { inputs: concealFixedValues },
   }),
   create: route('POST', '/links', {
     body: linkRequestSchema,

@@ -1,17 +1,24 @@
 import { expect, test } from 'vitest';
 import { hasFeatures } from '../../../../test/support/features.ts';
 import { startInProcess } from '../../../../test/support/in-process.ts';
+import { mockServer, mockTool } from '../../../../test/support/mock-server.ts';
 import { registeredRoutes } from '../../../../test/support/routes.ts';
 import { tempFolder } from '../../../../test/support/service.ts';
 import { enrolPasskey } from '../../../../test/support/software-passkey.ts';
+import { sharing } from '../../../features/links/test/sharing.ts';
 import { concealCredentials } from '../conceal.ts';
 
 const PLANTED = 'hunter22-planted';
-const service = await startInProcess();
+const service = sharing(await startInProcess());
 const root = tempFolder();
 if (hasFeatures('secrets')) await service.owner('PUT', '/secrets/TOKEN', { value: 'the first value' });
 const dryRun =
   hasFeatures('dry-runs') && (await service.owner('POST', '/ghost', { root, copy: true, unconfined: true }));
+const inputSchema = { type: 'object', properties: { api_key: { type: 'string' } } };
+await service.connect('mock', ...mockServer([mockTool('echo', { inputSchema })]).command);
+const fixing = (value) => ({ '/api_key': { access: { kind: 'fixed', value } } });
+const newLink = { toolId: 'mock/echo', localOnly: true, inputs: fixing(PLANTED) };
+const madeLink = await service.owner('POST', '/links', { ...newLink, inputs: fixing('the first key') });
 const { start } = await enrolPasskey(service);
 
 const shop = { name: 'shop', command: 'shop' };
@@ -28,12 +35,25 @@ const samples = {
     oauth: { ...site, oauth: { clientSecret: PLANTED, unattended: { issuer: site.url, privateKey: PLANTED } } },
   },
   'POST /servers/:name/values': { values: { values: { PLAIN_NAME: PLANTED } } },
+  'POST /links': { inputs: newLink },
+  'POST /links/named': { inputs: { ...newLink, holders: ['first', 'second'] } },
+  'PATCH /links/:id': { inputs: { inputs: fixing(PLANTED) }, ruleChanges: { ruleChanges: fixing(PLANTED) } },
+  'PUT /reach/settings': {
+    key: { via: 'relay', url: 'https://relay.invalid', key: PLANTED },
+    url: { via: 'relay', url: `https://me:${PLANTED}@relay.invalid` },
+    origin: { via: 'origin', origin: `https://me:${PLANTED}@home.invalid` },
+  },
+  'PATCH /images': { key: { key: PLANTED } },
   'PUT /secrets/:name': { value: { value: PLANTED } },
   'PATCH /bell': { webhook: { webhook: `https://hooks.invalid/${PLANTED}` } },
   'POST /ghost': { testCommand: { root, unconfined: true, testCommand: `TOKEN=${PLANTED} npm test` } },
   'POST /ghost/:id/verify': { command: { approve: `TOKEN=${PLANTED} npm test` } },
 };
-const paths = { 'PUT /secrets/:name': '/secrets/TOKEN', 'POST /ghost/:id/verify': `/ghost/${dryRun.id}/verify` };
+const paths = {
+  'PATCH /links/:id': `/links/${madeLink.id}`,
+  'PUT /secrets/:name': '/secrets/TOKEN',
+  'POST /ghost/:id/verify': `/ghost/${dryRun.id}/verify`,
+};
 
 const declared = (await registeredRoutes()).owner.flatMap(({ config: { route } = {} }) =>
   Object.keys(route?.secrets ?? {}).map((field) => [`${route.method} ${route.path}`, field, route]),

@@ -1,38 +1,31 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { addressOf, type RequestOf, type Route, type Typed } from '../../../platform/contract/route.ts';
+import type { ZodType } from 'zod';
+import type { RequestOf, Route, Typed } from '../../../platform/contract/route.ts';
 import { useLive } from '../live.ts';
 import { t } from '../text.ts';
 import { Loaded } from './states.tsx';
 
 const PAGE_SIZE = 25;
 
+/** Answers with a list, newest first, and takes `limit` and `before`. */
+type ListRoute<T> = Route & { method: 'GET'; query: ZodType; reply: Typed<T[]> };
+
 interface PagedProps<T, R extends Route> {
-  /** Answers with a list, newest first, and takes `limit` and `before`. */
-  route?: R & { method: 'GET'; reply: Typed<T[]> };
-  topic?: string | string[];
-  path?: string;
-  query?: R extends { query: unknown } ? RequestOf<R>['query'] : Record<string, string>;
+  route: R & ListRoute<T>;
+  query?: RequestOf<R>['query'];
   cursorOf(item: T): string | number;
   empty: JSX.Element;
   children(items: T[]): ComponentChildren;
 }
 
 /** One live page of a list, so that the console costs the same however long the list grows. */
-export function Paged<T, R extends Route = Route>({
-  route,
-  topic,
-  path,
-  query,
-  cursorOf,
-  empty,
-  children,
-}: PagedProps<T, R>): JSX.Element {
+export function Paged<T, R extends Route>({ route, query, cursorOf, empty, children }: PagedProps<T, R>): JSX.Element {
   const [cursors, setCursors] = useState<string[]>([]);
   const before = cursors.at(-1);
   // The one item too many tells whether another page follows.
   const page = { query: { ...(query as object), limit: PAGE_SIZE + 1, before } };
-  const live = useLive<T[]>(topic ?? [...(route?.topics ?? [])], addressOf(route ?? ({ path } as Route), page));
+  const live = useLive<ListRoute<T>>(route, page);
   const last = live.data && live.data.length > PAGE_SIZE ? live.data[PAGE_SIZE - 1] : undefined;
   return (
     <>

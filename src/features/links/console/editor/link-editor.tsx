@@ -10,6 +10,7 @@ import { Switch } from '../../../../ui/console/parts/switch.tsx';
 import { TypedField } from '../../../../ui/console/parts/typed-field.tsx';
 import { PreviewedReach } from '../../../servers/console/confinement/hold.tsx';
 import { t as confinementText } from '../../../servers/console/confinement/text.ts';
+import { servers } from '../../../servers/contract/routes.ts';
 import type { InputRules } from '../../contract/inputs.ts';
 import type { LinkPreview, LinkTerms } from '../../contract/links.ts';
 import { t } from '../text.ts';
@@ -40,7 +41,7 @@ export function LinkEditor({ bare, start, leadTo, save, ...slots }: Props): JSX.
   const askEachRun = useSignal(start.askEachRun ?? false);
   const inputs = useMemo(() => new InputsDraft(bare.outline, start.inputs), []);
   const preview = usePreview(bare.tool.id, inputs.rules.value);
-  useChanges('servers', preview.reload);
+  useChanges(servers.list, preview.reload);
   const [summons, setSummons] = useState(leadTo === undefined ? undefined : { pointer: leadTo });
   const { guest, problems } = preview.data ?? (start.inputs ? { guest: undefined, problems: [] } : bare);
   // What was true of earlier rules is not shown for rules that could not be checked.

@@ -7,6 +7,7 @@ import { useReport } from '../../../../ui/console/progress.ts';
 import { hrefOf } from '../../../../ui/console/route.ts';
 import { messages } from '../../../../ui/i18n.ts';
 import { PreviewedReach } from '../../../servers/console/confinement/hold.tsx';
+import { servers } from '../../../servers/contract/routes.ts';
 import { rulesFixing } from '../../contract/inputs.ts';
 import { linkRoutes } from '../../contract/routes.ts';
 import type english from '../../locales/en/approvals.json';
@@ -18,7 +19,7 @@ const t = messages<typeof english>('approvals');
 /** What guests would reach through the link that an agent asks for. */
 export function RequestedReach({ approval: { action } }: Slots['request']): JSX.Element {
   const { data, error, reload } = usePreview(action.tool as string, rulesFixing(action.fixed as JsonObject));
-  useChanges('servers', reload);
+  useChanges(servers.list, reload);
   useReport(error ? 'failed' : data ? 'ready' : 'loading');
   return data && !error ? <PreviewedReach preview={data} /> : <ActionError error={error} />;
 }
