@@ -11,8 +11,7 @@ const { key, start, signed } = await enrolPasskey(service);
 
 test("the owner's key alone gets past no route that always loosens", async () => {
   const always = (await registeredRoutes()).owner.filter(
-    ({ method, config = {} }) =>
-      method !== 'GET' && (config.route ? (config.route.loosens ?? true) === true : !config.loosens),
+    ({ method, config }) => method !== 'GET' && (config?.route?.loosens ?? true) === true,
   );
   expect(always.map(({ url }) => url)).toEqual(expect.arrayContaining(['/api/links', '/api/passkeys/keys/:id']));
   for (const { method, path, url, config = {} } of always.filter(({ url }) => url !== '/api/approvals/:id/approve')) {
