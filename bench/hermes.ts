@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { installPython } from '../scripts/setup/python.js';
 import { createHermes } from '../test/support/hermes.ts';
 import { secretShapes } from '../test/support/sample-secrets.ts';
 import { setSecret } from '../test/support/secrets.ts';
@@ -43,6 +44,7 @@ const bareRoundTrip = (port: number): string =>
   );
 
 export default (async ({ quick }) => {
+  installPython('hermes', 'test/hermes-requirements.txt');
   const bare = createServer((request, response) => request.resume().on('end', () => response.end('{}')));
   await once(bare.listen(0, '127.0.0.1'), 'listening');
   atFileEnd(() => bare.close().closeAllConnections());

@@ -1,5 +1,7 @@
 import { prepareCheckout } from './setup/checkout.js';
+import { installSystemPackages } from './setup/system.js';
 
+installSystemPackages();
 prepareCheckout();
 
 // Node 20 cannot run TypeScript by itself.

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../src/platform/contract/errors.ts';
+import { setAwakeTimeout } from '../../src/platform/system/awake.ts';
 import { GuestError } from '../refusal.ts';
 import type { Provider } from './pack.ts';
 import { isSquarePng } from './png.ts';
@@ -46,7 +47,10 @@ async function send(
   signal: AbortSignal,
 ): Promise<{ status: number; body: unknown }> {
   const tooSlow = new AbortController();
-  const timer = setTimeout(() => tooSlow.abort(new Error(`it took over ${WAIT_SECONDS} s.`)), WAIT_SECONDS * 1000);
+  const cancelTimer = setAwakeTimeout(
+    () => tooSlow.abort(new Error(`it took over ${WAIT_SECONDS} s.`)),
+    WAIT_SECONDS * 1000,
+  );
   try {
     const response = await fetch(`${address}/images/generations`, {
       method: 'POST',
@@ -58,7 +62,7 @@ async function send(
     });
     return { status: response.status, body: await jsonOf(response) };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
   }
 }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { realpath } from 'node:fs/promises';
+import { setAwakeTimeout } from '../../src/platform/system/awake.ts';
 import type { Call } from '../serve.ts';
 import { readMessages } from './channel.ts';
 import { type Caps, type Job, type JobMessage, type Outcome, PdfError } from './job.ts';
@@ -24,7 +25,7 @@ export async function runJob(job: Job, caps: Caps, { signal, report }: Call): Pr
   }
 
   const tooSlow = { problem: 'processing_limit', detail: `The job took more than ${caps.seconds} s.` } as const;
-  const timer = setTimeout(finish, caps.seconds * 1000, tooSlow);
+  const cancelTimer = setAwakeTimeout(() => finish(tooSlow), caps.seconds * 1000);
   signal.addEventListener('abort', kill);
   if (signal.aborted) kill();
   child.stderr.on('data', (text) => process.stderr.write(text));
@@ -33,7 +34,7 @@ export async function runJob(job: Job, caps: Caps, { signal, report }: Call): Pr
   try {
     await Promise.all([once(child, 'close'), listen().catch(kill)]);
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
     signal.removeEventListener('abort', kill);
   }
   signal.throwIfAborted();

@@ -14,6 +14,12 @@ const SOURCES = [
   'package-lock.json',
 ];
 
+const COMPILER_REMEDY = {
+  linux: 'On Debian or Ubuntu, run "sudo apt install build-essential python3".',
+  darwin: 'Run "xcode-select --install".',
+  win32: 'Install Python, and the Visual Studio Build Tools with "Desktop development with C++".',
+};
+
 /** Makes the checkout runnable. Each step is skipped when its result is up to date. */
 export function prepareCheckout() {
   prepareSources();
@@ -59,7 +65,7 @@ function installSqlite() {
   if (loads()) return;
   refuseSharedPackages();
   say('Setting up SQLite. Where no prebuilt copy can be fetched it is compiled, which takes a minute or two…');
-  const advice = 'Compiling better-sqlite3 needs Python 3, make and a C++ compiler.';
+  const advice = `Compiling better-sqlite3 needs Python 3, make and a C++ compiler. ${COMPILER_REMEDY[process.platform] ?? COMPILER_REMEDY.linux}`;
   npm('rebuild better-sqlite3 --ignore-scripts=false', { advice });
   if (!loads()) fail(`better-sqlite3 does not load on Node.js ${process.versions.node}. ${advice}`);
 }

@@ -10,6 +10,7 @@ import { Changes } from './changes.ts';
 import type { Notice } from './contract/notices.ts';
 import { type Ledger, ledgerMigrations, openLedger } from './ledger/ledger.ts';
 import { openPause, type Pause } from './overview/pause.ts';
+import { damageIn, restoreFolder } from './store/damage.ts';
 import { lockFolder } from './store/lock.ts';
 import type { Schema } from './store/migrations.ts';
 import { type DefineSetting, settingsIn, settingsMigrations } from './store/settings.ts';
@@ -53,6 +54,8 @@ export function openCore(dataDir: string, schemas: readonly Schema[]): Core {
   announceDataFolder(paths.dataDir);
   const unlock = lockFolder(paths.lock);
   try {
+    const damage = damageIn(paths);
+    if (damage) throw new Error(`${damage} ${restoreFolder(paths)}`);
     const store = new Store(paths.database, [...ownSchemas, ...schemas]);
     const signingKey = createSecretKey(readOrCreatePrivateFile(paths.signingKey, newKey), 'base64url');
     const signHere: Sign = (purpose, text) => sign(signingKey, purpose, text);

@@ -58,7 +58,8 @@ test('doctor names what is wrong with a data folder, and starts nothing', async 
   expect((await doctor(empty)).json).toEqual({ running: false, findings: [] });
   expect(readdirSync(empty)).toEqual([]);
 
-  const { dataDir, paths, stop } = await startService();
+  const { dataDir, paths, stop, share } = await startService();
+  await share('text/text_cleanup', { localOnly: true });
   await stop();
   chmodSync(paths.stateDir, 0o755);
   rmSync(paths.signingKey);

@@ -5,6 +5,7 @@ import { limits } from '../../platform/contract/limits.ts';
 import type { Granted, HermesProcesses } from '../../platform/hermes/types.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Setting } from '../../platform/store/settings.ts';
+import { awakeTimeout } from '../../platform/system/awake.ts';
 import { hashOf } from '../../platform/system/keys.ts';
 import type { Call, CallOutcome, Sources, Tool, ToolHost } from '../servers/api.ts';
 import { hostedServers } from './hosted-servers.ts';
@@ -123,7 +124,7 @@ export class LentTools implements ToolHost {
 
   async call(tool: Tool, args: JsonObject, call: Call): Promise<CallOutcome> {
     const startedAt = Date.now();
-    const timeout = AbortSignal.timeout(limits.quietSeconds * 1000);
+    const timeout = awakeTimeout(limits.quietSeconds * 1000);
     let isSent = false;
     try {
       await this.refresh();

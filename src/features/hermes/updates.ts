@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { findService, stopService } from '../../platform/cli/connection.ts';
+import { findService } from '../../platform/cli/connection.ts';
 import { outdatedService } from '../../platform/cli/outdated-service.ts';
 import { type Manifest, manifestFile, rememberedHome } from '../../platform/hermes/manifest.ts';
 import type { Finding } from '../../platform/overview/contract/overview.ts';
@@ -22,7 +22,7 @@ export async function retireOutdatedService(paths: Paths): Promise<Finding | und
   const api = await findService(paths);
   const outdated = api && (await outdatedService(paths, api));
   if (!api || !outdated || !endsWithHermes(paths)) return outdated;
-  await stopService(paths, api);
+  await (await import('../../platform/cli/stop.ts')).stopService(paths);
   return undefined;
 }
 

@@ -48,8 +48,9 @@ export function createHousekeeping({
     const due = table.dueForPurge();
     if (due.length === 0) return;
     for (const link of due) runner.reconsider(link);
-    await Promise.all(due.map(purge));
-    platform.store.scrub();
+    // One at a time, or their steps would share a commit and add up.
+    for (const link of due) await purge(link);
+    await platform.store.scrub();
     platform.changes.emit('links');
   }
 
@@ -66,7 +67,7 @@ export function createHousekeeping({
       runner.reconsider(link);
       if (!endOf(link)) return;
       await purge(link);
-      platform.store.scrub();
+      await platform.store.scrub();
     },
     start() {
       platform.changes.on('links', updateAddress);

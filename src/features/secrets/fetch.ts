@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ToolCall } from '../../platform/calls/agent-tool.ts';
 import { messageOf, Refusal } from '../../platform/contract/errors.ts';
 import { decodeUtf8 } from '../../platform/contract/utf8.ts';
+import { awakeTimeout } from '../../platform/system/awake.ts';
 import { readCapped } from '../../platform/system/capped.ts';
 import { markerFor, referencedNames, secretReference } from '../../platform/vault/contract/secrets.ts';
 import { createMasker } from '../../platform/vault/masking/masker.ts';
@@ -48,7 +49,7 @@ export async function fetchWithSecrets(
     .map((secret) => ({ value: basicToken(secret), marker: markerFor(secret.name), held: true }));
   call.alsoMask(secrets.maskerHolding(lent));
   call.alsoMask(createMasker(basic));
-  const signal = AbortSignal.any([call.signal, AbortSignal.timeout(secretLimits.fetchSeconds * 1000)]);
+  const signal = AbortSignal.any([call.signal, awakeTimeout(secretLimits.fetchSeconds * 1000)]);
   try {
     return await replyOf(await fetch(requestOf(wanted, lent), { redirect: 'manual', signal }));
   } catch (error) {

@@ -48,6 +48,11 @@ export interface OwnTool<Input> extends Pick<AgentTool, 'name' | 'exact'> {
   run(input: Input, call: ToolCall): CallToolResult | Promise<CallToolResult>;
 }
 
+/** Gemini rejects a tool with `propertyNames`, which zod writes for every record. */
+function override({ jsonSchema }: { jsonSchema: { propertyNames?: unknown } }): void {
+  delete jsonSchema.propertyNames;
+}
+
 /** One of Sharelet's own tools, whose arguments are checked before `run`. */
 export function agentTool<Input>(tool: OwnTool<Input>): AgentTool {
   const { name, exact, description, input, readOnly = false, run } = tool;
@@ -55,7 +60,7 @@ export function agentTool<Input>(tool: OwnTool<Input>): AgentTool {
     name,
     exact,
     definition() {
-      const { $schema, ...inputSchema } = toJSONSchema(input, { io: 'input' }) as JsonSchema;
+      const { $schema, ...inputSchema } = toJSONSchema(input, { io: 'input', override }) as JsonSchema;
       return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
     },
     call: async (args, call) => run(input.parse(args), call),

@@ -43,13 +43,6 @@ export async function findOrStartService(paths: Paths): Promise<Client> {
   return (await findService(paths)) ?? ownerApi(await startInBackground(paths, 'owner'));
 }
 
-/** Stops the service, and returns once another can use its data folder. */
-export async function stopService(paths: Paths, api: Client): Promise<void> {
-  await api(serviceRoutes.stop);
-  const { waitUntilUnlocked } = await import('../store/lock.ts');
-  waitUntilUnlocked(paths.lock);
-}
-
 function ownerApi({ origins, key }: ServiceRecord): Client {
   return clientOver(ownerClient(`${origins.console}/api`, key, getSigned));
 }

@@ -82,6 +82,17 @@ export function signalOf({ raw }: FastifyReply): AbortSignal {
   return abort.signal;
 }
 
+/** A system's own message names a path, which a guest or an agent must not read. */
+const systemFaults: [RegExp, string][] = [
+  [/^(EMFILE|ENFILE)$/, 'The service has too many files open'],
+  [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)$/, "The disk of the service's computer is full"],
+  [/^(EROFS$|SQLITE_READONLY)/, 'A folder that the service must write to is read-only'],
+  [/^(EACCES|EPERM)$/, 'The service has no permission for a file or folder that it needs'],
+  [/^(EIO$|SQLITE_IOERR)/, "The disk of the service's computer reported an error"],
+  [/^(ENOMEM|SQLITE_NOMEM)$/, "The service's computer is out of memory"],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'The store is damaged, and "sharelet doctor" has the remedy'],
+];
+
 /** What a caller may be told of a failure. */
 export function asRefusal(error: Error & { statusCode?: number; code?: string }): Refusal {
   if (error instanceof Refusal) return error;
@@ -99,7 +110,7 @@ export function asRefusal(error: Error & { statusCode?: number; code?: string })
   }
   if (error.statusCode === 415) return new Refusal('unsupported_type', 'Send the body as application/json.');
   if (error.statusCode && error.statusCode < 500) return new Refusal('invalid_request', error.message);
-  if (error.code === 'EMFILE' || error.code === 'ENFILE')
-    return new Refusal('internal', `The service has too many files open (${error.code}). Try again.`);
-  return new Refusal('internal', "Something went wrong. The service's log has the cause.");
+  const foreseen = systemFaults.find(([codes]) => codes.test(error.code ?? ''))?.[1];
+  const cause = foreseen ? `${foreseen} (${error.code}).` : "Something went wrong. The service's log has the cause.";
+  return new Refusal('internal', cause);
 }

@@ -24,7 +24,8 @@ export async function listen(server: Server, { asked, usual, alsoIpv6 }: ListenO
   }
 
   const port = (await bindLoopback(asked ?? usual.get())) ?? (asked ? undefined : await bindLoopback(0));
-  if (port === undefined) throw new Error(`Port ${asked} is in use. Choose another, or 0 for any free one.`);
+  if (port === undefined)
+    throw new Error(`Port ${asked} is in use or reserved. Choose another, or 0 for any free one.`);
   server.once('close', () => ipv6?.close());
   if (asked === undefined && port !== usual.get()) await usual.set(port);
   return port;
@@ -36,7 +37,8 @@ async function bind(server: Server, host: string, port: number): Promise<'bound'
     return 'bound';
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'EADDRINUSE') return 'taken';
+    // Windows answers EACCES for a port that Hyper-V has reserved, and Linux for one below 1024.
+    if (code === 'EADDRINUSE' || code === 'EACCES') return 'taken';
     if (host === '::1' && (code === 'EADDRNOTAVAIL' || code === 'EAFNOSUPPORT')) return 'absent';
     throw error;
   }

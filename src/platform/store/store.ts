@@ -1,6 +1,11 @@
 import Database from 'better-sqlite3';
 import { Refusal } from '../contract/errors.ts';
+import { codeOf } from '../system/exists.ts';
 import { appliedMigrations, migrate, type Schema } from './migrations.ts';
+
+const INCREMENTAL = 2;
+const PAGES_A_STEP = 1000;
+const REWRITE_BYTES = 64 * 2 ** 20;
 
 interface Batch {
   committed: Promise<void>;
@@ -19,6 +24,7 @@ export class Store {
   constructor(file: string, schemas: readonly Schema[]) {
     this.db = new Database(file);
     const applied = appliedMigrations(this.db, schemas);
+    if (this.#number('page_count') === 0) this.db.pragma('auto_vacuum = INCREMENTAL');
     this.db.pragma('journal_mode = WAL');
     this.db.pragma('synchronous = FULL');
     // Purged results must not linger in free pages.
@@ -28,6 +34,7 @@ export class Store {
     this.#begin = this.db.prepare('BEGIN IMMEDIATE');
     this.#commit = this.db.prepare('COMMIT');
     migrate(this.db, schemas, applied);
+    this.#makeShrinkable();
   }
 
   /**
@@ -55,15 +62,39 @@ export class Store {
     await this.#batch?.committed;
   }
 
-  /** Empties the write-ahead log, which would otherwise keep copies of deleted rows. */
-  scrub(): void {
-    this.#commitBatch();
-    this.db.pragma('wal_checkpoint(TRUNCATE)');
+  /** Gives free pages back to the disk, and empties the write-ahead log, which would keep copies of deleted rows. */
+  async scrub(): Promise<void> {
+    this.#emptyLog();
+    while (this.#number('auto_vacuum') === INCREMENTAL && this.#number('freelist_count') > 0) {
+      await this.write(() => this.db.exec(`PRAGMA incremental_vacuum(${PAGES_A_STEP})`));
+    }
+    this.#emptyLog();
   }
 
   close(): void {
     this.#commitBatch();
     this.db.close();
+  }
+
+  #emptyLog(): void {
+    this.#commitBatch();
+    this.db.pragma('wal_checkpoint(TRUNCATE)');
+  }
+
+  #number(pragma: string): number {
+    return this.db.pragma(pragma, { simple: true }) as number;
+  }
+
+  /** A store that was made without `auto_vacuum` gets it only by being rewritten, which is done while it is small. */
+  #makeShrinkable(): void {
+    const used = (this.#number('page_count') - this.#number('freelist_count')) * this.#number('page_size');
+    if (this.#number('auto_vacuum') === INCREMENTAL || used > REWRITE_BYTES) return;
+    try {
+      this.db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
+    } catch (error) {
+      // The next start tries again.
+      if (codeOf(error) !== 'SQLITE_FULL') throw error;
+    }
   }
 
   #openBatch(): Batch {

@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { reachRoutes } from '../../features/reach/contract/routes.ts';
-import { findService, stopService } from '../../platform/cli/connection.ts';
+import { findService } from '../../platform/cli/connection.ts';
 import { type Context, contextOf, table } from '../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../platform/cli/open-console.ts';
 import { port, wholeNumber } from '../../platform/cli/values.ts';
 import type { Client } from '../../platform/contract/client.ts';
+import { messageOf } from '../../platform/contract/errors.ts';
 import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
 import { rememberedHome } from '../../platform/hermes/manifest.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
@@ -80,8 +81,16 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
     `Sharelet is running. Ctrl-C stops it.\nTo enter the console, open ${entry}`,
   );
   if (open) await openBrowser(service.entry.issueAddress());
-  await Promise.race([signalled, service.stopRequested]);
-  await service.stop();
+  const lost = service.folderLost.then(() => {
+    throw new Error(`Sharelet has stopped, since ${context.paths.stateDir} was moved or deleted.`);
+  });
+  // Whatever fails here, the process must end: that is what closes its ports and ends its children.
+  await Promise.race([signalled, service.stopRequested, lost])
+    .finally(service.stop)
+    .catch((error) => {
+      console.error(messageOf(error));
+      process.exitCode = 1;
+    });
   process.exit();
 }
 
@@ -97,6 +106,10 @@ async function waitForOtherService({ paths }: Context): Promise<Client | undefin
 async function status(context: Context): Promise<void> {
   const api = await findService(context.paths);
   if (!api) {
+    const { staysLocked } = await import('../../platform/store/lock.ts');
+    if (staysLocked(context.paths.lock, 0)) {
+      throw new Error('Sharelet is running, but does not answer. If that lasts, run "sharelet stop".');
+    }
     context.print({ running: false }, 'Sharelet is not running.');
     process.exitCode = 1;
     return;
@@ -115,8 +128,7 @@ async function status(context: Context): Promise<void> {
 }
 
 async function stop(context: Context): Promise<void> {
-  const api = await findService(context.paths);
-  if (!api) return context.print({ stopped: false }, 'Sharelet is not running.');
-  await stopService(context.paths, api);
-  context.print({ stopped: true }, 'Sharelet has stopped.');
+  const { stopService } = await import('../../platform/cli/stop.ts');
+  const stopped = await stopService(context.paths);
+  context.print({ stopped }, stopped ? 'Sharelet has stopped.' : 'Sharelet is not running.');
 }

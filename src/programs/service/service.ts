@@ -1,9 +1,10 @@
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { assemble } from '../../platform/assemble.ts';
 import { listen } from '../../platform/doors/listen.ts';
 import type { OwnerEntry } from '../../platform/doors/owner-entry.ts';
 import type { Origins } from '../../platform/feature.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
+import { whenLockIsLost } from '../../platform/store/lock.ts';
 import { writePrivateFile } from '../../platform/system/private-file.ts';
 import { features } from '../features.ts';
 import { settleWhenQuiet } from './settle.ts';
@@ -13,6 +14,8 @@ export interface Service {
   entry: OwnerEntry;
   /** Resolves when the owner asks, through the API, for the service to stop, or its work is over. */
   stopRequested: Promise<void>;
+  /** Resolves if the data folder is moved or deleted. */
+  folderLost: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -22,8 +25,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { core, doors, entry, records, stopRequested } = assembly;
 
   async function stop(): Promise<void> {
-    rmSync(core.paths.serviceRecord, { force: true });
-    rmSync(core.paths.agentRecord, { force: true });
+    // A record that cannot be removed is harmless, since a client asks for proof before it trusts one.
+    await Promise.allSettled([core.paths.serviceRecord, core.paths.agentRecord].map((file) => rm(file)));
     await assembly.stop();
   }
 
@@ -45,7 +48,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     writePrivateFile(core.paths.agentRecord, JSON.stringify(records.agent));
     writePrivateFile(core.paths.serviceRecord, JSON.stringify(records.owner));
     settleWhenQuiet([doors.console.server, doors.public.server, doors.local.server]);
-    return { origins, entry, stopRequested, stop };
+    return { origins, entry, stopRequested, folderLost: whenLockIsLost(core.paths.lock), stop };
   } catch (error) {
     await stop();
     throw error;

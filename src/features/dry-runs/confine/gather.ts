@@ -1,5 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { setAwakeTimeout } from '../../../platform/system/awake.ts';
 import type { RunningCommand } from './session.ts';
 
 export interface Gathered {
@@ -26,14 +27,14 @@ export async function gatherOutput(
     ),
   );
   const kill = (): void => void command.send({ signal: 'SIGKILL' });
-  const timer = setTimeout(() => {
+  const cancelTimer = setAwakeTimeout(() => {
     timedOut = true;
     kill();
   }, seconds * 1000);
   if (signal?.aborted) kill();
   signal?.addEventListener('abort', kill);
   const [exitCode] = await Promise.all([command.exited, ...outputs]);
-  clearTimeout(timer);
+  cancelTimer();
   // The first line goes whole, since half of a secret would not be masked.
   const whole = isCut ? tail.subarray(tail.indexOf('\n') + 1) : tail;
   return { exitCode, output: stripVTControlCharacters(whole.toString()), isCut, timedOut };

@@ -31,7 +31,9 @@ export async function serveLinkAsMcp(
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<void> {
-  const handler = createMcpHandler(() => serverFor(access, apiBase), { maxSubscriptions: 0 });
+  // A stream sends its headers at once, and then comments. Cloudflare cuts a reply that is silent for 100 s.
+  const responseMode = isJsonObject(request.body) && request.body.method === 'tools/call' ? 'sse' : 'auto';
+  const handler = createMcpHandler(() => serverFor(access, apiBase), { maxSubscriptions: 0, responseMode });
   for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value as string);
   reply.hijack();
   await toNodeHandler(handler)(request.raw, withExactNumbers(reply.raw), request.body);

@@ -1,8 +1,9 @@
 import type { Store } from '../../../platform/store/store.ts';
 import type { LinkRow } from '../links/link-table.ts';
 
-/** Deleting in steps of this many rows keeps other links answering meanwhile. */
+/** Deleting in steps keeps other links answering meanwhile. Deleted bytes are overwritten, so a step also takes that much disk. */
 const ROWS_A_STEP = 2000;
+const BYTES_A_STEP = 2 ** 20;
 
 export interface NewResult {
   run: number;
@@ -27,9 +28,8 @@ export function openResultTable({ db }: Store, totalBytes: number): ResultTable 
   const stored = db.prepare<[], number>("SELECT amount FROM totals WHERE name = 'result_bytes'").pluck();
   const removeOldest = db.prepare('DELETE FROM results WHERE run = (SELECT min(run) FROM results)');
   const markDelivered = db.prepare('UPDATE results SET awaits_guest = 0 WHERE run = ?');
-  const purge = db.prepare(
-    `DELETE FROM results WHERE run IN (SELECT run FROM results WHERE link = ? LIMIT ${ROWS_A_STEP})`,
-  );
+  const someOf = db.prepare<[number], { run: number; bytes: number }>('SELECT run, bytes FROM results WHERE link = ?');
+  const remove = db.prepare('DELETE FROM results WHERE run = ?');
 
   return {
     keep({ run, link, awaitsGuest, guestJson, ownerDetail }) {
@@ -38,6 +38,15 @@ export function openResultTable({ db }: Store, totalBytes: number): ResultTable 
       insert.run(run, link, awaitsGuest ? 1 : 0, bytes, ownerDetail ?? null, guestJson);
     },
     markDelivered: (run) => void markDelivered.run(run),
-    purgeSome: (link) => purge.run(link.seq).changes === ROWS_A_STEP,
+    purgeSome(link) {
+      const runs: number[] = [];
+      let total = 0;
+      for (const { run, bytes } of someOf.iterate(link.seq)) {
+        total += bytes;
+        if (runs.push(run) === ROWS_A_STEP || total >= BYTES_A_STEP) break;
+      }
+      for (const run of runs) remove.run(run);
+      return runs.length === ROWS_A_STEP || total >= BYTES_A_STEP;
+    },
   };
 }

@@ -68,7 +68,7 @@ export class Runner {
 
   /** The run that this very request started, if it did. */
   findByRequest(link: LinkRow, request: RunRequest): FoundRun | undefined {
-    return this.#identify(link, request).earlier;
+    return this.#earlier(link, this.#idOf(link, request), request);
   }
 
   /**
@@ -78,10 +78,13 @@ export class Runner {
   start(link: LinkRow, request: RunRequest, isTrial: boolean): FoundRun {
     const { platform, runs, statusOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
     refuseIfEnded(link);
-    const { id, inputFingerprint, inputCharacters, inputBytes, earlier } = this.#identify(link, request);
+    const id = this.#idOf(link, request);
+    const earlier = this.#earlier(link, id, request);
     if (earlier) return earlier;
+    // What can be refused without reading the input comes first, since the input may be large.
     if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
     const { tool, inputs, scope } = runnable(statusOf(link));
+    const { inputFingerprint, inputCharacters, inputBytes } = this.#measure(link, request);
     this.#scheduler.refuseIfFull(link.seq, inputBytes);
     const bound = inputs.bind(request.input);
     ceilings.refuseIfReached(tool);
@@ -126,26 +129,26 @@ export class Runner {
   }
 
   /** A run's id is a keyed hash of its request id, so one index finds both and nobody can guess it. */
-  #identify(
-    link: LinkRow,
-    { input, requestId }: RunRequest,
-  ): { id: string; inputFingerprint: string; inputCharacters: number; inputBytes: number; earlier?: FoundRun } {
-    const { sign } = this.#parts.platform;
-    const overhead = measureInput(input);
-    const inputJson = canonicalJson(input);
-    const id = sign('run', `${link.id} ${requestId}`).slice(0, 22);
-    const inputFingerprint = sign('input', `${link.id} ${inputJson}`).slice(0, 22);
+  #idOf(link: LinkRow, { requestId }: RunRequest): string {
+    return this.#parts.platform.sign('run', `${link.id} ${requestId}`).slice(0, 22);
+  }
+
+  #earlier(link: LinkRow, id: string, request: RunRequest): FoundRun | undefined {
     const earlier = this.find(link, id);
-    if (earlier && earlier.inputFingerprint !== inputFingerprint) {
+    if (earlier && earlier.inputFingerprint !== this.#measure(link, request).inputFingerprint) {
       throw new Refusal('request_conflict', 'This request id was already used with a different input.');
     }
-    return {
-      id,
-      inputFingerprint,
-      inputCharacters: inputJson.length,
-      inputBytes: inputJson.length + overhead,
-      earlier,
-    };
+    return earlier;
+  }
+
+  #measure(
+    link: LinkRow,
+    { input }: RunRequest,
+  ): { inputFingerprint: string; inputCharacters: number; inputBytes: number } {
+    const overhead = measureInput(input);
+    const inputJson = canonicalJson(input);
+    const inputFingerprint = this.#parts.platform.sign('input', `${link.id} ${inputJson}`).slice(0, 22);
+    return { inputFingerprint, inputCharacters: inputJson.length, inputBytes: inputJson.length + overhead };
   }
 
   #refuseIfTooFast(link: LinkRow): void {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startHelperProgram } from '../helper-program.ts';
 import { problem, Unreachable } from '../problems.ts';
 import type { Reachability } from '../reconnect.ts';
-import { askTailscale, findTailscale } from './program.ts';
+import { askTailscale, findTailscale, tailscaleEnv } from './program.ts';
 
 const funnelPorts = ['443', '8443', '10000'];
 
@@ -40,7 +40,7 @@ export async function holdFunnel(
   const isOurs = ({ Web, AllowFunnel }: ServeConfig): boolean =>
     Web?.[`${name}:${port}`]?.Handlers?.['/']?.Proxy === target && AllowFunnel?.[`${name}:${port}`] === true;
 
-  const funnel = startHelperProgram(file, ['funnel', `--https=${port}`, target]);
+  const funnel = startHelperProgram(file, ['funnel', `--https=${port}`, target], { env: tailscaleEnv() });
   const running = AbortSignal.any([signal, funnel.ended]);
   try {
     for (let waits = 1; !(await routes()).some(isOurs); waits++) {

@@ -4,6 +4,7 @@ import { chmod, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { parseTarGzip } from 'nanotar';
+import { isLoopback } from '../../../platform/contract/hosts.ts';
 import { capped } from '../../../platform/system/capped.ts';
 import { causeOf, Unreachable } from '../problems.ts';
 import { cloudflaredVersion, type Pin } from './release.ts';
@@ -45,10 +46,13 @@ export async function verifiedCloudflared({ pin, from, folder, signal }: Downloa
 }
 
 async function download(url: string, file: string, signal: AbortSignal): Promise<void> {
+  const { Agent, EnvHttpProxyAgent, fetch } = await import('undici');
   const stalled = new AbortController();
   const timer = setTimeout(() => stalled.abort(new Error('nothing arrived for a minute')), STALL_MILLISECONDS);
+  // Node's own fetch ignores HTTPS_PROXY and NO_PROXY.
+  const dispatcher = isLoopback(new URL(url).host) ? new Agent() : new EnvHttpProxyAgent();
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, stalled.signal]) });
+    const response = await fetch(url, { dispatcher, signal: AbortSignal.any([signal, stalled.signal]) });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     const body = response.body as unknown as AsyncIterable<Uint8Array>;
     await pipeline(
@@ -64,6 +68,7 @@ async function download(url: string, file: string, signal: AbortSignal): Promise
     throw new Unreachable('download_failed', causeOf(error));
   } finally {
     clearTimeout(timer);
+    await dispatcher.destroy();
   }
 }
 

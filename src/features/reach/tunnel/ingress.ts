@@ -11,7 +11,11 @@ export function tunnelIngress(context: IngressContext): Ingress {
     context.onChange,
   );
   return {
-    status: () => statusOf('tunnel', reconnector.reachability),
+    status() {
+      const now = reconnector.reachability;
+      // One visit to a name that is not yet known has "no such name" cached for up to half an hour.
+      return statusOf('tunnel', now.state === 'opening' ? { ...now, origin: undefined } : now);
+    },
     origin: () => reconnector.reachability.origin,
     setNeeded: (needed) => reconnector.setWanted(needed),
     retry: () => reconnector.retryNow(),

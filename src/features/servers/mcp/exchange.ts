@@ -1,10 +1,12 @@
 import type { ElicitRequest, ElicitResult, RequestOptions } from '@modelcontextprotocol/client';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
+import { awakeNow, setAwakeTimeout } from '../../../platform/system/awake.ts';
 import type { Call } from '../toolbox.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 /** After its question is cancelled a tool usually ends by itself, and its reply proves that it has. */
 const WIND_DOWN_MILLISECONDS = 1000;
+const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
 export type Question = ElicitRequest['params'];
 
@@ -19,7 +21,7 @@ export class Exchange {
   stoppedBy: 'caller' | 'quiet' | 'age' | undefined;
   readonly #abort = new AbortController();
   readonly #endsAt: number;
-  #timer: NodeJS.Timeout | undefined;
+  #cancelTimer = (): void => {};
   #asking: AbortController | undefined;
   #lastQuestion: Promise<unknown> | undefined;
   #hasEnded = false;
@@ -30,7 +32,7 @@ export class Exchange {
     private readonly call: Call,
     readonly timing: { quietSeconds: number; runSeconds: number },
   ) {
-    this.#endsAt = performance.now() + timing.runSeconds * 1000;
+    this.#endsAt = awakeNow() + timing.runSeconds * 1000;
     this.heard();
     call.signal.addEventListener('abort', this);
   }
@@ -42,8 +44,8 @@ export class Exchange {
   get requestOptions(): RequestOptions {
     return {
       signal: this.#abort.signal,
-      // Our own clock always ends the call first.
-      timeout: (this.timing.runSeconds + 60) * 1000,
+      // Our own clock ends the call. The SDK's would go on through a sleep.
+      timeout: LONGEST_TIMER_MILLISECONDS,
       // Lets an HTTP transport tell which call a response stream belongs to.
       relatedRequestId: this.id,
       onprogress: ({ progress, total, message }) => this.report(progress, total, message),
@@ -58,11 +60,11 @@ export class Exchange {
   /** Starts the quiet time anew. It does not run while a person is thinking. */
   heard(): void {
     if (this.#hasEnded || this.stoppedBy) return;
-    const left = this.#endsAt - performance.now();
+    const left = this.#endsAt - awakeNow();
     const quiet = this.timing.quietSeconds * 1000;
     const isQuietFirst = !this.#asking && quiet < left;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#stop(isQuietFirst ? 'quiet' : 'age'), isQuietFirst ? quiet : left);
+    this.#cancelTimer();
+    this.#cancelTimer = setAwakeTimeout(() => this.#stop(isQuietFirst ? 'quiet' : 'age'), isQuietFirst ? quiet : left);
   }
 
   /** Puts questions to the caller one at a time. `withdrawn` is the server taking its question back. */
@@ -74,7 +76,7 @@ export class Exchange {
 
   end(): void {
     this.#hasEnded = true;
-    clearTimeout(this.#timer);
+    this.#cancelTimer();
     this.#asking?.abort();
     this.call.signal.removeEventListener('abort', this);
   }
@@ -104,8 +106,8 @@ export class Exchange {
   #stop(reason: NonNullable<Exchange['stoppedBy']>): void {
     if (this.stoppedBy) return;
     this.stoppedBy = reason;
-    clearTimeout(this.#timer);
-    if (this.#asking) this.#timer = setTimeout(() => this.#abort.abort(), WIND_DOWN_MILLISECONDS);
+    this.#cancelTimer();
+    if (this.#asking) this.#cancelTimer = setAwakeTimeout(() => this.#abort.abort(), WIND_DOWN_MILLISECONDS);
     (this.#asking ?? this.#abort).abort();
   }
 }

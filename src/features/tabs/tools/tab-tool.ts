@@ -4,6 +4,7 @@ import { type AgentTool, agentTool, type ToolCall, textResult } from '../../../p
 import { Refusal } from '../../../platform/contract/errors.ts';
 import type { ParamsOf, ResultOf } from '../../../platform/contract/peer.ts';
 import type { Platform } from '../../../platform/platform.ts';
+import { awakeTimeout } from '../../../platform/system/awake.ts';
 import { secretReference } from '../../../platform/vault/contract/secrets.ts';
 import type { Vault } from '../../../platform/vault/types.ts';
 import type { Browsers } from '../browsers.ts';
@@ -75,7 +76,7 @@ export function toolServer(
     const browserId = browsers.chosen(agent.id);
     if (!browserId)
       throw new Refusal('conflict', 'No browser is chosen. Use list_connected_browsers and select_browser.');
-    const signal = AbortSignal.any([cancelled, AbortSignal.timeout(tabLimits.callSeconds * 1000)]);
+    const signal = AbortSignal.any([cancelled, awakeTimeout(tabLimits.callSeconds * 1000)]);
     return {
       ...{ agent, signal, browserId, alsoMask, runStep },
       async ask(name, params) {

@@ -47,7 +47,8 @@ function* folderFindings({ stateDir }: Paths): Iterable<Finding> {
   }
 }
 
-async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]> {
+async function storeFindings(paths: Paths): Promise<Finding[]> {
+  const { database } = paths;
   const { default: Database } = await import('better-sqlite3');
   try {
     new Database(':memory:').close();
@@ -55,8 +56,10 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
     const problem = `SQLite's addon does not load in Node.js ${process.versions.node}.`;
     return [{ problem, remedy: 'Install Sharelet again with this Node.js. In a clone, "npm start" does that.' }];
   }
+  const { damageIn, restoreFolder } = await import('../../../platform/store/damage.ts');
+  const [damage, restore] = [damageIn(paths), restoreFolder(paths)];
+  if (damage) return [{ problem: damage, remedy: restore }];
   if (!existsSync(database)) return [];
-  const restore = 'Stop Sharelet, and use a folder that "sharelet backup" made.';
   try {
     const db = new Database(database);
     try {
@@ -70,7 +73,7 @@ async function storeFindings({ database, signingKey }: Paths): Promise<Finding[]
     if (error instanceof NewerFormat) return [{ problem: error.problem, remedy: 'Update Sharelet.' }];
     return [{ problem: `${database} cannot be read: ${messageOf(error)}.`, remedy: restore }];
   }
-  return existsSync(signingKey) ? [] : [{ problem: `${signingKey} is missing, so no link works.`, remedy: restore }];
+  return [];
 }
 
 async function featureFindings(paths: Paths, hasStore: boolean): Promise<Finding[]> {
