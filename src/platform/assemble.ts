@@ -12,7 +12,7 @@ import { ownerEntrance } from './doors/owner-door.ts';
 import { OwnerEntry } from './doors/owner-entry.ts';
 import type { ServiceRecord } from './doors/service-record.ts';
 import type { Feature, Origins } from './feature.ts';
-import { Features } from './features.ts';
+import { Features, stopEach } from './features.ts';
 import { createBridge } from './hermes/bridge.ts';
 import { createLedger } from './ledger/service.ts';
 import type { ServiceOptions } from './options.ts';
@@ -52,11 +52,15 @@ export function assemble(definitions: readonly FeatureDefinition[], options: Ser
 
 function assembleOn(core: Core, definitions: readonly FeatureDefinition[], options: ServiceOptions): Assembly {
   const basics = basicsOf(core);
-  const features = new Features(definitions, async ({ name, slotPrefix = name, uses = [] }) => {
-    if (uses.includes('vault') || uses.includes('secretStore')) await vault.loadMasker();
-    const all: Abilities = { ...abilities, address: address.newUser(), vault: vault.vaultFor(slotPrefix) };
-    return { ...basics, ...Object.fromEntries(uses.map((name) => [name, all[name]])) };
-  });
+  const features = new Features(
+    definitions,
+    async ({ name, slotPrefix = name, uses = [] }) => {
+      if (uses.includes('vault') || uses.includes('secretStore')) await vault.loadMasker();
+      const all: Abilities = { ...abilities, address: address.newUser(), vault: vault.vaultFor(slotPrefix) };
+      return { ...basics, ...Object.fromEntries(uses.map((name) => [name, all[name]])) };
+    },
+    core.log,
+  );
   const entry = new OwnerEntry(core.paths);
   const address = shareAddress(() =>
     features.loadFor('address').catch((err) => core.log.error({ err }, 'the public address did not load')),
@@ -132,7 +136,7 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     async stop() {
       // What the stop itself breaks, such as the public address, is no news.
       core.notices.removeAllListeners();
-      for (const part of own.toReversed()) await part.stop?.();
+      await stopEach(own, core.log);
       await features.stop();
       await doors.close();
       core.close();

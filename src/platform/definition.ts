@@ -42,13 +42,17 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
    * something needs the public address.
    */
   loadsFor?: readonly ('agents' | 'hermes' | 'notices' | 'address')[];
-  /** If so, it loads as the service starts, so that what it has lent stays guarded. */
+  /** If so, it loads as the service starts. It must hold whenever one of its guards could act on another feature's tool. */
   isInUse?(stored: Stored): boolean;
   /** Run in order, each once, as the service starts. */
   migrations?: readonly Migration[];
   commands?: Commands;
   /** Runs in `sharelet mcp`, each time it connects and before any call. `api` is the agent's door. */
   onMcpConnect?(api: Client): Promise<void>;
+  /** Runs in `sharelet start`, for flags that are saved elsewhere. Those that were typed win. */
+  startFlags?(paths: Paths, typed: Partial<ServiceOptions>): Promise<Partial<ServiceOptions>>;
+  /** Runs in `sharelet status`, and gives what it adds to the JSON and to the table. */
+  status?(api: Client): Promise<{ facts: object; row: [string, string] }>;
   upkeep?(): Promise<Upkeep>;
   /** What the ids of its vault slots start with, where that is not its name. It can open no others. */
   slotPrefix?: string;

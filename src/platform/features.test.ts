@@ -1,5 +1,7 @@
 import { expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { startInProcess } from '../../test/support/in-process.ts';
+import { agentTool, dataResult } from './calls/agent-tool.ts';
 import { defineFeature } from './definition.ts';
 
 /** A feature with one route, which notes what it was given and what happens to it. */
@@ -105,4 +107,56 @@ test('a request that waits across a restart can be approved, though nothing else
   const { id, digest } = await requests.ask({ asker: { id: 'a', name: 'Agent' }, action: {} });
   const second = await first.restart();
   expect(await second.owner('POST', `/approvals/${id}/approve`, { digest })).toMatchObject({ outcome: 'watered' });
+});
+
+/** A feature with one tool, named as it is. `parts` replace what it would have. */
+function withTool(name, parts = {}) {
+  const tool = agentTool({ name, description: name, input: z.object({}), run: () => dataResult({ ran: name }) });
+  const createFeature = () => ({ agentTools: () => [tool], ...parts });
+  return defineFeature({ name, toolGroup: name, loadsFor: ['agents'], load: async () => ({ createFeature }) });
+}
+const fail = () => {
+  throw new Error('no water');
+};
+
+test.each(['prepare', 'start'])(
+  'a feature whose %s fails offers nothing, is named, and leaves the rest working',
+  async (step) => {
+    const stop = vi.fn();
+    const service = await startInProcess({ features: [withTool('pump', { [step]: fail, stop }), withTool('rake')] });
+    const agent = await service.agent();
+    for (const tries of [1, 2]) {
+      expect((await agent.api('GET', '/tools')).tools.map(({ name }) => name)).toEqual(['rake']);
+      expect(stop).toHaveBeenCalledTimes(tries);
+    }
+    expect(await agent.call('pump')).toMatchObject({ isError: true });
+    expect(await agent.use('rake')).toEqual({ ran: 'rake' });
+    expect(await service.owner('GET', '/findings')).toMatchObject([
+      { problem: 'The feature "pump" did not load: no water' },
+    ]);
+  },
+);
+
+test('a feature that fails to stop keeps neither the others nor the data folder', async () => {
+  const stop = vi.fn();
+  const service = await startInProcess({ features: [withTool('rake', { stop }), withTool('pump', { stop: fail })] });
+  await (await service.agent()).use('pump');
+  const again = await service.restart();
+  expect(stop).toHaveBeenCalledOnce();
+  expect(await again.owner('GET', '/findings')).toEqual([]);
+});
+
+test('a request whose feature is gone cannot be approved, and can be denied', async () => {
+  const service = await startInProcess();
+  await (await service.agent()).call('gate_challenge', { action: 'Water the fern' });
+  await service.stop();
+  const { owner } = await startInProcess({ dataDir: service.dataDir, features: [] });
+  const [{ id, digest }] = await owner('GET', '/approvals');
+  await expect(owner('POST', `/approvals/${id}/approve`, { digest })).rejects.toMatchObject({ code: 'conflict' });
+  expect((await owner('POST', `/approvals/${id}/deny`)).state).toBe('denied');
+});
+
+test('a migration that fails names its feature', async () => {
+  const garden = madeUp('garden', [], { migrations: [{ sql: 'DROP TABLE beds' }] });
+  await expect(startInProcess({ features: [garden] })).rejects.toThrow(/tables of garden.*no such table: beds/);
 });

@@ -1,5 +1,8 @@
+import type { Logger } from 'pino';
+import { messageOf } from './contract/errors.ts';
 import type { FeatureDefinition } from './definition.ts';
 import type { Feature, Origins } from './feature.ts';
+import type { Finding } from './overview/contract/overview.ts';
 import type { Platform } from './platform.ts';
 
 type Loaded = Feature & { api?: unknown };
@@ -11,6 +14,7 @@ export class Features {
   /** In the order of loading, in which a feature follows all that it needs. */
   readonly #loaded = new Map<FeatureDefinition, Loaded>();
   readonly #listeners: ((feature: Feature) => void)[] = [];
+  readonly #failures = new Map<FeatureDefinition, unknown>();
   #listed: Feature[] = [];
   #origins: Origins | undefined;
   #isStopped = false;
@@ -18,6 +22,7 @@ export class Features {
   constructor(
     readonly definitions: readonly FeatureDefinition[],
     private readonly platformFor: (definition: FeatureDefinition) => Promise<Platform<never>>,
+    private readonly log: Logger,
   ) {}
 
   /** In the order of the list of features, whenever each was loaded. That is the order of their guards. */
@@ -45,6 +50,8 @@ export class Features {
       this.#loading.get(definition) ??
       this.#create(definition).catch((error) => {
         this.#loading.delete(definition);
+        this.#failures.set(definition, error);
+        if (!this.#isStopped) this.log.error({ err: error, feature: definition.name }, 'a feature did not load');
         throw error;
       });
     this.#loading.set(definition, loading);
@@ -55,6 +62,21 @@ export class Features {
     for (const definition of this.definitions) {
       if (!this.#loaded.has(definition) && isWanted(definition)) await this.load(definition);
     }
+  }
+
+  /** For features that have nothing stored, and so guard nothing: one that fails is left out, and the others work. */
+  async tryLoadWhere(isWanted: (definition: FeatureDefinition) => boolean | undefined): Promise<void> {
+    for (const definition of this.definitions) {
+      if (!this.#loaded.has(definition) && isWanted(definition)) await this.load(definition).catch(() => {});
+    }
+  }
+
+  /** Names each feature whose last try to load failed. */
+  findings(): Finding[] {
+    return [...this.#failures].map(([{ name }, error]) => ({
+      problem: `The feature "${name}" did not load: ${messageOf(error)}`,
+      remedy: "Its next use tries again. The service's log has more.",
+    }));
   }
 
   loadFor(reason: Reason): Promise<void> {
@@ -69,7 +91,7 @@ export class Features {
   async stop(): Promise<void> {
     this.#isStopped = true;
     await Promise.allSettled(this.#loading.values());
-    for (const feature of [...this.#loaded.values()].reverse()) await feature.stop?.();
+    await stopEach([...this.#loaded.values()], this.log);
   }
 
   async #create(definition: FeatureDefinition): Promise<Loaded> {
@@ -80,11 +102,29 @@ export class Features {
     }
     const { createFeature } = await definition.load();
     const feature = createFeature((await this.platformFor(definition)) as never, needed as never);
-    await feature.prepare?.();
+    try {
+      await feature.prepare?.();
+      if (this.#origins) feature.start?.(this.#origins);
+    } catch (error) {
+      await stopEach([feature], this.log);
+      throw error;
+    }
+    // Its tools and its guards come into force together, with nothing that can fail between them.
+    this.#failures.delete(definition);
     this.#loaded.set(definition, feature);
     this.#listed = this.definitions.flatMap((each) => this.#loaded.get(each) ?? []);
-    if (this.#origins) feature.start?.(this.#origins);
     for (const listener of this.#listeners) listener(feature);
     return feature;
+  }
+}
+
+/** Stops the last first. One that fails must not keep the others running. */
+export async function stopEach(parts: readonly Feature[], log: Logger): Promise<void> {
+  for (const part of parts.toReversed()) {
+    try {
+      await part.stop?.();
+    } catch (err) {
+      log.error({ err }, 'a feature did not stop cleanly');
+    }
   }
 }

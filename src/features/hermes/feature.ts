@@ -7,6 +7,7 @@ export default defineFeature({
   paths: ['/agent/hermes/inventory', '/agent/hermes/summary', '/agent/hermes/console', '/agent/hermes/pause'],
   loadsFor: ['hermes'],
   commands: { names: ['hermes'], load: () => import('./cli/index.ts') },
+  startFlags: async (paths, { forHermes }) => (await import('./start-flags.ts')).startFlagsIn(paths, forHermes),
   upkeep: () => import('./updates.ts'),
   uses: ['hermes', 'overview'],
   needs: { servers },

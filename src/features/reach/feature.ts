@@ -11,6 +11,7 @@ export default defineFeature({
     (options.publicOrigin ?? options.relayUrl) !== undefined ||
     setting('reach.choice', { via: 'tunnel' }).get().via !== 'tunnel',
   commands: { names: ['relay'], load: () => import('./cli/index.ts') },
+  status: async (api) => (await import('./cli/status.ts')).addressStatus(api),
   uses: ['address', 'passkeys', 'options'],
   load: () => import('./service.ts'),
 });

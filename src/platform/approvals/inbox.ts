@@ -198,7 +198,8 @@ export class Inbox {
       refuseOtherTerms(asked, narrow);
       return {};
     }
-    const kind = this.#kinds.get(row.kind) as ApprovalKind;
+    const kind = this.#kinds.get(row.kind);
+    if (!kind) throw new Refusal('conflict', 'The feature that asked for this is gone, so it can only be denied.');
     const { carryOut } = kind;
     const action = narrowed(asked.action, asked.narrowable, narrow);
     const refusal = kind.obsolete?.(action);

@@ -1,10 +1,11 @@
+import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../agents/contract/agents.ts';
 import { unmarkNumbers } from '../contract/exact-numbers.ts';
 import { limits } from '../contract/limits.ts';
 import { Peer } from '../contract/peer.ts';
 import type { Core } from '../core.ts';
-import { bearerOf } from '../doors/http.ts';
+import { asRefusal, bearerOf } from '../doors/http.ts';
 import { markRounded } from '../doors/rounded-numbers.ts';
 import type { Feature } from '../feature.ts';
 import type { AgentTools } from './agent-tools.ts';
@@ -23,16 +24,21 @@ export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
           // A key that was revoked never works again, so its holder must enrol anew.
           const stopWatching = core.changes.on('agents', () => core.agents.isRevoked(id) && socket.close());
           socket.on('close', stopWatching);
-          serve(socket, key, tools);
+          serve(socket, key, tools, core.log);
         };
       },
     },
   };
 }
 
-function serve(socket: WebSocket, key: string, tools: AgentTools): void {
+function serve(socket: WebSocket, key: string, tools: AgentTools, log: Logger): void {
   const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(unmarkNumbers(text)), {
-    tools: (request, signal) => tools.list(key, listingSchema.parse(request), signal),
+    tools: (request, signal) =>
+      tools.list(key, listingSchema.parse(request), signal).catch((err) => {
+        const refusal = asRefusal(err);
+        if (refusal.code === 'internal') log.error({ err }, "an agent's tools could not be listed");
+        throw refusal;
+      }),
     call(request, signal) {
       const { progressToken } = request;
       const wanted = callSchema.parse(request);

@@ -40,7 +40,7 @@ export function createAgentTools(
 
   /** Loads the features whose tools an agent is offered even while nothing of theirs is stored. */
   function load(only: string | undefined): Promise<void> {
-    return features.loadWhere(
+    return features.tryLoadWhere(
       ({ loadsFor, toolGroup = '' }) =>
         loadsFor?.includes('agents') && (!only || toolGroup === only) && !isOff(toolGroup),
     );
@@ -61,7 +61,10 @@ export function createAgentTools(
     core.pause.refuseIfOn();
     const tool = toolsOf(agent, only).find((each) => each.name === name);
     if (tool) return tool;
-    throw new Refusal('not_found', `There is no tool named ${name} now. It may be held for the owner's review.`);
+    throw new Refusal(
+      'not_found',
+      `There is no tool named ${name} now. It may be held for the owner's review, or switched off.`,
+    );
   }
 
   function listOf(agent: Agent, only: string | undefined): AgentToolList {

@@ -55,7 +55,7 @@ export class Listener {
   }
 
   #fail(error: Error, response: ServerResponse): void {
-    this.log.error({ err: error }, 'a feature did not load');
+    this.log.error({ err: error }, 'a request found no routes');
     const { status, body } = asRefusal(error);
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   }

@@ -114,7 +114,12 @@ export function createBridge(core: Core, features: Features, options: BridgeOpti
       });
       serve(app, bridge.hello, async ({ body: { home: asking } }) => {
         home ??= asking;
-        opening ??= open(home).then(publish);
+        opening ??= open(home)
+          .then(publish)
+          .catch((error) => {
+            opening = undefined;
+            throw error;
+          });
         await opening;
         return { isYours: asking === home || realpathSync(asking) === realpathSync(home) };
       });

@@ -29,7 +29,7 @@ export function createOverview({ pause }: Core, features: Features, own: Feature
       serve(app, overviewRoutes.findings, async () => {
         const found = await Promise.all([...features.loaded(), ...own].map((part) => part.findings?.() ?? []));
         const paused = { problem: 'Every loan is paused.', remedy: 'Run "sharelet resume --all".' };
-        return [...found.flat(), ...(pause.isOn() ? [paused] : [])];
+        return [...features.findings(), ...found.flat(), ...(pause.isOn() ? [paused] : [])];
       });
     },
   };

@@ -1,4 +1,5 @@
 import type Database from 'better-sqlite3';
+import { messageOf } from '../contract/errors.ts';
 
 /** The layout of the data folder as a whole. A new table does not raise it: each part counts its own migrations. */
 export const FORMAT_VERSION = 2;
@@ -46,7 +47,13 @@ export function migrate(db: Database.Database, schemas: readonly Schema[], appli
   if (isCounted && due.flat().length === 0) return;
   db.transaction(() => {
     if (!isCounted) db.exec('CREATE TABLE migrations (part TEXT PRIMARY KEY, applied INTEGER NOT NULL) STRICT');
-    for (const { sql } of due.flat()) db.exec(sql);
+    for (const [index, { name }] of schemas.entries()) {
+      try {
+        for (const { sql } of due[index] ?? []) db.exec(sql);
+      } catch (cause) {
+        throw new Error(`The tables of ${name} could not be migrated: ${messageOf(cause)}`, { cause });
+      }
+    }
     const count = db.prepare('INSERT OR REPLACE INTO migrations VALUES (?, ?)');
     for (const { name, migrations } of schemas) if (migrations) count.run(name, migrations.length);
     db.pragma(`user_version = ${FORMAT_VERSION}`);

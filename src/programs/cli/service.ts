@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { reachRoutes } from '../../features/reach/contract/routes.ts';
 import { findService } from '../../platform/cli/connection.ts';
 import { type Context, contextOf, table } from '../../platform/cli/context.ts';
 import { entryAddress, openBrowser } from '../../platform/cli/open-console.ts';
@@ -9,8 +8,8 @@ import { port, wholeNumber } from '../../platform/cli/values.ts';
 import type { Client } from '../../platform/contract/client.ts';
 import { messageOf } from '../../platform/contract/errors.ts';
 import { serviceRoutes } from '../../platform/doors/contract/routes.ts';
-import { rememberedHome } from '../../platform/hermes/manifest.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
+import { features } from '../features.ts';
 
 type StartFlags = Omit<ServiceOptions, 'dataDir'> & { open: boolean };
 
@@ -61,8 +60,8 @@ async function start(context: Context, { open, ...options }: StartFlags): Promis
   // A write past a file size limit must fail like one to a full disk. Node ignores this signal, but a library resets it.
   process.on('SIGXFSZ', () => {});
   const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
-  const home = options.forHermes ?? rememberedHome(context.paths);
-  const settings = home ? (await import('../../features/hermes/settings.ts')).startFlagsOf(home) : {};
+  const saved = await Promise.all(features.map(({ startFlags }) => startFlags?.(context.paths, options)));
+  const settings: Partial<ServiceOptions> = Object.assign({}, ...saved);
   const service = await startService({ ...settings, ...options, dataDir: context.paths.dataDir }).catch(
     async (error) => {
       if (!(error instanceof FolderInUse)) throw error;
@@ -114,14 +113,15 @@ async function status(context: Context): Promise<void> {
     process.exitCode = 1;
     return;
   }
-  const [service, reach] = await Promise.all([api(serviceRoutes.status), api(reachRoutes.status)]);
+  const service = await api(serviceRoutes.status);
+  const added = await Promise.all(features.flatMap((feature) => feature.status?.(api) ?? []));
   context.print(
-    { running: true, ...service, reach },
+    Object.assign({ running: true }, service, ...added.map(({ facts }) => facts)),
     table([
       ['Running', `Sharelet ${service.version}, process ${service.pid}`],
       ['Console', service.console],
       ['Guests', service.guest],
-      ['Public address', [reach.state, reach.linkBase, reach.problem?.message].filter(Boolean).join(': ')],
+      ...added.map(({ row }) => row),
       ['Data', service.dataDir],
     ]),
   );

@@ -1,0 +1,1 @@
+export default (_service, planted) => ({ 'PATCH /bell': { webhook: { webhook: `https://hooks.invalid/${planted}` } } });

@@ -1,0 +1,1 @@
+export default (_service, planted) => ({ 'PATCH /images': { key: { key: planted } } });
