@@ -9,6 +9,11 @@ const SHARED = 'globalThis.entryExports';
 export function inlineEntry(): Plugin {
   return {
     name: 'inline-entry',
+    // The page holds all that its later chunks import, so Vite's helper would have nothing to preload.
+    load: {
+      order: 'pre',
+      handler: (id) => (id === '\0vite/preload-helper.js' ? 'export const __vitePreload = (load) => load();' : null),
+    },
     generateBundle: {
       order: 'post',
       handler(_options, bundle) {

@@ -38,7 +38,7 @@ export interface FeatureDefinition<Uses extends Ability = Ability, Needed extend
   /** The name of its agent tools in `sharelet features` and `sharelet mcp --only`. */
   toolGroup?: string;
   /**
-   * Besides, it loads when an agent asks for tools, when a Hermes profile is served, at the first notice, or when
+   * Besides, it loads when an agent may want its tools (Hermes too), when a Hermes profile is served, at the first notice, or when
    * something needs the public address.
    */
   loadsFor?: readonly ('agents' | 'hermes' | 'notices' | 'address')[];

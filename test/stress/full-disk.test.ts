@@ -1,11 +1,12 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { apiClient } from '../../src/platform/contract/api-client.ts';
 import { pathsIn } from '../../src/platform/system/paths.ts';
-import { atFileEnd, guestOf, startCommand, tempFolder } from '../support/service.ts';
+import { hasFeatures } from '../support/features.ts';
+import { atFileEnd, cliPath, guestOf, startCommand, tempFolder } from '../support/service.ts';
 import { codeOf, connectTally } from '../support/tally.ts';
 import { crowdAt, isFull, isServed, roomy } from './crowd.ts';
 
@@ -21,7 +22,11 @@ async function serviceOnSmallDisk() {
   atFileEnd(() => holder.stdin.end());
   await once(holder.stdout, 'data');
   const under = ['nsenter', '--target', String(holder.pid), '--user', '--mount', '--preserve-credentials'];
-  await startCommand(['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', '0'], {}, under);
+  const { child } = await startCommand(
+    ['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', '0'],
+    {},
+    under,
+  );
   const disk = `/proc/${holder.pid}/root${dataDir}`;
   const { origins, key } = JSON.parse(readFileSync(pathsIn(disk).serviceRecord, 'utf8'));
   const owner = apiClient(`${origins.console}/api`, key);
@@ -29,7 +34,7 @@ async function serviceOnSmallDisk() {
     await owner('POST', '/servers', { name, command, args });
     await expect.poll(() => owner('GET', `/servers/${name}`)).toMatchObject({ state: 'ready' });
   }
-  return { disk, owner, connect };
+  return { dataDir, disk, under, child, owner, connect };
 }
 
 test('a full disk refuses runs by name, and loses nothing', { timeout: 600_000 }, async () => {
@@ -53,4 +58,34 @@ test('a full disk refuses runs by name, and loses nothing', { timeout: 600_000 }
   await crowd.leave();
   const ownCalls = { calls: () => tally.calls().filter(({ text }) => !text.startsWith('x')) };
   await crowd.audit(service, ownCalls);
+});
+
+test('closing a link takes less disk than its results, and gives it back', async () => {
+  const service = await serviceOnSmallDisk();
+  await connectTally(service);
+  const link = await service.owner('POST', '/links', { toolId: 'tally/echo', localOnly: true, ...roomy });
+  const stored = () => statSync(pathsIn(service.disk).database).size;
+  while (stored() < DISK_BYTES * 0.6) {
+    expect((await guestOf(link.url).run({ text: 'x'.repeat(500_000) })).state).toBe('succeeded');
+  }
+  const { bavail, bsize } = statfsSync(service.disk);
+  expect(bavail * bsize).toBeLessThan(stored() / 2);
+  expect(await service.owner('POST', `/links/${link.id}/close`)).toMatchObject({ status: 'closed' });
+  expect(stored()).toBeLessThan(2 ** 20);
+});
+
+if (hasFeatures('secrets')) {
+  test('a secret that cannot be saved names the full disk', async () => {
+    const service = await serviceOnSmallDisk();
+    expect(() => writeFileSync(join(service.disk, 'filler'), Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+    await expect(service.owner('PUT', '/secrets/TOKEN', { value: 'a value to keep' })).rejects.toThrow(/is full/);
+  });
+}
+
+test('a service whose folder has become read-only still stops', async () => {
+  const { dataDir, under, child } = await serviceOnSmallDisk();
+  const inside = (...words) => execFileSync(under[0], [...under.slice(1), ...words], { encoding: 'utf8' });
+  inside('mount', '--bind', '--read-only', dataDir, dataDir);
+  expect(inside(process.execPath, cliPath, '--data-dir', dataDir, 'stop')).toContain('has stopped');
+  await expect.poll(() => child.exitCode).toBe(0);
 });

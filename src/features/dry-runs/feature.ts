@@ -6,7 +6,7 @@ export default defineFeature({
   name: 'dry-runs',
   paths: ['/api/ghost', '/agent/ghost', '/agent/hermes/dry-runs'],
   toolGroup: 'ghost',
-  loadsFor: ['agents', 'hermes'],
+  loadsFor: ['agents'],
   isInUse: ({ store }) => store.db.prepare('SELECT 1 FROM dry_runs').get() !== undefined,
   migrations,
   commands: { names: ['ghost'], load: () => import('./cli/index.ts') },

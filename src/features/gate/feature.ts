@@ -5,7 +5,7 @@ export default defineFeature({
   name: 'gate',
   paths: ['/api/gated-tools'],
   toolGroup: 'gate',
-  loadsFor: ['agents', 'hermes'],
+  loadsFor: ['agents'],
   isInUse: ({ setting }) => setting<string[]>('gated-tools', []).get().length > 0,
   commands: { names: ['gate'], load: () => import('./cli/index.ts') },
   uses: ['approvals', 'calls'],

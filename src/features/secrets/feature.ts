@@ -6,7 +6,7 @@ export default defineFeature({
   paths: ['/api/secrets', '/api/secret-requests', '/agent/secrets'],
   guestPaths: ['/secret', '/s/api/v1/secret-request'],
   toolGroup: 'secrets',
-  loadsFor: ['agents', 'hermes'],
+  loadsFor: ['agents'],
   isInUse: ({ hasSecrets, setting }) =>
     hasSecrets ||
     // The switch keeps the public address open, and a request that the last stop cut off must be recorded as ended.

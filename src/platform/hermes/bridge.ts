@@ -87,6 +87,8 @@ export function createBridge(core: Core, features: Features, options: BridgeOpti
     process.env.HERMES_HOME ||= profile;
     credentials = (await import('./own-credentials.ts')).followCredentials(profile);
     await features.loadFor('hermes');
+    // Hermes learns its tools from the manifest, and never asks for a list.
+    await features.loadFor('agents');
     for (const part of parts()) await part.open?.(profile);
     isOpen = true;
   }

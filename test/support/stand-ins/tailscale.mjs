@@ -20,6 +20,8 @@ function fail(words) {
   process.exit(1);
 }
 
+if (process.env.TAILSCALE_BE_CLI !== '1') fail('The Tailscale GUI failed to start.');
+
 /** A foreground route lasts as long as the command that made it. */
 async function serveConfig() {
   const launches = existsSync(join(folder, 'launches.jsonl')) ? read('launches.jsonl').split('\n').slice(0, -1) : [];

@@ -65,3 +65,23 @@ test('the OpenAPI document describes real requests and replies', async () => {
   expect(fits('requestBody', { ...request, input: { text: 1 } })).toBe(false);
   expect(fits('responses/200', await guest.api('POST', '/runs', request))).toBe(true);
 });
+
+test.each(['legacy', 'auto'])('a call that takes long is answered with a stream at once (%s)', async (mode) => {
+  const { base, token } = await guestWith(1);
+  const types = [];
+  const client = new Client({ name: 'caller', version: '1' }, { versionNegotiation: { mode } });
+  const transport = new StreamableHTTPClientTransport(new URL(`${base}/mcp`), {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
+    async fetch(url, init) {
+      const response = await fetch(url, init);
+      if (init?.body?.includes('tools/call')) types.push(response.headers.get('content-type'));
+      return response;
+    },
+  });
+  await client.connect(transport);
+  const result = client.callTool({ name: 'run', arguments: { text: 'slow', waitFor: `slow-${mode}` } });
+  await expect.poll(() => types).toEqual([expect.stringContaining('text/event-stream')]);
+  tally.release(`slow-${mode}`);
+  expect((await result).content).toEqual([{ type: 'text', text: 'SLOW' }]);
+  await client.close();
+});

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { createTarGzip } from 'nanotar';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { atFileEnd, tempFolder } from '../../../../test/support/service.ts';
 import { verifiedCloudflared } from './download.ts';
 
@@ -30,7 +31,7 @@ async function releases() {
     folder: tempFolder(),
     signal: new AbortController().signal,
   };
-  return { served, folder: options.folder, fetchFor: (pin) => verifiedCloudflared({ ...options, pin }) };
+  return { served, options, folder: options.folder, fetchFor: (pin) => verifiedCloudflared({ ...options, pin }) };
 }
 
 test.each([plain, packed])('$asset is downloaded once, and again if it is altered', async (pin) => {
@@ -54,4 +55,25 @@ test.each([
   const { folder, fetchFor } = await releases();
   await expect(fetchFor(pin)).rejects.toMatchObject({ problem: { code } });
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test("the download goes through the owner's proxy", async () => {
+  const { options } = await releases();
+  const asked = new Set();
+  const proxy = createServer().listen(0, '127.0.0.1');
+  proxy.on('connect', ({ url }, socket) => {
+    asked.add(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    const onward = connect(new URL(options.from).port, '127.0.0.1').on('error', () => {});
+    socket
+      .on('error', () => {})
+      .pipe(onward)
+      .pipe(socket);
+  });
+  await once(proxy, 'listening');
+  atFileEnd(() => proxy.close());
+  vi.stubEnv('http_proxy', `http://127.0.0.1:${proxy.address().port}`);
+  vi.stubEnv('no_proxy', '');
+  const file = await verifiedCloudflared({ ...options, from: 'http://releases.invalid', pin: plain });
+  expect([readFileSync(file, 'utf8'), ...asked]).toEqual([program, 'releases.invalid:80']);
 });
