@@ -37,7 +37,7 @@ export function createFeature(
   const givenCeilings = { execution: options.executionLimit, generation: options.generationLimit };
   let origins: Origins;
   const table = openLinkTable(platform.store);
-  const runs = openRunTable(platform.store);
+  const runs = openRunTable(platform.store, table);
   const results = openResultTable(platform.store, linkLimits.storedResultBytes);
   const ceilings = createCeilings(platform);
   const files = createFiles(platform);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
@@ -78,4 +78,20 @@ test('if one migration fails, none is kept', () => {
   store.close();
   expect(() => new Store(file, [withDates, { name: 'broken', migrations: [{ sql: 'nonsense' }] }])).toThrow('nonsense');
   expect(new Store(file, [notes]).db.prepare('SELECT * FROM notes').columns()).toHaveLength(1);
+});
+
+test('a store that was made unable to shrink opens whole, and then shrinks', async () => {
+  const file = join(tempFolder(), 'store.sqlite');
+  const schemas = [{ name: 'notes', migrations: [{ sql: 'CREATE TABLE notes (body BLOB)' }] }];
+  const earlier = new Store(file, schemas);
+  earlier.db.exec("PRAGMA auto_vacuum = NONE; VACUUM; INSERT INTO notes VALUES ('kept'), (zeroblob(10000000))");
+  expect(earlier.db.pragma('auto_vacuum', { simple: true })).toBe(0);
+  earlier.close();
+
+  const store = new Store(file, schemas);
+  expect(store.db.prepare('SELECT length(body) FROM notes').pluck().all()).toEqual([4, 10_000_000]);
+  await store.write(() => store.db.exec("DELETE FROM notes WHERE body <> 'kept'"));
+  await store.scrub();
+  expect(statSync(file).size).toBeLessThan(100_000);
+  store.close();
 });

@@ -19,6 +19,7 @@ export class Store {
   readonly #atomically: <T>(work: () => T) => T;
   readonly #begin: Database.Statement;
   readonly #commit: Database.Statement;
+  readonly #onUndo: (() => void)[] = [];
   #batch: Batch | undefined;
 
   constructor(file: string, schemas: readonly Schema[]) {
@@ -48,6 +49,7 @@ export class Store {
       batch = this.#batch ?? this.#openBatch();
       result = this.#atomically(work);
     } catch (error) {
+      for (const forget of this.#onUndo) forget();
       if (!(error instanceof Database.SqliteError)) throw error;
       // A full disk or an I/O error can roll back the whole transaction, not only this work.
       if (!this.db.inTransaction) this.#abandonBatch(error);
@@ -55,6 +57,11 @@ export class Store {
     }
     await batch.committed;
     return result;
+  }
+
+  /** Tells whoever keeps rows in memory that a write was undone, so that they may be wrong. */
+  onUndo(forget: () => void): void {
+    this.#onUndo.push(forget);
   }
 
   /** Resolves when all that has been written so far is on disk. */
@@ -121,6 +128,7 @@ export class Store {
 
   #abandonBatch(cause: Error): void {
     if (this.db.inTransaction) this.db.exec('ROLLBACK');
+    for (const forget of this.#onUndo) forget();
     this.#batch?.reject(cannotSave(cause));
     this.#batch = undefined;
   }

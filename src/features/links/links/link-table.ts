@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Store } from '../../../platform/store/store.ts';
 import type { InputRules } from '../contract/inputs.ts';
 
@@ -45,6 +46,9 @@ export interface LinkPage {
 /** Changes must be made inside `store.write`. */
 export interface LinkTable {
   find(id: string): LinkRow | undefined;
+  /** Triggers change a link's counts on disk. These two keep the row in memory in step. */
+  noteCharge(id: string): void;
+  forget(id: string): void;
   page(page: LinkPage): LinkRow[];
   countOpen(): number;
   askedBy(agentId: string): LinkRow[];
@@ -61,67 +65,26 @@ export interface LinkTable {
   anyNeedsAddress(lingerMilliseconds: number): boolean;
 }
 
-const SELECT =
-  'SELECT seq, id, tool_id, holder, title, description, local_only, confirmed, state, token_epoch, inputs_revision, runs_limit, runs_used, runs_admitted, rate_per_minute, parallel, ask_each_run, created_at, expires_at, purged FROM links';
+const ROWS_KEPT = 10_000;
+const SELECT = `
+  SELECT seq, id, tool_id AS toolId, holder, title, description, local_only AS localOnly, confirmed, state,
+    token_epoch AS tokenEpoch, inputs_revision AS inputsRevision, runs_limit AS runsLimit, runs_used AS runsUsed,
+    runs_admitted AS runsAdmitted, rate_per_minute AS ratePerMinute, parallel, ask_each_run AS askEachRun,
+    created_at AS createdAt, expires_at AS expiresAt, purged
+  FROM links`;
 
-// Each run reads its link three times, and the driver builds arrays much faster than objects.
-function toRow(columns: unknown): LinkRow {
-  const [
-    seq,
-    id,
-    toolId,
-    holder,
-    title,
-    description,
-    localOnly,
-    confirmed,
-    state,
-    tokenEpoch,
-    inputsRevision,
-    runsLimit,
-    runsUsed,
-    runsAdmitted,
-    ratePerMinute,
-    parallel,
-    askEachRun,
-    createdAt,
-    expiresAt,
-    purged,
-  ] = columns as unknown[];
-  return {
-    seq,
-    id,
-    toolId,
-    holder,
-    title,
-    description,
-    localOnly,
-    confirmed,
-    state,
-    tokenEpoch,
-    inputsRevision,
-    runsLimit,
-    runsUsed,
-    runsAdmitted,
-    ratePerMinute,
-    parallel,
-    askEachRun,
-    createdAt,
-    expiresAt,
-    purged,
-  } as LinkRow;
-}
-
-export function openLinkTable({ db }: Store): LinkTable {
-  const byId = db.prepare(`${SELECT} WHERE id = ?`).raw();
-  const page = db
-    .prepare(
-      `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now AND NOT purged) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
-    )
-    .raw();
+export function openLinkTable(store: Store): LinkTable {
+  const { db } = store;
+  // A run reads its link at every step. A row that is kept is replaced, never changed.
+  const kept = new LRUCache<string, LinkRow>({ max: ROWS_KEPT });
+  store.onUndo(() => kept.clear());
+  const byId = db.prepare<unknown[], LinkRow>(`${SELECT} WHERE id = ?`);
+  const page = db.prepare<unknown[], LinkRow>(
+    `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now AND NOT purged) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
+  );
   const open = db.prepare<[number], number>('SELECT count(*) FROM links WHERE NOT purged AND ends_at > ?').pluck();
-  const askedBy = db.prepare(`${SELECT} WHERE asked_by = ? ORDER BY seq DESC`).raw();
-  const due = db.prepare(`${SELECT} WHERE NOT purged AND ends_at <= ? LIMIT 100`).raw();
+  const askedBy = db.prepare<unknown[], LinkRow>(`${SELECT} WHERE asked_by = ? ORDER BY seq DESC`);
+  const due = db.prepare<unknown[], LinkRow>(`${SELECT} WHERE NOT purged AND ends_at <= ? LIMIT 100`);
   const rules = db.prepare<[number], string>('SELECT rules FROM link_inputs WHERE link = ?').pluck();
   const openRules = db.prepare<[number], { toolId: string; confirmed: 0 | 1; rules: string }>(`
     SELECT tool_id AS toolId, confirmed, rules FROM links JOIN link_inputs ON link = seq
@@ -147,20 +110,34 @@ export function openLinkTable({ db }: Store): LinkTable {
 
   return {
     find(id) {
-      const columns = byId.get(id);
-      return columns ? toRow(columns) : undefined;
+      const known = kept.get(id);
+      if (known) return known;
+      const row = byId.get(id);
+      if (row) kept.set(id, row);
+      return row;
     },
+    noteCharge(id) {
+      const row = kept.get(id);
+      if (row) kept.set(id, { ...row, runsUsed: row.runsUsed + 1, runsAdmitted: row.runsAdmitted + 1 });
+    },
+    forget: (id) => void kept.delete(id),
     page: ({ show, before = Number.MAX_SAFE_INTEGER, limit = -1 }) =>
-      page.all({ show, before, limit, now: Date.now() }).map(toRow),
+      page.all({ show, before, limit, now: Date.now() }),
     countOpen: () => open.get(Date.now()) as number,
-    askedBy: (agentId) => askedBy.all(agentId).map(toRow),
+    askedBy: (agentId) => askedBy.all(agentId),
     rulesOf: (link) => JSON.parse(rules.get(link.seq) as string),
     openRules: () => openRules.all(Date.now()).map((row) => ({ ...row, rules: JSON.parse(row.rules) })),
     insert: (link, given) => void saveRules.run(insert.run(link).lastInsertRowid, JSON.stringify(given)),
-    update: (link) => void update.run(link),
+    update(link) {
+      kept.delete(link.id);
+      update.run(link);
+    },
     saveRules: (link, given) => void saveRules.run(link.seq, JSON.stringify(given)),
-    dueForPurge: () => due.all(Date.now()).map(toRow),
-    markPurged: (link) => void markPurged.run(link.seq, Date.now()),
+    dueForPurge: () => due.all(Date.now()),
+    markPurged(link) {
+      kept.delete(link.id);
+      markPurged.run(link.seq, Date.now());
+    },
     anyNeedsAddress: (linger) => needsAddress.get({ now: Date.now(), linger }) !== undefined,
   };
 }

@@ -1,7 +1,7 @@
 import type { CeilingName } from '../../../platform/contract/limits.ts';
 import type { Store } from '../../../platform/store/store.ts';
 import type { RunErrorCode, RunState } from '../contract/runs.ts';
-import type { LinkRow } from '../links/link-table.ts';
+import type { LinkRow, LinkTable } from '../links/link-table.ts';
 import type { Ending } from './endings.ts';
 
 export interface NewRun {
@@ -37,7 +37,7 @@ export interface RunTable {
   end(seq: number, ending: Ending): void;
 }
 
-export function openRunTable({ db }: Store): RunTable {
+export function openRunTable({ db }: Store, links: Pick<LinkTable, 'noteCharge' | 'forget'>): RunTable {
   const byId = db.prepare<[string], EndedRun>(`
     SELECT seq, runs.link, input_fingerprint AS inputFingerprint, state, refunded, error_code AS errorCode,
       guest_json AS guestJson, awaits_guest AS awaitsGuest
@@ -49,6 +49,7 @@ export function openRunTable({ db }: Store): RunTable {
   const insert = db.prepare(`
     INSERT INTO runs (id, link, number, input_fingerprint, second_ceiling, state, created_at, started_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?)`);
+  const linkOf = db.prepare('SELECT links.id FROM runs JOIN links ON links.seq = link WHERE runs.seq = ?').pluck();
   const markRunning = db.prepare("UPDATE runs SET state = 'running', started_at = ? WHERE seq = ?");
   const end = db.prepare(
     'UPDATE runs SET state = ?, refunded = ?, error_code = ?, ended_at = ? WHERE seq = ? AND ended_at IS NULL',
@@ -61,11 +62,24 @@ export function openRunTable({ db }: Store): RunTable {
     insert({ id, link, inputFingerprint, secondCeiling = null, state }) {
       const now = Date.now();
       const startedAt = state === 'running' ? now : null;
-      return insert.run(id, link.seq, link.runsAdmitted + 1, inputFingerprint, secondCeiling, state, now, startedAt)
-        .lastInsertRowid as number;
+      const number = link.runsAdmitted + 1;
+      const { lastInsertRowid } = insert.run(
+        id,
+        link.seq,
+        number,
+        inputFingerprint,
+        secondCeiling,
+        state,
+        now,
+        startedAt,
+      );
+      links.noteCharge(link.id);
+      return lastInsertRowid as number;
     },
     markRunning: (seq) => void markRunning.run(Date.now(), seq),
-    end: (seq, { state, refunded, error }) =>
-      void end.run(state, refunded ? 1 : 0, error?.code ?? null, Date.now(), seq),
+    end(seq, { state, refunded, error }) {
+      end.run(state, refunded ? 1 : 0, error?.code ?? null, Date.now(), seq);
+      if (refunded) links.forget(linkOf.get(seq) as string);
+    },
   };
 }
