@@ -52,6 +52,7 @@ export class ServerPool {
   #settling: Promise<void> | undefined;
   #isSwitching = false;
   #hasWorked: boolean;
+  #hasBeenReady = false;
   /** While false, no process is started ahead of a call. */
   #isInUse: boolean;
   #life: 'new' | 'started' | 'stopped' = 'new';
@@ -77,12 +78,18 @@ export class ServerPool {
   /** Finds out what confinement would mean for it, without starting it that way. */
   async assess(): Promise<void> {
     const { assessment, options } = this;
-    // A link is about to be made, and its owner should hear at once if the server cannot start confined.
-    this.#isInUse = true;
+    // A link is about to be made. Its owner should hear at once if the tool has changed, or cannot start confined.
+    await this.confirmListing();
+    this.#use();
     if (assessment.place !== 'remote') await options.sandbox.check();
     // A fault is met again, and reported, when it is started.
     if (options.host && !assessment.knowsLaunch) await this.#plan().catch(() => {});
     if (assessment.confinement === 'confined') await assessment.survey().catch(() => {});
+  }
+
+  /** Starts it, if all that is known of its tools is what an earlier run of the service saved. */
+  async confirmListing(): Promise<void> {
+    if (!this.#hasBeenReady && !this.options.host && this.#life === 'started') await this.wake();
   }
 
   /** The scopes of all the open links to its tools. */
@@ -120,7 +127,7 @@ export class ServerPool {
 
   /** Starts it if it is idle, and resolves once it is ready or down. */
   async wake(signal?: AbortSignal): Promise<void> {
-    this.#isInUse = true;
+    this.#use();
     while (this.#settling) await unlessAborted(this.#settling, signal);
     if (this.#confined) await this.#warmest(this.#confined)?.server.wake(signal);
     else if (this.#isUnconfinedOn) await this.#unconfined.wake(signal);
@@ -144,7 +151,7 @@ export class ServerPool {
   async takeTurn(guest: GuestRun | undefined, signal: AbortSignal): Promise<Turn> {
     const { assessment } = this;
     if (!guest && this.options.host) return { end() {} };
-    this.#isInUse = true;
+    this.#use();
     if (guest && !assessment.scopes.has(guest.scope.key)) this.setScopes([...assessment.scopes.values(), guest.scope]);
     if (this.#life === 'new') this.restart();
     for (let tries = 1; tries <= MOST_TRIES; tries++) {
@@ -192,6 +199,12 @@ export class ServerPool {
     } finally {
       if (turn !== guest?.turn) turn.end();
     }
+  }
+
+  /** Confined processes start from a plan that may be days old, so one that has been idle reads its launch again. */
+  #use(): void {
+    if (!this.#isInUse && this.#confined && !this.#settling) this.restart(this.blocked);
+    this.#isInUse = true;
   }
 
   async #plan(): Promise<Plan> {
@@ -278,7 +291,7 @@ export class ServerPool {
         onIdle: () => {
           const isDue = this.#confined?.hasPrivateLog() || assessment.holdOf() || grants.newState().length > 0;
           if (this.#settling) return;
-          if (survey.missing.some(existsSync)) this.reload();
+          if ((this.status.state === 'failed' ? survey.absent : survey.missing).some(existsSync)) this.reload();
           else if (isDue) this.#reconcile('renew');
         },
       });
@@ -325,7 +338,8 @@ export class ServerPool {
     if (active.state === 'ready') this.#isInUse = true;
     else if (active.state === 'idle' && this.status.state === 'ready' && !this.#settling) this.#isInUse = false;
     this.status = this.#isSwitching ? { state: 'starting' } : active;
-    this.#hasWorked ||= active.state === 'ready';
+    this.#hasBeenReady ||= active.state === 'ready';
+    this.#hasWorked ||= this.#hasBeenReady;
     this.options.onStatus(this.status);
   }
 }

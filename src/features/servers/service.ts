@@ -55,6 +55,7 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     list: () => catalog.list(),
     setScopes: (scopes) => registry.setScopes(scopes),
     survey: async (tool) => registry.poolOf(tool.server)?.assess(),
+    recheck: (toolId) => void registry.poolOf(toolId.slice(0, toolId.indexOf('/')))?.confirmListing(),
     holdOf: (tool, scope) => registry.poolOf(tool.server)?.assessment.holdOf(scope),
     reachOf(tool, scope) {
       const pool = registry.poolOf(tool.server);
@@ -119,6 +120,7 @@ export function createFeature(platform: Platform<'vault'>): Feature & { api: Ser
     start(origins) {
       announceHeldTools(platform, toolbox);
       registry.start(origins.console + servers.signInCallback.path);
+      for (const { id, obstacle } of toolbox.list()) if (obstacle === 'held') toolbox.recheck(id);
     },
     stop: () => registry.stop(),
   };

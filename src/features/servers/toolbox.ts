@@ -78,6 +78,8 @@ export interface Toolbox {
   setScopes(scopes: Map<string, Scope[]>): void;
   /** Finds out what `holdOf` and `reachOf` need to know of a server that no link uses yet. */
   survey(tool: Tool): Promise<void>;
+  /** For a tool that is held or gone: its idle server may have been put right since it last listed its tools. */
+  recheck(toolId: string): void;
   holdOf(tool: Tool, scope: Scope): ConfinementHold | undefined;
   reachOf(tool: Tool, scope: Scope): GuestReach | undefined;
   /** Whether the run could be sent without a wait. */

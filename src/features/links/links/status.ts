@@ -84,6 +84,7 @@ export function createStatusOf(table: LinkTable, toolbox: Toolbox, pause: Pick<P
       tool !== undefined && tool.availability !== 'down' && (tool.shareable || tool.obstacle === 'held');
     const end = endOf(link);
     if (end) return { status: end, toolAvailable };
+    if (!tool) toolbox.recheck(link.toolId);
     const { hold, confinementHold, fit } = fitOf(link, tool);
     const allowance = link.runsUsed < link.runsLimit ? 'active' : 'exhausted';
     const isPaused = link.state === 'paused' || pause.isOn();

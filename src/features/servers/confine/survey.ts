@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { parse as parseDotenv } from 'dotenv';
 import { textOf } from '../../../platform/sandbox/installs.ts';
 import {
@@ -49,6 +50,8 @@ export interface Survey {
   hosts: string[];
   /** Absolute paths in the launch that are not there, as on a disk that is yet to be mounted. */
   missing: string[];
+  /** Every word of the launch that could be a path and is not there. One that appears may explain a failed start. */
+  absent: string[];
 }
 
 const settingsName = /config|settings|cert|(^|[^a-z])(ca|env)([^a-z]|$)|\.(pem|crt|ini|cfg|conf)$/i;
@@ -91,6 +94,9 @@ export async function surveyOf(given: CommandLaunch): Promise<Survey> {
     missing: words
       .map(({ text }) => text)
       .filter((text) => /^\/[^\0\n]+$/.test(text) && !statOf(text) && !inLaunch.some(({ path }) => path === text)),
+    absent: words
+      .flatMap(({ text }) => (/^[^\0\n]+$/.test(text) ? resolve(cwd, text) : []))
+      .filter((path) => !existsSync(path)),
     repositoryRoot,
     workingFolders: [...new Set([base, repositoryRoot ?? base])],
     caches: cachesOf(commandWords(read)),

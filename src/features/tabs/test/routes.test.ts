@@ -124,7 +124,7 @@ test('switching the feature off hides its tools, while browsers still connect an
   await first.owner('POST', '/features-off/add', { name: 'tabs' });
   const second = await first.restart();
   const [{ feature }] = second.assembly.features.toolGroups().filter(({ group }) => group === 'tabs');
-  expect(feature.hermes.guards.flatMap((guard) => guard.calls()?.tools ?? [])).toContain('web_extract');
+  expect(feature.guards.flatMap((guard) => guard.calls()?.tools ?? [])).toContain('web_extract');
   expect(await toolNames(await second.agent())).toEqual([]);
   await connect(second, { browserId, secret: key });
   expect((await second.owner('GET', '/tabs/rules')).browsers).toMatchObject([{ connected: true }]);

@@ -16,7 +16,7 @@ const { page, dialog, open, press, sees, fill, copy, checkScreen } = await enter
 const agent = await connectAgent(service);
 
 const ONLY_INTERNET = 'A guest’s run can reach the public internet, and nothing else of yours.';
-const source = readFileSync(join(import.meta.dirname, 'notes-server.js'), 'utf8');
+const source = readFileSync(join(import.meta.dirname, '../../../links/test/console/notes-server.js'), 'utf8');
 const rowOf = (name) => page.locator('.server').filter({ has: page.getByText(name, { exact: true }) });
 const buttons = (name, within = page) => within.getByRole('button', { name }).count();
 const allowancesOf = async (name) => (await service.owner('GET', `/servers/${name}`)).allowances;
