@@ -5,7 +5,7 @@ import { chainHash, sealOf } from '../src/platform/ledger/ledger.ts';
 import { approvingLineOf } from '../src/platform/passkeys/describe-change.ts';
 import { Keyring } from '../src/platform/passkeys/keyring.ts';
 import { hashOf } from '../src/platform/system/keys.ts';
-import { migrations } from '../src/programs/service/features.ts';
+import { features } from '../src/programs/features.ts';
 import { startService, tempFolder } from '../test/support/service.ts';
 import { type Benchmark, interleave, milliseconds, WITHIN_A_FIFTH } from './support/measure.ts';
 import { newSigner, type Signer } from './support/signer.ts';
@@ -27,7 +27,7 @@ function eventAt(seq: number, signer: Signer): LedgerEvent {
 /** Enrols a key, and writes the rest of a true chain straight into the database, in one commit. */
 async function folderWith(entries: number): Promise<string> {
   const dataDir = tempFolder();
-  const core = openCore(dataDir, migrations);
+  const core = openCore(dataDir, features);
   const { store, sign } = core;
   const signer = newSigner();
   await new Keyring(core).add('Benchmark', signer.credential);
