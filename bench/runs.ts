@@ -14,6 +14,6 @@ export default (async ({ quick }) => {
   const figure = { ours: rates.ours, unit: 'runs/s' };
   return [
     { name: 'Durable runs, against supergateway', ...figure, peer: rates.supergateway, target: 2 },
-    { name: 'Durable runs, against Gradio', ...figure, peer: rates.gradio, target: 5 },
+    { name: 'Durable runs, against Gradio', ...figure, peer: rates.gradio, target: 8 },
   ];
 }) satisfies Benchmark;

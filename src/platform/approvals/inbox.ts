@@ -127,6 +127,8 @@ export class Inbox {
 
   /** Acts once: approving again gives the first outcome. Slow work is waited for a while, and may still be `running`. */
   async approve(id: string, decision: Decision): Promise<Approval> {
+    // Once it has been refused as too late, setting the clock back must not revive it.
+    if (this.#isOverdue(this.#row(id))) await this.withdraw(id);
     const { refusal, work } = await this.#write(() => this.#decide(this.#row(id), decision));
     if (refusal) throw refusal;
     // If the ending cannot be saved, the next start says that it is not known.

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { connectAgent } from '../../../../test/support/agent.ts';
 import { launchChromium } from '../../../../test/support/browser.ts';
 import { enterConsole } from '../../../../test/support/console.ts';
+import { hasFeatures } from '../../../../test/support/features.ts';
 import { atFileEnd, startService, tempFolder } from '../../../../test/support/service.ts';
 import { codeOf, connectTally } from '../../../../test/support/tally.ts';
 import { clientConfigs } from '../contract/client-configs.ts';
@@ -50,16 +51,18 @@ test('the owner passes a server, gates a tool and revokes an agent', async () =>
   await expect.poll(() => codeOf(agent.call('gate_status'))).toBe('accepted');
 });
 
-test("a request sounds and counts in the tab's title, unless that is muted", async () => {
-  await page.addInitScript(() => {
-    OscillatorNode.prototype.start = () => document.documentElement.toggleAttribute('data-sounded', true);
+if (hasFeatures('bell')) {
+  test("a request sounds and counts in the tab's title, unless that is muted", async () => {
+    await page.addInitScript(() => {
+      OscillatorNode.prototype.start = () => document.documentElement.toggleAttribute('data-sounded', true);
+    });
+    await owner.open('settings');
+    await page.getByLabel('Sound').waitFor();
+    await agent.call('gate_challenge', { action: 'Water the plants' });
+    await expect.poll(() => page.title()).toBe('(1) Settings · Sharelet');
+    await page.locator('[data-sounded]').waitFor();
+    await owner.checkScreen();
+    await page.getByLabel('Count in this tab’s title').click();
+    await expect.poll(() => page.title()).toBe('Settings · Sharelet');
   });
-  await owner.open('settings');
-  await page.getByLabel('Sound').waitFor();
-  await agent.call('gate_challenge', { action: 'Water the plants' });
-  await expect.poll(() => page.title()).toBe('(1) Settings · Sharelet');
-  await page.locator('[data-sounded]').waitFor();
-  await owner.checkScreen();
-  await page.getByLabel('Count in this tab’s title').click();
-  await expect.poll(() => page.title()).toBe('Settings · Sharelet');
-});
+}
