@@ -173,7 +173,7 @@ test('a failure while an overlay is tried does not make the dry run a copy', asy
     const root = await stage.folder();
     await stage.shell(`echo ${call} > fault`);
     const started = await stage.dryRun('', { root }).catch((refusal) => {
-      expect(`${refusal.code}: ${refusal.message}`).toMatch(/^(conflict: .*EIO|internal: .*log has the cause)/);
+      expect(`${refusal.code}: ${refusal.message}`).toMatch(/^(conflict|internal): .*EIO/);
       return { confinement: 'refused' };
     });
     await stage.shell('rm fault');
