@@ -84,6 +84,9 @@ function addPastRuns(file: string, count: number): void {
       FROM runs, (SELECT '{"result":{"content":[{"type":"text","text":"An earlier result"}]}}' AS reply);
     INSERT INTO usage (link, hour, succeeded, other, last_ended_at)
       SELECT link, ended_at - ended_at % 3600000, count(*), 0, max(ended_at) FROM runs GROUP BY 1, 2;
+    UPDATE links SET (runs_used, runs_admitted) = (SELECT count(*), count(*) FROM runs WHERE link = links.seq);
+    UPDATE totals SET amount = ${count} WHERE name = 'execution';
+    UPDATE totals SET amount = (SELECT sum(bytes) FROM results) WHERE name = 'result_bytes';
     COMMIT;`);
   db.close();
 }

@@ -139,6 +139,7 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
       await stopEach(own, core.log);
       await features.stop();
       await doors.close();
+      await core.store.drain();
       core.close();
     },
   };

@@ -12,6 +12,8 @@ export interface LifetimeCeilings {
   set(name: CeilingName, limit: number): Promise<void>;
   setByFlag(name: CeilingName, limit: number, needsSignature: boolean): Promise<void>;
   refuseIfReached(tool: Tool): void;
+  /** As `LinkTable.count`, for a run that counts towards the execution ceiling and perhaps a second one. */
+  count(second: CeilingName | undefined, used: number): void;
   findings(): Finding[];
   /** Inside a write. Unless the owner chose, refuses a link that the ceilings could not serve in full. */
   makeRoom(tool: Tool, runs: number, choice: 'raise' | 'keep' | undefined): void;
@@ -22,13 +24,23 @@ export function createCeilings({ store, changes, ledger, setting, log }: Platfor
     'SELECT amount AS used, ceiling AS "limit" FROM totals WHERE name = ?',
   );
   const save = store.db.prepare('UPDATE totals SET ceiling = ? WHERE name = ?');
-  const get = (name: CeilingName): Ceilings[CeilingName] => read.get(name) as Ceilings[CeilingName];
+  const saved = (name: CeilingName): Ceilings[CeilingName] => read.get(name) as Ceilings[CeilingName];
+  const used = { execution: saved('execution').used, generation: saved('generation').used };
+  let limits: Partial<Record<CeilingName, number>> = {};
+  store.onUndo(() => {
+    limits = {};
+  });
+  function get(name: CeilingName): Ceilings[CeilingName] {
+    limits[name] ??= saved(name).limit;
+    return { used: used[name], limit: limits[name] };
+  }
   // The ceiling that costs money comes first, so that it is the one the owner is asked to raise.
   const namesFor = (tool: Tool): CeilingName[] => (tool.ceiling ? [tool.ceiling, 'execution'] : ['execution']);
 
   function setNow(name: CeilingName, limit: number): void {
     if (limit === get(name).limit) return;
     save.run(limit, name);
+    limits[name] = limit;
     ledger.record({ event: 'ceiling.set', actor: 'owner', subject: name, facts: { limit } });
     changes.emit('ceilings');
   }
@@ -48,6 +60,10 @@ export function createCeilings({ store, changes, ledger, setting, log }: Platfor
         lastFlag.setInWrite(limit);
         setNow(name, limit);
       });
+    },
+    count(second, change) {
+      used.execution += change;
+      if (second) used[second] += change;
     },
     findings: () =>
       (['execution', 'generation'] as const)

@@ -4,6 +4,7 @@ import type { Files } from './files/index.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { endOf } from './links/status.ts';
 import type { ResultTable } from './runs/result-table.ts';
+import type { RunTable } from './runs/run-table.ts';
 import type { Runner } from './runs/runner.ts';
 
 /** After a link's last run, its guest may still reload the page or download a file. */
@@ -12,6 +13,7 @@ const LINGER_MILLISECONDS = 10 * 60_000;
 export interface HousekeepingOptions {
   platform: Platform;
   table: LinkTable;
+  runs: RunTable;
   results: ResultTable;
   files: Files;
   runner: Runner;
@@ -28,6 +30,7 @@ export interface Housekeeping {
 export function createHousekeeping({
   platform,
   table,
+  runs,
   results,
   files,
   runner,
@@ -38,7 +41,10 @@ export function createHousekeeping({
   const updateAddress = (): void => address.setNeeded(table.anyNeedsAddress(LINGER_MILLISECONDS));
 
   async function purge(link: LinkRow): Promise<void> {
-    while (await platform.store.write(() => results.purgeSome(link)));
+    // The owner may have given it more time while other links were purged.
+    if (!endOf(table.find(link.id) as LinkRow)) return;
+    runs.unload(link);
+    await results.purge(link);
     await files.purge(link.id);
     await platform.store.write(() => table.markPurged(link));
   }

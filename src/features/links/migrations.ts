@@ -1,6 +1,5 @@
 import type { Migration } from '../../platform/store/migrations.ts';
 
-/** Triggers keep every count in step with the rows it counts, in the same statement. */
 export const migrations: Migration[] = [
   {
     inFormat1: true,
@@ -110,5 +109,43 @@ export const migrations: Migration[] = [
         bytes INTEGER NOT NULL
       ) STRICT;
       CREATE INDEX downloads_by_link ON downloads (link, seq, bytes);`,
+  },
+  {
+    sql: `
+      -- Counts are raised once for all the runs of a commit.
+      DROP TRIGGER charge;
+      DROP TRIGGER refund;
+      DROP TRIGGER tally;
+      DROP TRIGGER result_kept;
+      DROP TRIGGER result_removed;
+
+      -- Without the index on its random id, which cost every run a page of its own. Memory has that index.
+      ALTER TABLE runs RENAME TO earlier_runs;
+      CREATE TABLE runs (
+        seq INTEGER PRIMARY KEY,
+        id TEXT NOT NULL,
+        link INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        input_fingerprint TEXT NOT NULL,
+        second_ceiling TEXT,
+        state TEXT NOT NULL,
+        refunded INTEGER NOT NULL DEFAULT 0,
+        error_code TEXT,
+        created_at INTEGER NOT NULL,
+        started_at INTEGER,
+        ended_at INTEGER
+      ) STRICT;
+      INSERT INTO runs SELECT * FROM earlier_runs;
+      DROP TABLE earlier_runs;
+      CREATE INDEX runs_by_link ON runs (link, number);
+      CREATE INDEX live_runs ON runs (link) WHERE ended_at IS NULL;
+
+      -- What follows guest_json in a large result, so that no one statement is large.
+      CREATE TABLE result_parts (
+        run INTEGER NOT NULL,
+        part INTEGER NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (run, part)
+      ) STRICT;`,
   },
 ];

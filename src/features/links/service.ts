@@ -37,9 +37,9 @@ export function createFeature(
   const givenCeilings = { execution: options.executionLimit, generation: options.generationLimit };
   let origins: Origins;
   const table = openLinkTable(platform.store);
-  const runs = openRunTable(platform.store, table);
-  const results = openResultTable(platform.store, linkLimits.storedResultBytes);
   const ceilings = createCeilings(platform);
+  const runs = openRunTable(platform.store, table, ceilings);
+  const results = openResultTable(platform.store, linkLimits.storedResultBytes);
   const files = createFiles(platform);
   const tokens = createTokens(platform, table);
   const statusOf = createStatusOf(table, toolbox, platform.pause);
@@ -58,7 +58,7 @@ export function createFeature(
     consent,
     fixedMaskingOf,
   });
-  const housekeeping = createHousekeeping({ platform, table, results, files, runner, address });
+  const housekeeping = createHousekeeping({ platform, table, runs, results, files, runner, address });
   const scopes = reportScopes(platform, table, toolbox);
   const links = new Links({ platform, table, toolbox, ceilings, scopes, afterChange: housekeeping.afterChange });
   const access = { platform, table, tokens, views, statusOf, runner, results, makeRoom: guardAgainstSlowReaders() };

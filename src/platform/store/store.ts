@@ -1,11 +1,16 @@
 import Database from 'better-sqlite3';
 import { Refusal } from '../contract/errors.ts';
 import { codeOf } from '../system/exists.ts';
+import { Thread } from '../system/thread.ts';
+import { configure, type Statements, statementRunner } from './connection.ts';
 import { appliedMigrations, migrate, type Schema } from './migrations.ts';
+import { WriteQueue } from './queue.ts';
 
 const INCREMENTAL = 2;
-const PAGES_A_STEP = 1000;
+const PAGES_A_STEP = 250;
 const REWRITE_BYTES = 64 * 2 ** 20;
+/** The writer's thread takes time to start and memory to keep, which a run or two do not repay. */
+const COMMITS_BEFORE_THREAD = 4;
 
 interface Batch {
   committed: Promise<void>;
@@ -13,9 +18,13 @@ interface Batch {
   reject(error: Refusal): void;
 }
 
-/** SQLite with one commit per event-loop turn, so that concurrent writers share an fsync. */
+/** SQLite, with two ways to write: `write` for work that reads as it goes, and `queue` for what is frequent or large. */
 export class Store {
   readonly db: Database.Database;
+  readonly queue = new WriteQueue((statements) => this.#commitQueued(statements));
+  readonly #writer: Thread<Statements, void>;
+  readonly #runStatements: (statements: Statements) => void;
+  #commitsHere = 0;
   readonly #atomically: <T>(work: () => T) => T;
   readonly #begin: Database.Statement;
   readonly #commit: Database.Statement;
@@ -26,11 +35,9 @@ export class Store {
     this.db = new Database(file);
     const applied = appliedMigrations(this.db, schemas);
     if (this.#number('page_count') === 0) this.db.pragma('auto_vacuum = INCREMENTAL');
-    this.db.pragma('journal_mode = WAL');
-    this.db.pragma('synchronous = FULL');
-    // Purged results must not linger in free pages.
-    this.db.pragma('secure_delete = ON');
-    this.db.pragma('temp_store = MEMORY');
+    configure(this.db);
+    this.#writer = new Thread('writer', file);
+    this.#runStatements = statementRunner(this.db);
     this.#atomically = this.db.transaction((work) => work()) as <T>(work: () => T) => T;
     this.#begin = this.db.prepare('BEGIN IMMEDIATE');
     this.#commit = this.db.prepare('COMMIT');
@@ -40,7 +47,7 @@ export class Store {
 
   /**
    * Runs `work` at once, all or nothing, and resolves when it is on disk. Reads see the change
-   * straight away, so tell nobody outside about it before then.
+   * straight away, so tell nobody outside about it before then. The writes of one turn of the event loop share a commit.
    */
   async write<T>(work: () => T): Promise<T> {
     let batch: Batch;
@@ -71,16 +78,36 @@ export class Store {
 
   /** Gives free pages back to the disk, and empties the write-ahead log, which would keep copies of deleted rows. */
   async scrub(): Promise<void> {
+    await this.queue.settled();
     this.#emptyLog();
     while (this.#number('auto_vacuum') === INCREMENTAL && this.#number('freelist_count') > 0) {
-      await this.write(() => this.db.exec(`PRAGMA incremental_vacuum(${PAGES_A_STEP})`));
+      await this.queue.add(`PRAGMA incremental_vacuum(${PAGES_A_STEP})`);
     }
     this.#emptyLog();
+  }
+
+  /** Saves what is queued and ends the writer's thread. A store that has used its queue needs this before `close`. */
+  async drain(): Promise<void> {
+    await this.queue.settled();
+    await this.#writer.stop();
   }
 
   close(): void {
     this.#commitBatch();
     this.db.close();
+  }
+
+  /** Until the writer's thread is ready, this connection commits in its place. */
+  async #commitQueued(statements: Statements): Promise<void> {
+    if (this.#writer.isReady) return this.#writer.call(statements).catch((error) => Promise.reject(cannotSave(error)));
+    // A thread that cannot start costs only speed.
+    if (++this.#commitsHere === COMMITS_BEFORE_THREAD) this.#startWriter().catch(() => {});
+    return this.write(() => this.#runStatements(statements));
+  }
+
+  async #startWriter(): Promise<void> {
+    await this.#writer.call({ texts: [], steps: [] });
+    this.#commitsHere = 0;
   }
 
   #emptyLog(): void {

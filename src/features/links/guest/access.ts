@@ -5,8 +5,11 @@ import { limits } from '../../../platform/contract/limits.ts';
 import type { GuestDoor } from '../../../platform/feature.ts';
 import { holdUntil } from '../../../platform/hold.ts';
 import type { Platform } from '../../../platform/platform.ts';
+import { inSlices } from '../../../platform/system/slices.ts';
+import { type LongText, textOf } from '../../../platform/system/stringify-in-steps.ts';
 import type { Answer } from '../../servers/contract/tools.ts';
 import type { GuestLink } from '../contract/links.ts';
+import { hasEnded, type Run } from '../contract/runs.ts';
 import type { FileAccess } from '../files/index.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
 import type { LinkRow, LinkTable } from '../links/link-table.ts';
@@ -14,9 +17,9 @@ import { refuseIfEnded, runnable, type StatusOf } from '../links/status.ts';
 import type { Tokens } from '../links/tokens.ts';
 import type { Views } from '../links/views.ts';
 import { endingWith } from '../runs/endings.ts';
-import { measureInput } from '../runs/input-size.ts';
 import { LiveRun } from '../runs/live-run.ts';
 import type { ResultTable } from '../runs/result-table.ts';
+import { measureInput } from '../runs/run-input.ts';
 import type { FoundRun, Runner, RunRequest } from '../runs/runner.ts';
 import type { MakeRoom } from './slow-clients.ts';
 
@@ -37,7 +40,7 @@ export interface AccessOptions {
 /** A `Run` as JSON. Results are large, so they are not parsed only to be written again. */
 export interface RunReply {
   hasEnded: boolean;
-  json: string;
+  json: LongText;
 }
 
 /** All that the holder of a link can do. Guest routes receive this, never the store. */
@@ -70,16 +73,16 @@ export class GuestAccess implements FileAccess {
 
   /** Spends one run, unless this request has been made before. */
   async start(request: RunRequest): Promise<RunReply> {
-    return this.#replyOnceEnded(this.#parts.runner.start(this.#link(), request, this.#isTrial));
+    return this.#replyOnceEnded(await this.#parts.runner.start(this.#link, request, this.#isTrial));
   }
 
   async findStarted(request: RunRequest): Promise<RunReply> {
-    return this.#reply(known(this.#parts.runner.findByRequest(this.#link(), request)));
+    return this.#reply(known(await this.#parts.runner.findByRequest(this.#link, request)));
   }
 
   /** Waits for a change after revision `seen`, or after now. */
   async follow(runId: string, waitSeconds: number, seen?: number): Promise<RunReply> {
-    const run = this.#run(runId);
+    const run = await this.#run(runId);
     if (run instanceof LiveRun && !run.finalJson && waitSeconds > 0 && (seen ?? run.revision) === run.revision) {
       await holdUntil((wake) => run.watch(wake), Math.min(waitSeconds, limits.heldRequestSeconds) * 1000);
       // The link may have ended, or been given a new token, meanwhile.
@@ -90,29 +93,29 @@ export class GuestAccess implements FileAccess {
 
   /** Refunds a run that has not reached the tool. One that has still counts. */
   async cancel(runId: string): Promise<RunReply> {
-    const run = this.#run(runId);
+    const run = await this.#run(runId);
     if (run instanceof LiveRun) run.stop('cancelled');
     return this.#replyOnceEnded(run);
   }
 
   async answer(runId: string, questionId: string, answer: Answer): Promise<RunReply> {
-    if (answer.action === 'accept') measureInput(answer.content);
-    const run = this.#run(runId);
+    if (answer.action === 'accept') await inSlices(measureInput(answer.content));
+    const run = await this.#run(runId);
     if (!(run instanceof LiveRun)) throw new Refusal('conflict', 'This run has already ended.');
     run.answer(questionId, answer);
     return this.#reply(run);
   }
 
   /** Read afresh for each step, since a body may take a while to arrive. */
-  #link(): LinkRow {
+  readonly #link = (): LinkRow => {
     const link = this.#parts.table.find(this.linkId);
     if (link?.tokenEpoch !== this.#tokenEpoch) throw unknownLink();
     refuseIfEnded(link);
     return link;
-  }
+  };
 
-  #run(id: string): FoundRun {
-    return known(this.#parts.runner.find(this.#link(), id));
+  async #run(id: string): Promise<FoundRun> {
+    return known(await this.#parts.runner.find(this.#link, id));
   }
 
   async #replyOnceEnded(run: FoundRun): Promise<RunReply> {
@@ -126,32 +129,33 @@ export class GuestAccess implements FileAccess {
   async #reply(run: FoundRun): Promise<RunReply> {
     if (run instanceof LiveRun) {
       await run.charged;
-      if (!run.finalJson) return { hasEnded: false, json: JSON.stringify(run.view) };
+      if (!run.finalJson) return replyOf(run.view);
       return this.#hasRoomFor(run.finalJson) ? { hasEnded: true, json: run.finalJson } : askAgainFor(run.id);
     }
-    if (run.guestJson && !this.#hasRoomFor(run.guestJson)) return askAgainFor(run.id);
-    const { platform, results } = this.#parts;
+    const { results } = this.#parts;
+    const stored = results.find(run.seq);
+    if (stored && !this.#hasRoomFor(stored)) return askAgainFor(run.id);
     // At worst, a failure here keeps the public address open for longer.
-    if (run.awaitsGuest) platform.store.write(() => results.markDelivered(run.seq)).catch(() => {});
-    const { id, state, errorCode, refunded, guestJson } = run;
+    if (stored?.awaitsGuest) results.markDelivered(run.seq).catch(() => {});
+    const json = await stored?.read();
+    if (json) return { hasEnded: true, json };
+    const { id, state, errorCode, refunded } = run;
     const { error } = endingWith(errorCode ?? 'result_removed');
-    return {
-      hasEnded: true,
-      json: guestJson ?? JSON.stringify({ id, state, error, refunded: refunded ? true : undefined }),
-    };
+    return replyOf({ id, state, error, refunded: refunded ? true : undefined });
   }
 
-  #hasRoomFor(json: string): boolean {
-    return this.#parts.makeRoom(this.linkId, this.#response, Buffer.byteLength(json));
+  #hasRoomFor({ bytes }: { bytes: number }): boolean {
+    return this.#parts.makeRoom(this.linkId, this.#response, bytes);
   }
+}
+
+function replyOf(run: Run): RunReply {
+  return { hasEnded: hasEnded(run.state), json: textOf(JSON.stringify(run)) };
 }
 
 /** The run has been charged, so it is not refused: every client goes on following one that is still running. */
 function askAgainFor(id: string): Promise<RunReply> {
-  return sleep(QUICK_RUN_MILLISECONDS, {
-    hasEnded: false,
-    json: JSON.stringify({ id, state: 'running', revision: 0 }),
-  });
+  return sleep(QUICK_RUN_MILLISECONDS, replyOf({ id, state: 'running', revision: 0 }));
 }
 
 function unknownLink(): Refusal {

@@ -15,6 +15,8 @@ import { isJsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { runFileScheme } from '../../../platform/contract/tool-data.ts';
 import { version } from '../../../platform/system/install.ts';
+import { parseInSteps } from '../../../platform/system/parse-in-steps.ts';
+import { inSlices } from '../../../platform/system/slices.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
 import { requestIdSchema } from '../schemas.ts';
@@ -79,7 +81,7 @@ function toolOf(link: GuestLink, apiBase: string): Tool {
 }
 
 async function followToEnd(access: GuestAccess, started: RunReply, { mcpReq }: ServerContext): Promise<Run> {
-  let run = parseExact<Run>(started.json);
+  let run = await runIn(started);
   const { id } = run;
   const cancel = (): void => void access.cancel(id).catch(() => {});
   if (mcpReq.signal.aborted) cancel();
@@ -95,9 +97,13 @@ async function followToEnd(access: GuestAccess, started: RunReply, { mcpReq }: S
     const next = question
       ? access.answer(id, question.id, { action: 'cancel' })
       : access.follow(id, limits.heldRequestSeconds, revision);
-    run = parseExact((await next).json);
+    run = await runIn(await next);
   }
   return run;
+}
+
+function runIn({ json }: RunReply): Promise<Run> {
+  return inSlices(parseInSteps(json.parts.join(''), { parse: parseExact })) as Promise<Run>;
 }
 
 function resultOf({ id, result, error }: Run, apiBase: string): CallToolResult {

@@ -1,8 +1,10 @@
 import type { ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { bearerOf, rewriteJsonBodies } from '../../../platform/doors/http.ts';
 import { markRounded } from '../../../platform/doors/rounded-numbers.ts';
 import { serve } from '../../../platform/doors/serve.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import { guestRoutes } from '../contract/guest-routes.ts';
 import type { Run } from '../contract/runs.ts';
 import type { Files } from '../files/index.ts';
@@ -64,8 +66,17 @@ export function serveLinkApi(api: FastifyInstance, { admit, apiBaseOf, watchBody
   });
 }
 
-/** Fastify sends a string as it is, so the run's JSON is neither parsed nor written again. */
-function asWritten({ json }: RunReply, reply: FastifyReply): Run {
+/** Fastify sends a string or a stream as it is, so the run's JSON is neither parsed nor written again. */
+function asWritten({ json: { parts, bytes } }: RunReply, reply: FastifyReply): Run {
   reply.type('application/json; charset=utf-8');
-  return json as unknown as Run;
+  if (parts.length === 1) return parts[0] as unknown as Run;
+  reply.header('content-length', bytes);
+  return Readable.from(paced(parts), { objectMode: false }) as unknown as Run;
+}
+
+async function* paced(parts: string[]): AsyncGenerator<string> {
+  for (const part of parts) {
+    await giveWay();
+    yield part;
+  }
 }

@@ -17,26 +17,42 @@ test('a link in memory equals its row on disk after any writes, kept or undone',
   const property = fc.asyncProperty(fc.array(step, { maxLength: 30, size: 'max' }), async (steps) => {
     const store = new Store(':memory:', [{ name: 'links', migrations }]);
     const links = openLinkTable(store);
-    const runs = openRunTable(store, links);
+    let total = 0;
+    const runs = openRunTable(store, links, { count: (_second, used) => (total += used) });
     await store.write(() => links.insert({ id: 'one', ...terms, ...counts }, {}));
-    const endFirst = (ending) => runs.unfinished().length > 0 && runs.end(runs.unfinished()[0].seq, ending);
-    const acts = {
-      charge: (link, id) => runs.insert({ id: `run ${id}`, link, inputFingerprint: '', state: 'queued' }),
+    await runs.load(links.find('one'));
+    const endFirst = (ending) => runs.unfinished().length > 0 && runs.end(runs.unfinished()[0], ending);
+    const queued = {
+      charge: (link, id) => runs.insert({ id: `run ${id}`, link, inputFingerprint: '', state: 'queued' }).saved,
       end: () => endFirst(endingWith('cancelled')),
       refund: () => endFirst(refundWith('cancelled')),
+    };
+    const direct = {
       edit: (link) => links.update({ ...link, tokenEpoch: link.tokenEpoch + 1 }),
       purge: (link) => links.markPurged(link),
     };
     for (const [index, { act, ending }] of steps.entries()) {
-      const written = store.write(() => {
-        acts[act](links.find('one'), index);
-        links.find('one');
-        if (ending === 'thrown') throw new Error('undone');
-      });
+      const written = queued[act]
+        ? queued[act](links.find('one'), index)
+        : store.write(() => {
+            direct[act](links.find('one'));
+            links.find('one');
+            if (ending === 'thrown') throw new Error('undone');
+          });
       // As a full disk does.
-      if (ending === 'uncommitted') store.db.exec('ROLLBACK');
-      await written.catch(() => {});
-      expect(links.find('one')).toEqual(links.page({ show: 'all' })[0]);
+      if (queued[act] && ending !== 'kept') store.queue.add('INSERT INTO runs (seq) VALUES (?)', 0);
+      else if (ending === 'uncommitted') store.db.exec('ROLLBACK');
+      await Promise.allSettled([written, store.queue.settled()]);
+
+      const [onDisk, inMemory] = [openLinkTable(store).find('one'), links.find('one')];
+      // A charge that was not saved leaves a gap in the numbers.
+      expect(inMemory).toEqual({ ...onDisk, runsAdmitted: Math.max(inMemory.runsAdmitted, onDisk.runsAdmitted) });
+      expect(links.page({ show: 'all' })).toEqual([inMemory]);
+      const sums = store.db.prepare(`
+        SELECT total(NOT refunded), (SELECT amount FROM totals WHERE name = 'execution'), coalesce(max(number), 0),
+          count(ended_at) - (SELECT total(other) FROM usage) FROM runs`);
+      expect(sums.raw().get()).toEqual([onDisk.runsUsed, total, onDisk.runsAdmitted, 0]);
+      expect(total).toBe(onDisk.runsUsed);
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });

@@ -46,9 +46,11 @@ export interface LinkPage {
 /** Changes must be made inside `store.write`. */
 export interface LinkTable {
   find(id: string): LinkRow | undefined;
-  /** Triggers change a link's counts on disk. These two keep the row in memory in step. */
-  noteCharge(id: string): void;
-  forget(id: string): void;
+  /**
+   * Changes a link's counts in memory, where its limits are judged. The caller queues the same change for the disk. No
+   * write is needed round this.
+   */
+  count(id: string, used: number, admitted: number): void;
   page(page: LinkPage): LinkRow[];
   countOpen(): number;
   askedBy(agentId: string): LinkRow[];
@@ -78,6 +80,9 @@ export function openLinkTable(store: Store): LinkTable {
   // A run reads its link at every step. A row that is kept is replaced, never changed.
   const kept = new LRUCache<string, LinkRow>({ max: ROWS_KEPT });
   store.onUndo(() => kept.clear());
+  // The disk lags behind these, so they are never dropped.
+  const counts = new Map<number, Pick<LinkRow, 'runsUsed' | 'runsAdmitted'>>();
+  const counted = (row: LinkRow): LinkRow => Object.assign(row, counts.get(row.seq));
   const byId = db.prepare<unknown[], LinkRow>(`${SELECT} WHERE id = ?`);
   const page = db.prepare<unknown[], LinkRow>(
     `${SELECT} WHERE seq < :before AND (:show = 'all' OR (ends_at > :now AND NOT purged) = (:show = 'open')) ORDER BY seq DESC LIMIT :limit`,
@@ -108,23 +113,25 @@ export function openLinkTable(store: Store): LinkTable {
       OR EXISTS (SELECT 1 FROM usage WHERE link = links.seq AND last_ended_at > :now - :linger)
     ) LIMIT 1`);
 
+  function find(id: string): LinkRow | undefined {
+    const known = kept.get(id);
+    if (known) return known;
+    const row = byId.get(id);
+    if (row) kept.set(id, counted(row));
+    return row;
+  }
+
   return {
-    find(id) {
-      const known = kept.get(id);
-      if (known) return known;
-      const row = byId.get(id);
-      if (row) kept.set(id, row);
-      return row;
+    find,
+    count(id, used, admitted) {
+      const row = find(id) as LinkRow;
+      counts.set(row.seq, { runsUsed: row.runsUsed + used, runsAdmitted: row.runsAdmitted + admitted });
+      kept.set(id, counted({ ...row }));
     },
-    noteCharge(id) {
-      const row = kept.get(id);
-      if (row) kept.set(id, { ...row, runsUsed: row.runsUsed + 1, runsAdmitted: row.runsAdmitted + 1 });
-    },
-    forget: (id) => void kept.delete(id),
     page: ({ show, before = Number.MAX_SAFE_INTEGER, limit = -1 }) =>
-      page.all({ show, before, limit, now: Date.now() }),
+      page.all({ show, before, limit, now: Date.now() }).map(counted),
     countOpen: () => open.get(Date.now()) as number,
-    askedBy: (agentId) => askedBy.all(agentId),
+    askedBy: (agentId) => askedBy.all(agentId).map(counted),
     rulesOf: (link) => JSON.parse(rules.get(link.seq) as string),
     openRules: () => openRules.all(Date.now()).map((row) => ({ ...row, rules: JSON.parse(row.rules) })),
     insert: (link, given) => void saveRules.run(insert.run(link).lastInsertRowid, JSON.stringify(given)),
@@ -133,7 +140,7 @@ export function openLinkTable(store: Store): LinkTable {
       update.run(link);
     },
     saveRules: (link, given) => void saveRules.run(link.seq, JSON.stringify(given)),
-    dueForPurge: () => due.all(Date.now()),
+    dueForPurge: () => due.all(Date.now()).map(counted),
     markPurged(link) {
       kept.delete(link.id);
       markPurged.run(link.seq, Date.now());

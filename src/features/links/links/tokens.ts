@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Platform } from '../../../platform/platform.ts';
 import { sameKey } from '../../../platform/system/keys.ts';
 import type { LinkRow, LinkTable } from './link-table.ts';
@@ -16,13 +17,18 @@ export function createTokens(platform: Platform, table: LinkTable): Tokens {
     ({ id, tokenEpoch }: LinkRow): string =>
       `${id}.${platform.sign(purpose, `${id} ${tokenEpoch}`)}`;
   const [of, forTrial] = [signedFor('link-token'), signedFor('trial-token')];
+  // Every request brings a token, so those of busy links are signed once.
+  const signed = new LRUCache<string, string>({ max: 1000 });
   return {
     of,
     forTrial,
     linkOf(token) {
       const link = table.find(token.split('.', 1)[0] as string);
-      if (link && sameKey(token, of(link))) return { link, isTrial: false };
-      return link && sameKey(token, forTrial(link)) ? { link, isTrial: true } : undefined;
+      if (!link) return undefined;
+      const key = `${link.id} ${link.tokenEpoch}`;
+      if (!signed.has(key)) signed.set(key, of(link));
+      if (sameKey(token, signed.get(key) as string)) return { link, isTrial: false };
+      return sameKey(token, forTrial(link)) ? { link, isTrial: true } : undefined;
     },
   };
 }

@@ -10,12 +10,12 @@ import type { StatusOf } from '../links/status.ts';
 import { type Ending, endingOf, endingWith, refundWith, type StopReason } from './endings.ts';
 import { type FixedMasking, maskEnding } from './fixed-masking.ts';
 import type { LiveRun } from './live-run.ts';
-import type { RunTable } from './run-table.ts';
+import type { ChargedRun, RunTable } from './run-table.ts';
 
 /** A run that has been charged, with all it takes to call its tool. */
 export interface Job {
   run: LiveRun;
-  seq: number;
+  row: ChargedRun;
   tool: Tool;
   guest: GuestRun;
   args: JsonObject;
@@ -106,7 +106,7 @@ async function awaitTurn(
   job.guest.turn = await toolbox.takeTurn(job.tool, job.guest, run.signal);
   if (files && maySend()) job.args = await files.prepare(job.guest.turn.runsFolder);
   if (!maySend()) return;
-  await platform.store.write(() => runs.markRunning(job.seq));
+  await runs.markRunning(job.row);
   run.begin();
   platform.changes.emit('runs');
 }

@@ -1,5 +1,6 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { newId } from '../../../platform/system/keys.ts';
+import type { LongText } from '../../../platform/system/stringify-in-steps.ts';
 import type { Answer, Progress, ToolQuestion } from '../../servers/contract/tools.ts';
 import type { Run } from '../contract/runs.ts';
 import { checkAnswer } from '../inputs/index.ts';
@@ -12,7 +13,7 @@ export class LiveRun {
   revision = 0;
   stopReason: StopReason | undefined;
   /** The guest's view of the ended run. Set only once that is on disk. */
-  finalJson: string | undefined;
+  finalJson: LongText | undefined;
   /** Settles with the commit that charged this run. Say nothing about the run before then. */
   charged: Promise<unknown> = Promise.resolve();
   /** What the guest has answered to the tool's questions. */
@@ -104,7 +105,7 @@ export class LiveRun {
     this.#abort.abort();
   }
 
-  end(finalJson: string): void {
+  end(finalJson: LongText): void {
     this.finalJson = finalJson;
     for (const { settle } of this.#questions.splice(0)) settle({ action: 'cancel' });
     this.#changed();

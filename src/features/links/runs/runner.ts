@@ -1,30 +1,25 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
-import { stringifyExact } from '../../../platform/contract/exact-numbers.ts';
-import { limits } from '../../../platform/contract/limits.ts';
-import { canonicalJson } from '../../../platform/system/keys.ts';
+import { Refusal } from '../../../platform/contract/errors.ts';
+import { inSlices, rest } from '../../../platform/system/slices.ts';
+import { isLarge } from '../../../platform/system/stringify-in-steps.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
 import { linkLimits } from '../contract/limits.ts';
-import type { Files } from '../files/index.ts';
 import type { LinkRow } from '../links/link-table.ts';
-import { endOf, refuseIfEnded, runnable } from '../links/status.ts';
+import { type Runnable, runnable } from '../links/status.ts';
 import type { Consent } from './consent.ts';
-import { type DispatchOptions, dispatch, type Job, objectionTo } from './dispatch.ts';
+import { dispatch, type Job, objectionTo } from './dispatch.ts';
 import { type Ending, endingWith, refundWith } from './endings.ts';
 import type { FixedMaskingOf } from './fixed-masking.ts';
 import { withoutGuestValues } from './guest-values.ts';
-import { measureInput } from './input-size.ts';
 import { LiveRun } from './live-run.ts';
-import type { ResultTable } from './result-table.ts';
+import { type RecordOptions, record } from './record.ts';
+import { type InputFacts, readInput } from './run-input.ts';
 import type { EndedRun } from './run-table.ts';
 import { Scheduler } from './scheduler.ts';
 
 const MINUTE = 60_000;
 
-export interface RunnerOptions extends DispatchOptions {
-  results: ResultTable;
+export interface RunnerOptions extends RecordOptions {
   ceilings: LifetimeCeilings;
-  files: Files;
   consent: Consent;
   fixedMaskingOf: FixedMaskingOf;
 }
@@ -36,7 +31,10 @@ export interface RunRequest {
   unseenByOwner?: boolean;
 }
 
-export type FoundRun = LiveRun | (EndedRun & { id: string });
+export type FoundRun = LiveRun | EndedRun;
+
+/** Gives a guest's link as it stands now. Throws once the guest may no longer use it. */
+export type CurrentLink = () => LinkRow;
 
 /** The one path of a guest's tool call: check, validate, charge, check again, dispatch once, record. */
 export class Runner {
@@ -50,64 +48,69 @@ export class Runner {
   }
 
   /** Settles what the last process left: a queued run was never sent, and a running one may have been. */
-  recover(): Promise<void> {
-    const { platform, runs } = this.#parts;
-    return platform.store.write(() => {
-      for (const { seq, state } of runs.unfinished()) {
-        runs.end(seq, (state === 'queued' ? refundWith : endingWith)('service_stopped'));
-      }
-    });
+  async recover(): Promise<void> {
+    const { runs, results } = this.#parts;
+    await Promise.all(
+      runs
+        .unfinished()
+        .map((run) => runs.end(run, (run.state === 'queued' ? refundWith : endingWith)('service_stopped'))),
+    );
+    await results.recover();
   }
 
-  find(link: LinkRow, id: string): FoundRun | undefined {
-    const live = this.#live.get(id)?.job.run;
-    if (live) return live.link.seq === link.seq ? live : undefined;
-    const ended = this.#parts.runs.find(id);
-    return ended?.link === link.seq ? { ...ended, id } : undefined;
+  async find(currentLink: CurrentLink, id: string): Promise<FoundRun | undefined> {
+    await this.#parts.runs.load(currentLink());
+    return this.#find(currentLink(), id);
   }
 
   /** The run that this very request started, if it did. */
-  findByRequest(link: LinkRow, request: RunRequest): FoundRun | undefined {
-    return this.#earlier(link, this.#idOf(link, request), request);
+  async findByRequest(currentLink: CurrentLink, request: RunRequest): Promise<FoundRun | undefined> {
+    const link = currentLink();
+    const id = this.#idOf(link, request);
+    if (!(await this.find(currentLink, id))) return undefined;
+    const facts = await this.#read(link, request);
+    return sameRequest(await this.find(currentLink, id), facts);
   }
 
-  /**
-   * Synchronous from reading `link` to the charge, which is what makes the limits exact.
-   * A refusal costs nothing.
-   */
-  start(link: LinkRow, request: RunRequest, isTrial: boolean): FoundRun {
-    const { platform, runs, statusOf, toolbox, ceilings, consent, files: allFiles } = this.#parts;
-    refuseIfEnded(link);
+  /** A refusal costs nothing. */
+  async start(currentLink: CurrentLink, request: RunRequest, isTrial: boolean): Promise<FoundRun> {
+    const link = currentLink();
     const id = this.#idOf(link, request);
-    const earlier = this.#earlier(link, id, request);
+    const isLong = isLarge(request.input);
+    // What can be refused without reading a large input comes first.
+    if (isLong && !(await this.find(currentLink, id))) this.#runnable(currentLink(), 0);
+    const facts = await this.#read(link, request);
+    if (isLong) await rest();
+    await this.#parts.runs.load(currentLink());
+    return this.#admit(currentLink(), id, request, facts, isTrial);
+  }
+
+  /** Synchronous from reading `link` to the charge, which is what makes the limits exact. */
+  #admit(link: LinkRow, id: string, request: RunRequest, facts: InputFacts, isTrial: boolean): FoundRun {
+    const { runs, toolbox, consent, files: allFiles } = this.#parts;
+    const earlier = sameRequest(this.#find(link, id), facts);
     if (earlier) return earlier;
-    // What can be refused without reading the input comes first, since the input may be large.
-    if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
-    const { tool, inputs, scope } = runnable(statusOf(link));
-    const { inputFingerprint, inputCharacters, inputBytes } = this.#measure(link, request);
-    this.#scheduler.refuseIfFull(link.seq, inputBytes);
+    const { tool, inputs, scope } = this.#runnable(link, facts.bytes);
     const bound = inputs.bind(request.input);
-    ceilings.refuseIfReached(tool);
-    this.#refuseIfTooFast(link);
     if (link.askEachRun && request.unseenByOwner) {
       throw new Refusal(
         'tool_changed',
         'The owner now sees and approves each input to this link. Nothing was sent on.',
       );
     }
-    if (link.askEachRun) consent.refuseIfCannotAsk(link, inputCharacters);
+    if (link.askEachRun) consent.refuseIfCannotAsk(link, facts.characters);
     const fixed = this.#parts.fixedMaskingOf(inputs, request.input);
     const files = allFiles.claim(link.id, id, bound);
 
-    const run = new LiveRun(id, link, inputFingerprint, inputBytes);
+    const run = new LiveRun(id, link, facts.fingerprint, facts.bytes);
     const guest = { link: link.id, scope, isTrial, hasFiles: files?.hasFolder === true };
-    const job: Job = { run, seq: 0, tool, guest, args: bound.args, files, fixed, turn: undefined };
-    if (!link.askEachRun) job.turn = this.#scheduler.enter(run);
+    const turn = link.askEachRun ? undefined : this.#scheduler.enter(run);
     // With nothing to wait for, one commit both charges the run and marks it as sent.
-    if (!link.askEachRun && !job.turn && !files && toolbox.isReady(tool, guest)) run.begin();
-    run.charged = platform.store.write(() => {
-      job.seq = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state: run.state });
-    });
+    if (!link.askEachRun && !turn && !files && toolbox.isReady(tool, guest)) run.begin();
+    const { inputFingerprint, state } = run;
+    const row = runs.insert({ id, link, inputFingerprint, secondCeiling: tool.ceiling, state });
+    run.charged = row.saved;
+    const job: Job = { run, row, tool, guest, args: bound.args, files, fixed, turn };
     this.#live.set(id, { job, done: this.#carryOut(job, request.input) });
     return run;
   }
@@ -133,22 +136,23 @@ export class Runner {
     return this.#parts.platform.sign('run', `${link.id} ${requestId}`).slice(0, 22);
   }
 
-  #earlier(link: LinkRow, id: string, request: RunRequest): FoundRun | undefined {
-    const earlier = this.find(link, id);
-    if (earlier && earlier.inputFingerprint !== this.#measure(link, request).inputFingerprint) {
-      throw new Refusal('request_conflict', 'This request id was already used with a different input.');
-    }
-    return earlier;
+  #find(link: LinkRow, id: string): FoundRun | undefined {
+    const live = this.#live.get(id)?.job.run;
+    return live?.link.seq === link.seq ? live : this.#parts.runs.find(link, id);
   }
 
-  #measure(
-    link: LinkRow,
-    { input }: RunRequest,
-  ): { inputFingerprint: string; inputCharacters: number; inputBytes: number } {
-    const overhead = measureInput(input);
-    const inputJson = canonicalJson(input);
-    const inputFingerprint = this.#parts.platform.sign('input', `${link.id} ${inputJson}`).slice(0, 22);
-    return { inputFingerprint, inputCharacters: inputJson.length, inputBytes: inputJson.length + overhead };
+  #read(link: LinkRow, { input }: RunRequest): Promise<InputFacts> {
+    return inSlices(readInput(input, link.id, this.#parts.platform.sign));
+  }
+
+  /** Throws why the link can take no run of this size now, whatever its input. */
+  #runnable(link: LinkRow, inputBytes: number): Runnable {
+    if (this.#isStopping) throw new Refusal('service_unavailable', 'The service is stopping.');
+    const fit = runnable(this.#parts.statusOf(link));
+    this.#scheduler.refuseIfFull(link.seq, inputBytes);
+    this.#parts.ceilings.refuseIfReached(fit.tool);
+    this.#refuseIfTooFast(link);
+    return fit;
   }
 
   #refuseIfTooFast(link: LinkRow): void {
@@ -172,7 +176,7 @@ export class Runner {
       platform.changes.emit('runs');
       if (!isScheduled) {
         // Runs that wait for the owner hold no place, so that an approved one is not stuck behind them.
-        approvalId = await consent.seek(run, job.seq, input);
+        approvalId = await consent.seek(run, job.row.seq, input);
         job.turn = this.#scheduler.enter(run);
         isScheduled = true;
         if (!run.stopReason) run.approve();
@@ -191,56 +195,17 @@ export class Runner {
       await files
         .release(ending && !ending.refunded ? 'sent' : 'unsent')
         .catch((err) => platform.log.error({ err }, "a run's files remain"));
-    if (ending) await this.#record(job, job.guest.isTrial ? ending : await withoutGuestValues(ending, job, input));
+    if (ending) {
+      const stored = job.guest.isTrial ? ending : await withoutGuestValues(ending, job, input);
+      await record(job, stored, this.#parts, () => this.#isStopping);
+    }
     this.#live.delete(run.id);
-  }
-
-  /** The guest hears of an ending only once it is on disk, so a full disk is waited out. */
-  async #record({ run, seq, files }: Job, given: Ending): Promise<void> {
-    const { platform, links, runs, results } = this.#parts;
-    const { ending, guestJson } = serialise(run.id, given);
-    const hasLinkEnded = (): boolean => endOf(links.find(run.link.id) as LinkRow) !== undefined;
-    for (;;) {
-      try {
-        await platform.store.write(() => {
-          runs.end(seq, ending);
-          if (hasLinkEnded()) return;
-          results.keep({
-            run: seq,
-            link: run.link.seq,
-            awaitsGuest: !run.isWatched && !ending.error,
-            guestJson,
-            ownerDetail: ending.detail,
-          });
-        });
-        break;
-      } catch (error) {
-        platform.log.error({ err: error }, "a run's ending could not be saved");
-        if (this.#isStopping) return;
-        await sleep(1000);
-      }
-    }
-    run.end(guestJson);
-    if (run.link.runsUsed + 1 === run.link.runsLimit && !ending.refunded) {
-      platform.notices.emit('notice', { kind: 'used_up', text: `The link "${run.link.title}" has no runs left.` });
-    }
-    platform.changes.emit('runs');
-    if (files && hasLinkEnded())
-      await this.#parts.files.purge(run.link.id).catch((err) => platform.log.error({ err }, "a link's files remain"));
   }
 }
 
-function serialise(id: string, ending: Ending): { ending: Ending; guestJson: string } {
-  const { state, result, error, refunded } = ending;
-  try {
-    const guestJson = stringifyExact({ id, state, result, error, refunded });
-    const bytes = Buffer.byteLength(guestJson);
-    if (bytes <= limits.resultBytes) return { ending, guestJson };
-    return serialise(
-      id,
-      endingWith('result_too_large', `The result has ${bytes} bytes; the limit is ${limits.resultBytes}.`),
-    );
-  } catch (tooDeep) {
-    return serialise(id, endingWith('result_too_large', messageOf(tooDeep)));
+function sameRequest(earlier: FoundRun | undefined, { fingerprint }: InputFacts): FoundRun | undefined {
+  if (earlier && earlier.inputFingerprint !== fingerprint) {
+    throw new Refusal('request_conflict', 'This request id was already used with a different input.');
   }
+  return earlier;
 }
