@@ -1,4 +1,3 @@
-import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import type { CeilingName } from '../../platform/contract/limits.ts';
 import { isDirect } from '../../platform/doors/http.ts';
@@ -10,9 +9,9 @@ import { shareAgentTools } from './agent-tools.ts';
 import { createCeilings } from './ceilings.ts';
 import { linkLimits } from './contract/limits.ts';
 import { createFiles } from './files/index.ts';
-import { GuestAccess } from './guest/access.ts';
+import { createAdmission } from './guest/admission.ts';
 import { serveLinkApi } from './guest/routes.ts';
-import { guardAgainstSlowReaders, guardAgainstSlowSenders } from './guest/slow-clients.ts';
+import { guardAgainstSlowReaders } from './guest/slow-clients.ts';
 import { createHousekeeping } from './housekeeping.ts';
 import { openLinkTable } from './links/link-table.ts';
 import { Links } from './links/links.ts';
@@ -64,7 +63,7 @@ export function createFeature(
   const access = { platform, table, tokens, views, statusOf, runner, results, makeRoom: guardAgainstSlowReaders() };
   const requests = openShareRequests(platform, links, toolbox);
   const agentTools = shareAgentTools({ requests, links, table, views, toolbox, ceilings, address });
-  const watchBody = guardAgainstSlowSenders();
+  const admission = createAdmission(access, address);
 
   function apiBaseOf(request: FastifyRequest): string {
     const { stableApi, linkBase } = address.status();
@@ -86,9 +85,7 @@ export function createFeature(
     findings: ceilings.findings,
     guestRoutes(app, door) {
       servePage(app, { page: 'guest', route: '/s' });
-      const admit = (token: string, response: ServerResponse): GuestAccess =>
-        new GuestAccess(access, token, door, response);
-      app.register(async (api) => serveLinkApi(api, { admit, apiBaseOf, watchBody, files }), { prefix: '/s/api/v1' });
+      app.register(async (api) => serveLinkApi(api, { admission, door, apiBaseOf, files }), { prefix: '/s/api/v1' });
     },
     start(given) {
       origins = given;

@@ -7,6 +7,8 @@ export const limits = {
   maxLifeSeconds: 366 * DAY,
 
   bodyBytes: 4 * MiB,
+  /** Of one object in a guest's request or an agent's call. */
+  objectMembers: 50_000,
 
   /** A run ends when its tool says nothing for this long. */
   quietSeconds: 180,

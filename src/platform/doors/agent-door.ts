@@ -7,7 +7,8 @@ import type { Core } from '../core.ts';
 import type { Feature } from '../feature.ts';
 import { sameKey } from '../system/keys.ts';
 import { serviceRoutes } from './contract/routes.ts';
-import { bearerOf, rewriteJsonBodies, signalOf } from './http.ts';
+import { bearerOf, signalOf } from './http.ts';
+import { readJsonBodies } from './json-bodies.ts';
 import { markRounded } from './rounded-numbers.ts';
 import { serve } from './serve.ts';
 import { proofOfService, type ServiceRecord } from './service-record.ts';
@@ -57,7 +58,7 @@ export function agentEntrance({ core, record }: AgentDoorOptions, tools: AgentTo
     agentRoutes(api) {
       serve(api, door.tools, ({ request, query }, reply) => tools.list(bearerOf(request), query, signalOf(reply)));
       api.register(async (calls) => {
-        rewriteJsonBodies(calls, markRounded);
+        readJsonBodies(calls, markRounded);
         serve(calls, door.call, async ({ request, body }, reply) => {
           const result = await tools.call(bearerOf(request), body, { signal: signalOf(reply) });
           return reply.type('application/json; charset=utf-8').send(stringifyExact(result));

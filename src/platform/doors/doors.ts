@@ -6,6 +6,7 @@ import type { Feature, GuestDoor } from '../feature.ts';
 import type { Features } from '../features.ts';
 import { type AgentDoorOptions, agentDoor } from './agent-door.ts';
 import { createGuestDoor, type PublicNames } from './guest-door.ts';
+import { limitIdleConnections } from './idle-connections.ts';
 import { claimantOf, Listener, type Mount } from './listener.ts';
 import { createOwnerDoor, type OwnerDoorOptions } from './owner-door.ts';
 import { acceptSockets } from './sockets.ts';
@@ -68,6 +69,8 @@ export function createDoors({ owner, agent, names, tools, own, features }: Doors
     const sockets = definition ? (await features.load(definition)).sockets : ownSockets;
     return Object.entries(sockets ?? {}).find(([served]) => served === path)?.[1];
   });
+
+  limitIdleConnections(Object.values(listeners).map(({ server }) => server));
 
   return {
     ...listeners,

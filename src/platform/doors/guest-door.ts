@@ -4,6 +4,7 @@ import { isLoopback } from '../contract/hosts.ts';
 import type { Core } from '../core.ts';
 import type { Feature, GuestDoor } from '../feature.ts';
 import { createHttpServer, isDirect } from './http.ts';
+import { readJsonBodies } from './json-bodies.ts';
 
 /** The names under which the public door is reached from outside. Asked on every request. */
 export interface PublicNames {
@@ -20,6 +21,7 @@ export function createGuestDoor(
   names: PublicNames,
 ): FastifyInstance {
   const app = createHttpServer(core.log);
+  readJsonBodies(app);
 
   function admitsHost(request: FastifyRequest): boolean {
     if (door === 'local') return isDirect(request);

@@ -40,9 +40,10 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
     reply.headers(replyHeaders);
     done();
   });
-  app.setNotFoundHandler(() => {
-    throw new Refusal('not_found', 'There is nothing at this address.');
-  });
+  // Fastify would read and parse the body first.
+  app.addHook('preParsing', (request, _reply, payload, done) =>
+    done(request.is404 ? new Refusal('not_found', 'There is nothing at this address.') : null, payload),
+  );
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = asRefusal(error);
     if (refusal.code === 'internal') log.error({ err: error, route: request.routeOptions.url }, 'request failed');
@@ -50,18 +51,6 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
     reply.status(refusal.status).send(refusal.body);
   });
   return app;
-}
-
-/** In this scope, a JSON body that is valid is read as `rewrite` has left its text. */
-export function rewriteJsonBodies(app: FastifyInstance, rewrite: (json: string) => string): void {
-  const parse = app.getDefaultJsonParser('error', 'error');
-  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, json, done) =>
-    parse(request, json, (error, body) => {
-      const rewritten = error ? json : rewrite(json);
-      if (rewritten === json) done(error, body);
-      else parse(request, rewritten, done);
-    }),
-  );
 }
 
 export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {

@@ -5,7 +5,8 @@ import { Refusal } from '../contract/errors.ts';
 import { numberMark } from '../contract/exact-numbers.ts';
 import type { JsonObject } from '../contract/json.ts';
 import type { Core } from '../core.ts';
-import { bearerOf, rewriteJsonBodies, signalOf } from '../doors/http.ts';
+import { bearerOf, signalOf } from '../doors/http.ts';
+import { readJsonBodies } from '../doors/json-bodies.ts';
 import { markRounded } from '../doors/rounded-numbers.ts';
 import { type Checked, serve } from '../doors/serve.ts';
 import { maskedResult } from '../vault/masked-text.ts';
@@ -58,7 +59,7 @@ export function serveCalls(app: FastifyInstance, core: Core, pipeline: Pipeline,
 
   app.register(async (scope) => {
     // Hermes runs the call with its own numbers. As text, a long id is shown and approved with every digit.
-    rewriteJsonBodies(scope, (json) => markRounded(json).replaceAll(numberMark, ''));
+    readJsonBodies(scope, (json) => markRounded(json).replaceAll(numberMark, ''));
 
     serve(scope, bridge.beforeCall, async (asked, reply) => {
       const call = callOf(asked, reply);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { Readable } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readLines } from './lines.ts';
@@ -27,4 +27,17 @@ test('however a stream is cut, each line arrives whole, or as overlong', async (
     expect(heard).toEqual([...expected, 'unended']);
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('lines wait, in their order, while an earlier one is handled in steps', async () => {
+  const stream = new PassThrough();
+  const seen = [];
+  const later = (line) => new Promise((resolve) => setTimeout(() => resolve(seen.push(line) && 0), 5));
+  const onLine = (line) => (line.startsWith('slow') ? later(line) : seen.push(line) && 0);
+  const handled = readLines(stream, { maxBytes: 100, onLine, onOverlong() {} });
+  for (const byte of Buffer.from('slow é')) stream.write(Buffer.of(byte));
+  stream.end('\nquick\nslow again\nquick too\nslow and last');
+  await once(stream, 'end');
+  await handled();
+  expect(seen).toEqual(['slow é', 'quick', 'slow again', 'quick too', 'slow and last']);
 });

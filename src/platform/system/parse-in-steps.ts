@@ -65,6 +65,8 @@ export function* parseInSteps(
     if (open === '[') return [yield* readValue(depth)];
     const key = peek() === '"' ? yield* readString() : fail();
     if (peek() !== ':') fail();
+    // The parser may refuse some names.
+    parse(`{${JSON.stringify(key)}:0}`);
     at++;
     return { [key]: yield* readValue(depth) };
   }

@@ -28,9 +28,17 @@ export const guestRoutes = {
     reply: typed<Run>(),
   }),
   download: route('GET', '/runs/:run/files/:id', { reply: typed<Blob>() }),
-  /** The body is the file's bytes. */
+  /** The body is the file's bytes. With the file's `size`, it may be only the first of them. */
   upload: route('POST', '/uploads', {
-    query: z.object({ pointer: z.string().max(2000), name: z.string().min(1).max(1000) }),
+    query: z.object({
+      pointer: z.string().max(2000),
+      name: z.string().min(1).max(1000),
+      size: z.coerce.number<number>().int().min(0).optional(),
+    }),
+    reply: typed<Upload>(),
+  }),
+  uploadPart: route('POST', '/uploads/:id', {
+    query: z.object({ offset: z.coerce.number<number>().int().min(0) }),
     reply: typed<Upload>(),
   }),
   removeUpload: route('DELETE', '/uploads/:id', { reply: typed<object>() }),

@@ -19,6 +19,12 @@ export const linkLimits = {
   /** Results that guests are still reading, per link. */
   leavingBytesPerLink: 64 * MiB,
 
+  /** Refused requests of one link, or of all who have none. */
+  refusalsAtOnce: 2000,
+  refusalsPerSecond: 200,
+  /** A body that starts no run counts as one more refusal for each of these. */
+  bytesPerRefusal: 8 * 1024,
+
   queuedPerLink: 500,
   queuedBytesPerLink: 32 * MiB,
   queuedInAll: 5_000,

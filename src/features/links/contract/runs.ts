@@ -41,6 +41,8 @@ export interface Run {
   queuePosition?: number;
   /** Queued until the owner answers. */
   awaitsApproval?: true;
+  /** Too many requests are open to hold this one, so ask again after this long. */
+  retryAfterSeconds?: number;
   progress?: Progress;
   question?: ToolQuestion & { id: string };
   result?: RunResult;

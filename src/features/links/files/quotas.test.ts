@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { pino } from 'pino';
@@ -78,4 +78,31 @@ test('the oldest downloads make room, first within their link', async () => {
   for (const link of ['a', 'b', 'b']) await keep(link);
   expect(await keep('b')).toEqual([0, 2, 3]);
   expect(await keep('c')).toEqual([2, 3, 4]);
+});
+
+test('a file in parts survives a part that is cut, sent twice or overtaken, and counts each byte once', async () => {
+  const { uploads } = uploadsWith({ uploadBytesInAll: 10 });
+  const part = (text) => ({ declaredBytes: 0, body: Readable.from([Buffer.from(text)]) });
+  const arrival = { linkId: 'a', pointer: '/f', terms: { maxBytes: 100 }, name: 'a', size: 10 };
+  const upload = await uploads.add({ ...arrival, ...part('01') });
+  const send = (offset, given) => uploads.addPart('a', upload.id, offset, given);
+  expect(uploads.findWaiting('a', upload.id)).toBeUndefined();
+  await expect(uploads.addPart('b', upload.id, 2, part('x'))).rejects.toMatchObject({ code: 'not_found' });
+  await expect(send(3, part('x'))).rejects.toMatchObject({ code: 'conflict', details: { data: { bytes: 2 } } });
+  await expect(send(2, part('x'.repeat(9)))).rejects.toThrow('more than its 10 bytes');
+  await send(2, part('xxxxxx'));
+  expect(await send(2, part('234'))).toMatchObject({ bytes: 5 });
+
+  const stalled = new PassThrough();
+  stalled.write('yyyy');
+  const overtaken = expect(send(5, { declaredBytes: 0, body: stalled })).rejects.toThrow('cut short');
+  await expect.poll(() => upload.bytes).toBe(9);
+  await send(5, part('56789'));
+  await overtaken;
+  expect(await send(5, part('zzzzz'))).toMatchObject({ bytes: 10 });
+  expect(readFileSync(uploads.findWaiting('a', upload.id).path, 'utf8')).toBe('0123456789');
+  await expect(uploads.add({ ...arrival, size: 1, ...part('') })).rejects.toThrow('no room');
+  await uploads.remove(upload);
+  await expect(uploads.add({ ...arrival, size: 101, ...part('') })).rejects.toMatchObject({ code: 'too_large' });
+  expect(await uploads.add({ ...arrival, ...part('0123456789') })).toMatchObject({ state: 'waiting' });
 });

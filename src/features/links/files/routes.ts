@@ -2,13 +2,14 @@ import type { IncomingMessage } from 'node:http';
 import { create as attachment } from 'content-disposition';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import type { Upload } from '../../../platform/contract/tool-data.ts';
 import { serve } from '../../../platform/doors/serve.ts';
 import { guestRoutes } from '../contract/guest-routes.ts';
 import { refuseFields } from '../inputs/field-errors.ts';
 import type { Downloads } from './downloads.ts';
 import { mediaTypeOf } from './media-types.ts';
 import type { FileAccess } from './types.ts';
-import type { Uploads } from './uploads.ts';
+import type { Part, StoredUpload, Uploads } from './uploads.ts';
 
 /** A browser reads a refusal only once it has sent its whole body, so the rest is taken in for a while. */
 const DRAIN_MILLISECONDS = 10_000;
@@ -25,29 +26,35 @@ export function fileRoutes(app: FastifyInstance, { uploads, downloads, accessOf 
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
   app.addHook('onResponse', async ({ raw }) => drain(raw));
 
-  serve(app, guestRoutes.upload, async ({ request, query: { pointer, name } }) => {
-    const access = accessOf(request);
-    if (request.headers['content-type']?.toLowerCase().startsWith('multipart/form-data')) {
-      throw new Refusal('unsupported_type', "Send the file's bytes as the body, not a form.");
-    }
-    const terms = access.runnableInputs().uploadTermsAt(pointer);
-    if (!terms) throw refuseFields([{ pointer, keyword: 'upload', message: 'takes no file' }]);
-    const declaredBytes = Number(request.headers['content-length'] ?? 0);
-    const upload = await uploads.add({ linkId: access.linkId, pointer, terms, name, declaredBytes, body: request.raw });
+  async function replyTo(access: FileAccess, upload: StoredUpload): Promise<Upload> {
+    // The link may have ended while the file arrived. A pause leaves the parts so far, to go on from.
     try {
-      // The link may have ended while the file arrived.
       access.runnableInputs();
     } catch (refusal) {
-      await uploads.remove(upload);
+      const mayGoOn = upload.size !== undefined && refusal instanceof Refusal && refusal.status === 503;
+      if (!mayGoOn && upload.state !== 'claimed') await uploads.discard(upload);
       throw refusal;
     }
     return { id: upload.id, name: upload.name, bytes: upload.bytes };
+  }
+
+  serve(app, guestRoutes.upload, async ({ request, query }) => {
+    const [access, part, { pointer }] = [accessOf(request), partIn(request), query];
+    const terms = access.runnableInputs().uploadTermsAt(pointer);
+    if (!terms) throw refuseFields([{ pointer, keyword: 'upload', message: 'takes no file' }]);
+    return replyTo(access, await uploads.add({ linkId: access.linkId, terms, ...query, ...part }));
+  });
+
+  serve(app, guestRoutes.uploadPart, async ({ request, params, query }) => {
+    const [access, part] = [accessOf(request), partIn(request)];
+    access.runnableInputs();
+    return replyTo(access, await uploads.addPart(access.linkId, params.id, query.offset, part));
   });
 
   serve(app, guestRoutes.removeUpload, async ({ request, params }) => {
-    const upload = uploads.findWaiting(accessOf(request).linkId, params.id);
+    const upload = uploads.findUnclaimed(accessOf(request).linkId, params.id);
     if (!upload) throw new Refusal('not_found', 'This link has no such upload.');
-    await uploads.remove(upload);
+    await uploads.discard(upload);
     return {};
   });
 
@@ -60,6 +67,13 @@ export function fileRoutes(app: FastifyInstance, { uploads, downloads, accessOf 
       .headers({ 'content-length': bytes, 'content-disposition': attachment(name) })
       .send(file.createReadStream());
   });
+}
+
+function partIn({ headers, raw }: FastifyRequest): Part {
+  if (headers['content-type']?.toLowerCase().startsWith('multipart/form-data')) {
+    throw new Refusal('unsupported_type', "Send the file's bytes as the body, not a form.");
+  }
+  return { declaredBytes: Number(headers['content-length'] ?? 0), body: raw };
 }
 
 function drain(body: IncomingMessage): void {

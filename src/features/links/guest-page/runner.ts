@@ -153,7 +153,7 @@ export class Runner {
       const next = await this.#read(id, this.run.value.revision ?? 0);
       if (next) this.#update(next);
       else if (this.run.value?.id === id && !hasEnded(this.run.value.state)) this.#lose();
-      await pause(UPDATE_GAP_MS);
+      await pause(UPDATE_GAP_MS + (next?.retryAfterSeconds ?? 0) * 1000);
     }
   }
 

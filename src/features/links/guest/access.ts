@@ -25,6 +25,7 @@ import type { MakeRoom } from './slow-clients.ts';
 
 /** How long a reply waits for a quick run, to save the guest a second request. */
 const QUICK_RUN_MILLISECONDS = 1000;
+const POLL_SECONDS = 2;
 
 export interface AccessOptions {
   platform: Platform;
@@ -46,6 +47,9 @@ export interface RunReply {
 /** All that the holder of a link can do. Guest routes receive this, never the store. */
 export class GuestAccess implements FileAccess {
   readonly linkId: string;
+  /** Whether a reply may wait for news of a run. If not, it says when to ask again. */
+  mayHold = true;
+  hasStartedRun = false;
   readonly #tokenEpoch: number;
   readonly #isTrial: boolean;
   readonly #parts: AccessOptions;
@@ -73,7 +77,9 @@ export class GuestAccess implements FileAccess {
 
   /** Spends one run, unless this request has been made before. */
   async start(request: RunRequest): Promise<RunReply> {
-    return this.#replyOnceEnded(await this.#parts.runner.start(this.#link, request, this.#isTrial));
+    const run = await this.#parts.runner.start(this.#link, request, this.#isTrial);
+    this.hasStartedRun = run instanceof LiveRun;
+    return this.#replyOnceEnded(run);
   }
 
   async findStarted(request: RunRequest): Promise<RunReply> {
@@ -83,7 +89,13 @@ export class GuestAccess implements FileAccess {
   /** Waits for a change after revision `seen`, or after now. */
   async follow(runId: string, waitSeconds: number, seen?: number): Promise<RunReply> {
     const run = await this.#run(runId);
-    if (run instanceof LiveRun && !run.finalJson && waitSeconds > 0 && (seen ?? run.revision) === run.revision) {
+    if (
+      run instanceof LiveRun &&
+      !run.finalJson &&
+      this.mayHold &&
+      waitSeconds > 0 &&
+      (seen ?? run.revision) === run.revision
+    ) {
       await holdUntil((wake) => run.watch(wake), Math.min(waitSeconds, limits.heldRequestSeconds) * 1000);
       // The link may have ended, or been given a new token, meanwhile.
       this.#link();
@@ -121,7 +133,8 @@ export class GuestAccess implements FileAccess {
   async #replyOnceEnded(run: FoundRun): Promise<RunReply> {
     if (run instanceof LiveRun) {
       await run.charged;
-      if (!run.finalJson) await holdUntil((wake) => run.watch(() => run.finalJson && wake()), QUICK_RUN_MILLISECONDS);
+      if (!run.finalJson && this.mayHold)
+        await holdUntil((wake) => run.watch(() => run.finalJson && wake()), QUICK_RUN_MILLISECONDS);
     }
     return this.#reply(run);
   }
@@ -129,7 +142,7 @@ export class GuestAccess implements FileAccess {
   async #reply(run: FoundRun): Promise<RunReply> {
     if (run instanceof LiveRun) {
       await run.charged;
-      if (!run.finalJson) return replyOf(run.view);
+      if (!run.finalJson) return replyOf(this.mayHold ? run.view : { ...run.view, retryAfterSeconds: POLL_SECONDS });
       return this.#hasRoomFor(run.finalJson) ? { hasEnded: true, json: run.finalJson } : askAgainFor(run.id);
     }
     const { results } = this.#parts;

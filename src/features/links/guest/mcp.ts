@@ -38,6 +38,8 @@ export async function serveLinkAsMcp(
   const handler = createMcpHandler(() => serverFor(access, apiBase), { maxSubscriptions: 0, responseMode });
   for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value as string);
   reply.hijack();
+  // The protocol has no way to ask again later.
+  access.mayHold = true;
   await toNodeHandler(handler)(request.raw, withExactNumbers(reply.raw), request.body);
 }
 

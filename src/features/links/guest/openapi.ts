@@ -31,6 +31,7 @@ const schemas: JsonObject = {
     revision: { type: 'integer' },
     awaitsApproval: { type: 'boolean' },
     queuePosition: { type: 'integer' },
+    retryAfterSeconds: { type: 'integer' },
     progress: object(['progress'], { progress: { type: 'number' }, total: { type: 'number' }, message: text }),
     question: object(['id', 'message', 'schema'], { id: text, message: text, schema: { type: 'object' } }),
     result: object(['content'], {
@@ -123,23 +124,39 @@ const runPaths: JsonObject = {
   },
 };
 
+const inQuery = (name: string, description: string, schema: JsonObject, required = true): JsonObject => ({
+  ...{ name, in: 'query', required, description, schema },
+});
+const uploadExchange: JsonObject = {
+  requestBody: { required: true, ...bytes },
+  responses: {
+    '2XX': {
+      description: 'The upload, with the bytes that have arrived',
+      ...json(object(['id'], { id: text, name: text, bytes: { type: 'integer' } })),
+    },
+    ...refused,
+  },
+};
+
 const uploadPaths: JsonObject = {
   '/uploads': {
     post: {
       operationId: 'uploadFile',
       summary: "Upload a file, and give its id as the input's value",
       parameters: [
-        { name: 'name', in: 'query', required: true, description: "The file's name", schema: text },
-        { name: 'pointer', in: 'query', required: true, description: 'The input, as a JSON Pointer', schema: text },
+        inQuery('name', "The file's name", text),
+        inQuery('pointer', 'The input, as a JSON Pointer', text),
+        inQuery('size', "The whole file's bytes, if the body is only its first part", { type: 'integer' }, false),
       ],
-      requestBody: { required: true, ...bytes },
-      responses: {
-        '2XX': {
-          description: 'The upload',
-          ...json(object(['id'], { id: text, name: text, bytes: { type: 'integer' } })),
-        },
-        ...refused,
-      },
+      ...uploadExchange,
+    },
+  },
+  '/uploads/{id}': {
+    post: {
+      operationId: 'uploadPart',
+      summary: 'Send the next part of a file, or one again',
+      parameters: [inPath('id'), inQuery('offset', 'Where in the file the part begins', { type: 'integer' })],
+      ...uploadExchange,
     },
   },
 };

@@ -1,39 +1,39 @@
-import type { ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { bearerOf, rewriteJsonBodies } from '../../../platform/doors/http.ts';
+import { readJsonBodies } from '../../../platform/doors/json-bodies.ts';
 import { markRounded } from '../../../platform/doors/rounded-numbers.ts';
 import { serve } from '../../../platform/doors/serve.ts';
+import type { GuestDoor } from '../../../platform/feature.ts';
 import { giveWay } from '../../../platform/system/slices.ts';
 import { guestRoutes } from '../contract/guest-routes.ts';
 import type { Run } from '../contract/runs.ts';
 import type { Files } from '../files/index.ts';
 import type { GuestAccess, RunReply } from './access.ts';
+import type { Admission } from './admission.ts';
 import { openApiDocument } from './openapi.ts';
-import type { WatchBody } from './slow-clients.ts';
 
 export interface LinkApiOptions {
-  admit(token: string, response: ServerResponse): GuestAccess;
+  admission: Admission;
+  door: GuestDoor;
   /** The address of this API as the caller knows it. */
   apiBaseOf(request: FastifyRequest): string;
-  watchBody: WatchBody;
   files: Files;
 }
 
 /** A link's API. The token is checked before any of a body is read. */
-export function serveLinkApi(api: FastifyInstance, { admit, apiBaseOf, watchBody, files }: LinkApiOptions): void {
+export function serveLinkApi(api: FastifyInstance, { admission, door, apiBaseOf, files }: LinkApiOptions): void {
   const accessOf = (request: FastifyRequest): GuestAccess => request.getDecorator<GuestAccess>('access');
   api.decorateRequest('access', null);
   api.addHook('onRequest', (request, reply, done) => {
-    request.setDecorator('access', admit(bearerOf(request), reply.raw));
+    request.setDecorator('access', admission.admit(request, reply, door));
     done();
   });
 
   api.register(async (scope) => files.guestRoutes(scope, accessOf));
   api.register(async (app) => {
-    rewriteJsonBodies(app, markRounded);
+    readJsonBodies(app, markRounded);
     app.addHook('onRequest', (request, reply, done) => {
-      watchBody(accessOf(request).linkId, request, reply);
+      admission.admitJsonBody(accessOf(request), request, reply);
       done();
     });
 

@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { linkLimits } from '../contract/limits.ts';
+import { LinkBudget } from './link-budget.ts';
 
 /** What an open request costs beside its body, so that tiny stalled ones are bounded too. */
 const REQUEST_OVERHEAD_BYTES = 32 * 1024;
@@ -58,22 +59,4 @@ export function guardAgainstSlowReaders(): MakeRoom {
     response.setTimeout(linkLimits.bodySeconds * 1000, () => response.destroy());
     return true;
   };
-}
-
-/** Bytes in memory on each link's behalf. */
-class LinkBudget {
-  readonly #used = new Map<string, number>();
-
-  /** Returns the way to give the bytes back, or nothing if they would pass the limit. */
-  take(linkId: string, bytes: number, limit: number): (() => void) | undefined {
-    if ((this.#used.get(linkId) ?? 0) + bytes > limit) return undefined;
-    this.#add(linkId, bytes);
-    return () => this.#add(linkId, -bytes);
-  }
-
-  #add(linkId: string, bytes: number): void {
-    const total = (this.#used.get(linkId) ?? 0) + bytes;
-    if (total > 0) this.#used.set(linkId, total);
-    else this.#used.delete(linkId);
-  }
 }

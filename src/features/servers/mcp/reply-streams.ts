@@ -1,6 +1,7 @@
 import type { FetchLike, RequestId, Transport } from '@modelcontextprotocol/client';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { limits } from '../../../platform/contract/limits.ts';
+import { inSlices } from '../../../platform/system/slices.ts';
 import { parseExactResult, withExactResult } from './exact-result.ts';
 import { faultReply } from './faults.ts';
 
@@ -67,7 +68,7 @@ export class ReplyStreams {
       },
     });
     const watched = new Response(response.body.pipeThrough(watcher), response);
-    return Object.assign(watched, { json: async () => parseExactResult(await watched.text()) });
+    return Object.assign(watched, { json: async () => inSlices(parseExactResult(await watched.text())) });
   };
 
   #noteQuestion(data: string, exchange: RequestId): void {

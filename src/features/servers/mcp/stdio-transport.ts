@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { limits } from '../../../platform/contract/limits.ts';
 import { readLines } from '../../../platform/system/lines.ts';
+import { STEP_CHARACTERS } from '../../../platform/system/parse-in-steps.ts';
+import { atOnce, inSlices, type Steps } from '../../../platform/system/slices.ts';
 import { serverLimits } from '../contract/servers.ts';
 import type { ServerLog } from '../server-log.ts';
 import { parseExactResult } from './exact-result.ts';
@@ -27,6 +29,7 @@ export class StdioTransport implements Transport {
   closeReason: string | undefined;
   readonly #process: ServerProcess;
   readonly #ended: Promise<void>;
+  readonly #handled: () => Promise<void>;
   #outgoing = '';
   #repliesDue = 0;
 
@@ -36,9 +39,9 @@ export class StdioTransport implements Transport {
   ) {
     this.#process = started;
     const { stdout, stderr } = this.#process.child;
-    readLines(stdout, {
+    this.#handled = readLines(stdout, {
       maxBytes: limits.resultBytes,
-      onLine: (line) => this.#receive(line),
+      onLine: (line) => (line.length > STEP_CHARACTERS ? inSlices : atOnce)(this.#receive(line)),
       onOverlong: (head, tail) => this.#refuseOverlong(head, tail),
     });
     readLines(stderr, {
@@ -78,6 +81,7 @@ export class StdioTransport implements Transport {
     void this.#process.stop();
     // Its last output may still be in the pipes, which a child of its own can hold open.
     await Promise.race([Promise.allSettled([finished(stdout), finished(stderr)]), sleep(200)]);
+    await this.#handled();
     stdout.destroy();
     stderr.destroy();
     const lastWords = this.log.lastWords(Math.max(startedAt, Date.now() - 5000));
@@ -85,10 +89,10 @@ export class StdioTransport implements Transport {
     this.onclose?.();
   }
 
-  #receive(line: string): number {
+  *#receive(line: string): Steps<number> {
     // Text printed without a line break ends up in front of the next message.
     const start = line.startsWith('{') ? 0 : line.search(messageStart);
-    const message = start === -1 ? undefined : parseMessage(line.slice(start));
+    const message = start === -1 ? undefined : yield* parseMessage(line.slice(start));
     if (!message) return this.#note('stdout', line);
     if (start > 0) this.#note('stdout', line.slice(0, start));
     try {
@@ -117,9 +121,9 @@ export class StdioTransport implements Transport {
 }
 
 /** The SDK checks the rest of the envelope when it receives the message. */
-function parseMessage(text: string): JSONRPCMessage | undefined {
+function* parseMessage(text: string): Steps<JSONRPCMessage | undefined> {
   try {
-    const message = parseExactResult(text);
+    const message = yield* parseExactResult(text);
     return message.jsonrpc === '2.0' ? message : undefined;
   } catch {
     return undefined;
