@@ -81,7 +81,7 @@ export default (async ({ quick }) => {
     ours: () => rate(() => stream(masker, text, () => {})),
     peer: () => rate(() => decoded.replace(plain, '•••')),
   });
-  const { building } = await interleave(quick ? 1 : 3, { building: () => milliseconds(async () => build()) });
+  const { building } = await interleave(quick ? 1 : 3, { building: () => milliseconds(() => build().prepare()) });
 
   return [
     {

@@ -50,6 +50,7 @@ export class Secrets {
     this.#announce([name]);
     const { store, ledger } = this.platform;
     await store.write(() => ledger.record({ event, actor, subject: name, facts: rules }));
+    await this.#stored.prepare();
   }
 
   async remove(name: string): Promise<void> {
@@ -60,6 +61,7 @@ export class Secrets {
     this.#announce([name]);
     const { store, ledger } = this.platform;
     await store.write(() => ledger.record({ event: 'secret.removed', actor: 'owner', subject: name }));
+    await this.#stored.prepare();
   }
 
   stop(): void {

@@ -38,3 +38,53 @@ export async function inSlices<T>(steps: Steps<T>): Promise<T> {
 export function atOnce<T>(steps: Steps<T>): T {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
+
+/** `map` for a list that may be long. Throws what `change` throws. */
+export async function mapInSlices<Item, Result>(
+  items: Iterable<Item>,
+  change: (item: Item) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) {
+    results.push(change(item));
+    const turn = giveWay();
+    if (turn) await turn;
+  }
+  return results;
+}
+
+/**
+ * Work that is best done ahead in slices, but that a caller who cannot wait may finish at once. After a failure, every
+ * way to finish it throws that failure.
+ */
+export class Backlog {
+  readonly #pending: Steps<void>[] = [];
+  #failure: { error: unknown } | undefined;
+
+  add(steps: Steps<void>): void {
+    this.#pending.push(steps);
+  }
+
+  async finish(): Promise<void> {
+    while (this.#step()) await giveWay();
+  }
+
+  finishNow(): void {
+    while (this.#step());
+  }
+
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  #step(): boolean {
+    this.throwIfFailed();
+    try {
+      if (this.#pending[0]?.next().done) this.#pending.shift();
+    } catch (error) {
+      this.#failure = { error };
+      throw error;
+    }
+    return this.#pending.length > 0;
+  }
+}

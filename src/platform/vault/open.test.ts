@@ -39,3 +39,26 @@ test('a service with no features still masks a stored secret in its log', async 
   assembly.core.log.warn(`it is ${value}`);
   expect(readFileSync(paths.log, 'utf8')).toContain('it is «secret:TOKEN»');
 });
+
+test('a new value is masked at once, and an old one no longer once the masker is prepared', async () => {
+  const { masking, secretStore, loadMasker } = vaultIn();
+  const { secrets } = secretStore;
+  await loadMasker();
+  const values = ['k9Xw2LmQ7vRt4ZpA', 'Hs5Nc8Ju3YbE6dGf', 'T4qV7zB2nM9xC5wL'];
+  const shown = () => values.map((each) => masking.mask(each) === each);
+  secrets.replace('TOKEN', { ...secret, value: values[0] });
+  expect(shown()).toEqual([false, true, true]);
+  secrets.replace('TOKEN', { ...secret, value: values[1] });
+  const prepared = secrets.prepare();
+  secrets.replace('OTHER', { ...secret, name: 'OTHER', value: values[2] });
+  expect(shown().slice(1)).toEqual([false, false]);
+  await prepared;
+  expect(shown()).toEqual([true, false, false]);
+
+  const part = values[2].slice(0, 13);
+  expect(masking.mask(part)).not.toBe(part);
+  secrets.replace('OTHER', { ...secret, name: 'OTHER', value: values[2], maskOnly: true });
+  secrets.replace('TOKEN', undefined);
+  await secrets.prepare();
+  expect([...shown(), masking.mask(part)]).toEqual([true, true, false, part]);
+});

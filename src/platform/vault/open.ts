@@ -87,7 +87,10 @@ export function openVault(core: Pick<Core, 'paths' | 'maskLog'>): OpenVault {
       },
     },
     async loadMasker() {
-      loaded ??= await importMasker();
+      if (loaded) return;
+      loaded = await importMasker();
+      // The next use of the masker meets any failure again.
+      secrets.prepare().catch(() => {});
     },
   };
 }

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../contract/errors.ts';
 import { markerFor } from './contract/secrets.ts';
-import type { Target } from './masking/masker.ts';
+import type { Masker, Target } from './masking/masker.ts';
 import type { Masking, VaultSlot } from './types.ts';
 
 /** What masking reads of a secret. Whatever else is stored with it is kept as it is. */
@@ -17,11 +18,13 @@ const unmasked: Masking = { mask: (text) => text, maskDeep: (value) => value };
 /** The owner's named secrets, and the masking of their values. */
 export class StoredSecrets {
   readonly #listeners: ((name: string) => void)[] = [];
-  #masker: Masking | undefined;
+  #masker: Masker | undefined;
+  /** Takes the place of a masker that also has values which are no longer stored, once it is prepared. */
+  #successor: Masker | undefined;
 
   constructor(
     private readonly slot: VaultSlot<StoredSecret[]>,
-    private readonly createMasker: (targets: Target[]) => Masking,
+    private readonly createMasker: (targets: Target[]) => Masker,
   ) {}
 
   /** Sorted by name. */
@@ -41,11 +44,27 @@ export class StoredSecrets {
     return secret;
   }
 
-  /** On disk and masked by the time it returns. `undefined` removes the secret. */
+  /**
+   * On disk and masked by the time it returns. `undefined` removes the secret. What it replaces may stay masked until
+   * `prepare` has resolved.
+   */
   replace(name: string, secret: StoredSecret | undefined): void {
+    const [before, after] = [this.find(name), secret].map((each) => each && targetOf(each));
     const others = this.all().filter((each) => each.name !== name);
     this.slot.set(others.concat(secret ?? []).sort((a, b) => (a.name < b.name ? -1 : 1)));
-    this.#masker = undefined;
+    if (!this.#masker || isDeepStrictEqual(before, after)) return;
+    if (after) for (const masker of [this.#masker, this.#successor]) masker?.add(after);
+    if (before) this.#successor = this.createMasker(this.all().map(targetOf));
+  }
+
+  /** Brings the masker in line with the secrets, in slices, so that its next use need not stop the service for that. */
+  async prepare(): Promise<void> {
+    if (this.all().length === 0) [this.#masker, this.#successor] = [undefined, undefined];
+    else await this.#current().prepare();
+    for (let next = this.#successor; next; next = this.#successor) {
+      await next.prepare();
+      if (next === this.#successor) [this.#masker, this.#successor] = [next, undefined];
+    }
   }
 
   onChange(listener: (name: string) => void): void {
@@ -59,8 +78,7 @@ export class StoredSecrets {
 
   /** Masks every secret, expired ones too. */
   masker(): Masking {
-    this.#masker ??= this.all().length > 0 ? this.createMasker(this.all().map(targetOf)) : unmasked;
-    return this.#masker;
+    return this.all().length > 0 ? this.#current() : unmasked;
   }
 
   /** For the output of a program that was given these secrets, where even short values are masked. It follows `masker`. */
@@ -69,6 +87,11 @@ export class StoredSecrets {
     return this.createMasker(
       held.map((secret) => ({ ...targetOf(secret), inParts: secret.hosts.length === 0, held: true })),
     );
+  }
+
+  #current(): Masker {
+    this.#masker ??= this.createMasker(this.all().map(targetOf));
+    return this.#masker;
   }
 }
 

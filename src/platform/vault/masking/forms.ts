@@ -44,38 +44,34 @@ export function quotedForms(value: string): string[] {
 }
 
 function base32(bytes: Buffer): string {
-  let [text, bits, count] = ['', 0, 0];
+  const text = Buffer.alloc(Math.floor((bytes.length * 8) / 5));
+  let [length, bits, count] = [0, 0, 0];
   for (const byte of bytes) {
     bits = (bits << 8) | byte;
-    for (count += 8; count >= 5; count -= 5) text += BASE32[(bits >>> (count - 5)) & 31];
+    for (count += 8; count >= 5; count -= 5) text[length++] = BASE32.charCodeAt((bits >>> (count - 5)) & 31);
   }
-  return text;
+  return text.toString('latin1');
 }
 
 /** For each place that the value can have in a group, the characters that it alone decides. */
-function aligned(bytes: Buffer, group: number, bits: number, encode: (bytes: Buffer) => string): Encoded[] {
-  return Array.from({ length: group }, (_, shift) => ({
-    text: encode(Buffer.concat([Buffer.alloc(shift), bytes])).slice(
-      Math.ceil((shift * 8) / bits),
-      Math.floor(((shift + bytes.length) * 8) / bits),
-    ),
-    growth: 8 / bits,
-    hasFringe: true,
-  }));
+function* aligned(bytes: Buffer, group: number, bits: number, encode: (bytes: Buffer) => string): Generator<Encoded> {
+  for (let shift = 0; shift < group; shift++) {
+    const [start, end] = [Math.ceil((shift * 8) / bits), Math.floor(((shift + bytes.length) * 8) / bits)];
+    const text = encode(Buffer.concat([Buffer.alloc(shift), bytes])).slice(start, end);
+    yield { text, growth: 8 / bits, hasFringe: true };
+  }
 }
 
-const base64Forms = (bytes: Buffer): Encoded[] => aligned(bytes, 3, 6, (shifted) => shifted.toString('base64'));
+const base64Forms = (bytes: Buffer): Encoded[] => [...aligned(bytes, 3, 6, (shifted) => shifted.toString('base64'))];
 const hexForm = (bytes: Buffer): Encoded => ({ text: bytes.toString('hex'), growth: 2, hasFringe: false });
 
 /** `od` and `hexdump` print 16-bit words, low byte last, unless told otherwise. */
-function wordForms(bytes: Buffer): Encoded[] {
-  return [0, 1].flatMap((shift) => {
+function* wordForms(bytes: Buffer): Generator<Encoded> {
+  for (const shift of [0, 1]) {
     const words = Array.from({ length: (bytes.length - shift) >> 1 }, (_, at) => bytes.readUInt16LE(shift + 2 * at));
-    return [
-      { text: words.map((word) => word.toString(16).padStart(4, '0')).join(''), growth: 2, hasFringe: false },
-      { text: words.map((word) => word.toString(8).padStart(6, '0')).join(''), growth: 3, hasFringe: false },
-    ];
-  });
+    yield { text: words.map((word) => word.toString(16).padStart(4, '0')).join(''), growth: 2, hasFringe: false };
+    yield { text: words.map((word) => word.toString(8).padStart(6, '0')).join(''), growth: 3, hasFringe: false };
+  }
 }
 
 /** `od -c` prints the bytes outside ASCII in octal. */
@@ -118,7 +114,8 @@ export function misreadForms(value: string): string[] {
   ];
 }
 
-export function encodedForms(value: string): Encoded[] {
+/** Each is made only as it is asked for, since together they are a hundred times the value's size. */
+export function* encodedForms(value: string): Generator<Encoded> {
   const bytes = Buffer.from(value);
   const once = [...base64Forms(bytes), hexForm(bytes)];
   const inner = [
@@ -128,17 +125,14 @@ export function encodedForms(value: string): Encoded[] {
       .map((form) => ({ bytes: Buffer.from(form), growth: 1 })),
     { bytes: Buffer.from(value, 'utf16le'), growth: 2 },
   ];
-  const twice = inner.flatMap(({ bytes, growth }) =>
-    [...base64Forms(bytes), hexForm(bytes)].map((outer) => ({ ...outer, growth: outer.growth * growth })),
-  );
-  return [
-    ...once,
-    ...aligned(bytes, 5, 5, base32),
-    ...wordForms(bytes),
-    ...characterDumpForms(bytes),
-    ...byteListForms(bytes),
-    ...twice,
-  ];
+  yield* once;
+  yield* aligned(bytes, 5, 5, base32);
+  yield* wordForms(bytes);
+  yield* characterDumpForms(bytes);
+  yield* byteListForms(bytes);
+  for (const { bytes, growth } of inner) {
+    for (const outer of [...base64Forms(bytes), hexForm(bytes)]) yield { ...outer, growth: outer.growth * growth };
+  }
 }
 
 /** How programs print a key's number. They differ in its leading zeros. */

@@ -1,7 +1,9 @@
+import { Backlog } from '../../system/slices.ts';
 import type { Masking } from '../types.ts';
-import { Finder, type Target } from './finder.ts';
+import { Finder } from './finder.ts';
 import { GRAM } from './needles.ts';
 import { MaskingStream } from './stream.ts';
+import type { Target } from './targets.ts';
 
 export type { Target };
 
@@ -15,15 +17,31 @@ const isByte = (item: unknown): boolean => typeof item === 'number' && (item & 2
 
 export interface Masker extends Masking {
   stream(): MaskingStream;
+  /** It is masked from now on. */
+  add(target: Target): void;
+  /** Works out the targets' forms in slices. Otherwise the next use does that at once. */
+  prepare(): Promise<void>;
 }
 
 /** Masks the targets in every form that it knows: as they are, quoted, escaped, wrapped or encoded. */
 export function createMasker(targets: Target[]): Masker {
-  const finder = new Finder(targets);
-  const stream = (): MaskingStream => new MaskingStream(finder);
+  const finder = new Finder();
+  const backlog = new Backlog();
+  const add = (target: Target): void => backlog.add(finder.add(target));
+  for (const target of targets) add(target);
+
+  function isEmpty(): boolean {
+    backlog.finishNow();
+    return finder.isEmpty;
+  }
+
+  function stream(): MaskingStream {
+    backlog.finishNow();
+    return new MaskingStream(finder);
+  }
 
   function mask(text: string): string {
-    if (finder.isEmpty) return text;
+    if (isEmpty()) return text;
     const bytes = Buffer.from(text);
     if (bytes.length <= BLOCK && finder.find(bytes).length === 0) return text;
     const masking = stream();
@@ -54,5 +72,11 @@ export function createMasker(targets: Target[]): Masker {
     return isSame ? value : Object.fromEntries(masked);
   }
 
-  return { mask, maskDeep: (value) => (finder.isEmpty ? value : maskDeep(value)), stream };
+  return {
+    mask,
+    maskDeep: (value) => (isEmpty() ? value : maskDeep(value)),
+    stream,
+    add,
+    prepare: () => backlog.finish(),
+  };
 }

@@ -1,3 +1,6 @@
+import type { Steps } from '../../system/slices.ts';
+import { PieceTable } from './piece-table.ts';
+
 /** The length of the pieces by which needles are looked up, and so of the shortest needle. */
 export const GRAM = 8;
 /** The filter is asked at every fourth byte, about five bytes. Every piece holds one such sample, wherever it starts. */
@@ -6,6 +9,7 @@ const FILTER_WORDS = 1 << 16;
 const PIECE_WORDS = FILTER_WORDS >> 2;
 /** A repetitive needle would otherwise make each look-up as long as itself. */
 const MOST_REPEATS = 32;
+const PIECES_A_STEP = 2048;
 
 export interface Needle {
   bytes: Uint8Array;
@@ -38,17 +42,22 @@ const wordOf = (hash: number): number => hash >>> 14;
 /** Finds any number of needles in one pass: a bit filter, a look-up of the pieces that pass, and a comparison outwards. */
 export class Needles<N extends Needle> {
   readonly #filter = new Int32Array(FILTER_WORDS);
-  /** A bit for each piece, which spares most look-ups in the map. */
+  /** A bit for each piece, which spares most look-ups in the table. */
   readonly #pieceBits = new Int32Array(PIECE_WORDS);
-  readonly #places = new Map<number, { needle: N; offset: number }[]>();
+  readonly #pieces = new PieceTable();
+  readonly #needles: N[] = [];
 
-  add(needle: N): void {
+  *add(needle: N): Steps<void> {
+    const number = this.#needles.push(needle) - 1;
     const view = viewOf(needle.bytes);
     const last = needle.bytes.length - GRAM;
     // Every run of `least` bytes then holds a whole piece.
     const step = needle.least - GRAM + 1;
-    for (let offset = 0; offset < last; offset += step) this.#index(needle, view, offset);
-    this.#index(needle, view, last);
+    for (let offset = 0; offset < last; yield) {
+      const end = Math.min(last, offset + PIECES_A_STEP * step);
+      for (; offset < end; offset += step) this.#index(number, view, offset);
+    }
+    this.#index(number, view, last);
   }
 
   *find(text: Uint8Array): Generator<Match<N>> {
@@ -62,16 +71,14 @@ export class Needles<N extends Needle> {
     }
   }
 
-  #index(needle: N, view: DataView, offset: number): void {
+  #index(needle: number, view: DataView, offset: number): void {
     for (let at = offset; at < offset + STRIDE; at++) {
       const sample = sampleAt(view, at);
       (this.#filter[wordOf(sample)] as number) |= bitsOf(sample);
     }
     const hash = hashAt(view, offset);
     (this.#pieceBits[wordOf(hash) >> 2] as number) |= 1 << hash;
-    const places = this.#places.get(hash);
-    if (!places) this.#places.set(hash, [{ needle, offset }]);
-    else if (places.at(-MOST_REPEATS)?.needle !== needle) places.push({ needle, offset });
+    this.#pieces.add(hash, needle, offset, MOST_REPEATS);
   }
 
   #nextHit(view: DataView, from: number, last: number): number {
@@ -83,7 +90,7 @@ export class Needles<N extends Needle> {
       if (((filter[wordOf(sample)] as number) & bits) !== bits) continue;
       for (let at = first; at < first + STRIDE && at <= last; at++) {
         const hash = hashAt(view, at);
-        if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash) && this.#places.has(hash)) return at;
+        if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash)) return at;
       }
     }
     return last + 1;
@@ -91,7 +98,8 @@ export class Needles<N extends Needle> {
 
   #longestAt(text: Uint8Array, at: number, hash: number): Match<N> | undefined {
     let longest: Match<N> | undefined;
-    for (const { needle, offset } of this.#places.get(hash) ?? []) {
+    for (const [number, offset] of this.#pieces.placesOf(hash)) {
+      const needle = this.#needles[number] as N;
       const { bytes, least } = needle;
       let [before, after] = [0, 0];
       while (offset + after < bytes.length && bytes[offset + after] === text[at + after]) after++;
