@@ -10,7 +10,7 @@ import { ceilingRoutes, linkRoutes, toolRoutes } from './contract/routes.ts';
 import { editLoosens } from './links/edit-loosens.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
 import { type Links, linkActions } from './links/links.ts';
-import { termsFor } from './links/terms.ts';
+import { surveyTool, termsFor } from './links/terms.ts';
 import type { Views } from './links/views.ts';
 import type { Activity } from './runs/activity.ts';
 import { searchTools } from './tool-search.ts';
@@ -47,7 +47,7 @@ export function ownerRoutes(
   });
 
   serve(app, linkRoutes.preview, async ({ body }) => {
-    await toolbox.survey(links.tool(body.toolId));
+    await surveyTool(toolbox, links.tool(body.toolId));
     return views.preview(links.tool(body.toolId), body);
   });
   serve(app, linkRoutes.create, async ({ body }) => views.forOwner((await links.create(body))[0] as LinkRow), {

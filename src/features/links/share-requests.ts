@@ -8,6 +8,7 @@ import type { Risk } from '../servers/contract/tools.ts';
 import { rulesFixing } from './contract/inputs.ts';
 import type { Links } from './links/links.ts';
 import { scopeOf } from './links/scopes.ts';
+import { surveyTool } from './links/terms.ts';
 
 /** What an agent asks to share. */
 export type ShareAction = {
@@ -28,7 +29,7 @@ export type ShareAction = {
 async function requestedReach(toolbox: Toolbox, action: ShareAction): Promise<GuestReach | undefined> {
   const tool = toolbox.find(action.tool);
   if (!tool) return undefined;
-  await toolbox.survey(tool);
+  await surveyTool(toolbox, tool);
   return toolbox.reachOf(tool, scopeOf(tool, rulesFixing(action.fixed)));
 }
 

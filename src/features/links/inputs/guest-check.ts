@@ -10,9 +10,9 @@ import { compileValidator, type Validator } from './validator.ts';
 export class GuestCheck {
   readonly #validators = new Map<Shape, Validator>();
 
-  /** Does ahead what the first check would, so that its time is not held against the input. */
-  compile({ shapes }: Plan): void {
-    for (const shape of shapes) this.#validatorOf(shape);
+  /** Does ahead what the first check would, so that its time is not held against the input. A wide schema keeps a backlog. */
+  compile({ shapes }: Plan): Validator[] {
+    return shapes.map((shape) => this.#validatorOf(shape));
   }
 
   /** The shape of a value that is known to be valid. */

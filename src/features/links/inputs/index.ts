@@ -1,5 +1,7 @@
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import type { Json, JsonSchema, Pointer } from '../../../platform/contract/json.ts';
+import { rest } from '../../../platform/system/slices.ts';
+import { isLarge } from '../../../platform/system/stringify-in-steps.ts';
 import type { InputOutline, InputProblem, InputRules } from '../contract/inputs.ts';
 import { bindInput } from './bind.ts';
 import { deadlineFor } from './deadline.ts';
@@ -15,7 +17,7 @@ import { planInputs } from './planner.ts';
 import { problemOf, ruleProblems } from './rule-problems.ts';
 import { ToolSchema } from './tool-schema.ts';
 import type { CompiledInputs, ToolInputs } from './types.ts';
-import { compileValidator } from './validator.ts';
+import { compileValidator, type Validator } from './validator.ts';
 
 export { missingFolders, refusedHosts } from './rule-problems.ts';
 export type { BoundInput, CompiledInputs } from './types.ts';
@@ -40,6 +42,7 @@ export function compileInputs(tool: ToolInputs, rules: InputRules): CompiledInpu
 
 function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
   const toolValidator = tool.validatorOf(tool.root);
+  toolValidator.backlog?.throwIfFailed();
   const faults = ruleProblems(tool, rules);
   if (faults.length > 0) return unusable(faults);
   const plan = planInputs(tool, rules);
@@ -48,11 +51,16 @@ function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
 
   const check = new GuestCheck();
   const deadline = deadlineFor(tool.root);
+  let prepared: Promise<void> | undefined;
   return {
     guestSchema: { type: 'object', ...schemaOfShapes(plan.shapes) },
     problems: [],
+    prepare() {
+      prepared ??= prepareEach(toolValidator, () => check.compile(plan));
+      return prepared;
+    },
     bind(input) {
-      check.compile(plan);
+      for (const { backlog } of [toolValidator, ...check.compile(plan)]) backlog?.finishNow();
       return deadline(() => bindInput(plan, input as Json, check, toolValidator));
     },
     fixedSecrets: () => fixedSecretsOf(tool.tree, rules),
@@ -64,12 +72,36 @@ function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
   };
 }
 
+async function prepareEach(ofTool: Validator, ofGuest: () => Validator[]): Promise<void> {
+  if (!ofTool.backlog) return;
+  await ofTool.backlog.finish().catch(() => Promise.reject(misfit()));
+  await rest();
+  for (const { backlog } of ofGuest()) await backlog?.finish();
+}
+
+/** Does in slices what `compileInputs` needs to find every fault of a wide schema. It never rejects. */
+export async function prepareInputs(tool: ToolInputs): Promise<void> {
+  try {
+    const isWide = isLarge(tool.inputSchema);
+    if (isWide) await rest();
+    const schema = read(tool);
+    if (isWide) await rest();
+    await schema.validatorOf(schema.root).backlog?.finish();
+    if (isWide) await rest();
+  } catch {
+    // `compileInputs` meets the same failure, and reports it.
+  }
+}
+
+const misfit = (): Refusal => new Refusal('tool_changed', "The link's rules do not fit its tool.");
+
 function unusable(problems: InputProblem[]): CompiledInputs {
   return {
     guestSchema: { type: 'object', properties: {}, additionalProperties: false },
     problems,
+    async prepare() {},
     bind() {
-      throw new Refusal('tool_changed', "The link's rules do not fit its tool.");
+      throw misfit();
     },
     uploadTermsAt: () => undefined,
     fixedSecrets: () => ({ credentials: [], paths: [] }),

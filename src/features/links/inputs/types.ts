@@ -15,6 +15,8 @@ export interface CompiledInputs {
   guestSchema: JsonSchema;
   /** Any problem stops the link from being made or run. */
   problems: InputProblem[];
+  /** Compiles a wide schema's checks in slices, which the first `bind` would otherwise do at once. */
+  prepare(): Promise<void>;
   /** Throws an `invalid_input` refusal with its fields. The input's depth is already bounded. */
   bind(input: unknown): BoundInput;
   /** What the input takes, if it takes files. The pointer may have real list indexes, or end at a list of files. */

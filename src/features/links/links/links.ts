@@ -10,7 +10,14 @@ import type { LinkEdit, LinkRequest } from '../contract/requests.ts';
 import { partsOfLink, rulesAfter } from '../contract/requests.ts';
 import type { LinkRow, LinkTable, NewLinkRow } from './link-table.ts';
 import { type ScopeReporter, scopeOf } from './scopes.ts';
-import { refuseUnconfinable, refuseUnconfirmed, refuseUnfitRules, refuseUnshareable, termsFor } from './terms.ts';
+import {
+  refuseUnconfinable,
+  refuseUnconfirmed,
+  refuseUnfitRules,
+  refuseUnshareable,
+  surveyTool,
+  termsFor,
+} from './terms.ts';
 
 export const linkActions = ['pause', 'resume', 'rotate', 'close'] as const;
 export type LinkAction = (typeof linkActions)[number];
@@ -47,7 +54,7 @@ export class Links {
 
   /** One link for each holder, all or none. */
   async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
-    await this.#parts.toolbox.survey(this.tool(request.toolId));
+    await surveyTool(this.#parts.toolbox, this.tool(request.toolId));
     const ids = await this.#parts.platform.store.write(() => this.insert(request, holders, null));
     return ids.map((id) => this.get(id));
   }

@@ -1,12 +1,12 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { limits } from '../../../platform/contract/limits.ts';
-import type { Tool } from '../../servers/api.ts';
+import type { Tool, Toolbox } from '../../servers/api.ts';
 import { type ConfinementHold, reachSentence } from '../../servers/contract/confinement.ts';
 import type { InputRules } from '../contract/inputs.ts';
 import { linkDefaults } from '../contract/limits.ts';
 import type { LinkTerms } from '../contract/links.ts';
 import type { LinkRequest } from '../contract/requests.ts';
-import { compileInputs, missingFolders, refusedHosts } from '../inputs/index.ts';
+import { compileInputs, missingFolders, prepareInputs, refusedHosts } from '../inputs/index.ts';
 
 const SUMMARY_LENGTH = 240;
 
@@ -21,6 +21,13 @@ export function termsFor(tool: Tool, request: LinkRequest): LinkTerms & { lifeSe
     lifeSeconds: request.lifeSeconds ?? linkDefaults.lifeSeconds,
     inputs: request.inputs ?? {},
   };
+}
+
+/** Does ahead the slow part of judging a link to this tool. */
+export async function surveyTool(toolbox: Toolbox, tool: Tool): Promise<void> {
+  await toolbox.survey(tool);
+  // Starting its server may have given the tool a new description.
+  await prepareInputs(toolbox.find(tool.id) ?? tool);
 }
 
 export function refuseUnshareable(tool: Tool): void {

@@ -80,6 +80,7 @@ export class Runner {
     // What can be refused without reading a large input comes first.
     if (isLong && !(await this.find(currentLink, id))) this.#runnable(currentLink(), 0);
     const facts = await this.#read(link, request);
+    await this.#parts.statusOf(currentLink()).fit?.inputs.prepare();
     if (isLong) await rest();
     await this.#parts.runs.load(currentLink());
     return this.#admit(currentLink(), id, request, facts, isTrial);
