@@ -1,6 +1,7 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isInside } from '../../platform/system/is-inside.ts';
+import { giveWay } from '../../platform/system/slices.ts';
 import type { EnvMasking } from '../../platform/vault/types.ts';
 import { Tree } from './changes/tree.ts';
 import type { ChangeDetail } from './contract/changes.ts';
@@ -96,14 +97,14 @@ export class EnvFiles {
   }
 
   async #filesIn(top: string, isSearched = (_folder: string): boolean => true): Promise<string[]> {
-    const [folders, files, tree] = [[top], [] as string[], new Tree(top)];
+    const [folders, files] = [[top], [] as string[]];
     for (const folder of folders) {
       const holdsOnlyThose = envFolder.test(folder);
       const matters = (entry: Dirent): boolean =>
         entry.isDirectory()
           ? !passedOver.has(entry.name)
           : isEnvName(holdsOnlyThose ? `.env.${entry.name}` : entry.name);
-      await tree.pause();
+      await giveWay();
       for (const entry of this.#whenChanged(folder, () =>
         readdirSync(folder, { withFileTypes: true }).filter(matters),
       )) {

@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
+import { giveWay, mapInSlices } from '../../../platform/system/slices.ts';
 import { databaseOf, dataFilesOf, filesOf, holdsSameData } from '../changes/databases.ts';
 import { fingerprintOf, isFolder, isSame } from '../changes/entry.ts';
 import { gitFolderOf, refsOf } from '../changes/git.ts';
@@ -35,7 +36,7 @@ export async function applyChanges(
   const record: JournalRecord = { at: Date.now(), changes: outcome.applied, steps, beside };
   const source = ({ path }: Step): Iterable<Buffer> =>
     bytes.has(path) ? [bytes.get(path) as Buffer] : changed.chunks(path);
-  const written = steps.map(({ path, to, wasEdited }): Written => {
+  const written = await mapInSlices(steps, ({ path, to, wasEdited }): Written => {
     const { after, merged, mayRevert } = listing.differences.get(path) ?? {};
     // An owner who has looked and taken the dry run's file whole has no edit left in it.
     const isEdited = wasEdited && !(mayRevert && isSame(to, after));
@@ -49,10 +50,10 @@ export async function applyChanges(
   const mergedBytes = ({ path }: Step): Buffer[] => [listing.differences.get(path)?.merged?.bytes as Buffer];
   try {
     const partial = journal.isPartial() ? journal.latest() : undefined;
-    removeStaged(real, partial?.steps ?? []);
-    removeStaged(changed, merges);
+    await removeStaged(real, partial?.steps ?? []);
+    await removeStaged(changed, merges);
     // A step that is put back moves its file's times, which must not pass for an edit.
-    noteWritten(layer, takenBack(steps));
+    await noteWritten(layer, takenBack(steps));
     const check = (): Promise<void> => refuseIfDatabasesMoved(layer, record);
     const commit = (): Promise<void> =>
       takeSteps(changed, merges, mergedBytes, { commit: () => rebase(layer, written) });
@@ -69,7 +70,7 @@ export async function undoApply(layer: Layer, journal: Journal): Promise<UndoOut
   const record = journal.latest();
   if (!record) throw new Refusal('not_found', 'There is no apply to undo.');
   try {
-    removeStaged(layer.real, record.steps);
+    await removeStaged(layer.real, record.steps);
     const { steps, edited } = await journal.stepsBack(record);
     // Newer commits may need the objects that an undo would remove.
     const refs = journal.isPartial() ? {} : await refsAfter(layer, record.steps);
@@ -95,7 +96,7 @@ export async function recoverFromCrash(layer: Layer, journal: Journal): Promise<
   const record = journal.open();
   if (!record) return;
   try {
-    removeStaged(layer.real, record.steps);
+    await removeStaged(layer.real, record.steps);
     const { steps, edited } = await journal.stepsBack(record);
     if (edited.length > 0 && steps.length > 0) return;
     const check = (): Promise<void> => refuseIfDatabasesMoved(layer, record);
@@ -126,7 +127,7 @@ async function failureOf(
   const details = error instanceof Refusal ? error.details : {};
   try {
     await leaveHalfDone(layer, journal);
-    if (!(error instanceof HalfDone)) noteWritten(layer, takenBack(putBack));
+    if (!(error instanceof HalfDone)) await noteWritten(layer, takenBack(putBack));
   } catch {
     // The first failure is the one to report. The next job finds an open record, and tries again.
   }
@@ -139,7 +140,10 @@ async function failureOf(
 async function refuseIfDatabasesMoved({ real }: Layer, { steps, beside = {} }: JournalRecord): Promise<void> {
   real.lookAgain();
   const databases = new Set<string | undefined>();
-  for (const { path, from, to } of steps) databases.add(await databaseOf(path, [from, to], [real]));
+  for (const { path, from, to } of steps) {
+    await giveWay();
+    databases.add(await databaseOf(path, [from, to], [real]));
+  }
   const paths = new Set(steps.map(({ path }) => path));
   for (const database of [...databases].filter((each) => each !== undefined)) {
     const refusal = (problem: string): Refusal => new Refusal('conflict', problem, { data: { paths: [database] } });
@@ -156,16 +160,16 @@ function takenBack(steps: JournalStep[]): Written[] {
   return steps.map((step) => ({ path: step.path, to: step.from, isEdited: step.wasEdited, undone: step }));
 }
 
-function noteWritten({ ownerEdits }: Layer, written: Written[]): void {
+async function noteWritten({ ownerEdits }: Layer, written: Written[]): Promise<void> {
   const files = written.filter(({ path, to }) => !isFolder(to) && !gitFolderOf(path));
-  ownerEdits.noteWritten(files.map(({ path, to, isEdited }) => ({ path, entry: to, isEdited })));
+  await ownerEdits.noteWritten(files.map(({ path, to, isEdited }) => ({ path, entry: to, isEdited })));
 }
 
 /** Makes what was written the bases. A file that the owner has saved again already keeps its old one. */
 async function rebase(layer: Layer, written: Written[]): Promise<void> {
   const { real, bases } = layer;
   real.lookAgain();
-  noteWritten(layer, written);
+  await noteWritten(layer, written);
   await bases.atomically(async () => {
     const moved: Written[] = [];
     for (const each of written) {

@@ -1,7 +1,7 @@
 import {
   closeSync,
   fstatSync,
-  fsyncSync,
+  fsync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -10,9 +10,11 @@ import {
   unlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { messageOf } from '../../../platform/contract/errors.ts';
 import { exists } from '../../../platform/system/exists.ts';
-import { writePrivateFile } from '../../../platform/system/private-file.ts';
+import { writePrivateJson } from '../../../platform/system/private-file.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import { type Entry, isFolder, isSame, stampOf } from '../changes/entry.ts';
 import { isInCache } from '../changes/folding.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
@@ -84,12 +86,12 @@ export class Journal {
     const earlier = [read(this.#file('settled')), read(this.#file('partial'))];
     try {
       await this.#saveReplaced(record);
-      writePrivateFile(this.#file('open'), JSON.stringify(record));
+      await writePrivateJson(this.#file('open'), record);
       await this.#sync();
       await takeSteps(this.real, record.steps, source, {
         check,
         commit: async () => {
-          writePrivateFile(this.#file('open'), JSON.stringify({ ...record, refs: await refsNow() }));
+          await writePrivateJson(this.#file('open'), { ...record, refs: await refsNow() });
           await commit?.();
         },
       });
@@ -158,6 +160,7 @@ export class Journal {
       else if (from || !isHeld) edited.push(path);
     }
     for (const { path, to } of [...steps.values()].reverse()) {
+      await giveWay();
       const missing = to
         ? ancestorsOf(path).filter((above) => !real.isFolder(above) && !isFolder(steps.get(above)?.to))
         : [];
@@ -176,9 +179,9 @@ export class Journal {
       for (const step of record.steps) {
         if (step.from?.kind !== 'file') continue;
         step.offset = fstatSync(saved).size;
-        await copyChecked(this.real, saved, this.real.chunks(step.path), step.path, step.from);
+        await copyChecked(saved, this.real.chunks(step.path), step.path, step.from);
       }
-      fsyncSync(saved);
+      await promisify(fsync)(saved);
     } finally {
       closeSync(saved);
     }

@@ -1,4 +1,6 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { giveWay, mapInSlices } from '../../../platform/system/slices.ts';
+import { compare } from '../changes/comparing.ts';
 import type { Item } from '../changes/contents.ts';
 import { bytesOfSide, hunksOf } from '../changes/contents.ts';
 import { dataFilesOf } from '../changes/databases.ts';
@@ -7,7 +9,6 @@ import { type Entry, fileEntry, isFolder } from '../changes/entry.ts';
 import type { Layer } from '../changes/layer.ts';
 import type { Listing } from '../changes/listing.ts';
 import { ancestorsOf, byPath } from '../changes/paths.ts';
-import { withHunks } from '../changes/text.ts';
 import type { ApplyOutcome } from '../contract/changes.ts';
 import type { ApplyRequest } from '../schemas.ts';
 import type { JournalStep } from './journal.ts';
@@ -53,7 +54,8 @@ export async function planApply(layer: Layer, listing: Listing, request: ApplyRe
   const conflicts = new Map<Item, ApplyOutcome['conflicts'][number]['conflict']>();
   const chosen = chosenItems(listing, request);
   for (const item of chosen) {
-    const content = item.hunks && !item.change.conflict ? contentWithHunks(layer, item) : item.parts[0]?.merged;
+    await giveWay();
+    const content = item.hunks && !item.change.conflict ? await contentWithHunks(layer, item) : item.parts[0]?.merged;
     if (item.change.conflict || (item.hunks && !content)) conflicts.set(item, item.change.conflict ?? 'both_changed');
     else if (content) {
       bytes.set(item.change.path, content.bytes);
@@ -76,19 +78,28 @@ export async function planApply(layer: Layer, listing: Listing, request: ApplyRe
   // Leaving one change out can take the room of another.
   for (let count = -1; count < conflicts.size; ) {
     count = conflicts.size;
-    for (const item of chosen.filter((each) => !conflicts.has(each) && !each.parts.every(hasRoom))) {
+    const crowded = await mapInSlices(chosen, (each) => (conflicts.has(each) || each.parts.every(hasRoom) ? [] : each));
+    for (const item of crowded.flat()) {
       conflicts.set(item, 'folder_replaced');
       for (const { path } of item.parts) targets.delete(path);
     }
   }
 
-  const steps: JournalStep[] = [...targets].map(([path, to]) => {
+  const steps: JournalStep[] = await mapInSlices(targets, ([path, to]) => {
     const { real: from, merged } = listing.differences.get(path) as Difference;
     const wasEdited = Boolean(merged || layer.bases.get(path)?.isEdited);
     return { path, from, to, ...(wasEdited && { wasEdited }) };
   });
-  const needed = new Set(steps.flatMap(({ path, to }) => (to ? ancestorsOf(path) : [])));
-  for (const path of new Set([...targets.keys()].flatMap(ancestorsOf))) {
+  const [above, needed] = [new Set<string>(), new Set<string>()];
+  for (const [path, to] of targets) {
+    await giveWay();
+    for (const folder of ancestorsOf(path)) {
+      above.add(folder);
+      if (to) needed.add(folder);
+    }
+  }
+  for (const path of above) {
+    await giveWay();
     if (targets.has(path)) continue;
     if (needed.has(path) && !real.isFolder(path)) steps.push({ path, to: await changed.entry(path) });
     else if (leaves(path)) steps.push({ path, from: await real.entry(path) });
@@ -106,18 +117,18 @@ export async function planApply(layer: Layer, listing: Listing, request: ApplyRe
   return { steps: steps.sort(byPath), bytes, beside, outcome };
 }
 
-function contentWithHunks(
+async function contentWithHunks(
   layer: Layer,
   { change, parts, isDatabase, hunks: indexes = [] }: Chosen,
-): Content | undefined {
+): Promise<Content | undefined> {
   const part = parts[0] as Difference;
-  const all = (change.change === 'modified' && !isDatabase && hunksOf(layer, part)) || [];
+  const all = change.change === 'modified' && !isDatabase ? await hunksOf(layer, part) : [];
   if (indexes.some((index) => index >= all.length)) {
     throw new Refusal('invalid_request', `${change.path} has no such hunk to choose.`);
   }
   const [before, after] = [bytesOfSide(layer, part, 'before'), bytesOfSide(layer, part, 'after')] as [Buffer, Buffer];
   const wanted = new Set(indexes);
-  const bytes = withHunks(
+  const bytes = await compare.withHunks(
     before,
     after,
     all.filter((_, index) => wanted.has(index)),

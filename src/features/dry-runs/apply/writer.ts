@@ -23,6 +23,7 @@ import {
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../platform/contract/errors.ts';
+import { giveWay, mapInSlices } from '../../../platform/system/slices.ts';
 import { movedOn } from '../changes/contents.ts';
 import { type Entry, isFolder, isSame, stampOf } from '../changes/entry.ts';
 import { ancestorsOf, childOf, parentOf } from '../changes/paths.ts';
@@ -73,7 +74,7 @@ export async function takeSteps(tree: Tree, steps: Step[], source: Source, hooks
   }
   const removed = new Set(steps.filter(({ to }) => !isFolder(to)).map(({ path }) => path));
   const nearby = new Map(
-    steps.map(({ path }) => {
+    await mapInSlices(steps, ({ path }) => {
       const folder = ancestorsOf(path).findLast((above) => tree.isFolder(above) && !removed.has(above));
       return [path, tree.at(folder ?? '')];
     }),
@@ -83,17 +84,17 @@ export async function takeSteps(tree: Tree, steps: Step[], source: Source, hooks
     await syncEach(steps, async (step) => {
       if (!step.to || isFolder(step.to)) return undefined;
       const file = moves.reserve(step.path);
-      if (step.to.target === undefined) return stage(tree, file, step, source, seen.get(step.path));
+      if (step.to.target === undefined) return stage(file, step, source, seen.get(step.path));
       inFolderOf(file, () => symlinkSync(step.to?.target as string, file));
     });
     await hooks.check?.();
-    moves.take(steps);
+    await moves.take(steps);
     tree.lookAgain();
-    const folders = [...new Set(steps.map(({ path }) => parentOf(path)))].filter((folder) => tree.isFolder(folder));
-    await syncEach(folders, async (folder) => openSync(tree.at(folder), 'r'));
+    const folders = [...new Set(steps.map(({ path }) => parentOf(path)))];
+    await syncEach(folders, async (folder) => (tree.isFolder(folder) ? openSync(tree.at(folder), 'r') : undefined));
     await hooks.commit?.();
   } catch (error) {
-    throw moves.putBack() ? error : new HalfDone(messageOf(error));
+    throw (await moves.putBack()) ? error : new HalfDone(messageOf(error));
   } finally {
     await moves.clearUp();
     tree.lookAgain();
@@ -120,15 +121,18 @@ class Moves {
     return file;
   }
 
-  take(steps: Step[]): void {
+  async take(steps: Step[]): Promise<void> {
     for (const { path, from, to } of steps.toReversed()) {
+      await giveWay();
       if (from && !(to && isFolder(from) === isFolder(to))) this.#remove(path, from);
     }
     for (const { path, from, to } of steps) {
+      await giveWay();
       if (to && !isFolder(to)) this.#place(path);
       else if (to && !isFolder(from)) this.#makeFolder(this.tree.at(path));
     }
     for (const { path, from, to } of steps.toReversed()) {
+      await giveWay();
       if (!isFolder(to)) continue;
       const folder = withoutSymlinks(this.tree.at(path));
       chmodSync(folder, to?.mode as number);
@@ -137,14 +141,14 @@ class Moves {
   }
 
   /** Says whether all is as it was. */
-  putBack(): boolean {
-    return this.#waysBack.toReversed().map(succeeds).every(Boolean);
+  async putBack(): Promise<boolean> {
+    return (await mapInSlices(this.#waysBack.toReversed(), succeeds)).every(Boolean);
   }
 
   /** A file that cannot be removed now is no reason to call the steps failed. `removeStaged` finds it later. */
   async clearUp(): Promise<void> {
     for (const file of this.#spare) {
-      await this.tree.pause();
+      await giveWay();
       succeeds(() => inFolderOf(file, () => unlinkSync(file)));
     }
   }
@@ -223,11 +227,13 @@ function keepAside(file: string, aside: string, stats: Stats): void {
 }
 
 /** Clears up after a crash. */
-export function removeStaged(tree: Tree, steps: Step[]): void {
+export async function removeStaged(tree: Tree, steps: Step[]): Promise<void> {
   tree.lookAgain();
   for (const { path } of steps) {
+    const names = [stagedName(path), asideName(path)];
     for (const folder of ['', ...ancestorsOf(path)]) {
-      for (const file of [stagedName(path), asideName(path)].map((name) => childOf(folder, name))) {
+      await giveWay();
+      for (const file of names.map((name) => childOf(folder, name))) {
         if (tree.stat(file)) inFolderOf(tree.at(file), () => unlinkSync(tree.at(file)));
       }
     }
@@ -235,32 +241,20 @@ export function removeStaged(tree: Tree, steps: Step[]): void {
 }
 
 /** Copies bytes to an open file, and throws unless they are exactly those of the entry. */
-export async function copyChecked(
-  tree: Tree,
-  fd: number,
-  chunks: Iterable<Buffer>,
-  path: string,
-  entry: Entry,
-): Promise<void> {
+export async function copyChecked(fd: number, chunks: Iterable<Buffer>, path: string, entry: Entry): Promise<void> {
   const hash = createHash('sha256');
   for (const chunk of chunks) {
     hash.update(chunk);
     writeFileSync(fd, chunk);
-    await tree.pause();
+    await giveWay();
   }
   if (hash.digest('base64url') !== entry.hash) throw movedOn(path);
 }
 
-async function stage(
-  tree: Tree,
-  file: string,
-  step: Step,
-  source: Source,
-  replaced: Stats | undefined,
-): Promise<number> {
+async function stage(file: string, step: Step, source: Source, replaced: Stats | undefined): Promise<number> {
   const fd = inFolderOf(file, () => openSync(file, 'wx', 0o600));
   try {
-    await copyChecked(tree, fd, source(step), step.path, step.to as Entry);
+    await copyChecked(fd, source(step), step.path, step.to as Entry);
     if (replaced) keepOwner(fd, replaced);
     fchmodSync(fd, step.to?.mode as number);
     return fd;
@@ -284,6 +278,7 @@ export async function syncEach<T>(items: T[], open: (item: T) => Promise<number 
     const fds: number[] = [];
     try {
       for (const item of items.slice(start, start + FILES_SYNCED_TOGETHER)) {
+        await giveWay();
         const fd = await open(item);
         if (fd !== undefined) fds.push(fd);
       }

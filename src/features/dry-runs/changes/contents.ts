@@ -1,11 +1,13 @@
 import mime from 'mime/lite';
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import type { Change, ChangeDetail, Hunk, Preview } from '../contract/changes.ts';
 import { dryRunLimits } from '../contract/dry-runs.ts';
+import { compare } from './comparing.ts';
 import type { Difference } from './differences.ts';
 import type { Entry } from './entry.ts';
 import type { Layer } from './layer.ts';
-import { hunksBetween, isText } from './text.ts';
+import { isText } from './text.ts';
 
 /** A change, with the paths that it is made of. A rename has the old one and then the new. */
 export interface Item {
@@ -44,10 +46,15 @@ export function bytesOfSide(layer: Layer, part: Difference, side: 'before' | 'af
 }
 
 /** Nothing unless a file is involved, and it is text. */
-export function hunksOf(layer: Layer, part: Difference): Hunk[] | undefined {
+export function textsOf(layer: Layer, part: Difference): [before: Buffer, after: Buffer] | undefined {
   if (part.before?.kind !== 'file' && part.after?.kind !== 'file') return undefined;
   const [before, after] = [bytesOfSide(layer, part, 'before'), bytesOfSide(layer, part, 'after')];
-  return isText(before) && isText(after) ? hunksBetween(before, after) : undefined;
+  return isText(before) && isText(after) ? [before, after] : undefined;
+}
+
+export async function hunksOf(layer: Layer, part: Difference): Promise<Hunk[]> {
+  const texts = textsOf(layer, part);
+  return texts ? compare.hunks(...texts) : [];
 }
 
 export function imageTypeOf({ path, before, after }: Difference): string | undefined {
@@ -55,13 +62,16 @@ export function imageTypeOf({ path, before, after }: Difference): string | undef
   return type?.startsWith('image/') && (isComparable(before) || isComparable(after)) ? type : undefined;
 }
 
-export function detailOf(layer: Layer, { change, parts, isDatabase }: Item): ChangeDetail {
+export async function detailOf(layer: Layer, { change, parts, isDatabase }: Item): Promise<ChangeDetail> {
   if (change.change === 'renamed' || isDatabase) return { ...change, hunks: [] };
-  if (change.change !== 'repository') return { ...change, hunks: hunksOf(layer, parts[0] as Difference) ?? [] };
+  if (change.change !== 'repository') return { ...change, hunks: await hunksOf(layer, parts[0] as Difference) };
   const files = parts.filter(({ before, after }) => (after ?? before)?.kind !== 'folder');
-  const members = files
-    .filter(({ path }) => !/\/objects\/([0-9a-f]{2}\/[0-9a-f]+|pack\/pack-[0-9a-f]+\.\w+)$/.test(path))
-    .map((part) => ({ path: part.path, change: kindOfChange(part), hunks: hunksOf(layer, part) ?? [] }));
+  const members: ChangeDetail['members'] = [];
+  for (const part of files) {
+    if (/\/objects\/([0-9a-f]{2}\/[0-9a-f]+|pack\/pack-[0-9a-f]+\.\w+)$/.test(part.path)) continue;
+    await giveWay();
+    members.push({ path: part.path, change: kindOfChange(part), hunks: await hunksOf(layer, part) });
+  }
   return { ...change, hunks: [], members, objects: files.length - members.length };
 }
 

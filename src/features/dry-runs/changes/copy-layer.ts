@@ -13,6 +13,7 @@ import { promisify } from 'node:util';
 import { messageOf, Refusal } from '../../../platform/contract/errors.ts';
 import { writePrivateFile } from '../../../platform/system/private-file.ts';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import type { Places } from '../places.ts';
 import type { Bases } from './bases.ts';
 import { isSame, stampOf } from './entry.ts';
@@ -95,7 +96,7 @@ export async function carryOver({ changed, bases }: Layer, places: Places): Prom
   changed.lookAgain();
   const folderModes: [string, number][] = [];
   for (const path of bases.paths()) {
-    await copy.pause();
+    await giveWay();
     copy.lookAgain();
     const [stats, there, target] = [changed.stat(path), copy.stat(path), copy.at(path)];
     if (there && !(stats?.isDirectory() && there.isDirectory())) await removeTree(target);
@@ -117,7 +118,7 @@ async function stampsOf(tree: Tree): Promise<Map<string, string>> {
   tree.lookAgain();
   const stamps = new Map<string, string>();
   for (const { path } of await tree.walk()) {
-    await tree.pause();
+    await giveWay();
     stamps.set(path, stampOf(tree.stat(path)));
   }
   return stamps;

@@ -1,11 +1,13 @@
+import { giveWay } from '../../../platform/system/slices.ts';
 import type { ConflictReason } from '../contract/changes.ts';
 import type { Base } from './bases.ts';
+import { compare } from './comparing.ts';
 import { type Entry, fileEntry, fingerprintOf, isFolder, isSame } from './entry.ts';
 import { isInCache } from './folding.ts';
 import { gitFolderOf } from './git.ts';
 import type { Layer } from './layer.ts';
 import { ancestorsOf } from './paths.ts';
-import { isText, mergeText } from './text.ts';
+import { isText } from './text.ts';
 
 /** A path that the dry run has changed, and that the real folder does not have that way yet. */
 export interface Difference {
@@ -46,7 +48,7 @@ export async function findDifferences(layer: Layer): Promise<Map<string, Differe
     else if (obstacle && real.stat(obstacle) && !givesWay(found.get(obstacle))) difference.conflict = 'folder_replaced';
     else if (isUncertain) difference.conflict = 'base_unknown';
     else if (isOwnersToo) {
-      difference.merged = gitFolderOf(path) ? undefined : merge(layer, difference, changed.bytesOf(path, after));
+      difference.merged = gitFolderOf(path) ? undefined : await merge(layer, difference, changed.bytesOf(path, after));
       if (!difference.merged) difference.conflict = 'both_changed';
       else if (isSame(difference.merged.entry, difference.real)) continue;
     }
@@ -57,7 +59,7 @@ export async function findDifferences(layer: Layer): Promise<Map<string, Differe
     if (isContested && isInCache(path) && kinds.every((kind) => !kind || kind === 'file')) continue;
     found.set(path, difference);
   }
-  dropHeldFolders(layer, found);
+  await dropHeldFolders(layer, found);
   return found;
 }
 
@@ -66,10 +68,11 @@ function givesWay(difference: Difference | undefined): boolean {
 }
 
 /** A folder that holds files of the owner's stays. */
-function dropHeldFolders({ real }: Layer, found: Map<string, Difference>): void {
+async function dropHeldFolders({ real }: Layer, found: Map<string, Difference>): Promise<void> {
   for (const difference of [...found.values()].reverse()) {
     const { path, after } = difference;
     if (!isFolder(difference.real) || isFolder(after) || difference.conflict) continue;
+    await giveWay();
     if (real.list(path).every((each) => found.has(each.path))) continue;
     if (after) difference.conflict = 'both_changed';
     else found.delete(path);
@@ -77,13 +80,17 @@ function dropHeldFolders({ real }: Layer, found: Map<string, Difference>): void 
 }
 
 /** Joins the owner's edits of a file with the dry run's, which are given as `theirs`. */
-export function merge(layer: Layer, { path, before, after, real }: Difference, theirs?: Buffer): Content | undefined {
+export async function merge(
+  layer: Layer,
+  { path, before, after, real }: Difference,
+  theirs?: Buffer,
+): Promise<Content | undefined> {
   const [base, ours] = [layer.bases.bytes(path), layer.real.bytesOf(path, real)];
   if (!before || !after || !real || !base || !ours || !theirs) return undefined;
   if (before.mode !== after.mode && before.mode !== real.mode && after.mode !== real.mode) return undefined;
   let bytes: Buffer | undefined;
   if (base.equals(ours) || ours.equals(theirs)) bytes = theirs;
   else if (base.equals(theirs)) bytes = ours;
-  else if ([base, ours, theirs].every(isText)) bytes = mergeText(base, ours, theirs);
+  else if ([base, ours, theirs].every(isText)) bytes = await compare.merge(base, ours, theirs);
   return bytes && { bytes, entry: fileEntry(bytes, before.mode === after.mode ? real.mode : after.mode) };
 }

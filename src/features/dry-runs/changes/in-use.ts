@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, readlinkSync, type Stats, statSync } from 'n
 import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import { codeOf } from '../../../platform/system/exists.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import type { Tree } from './tree.ts';
 
 /** Whether another program has one of these files open. Replacing one would leave it writing to a file with no name. */
@@ -16,7 +17,7 @@ export async function isInUse(tree: Tree, paths: string[]): Promise<boolean> {
   if (files.some((file) => locks.includes(` ${lockNameOf(file)} `))) return true;
   const names = new Set(present.map((path) => basename(path)));
   for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid)) {
-    await tree.pause();
+    await giveWay();
     for (const fd of ifVisible(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
       const link = `/proc/${pid}/fd/${fd}`;
       // By name first, since asking after any open file could wait on a dead network disk.

@@ -1,7 +1,9 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { hashOf } from '../../../platform/system/keys.ts';
+import { giveWay, mapInSlices } from '../../../platform/system/slices.ts';
 import { type Change, type ChangeList, riskOfReason } from '../contract/changes.ts';
-import { hunksOf, type Item, imageTypeOf, kindOfChange } from './contents.ts';
+import { compare } from './comparing.ts';
+import { type Item, imageTypeOf, kindOfChange, textsOf } from './contents.ts';
 import { conflictOfDatabase, databaseOf } from './databases.ts';
 import { type Difference, findDifferences } from './differences.ts';
 import { isFolder, sideOf } from './entry.ts';
@@ -9,7 +11,7 @@ import { foldingIn } from './folding.ts';
 import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
 import { ancestorsOf, byPath, groupBy, parentOf } from './paths.ts';
-import { looksSecret, riskJudge, type TextFacts } from './risk.ts';
+import { riskJudge, type TextFacts } from './risk.ts';
 
 export interface Listing extends ChangeList {
   items: Map<string, Item>;
@@ -28,18 +30,18 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
   const [judge, foldOf] = [riskJudge(), foldingIn(real.root, ignored)];
   const databases = new Map<Difference, string | undefined>();
   for (const each of differences.values()) {
+    await giveWay();
     databases.set(each, await databaseOf(each.path, [each.before, each.after], [real, changed]));
   }
   const groups = groupsOf(differences, databases);
-  const deletions = groups.filter(
-    ([part, more]) => !more && !part.after && !foldOf(part.path, false)?.isGenerated,
-  ).length;
+  const isDeletion = ([part, more]: Group): boolean => !more && !part.after && !foldOf(part.path, false)?.isGenerated;
+  const deletions = (await mapInSlices(groups, isDeletion)).filter(Boolean).length;
   const isSymlink = (path: string): boolean => (bases.get(path) ? changed : real).stat(path)?.isSymbolicLink() === true;
   const repositoryOf = repositoryFinder(layer);
   const texts: Listing['texts'] = new Map();
   const items: Item[] = [];
   for (const parts of groups) {
-    await changed.pause();
+    await giveWay();
     const database = databases.get(parts[0]);
     const [first, last] = [parts[0], database ? parts[0] : (parts.at(-1) as Difference)];
     const gitFolder = gitFolderOf(first.path);
@@ -50,7 +52,7 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
     const isGenerated = fold?.isGenerated === true && (parts.length === 1 || !!foldOf(first.path, false)?.isGenerated);
     if (!gitFolder && !database && parts.length === 1 && !isGenerated) {
       try {
-        texts.set(id, earlier?.texts.has(id) ? earlier.texts.get(id) : textFactsOf(layer, first));
+        texts.set(id, earlier?.texts.has(id) ? earlier.texts.get(id) : await textFactsOf(layer, first));
       } catch (error) {
         // A command has written it again, so this id is out of date already.
         if (!(error instanceof Refusal)) throw error;
@@ -88,6 +90,7 @@ export async function listChanges(layer: Layer, ignored: string[], earlier?: Lis
   const changes = items
     .map(({ change }) => change)
     .sort((a, b) => riskOrder[a.risk] - riskOrder[b.risk] || byPath(a, b));
+  await giveWay();
   const version = hashOf(
     changes
       .map(({ id }) => id)
@@ -120,12 +123,9 @@ function groupsOf(differences: Map<string, Difference>, databases: Map<Differenc
   ];
 }
 
-function textFactsOf(layer: Layer, part: Difference): TextFacts | undefined {
-  const lines = hunksOf(layer, part)?.flatMap((hunk) => hunk.lines);
-  if (!lines) return undefined;
-  const added = lines.filter((line) => line.startsWith('+'));
-  const removed = lines.filter((line) => line.startsWith('-')).length;
-  return { lines: { added: added.length, removed }, addsSecret: added.some(looksSecret) };
+async function textFactsOf(layer: Layer, part: Difference): Promise<TextFacts | undefined> {
+  const texts = textsOf(layer, part);
+  return texts && compare.facts(...texts);
 }
 
 function repositoryFinder({ real, changed }: Layer): (path: string) => string | undefined {

@@ -1,5 +1,6 @@
 import { chmodSync, constants, statSync } from 'node:fs';
 import { removeTree } from '../../../platform/system/remove-tree.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import type { Places } from '../places.ts';
 import type { Base, Bases } from './bases.ts';
 import { dataFilesOf, mainFileOf } from './databases.ts';
@@ -56,6 +57,7 @@ export class OverlayLayer implements Layer {
       }
       const opaque = await this.#opaqueAmong(found);
       for (const { path, isFolder: isStillFolder } of found) {
+        await giveWay();
         const isHidden = covered.has(parentOf(path));
         if (!bases.get(path)) await (isHidden ? takeHidden(path) : take(path));
         const base = bases.get(path) as Base;
@@ -116,7 +118,7 @@ export class OverlayLayer implements Layer {
     const covers = bases.get(top)?.covers;
     let hidesNews = false;
     for (const path of members) {
-      await real.pause();
+      await giveWay();
       if (stampOf(real.stat(path)) === bases.get(path)?.stamp) continue;
       const [now, after] = [await real.entry(path), await changed.entry(path)];
       if (!isSame(now, after)) hidesNews = true;
@@ -152,6 +154,7 @@ export class OverlayLayer implements Layer {
     const unknown = new Map<string, string>();
     for (const { path, isFolder } of found) {
       if (!isFolder || this.bases.get(path)?.covers || this.#coverOf(path)) continue;
+      await giveWay();
       const stats = this.changed.stat(path);
       const identity = `${stats?.ino} ${stats?.birthtimeMs || stats?.ctimeMs} ${path}`;
       if (!this.#merged.has(identity) && (stats?.mode ?? 0) & constants.S_IRUSR) unknown.set(path, identity);

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { exists } from '../../../platform/system/exists.ts';
-import { writePrivateFile } from '../../../platform/system/private-file.ts';
+import { writePrivateFile, writePrivateJson } from '../../../platform/system/private-file.ts';
+import { giveWay, mapInSlices } from '../../../platform/system/slices.ts';
 import type { Places } from '../places.ts';
 import { type Entry, fingerprintOf, isFolder, stampOf } from './entry.ts';
 import { ancestorsOf, childOf } from './paths.ts';
@@ -73,19 +74,22 @@ export class OwnerEdits {
     }
     const edited: string[] = [];
     for (const path of all) {
-      await real.pause();
+      await giveWay();
       const stats = real.stat(path);
       if (this.#written.has(path) || stats?.isDirectory()) continue;
       if (await this.isEdited(real, path, stats && { kind: 'file' })) edited.push(path);
     }
-    this.noteWritten(edited.map((path) => ({ path, isEdited: true })));
+    await this.noteWritten(edited.map((path) => ({ path, isEdited: true })));
   }
 
   /** `isEdited` says that the entry still holds an edit of the owner's. */
-  noteWritten(files: { path: string; entry?: Entry; isEdited?: boolean }[]): void {
+  async noteWritten(files: { path: string; entry?: Entry; isEdited?: boolean }[]): Promise<void> {
     if (files.length === 0) return;
-    const notes = files.map(({ path, entry, isEdited }) => [path, isEdited ? EDITED : fingerprintOf(entry)] as const);
-    writePrivateFile(this.places.written, JSON.stringify([...new Map([...this.#written, ...notes])]));
+    const notes = await mapInSlices(
+      files,
+      ({ path, entry, isEdited }) => [path, isEdited ? EDITED : fingerprintOf(entry)] as const,
+    );
+    await writePrivateJson(this.places.written, [...new Map([...this.#written, ...notes])]);
     for (const [path, fingerprint] of notes) this.#written.set(path, fingerprint);
   }
 
@@ -118,7 +122,7 @@ export class OwnerEdits {
     const queue = new Set(['', ...folders.keys()]);
     let hasNews = false;
     for (const path of queue) {
-      await real.pause();
+      await giveWay();
       if (this.#isClosed) return;
       const [known, stats] = [folders.get(path), real.stat(path)];
       if (known && (known.stamp === stampOf(stats) || !stats?.isDirectory())) continue;

@@ -1,6 +1,7 @@
 import { structuredPatch } from 'diff';
 import { diff3Merge } from 'node-diff3';
 import type { Hunk } from '../contract/changes.ts';
+import { looksSecret, type TextFacts } from './risk.ts';
 
 /** Past these, a file is one hunk, and is not merged. The work grows with their squares. */
 const EDITED_LINES = 2000;
@@ -15,12 +16,14 @@ function linesOf(bytes: Buffer): string[] {
   return bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function hunksBetween(before: Buffer, after: Buffer): Hunk[] {
-  const options = { context: 3, maxEditLength: EDITED_LINES };
-  const patch =
-    before.length > 0 && after.length > 0
-      ? structuredPatch('', '', before.toString('latin1'), after.toString('latin1'), '', '', options)
-      : undefined;
+/** With `mostEdits`, it gives nothing rather than look further than that. */
+export function hunksBetween(before: Buffer, after: Buffer, mostEdits?: number): Hunk[] | undefined {
+  const options = { context: 3, maxEditLength: mostEdits ?? EDITED_LINES };
+  const hasBoth = before.length > 0 && after.length > 0;
+  const patch = hasBoth
+    ? structuredPatch('', '', before.toString('latin1'), after.toString('latin1'), '', '', options)
+    : undefined;
+  if (hasBoth && !patch && mostEdits) return undefined;
   return (patch?.hunks ?? wholeHunk(linesOf(before), linesOf(after))).map((hunk) => ({
     ...hunk,
     lines: hunk.lines.map((line) => (/[\x80-\xff]/.test(line) ? Buffer.from(line, 'latin1').toString() : line)),
@@ -36,8 +39,15 @@ function wholeHunk(before: string[], after: string[]): Hunk[] {
   return lines.length > 0 ? [{ oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines }] : [];
 }
 
+export function factsOf(hunks: Hunk[]): TextFacts {
+  const lines = hunks.flatMap((hunk) => hunk.lines);
+  const added = lines.filter((line) => line.startsWith('+'));
+  const removed = lines.filter((line) => line.startsWith('-')).length;
+  return { lines: { added: added.length, removed }, addsSecret: added.some(looksSecret) };
+}
+
 /** `before`, with only these of the hunks that lead to `after`, in their order. */
-export function withHunks(before: Buffer, after: Buffer, hunks: Hunk[]): Buffer {
+export function withHunks(before: Buffer, after: Buffer, hunks: Omit<Hunk, 'lines'>[]): Buffer {
   const [old, fresh] = [linesOf(before), linesOf(after)];
   let [text, next] = ['', 0];
   for (const { oldStart, oldLines, newStart, newLines } of hunks) {

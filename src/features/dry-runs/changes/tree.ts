@@ -11,8 +11,8 @@ import {
   readSync,
   type Stats,
 } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, isMissing } from '../../../platform/system/exists.ts';
+import { giveWay } from '../../../platform/system/slices.ts';
 import { dryRunLimits } from '../contract/dry-runs.ts';
 import { type Entry, fileEntry, stampOf } from './entry.ts';
 import { isGitIndex, meaningOfIndex } from './git-index.ts';
@@ -38,11 +38,11 @@ const closed = ['EACCES', 'EPERM', 'ENAMETOOLONG'];
 /**
  * Reads a folder that others may be changing, and never through a symlink. What has gone is absent, and what is
  * closed to this user is `unreadable`. Any other failure is thrown, since it says nothing of what is there.
+ * Synchronous calls are several times faster than the thread pool, so it uses those, and gives way between them.
  */
 export class Tree {
   readonly #known = new Map<string, { stamp: string; entry: Entry }>();
   #folders = new Map<string, boolean>();
-  #pausedAt = 0;
   #isWhole = true;
 
   /** `root` has no symlink in it. */
@@ -67,13 +67,6 @@ export class Tree {
     this.#known.delete(path);
   }
 
-  /** Synchronous calls are several times faster than the thread pool, so long passes pause for other requests. */
-  async pause(): Promise<void> {
-    if (performance.now() - this.#pausedAt < 10) return;
-    await nextTurn();
-    this.#pausedAt = performance.now();
-  }
-
   isFolder(path: string): boolean {
     if (!this.#folders.has(path)) this.#folders.set(path, path === '' || this.stat(path)?.isDirectory() === true);
     return this.#folders.get(path) as boolean;
@@ -91,7 +84,7 @@ export class Tree {
   }
 
   async entry(path: string): Promise<Entry | undefined> {
-    await this.pause();
+    await giveWay();
     const stats = this.stat(path);
     try {
       if (!stats) return this.#confirmAbsent(path);
@@ -157,7 +150,7 @@ export class Tree {
     const found = this.list(folder);
     for (const { path, isFolder } of found) {
       if (!isFolder) continue;
-      await this.pause();
+      await giveWay();
       for (const each of this.list(path)) found.push(each);
     }
     return found;
@@ -201,7 +194,7 @@ export class Tree {
       hash.update(chunk);
       bytes += chunk.length;
       if (bytes < 64 * CHUNK_BYTES) index?.push(chunk);
-      if (chunk.length === CHUNK_BYTES) await this.pause();
+      if (chunk.length === CHUNK_BYTES) await giveWay();
     }
     const meaning = index && meaningOfIndex(Buffer.concat(index));
     const more = { ...(meaning && { meaning }), ...(isDatabase && { isDatabase }) };
