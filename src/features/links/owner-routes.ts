@@ -47,7 +47,7 @@ export function ownerRoutes(
   });
 
   serve(app, linkRoutes.preview, async ({ body }) => {
-    await surveyTool(toolbox, links.tool(body.toolId));
+    await surveyTool(toolbox, links.tool(body.toolId), body.inputs);
     return views.preview(links.tool(body.toolId), body);
   });
   serve(app, linkRoutes.create, async ({ body }) => views.forOwner((await links.create(body))[0] as LinkRow), {

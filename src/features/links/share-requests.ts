@@ -29,8 +29,9 @@ export type ShareAction = {
 async function requestedReach(toolbox: Toolbox, action: ShareAction): Promise<GuestReach | undefined> {
   const tool = toolbox.find(action.tool);
   if (!tool) return undefined;
-  await surveyTool(toolbox, tool);
-  return toolbox.reachOf(tool, scopeOf(tool, rulesFixing(action.fixed)));
+  const rules = rulesFixing(action.fixed);
+  await surveyTool(toolbox, tool, rules);
+  return toolbox.reachOf(tool, scopeOf(tool, rules));
 }
 
 /** Approving makes the link, whose life starts then. The outcome is its id. */

@@ -1,8 +1,9 @@
+import { type Readable, Transform } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
 import { parseInSteps, STEP_CHARACTERS } from '../system/parse-in-steps.ts';
-import { inSlices } from '../system/slices.ts';
+import { giveWay, inSlices } from '../system/slices.ts';
 
 /**
  * In this scope a large JSON body is parsed in slices, and each valid piece of a body is read as `rewrite` has left its
@@ -33,6 +34,17 @@ export function readJsonBodies(app: FastifyInstance, rewrite = (json: string): s
 
   app.removeContentTypeParser('application/json');
   app.addContentTypeParser('application/json', { parseAs: 'string' }, parseBody);
+}
+
+/** A body that arrives in slices. Several large ones would otherwise be read and decoded in one turn of the event loop. */
+export function paced(body: Readable): Readable {
+  const slices = new Transform({
+    async transform(chunk, _encoding, done) {
+      await giveWay();
+      done(null, chunk);
+    },
+  });
+  return body.once('error', (error) => slices.destroy(error)).pipe(slices.on('error', () => {}));
 }
 
 /** Listing an object's members cannot be done in slices. */

@@ -7,7 +7,7 @@ import { appliedMigrations, migrate, type Schema } from './migrations.ts';
 import { WriteQueue } from './queue.ts';
 
 const INCREMENTAL = 2;
-const PAGES_A_STEP = 250;
+const PAGES_A_STEP = 100;
 const REWRITE_BYTES = 64 * 2 ** 20;
 /** The writer's thread takes time to start and memory to keep, which a run or two do not repay. */
 const COMMITS_BEFORE_THREAD = 4;

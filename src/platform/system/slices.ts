@@ -66,7 +66,8 @@ export class Backlog {
   }
 
   async finish(): Promise<void> {
-    while (this.#step()) await giveWay();
+    do await giveWay();
+    while (this.#step());
   }
 
   finishNow(): void {

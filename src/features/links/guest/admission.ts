@@ -6,7 +6,7 @@ import type { GuestDoor } from '../../../platform/feature.ts';
 import { linkLimits } from '../contract/limits.ts';
 import { type AccessOptions, GuestAccess } from './access.ts';
 import { RefusalRate } from './refusal-rate.ts';
-import { guardAgainstSlowSenders } from './slow-clients.ts';
+import { declaredBytesOf, guardAgainstSlowSenders } from './slow-clients.ts';
 import { TunnelPlaces } from './tunnel-places.ts';
 
 const STRANGERS = '';
@@ -14,7 +14,8 @@ const STRANGERS = '';
 /** What a request to a link's API must pass before any of its body is read. Each throws a refusal. */
 export interface Admission {
   admit(request: FastifyRequest, reply: FastifyReply, door: GuestDoor): GuestAccess;
-  admitJsonBody(access: GuestAccess, request: FastifyRequest, reply: FastifyReply): void;
+  /** Returns the most bytes that it will be read for. */
+  admitJsonBody(access: GuestAccess, request: FastifyRequest, reply: FastifyReply): number;
 }
 
 export function createAdmission(options: AccessOptions, address: PublicAddress): Admission {
@@ -42,11 +43,12 @@ export function createAdmission(options: AccessOptions, address: PublicAddress):
       return access;
     },
     admitJsonBody(access, request, reply) {
-      const { headers, socket } = request;
-      if (!headers['transfer-encoding'] && !Number(headers['content-length'])) return;
+      const bytes = declaredBytesOf(request);
+      if (bytes === 0) return 0;
       const objection = refusals.objectionTo(access.linkId);
       if (objection) throw objection;
       watchBody(access.linkId, request, reply);
+      const { socket } = request;
       const readBefore = socket.bytesRead;
       reply.raw.once('close', () => {
         if (access.hasStartedRun) return;
@@ -54,6 +56,7 @@ export function createAdmission(options: AccessOptions, address: PublicAddress):
         const bySize = Math.floor((socket.bytesRead - readBefore || 0) / linkLimits.bytesPerRefusal);
         refusals.count(access.linkId, bySize + Number(reply.raw.statusCode >= 400));
       });
+      return bytes;
     },
   };
 }

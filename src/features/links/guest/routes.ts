@@ -1,9 +1,10 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { readJsonBodies } from '../../../platform/doors/json-bodies.ts';
+import { paced, readJsonBodies } from '../../../platform/doors/json-bodies.ts';
 import { markRounded } from '../../../platform/doors/rounded-numbers.ts';
 import { serve } from '../../../platform/doors/serve.ts';
 import type { GuestDoor } from '../../../platform/feature.ts';
+import { STEP_CHARACTERS } from '../../../platform/system/parse-in-steps.ts';
 import { giveWay } from '../../../platform/system/slices.ts';
 import { guestRoutes } from '../contract/guest-routes.ts';
 import type { Run } from '../contract/runs.ts';
@@ -32,9 +33,9 @@ export function serveLinkApi(api: FastifyInstance, { admission, door, apiBaseOf,
   api.register(async (scope) => files.guestRoutes(scope, accessOf));
   api.register(async (app) => {
     readJsonBodies(app, markRounded);
-    app.addHook('onRequest', (request, reply, done) => {
-      admission.admitJsonBody(accessOf(request), request, reply);
-      done();
+    app.addHook('preParsing', (request, reply, body, done) => {
+      const bytes = admission.admitJsonBody(accessOf(request), request, reply);
+      done(null, bytes > STEP_CHARACTERS ? paced(body) : body);
     });
 
     serve(app, guestRoutes.link, ({ request }) => accessOf(request).describe());
@@ -71,10 +72,10 @@ function asWritten({ json: { parts, bytes } }: RunReply, reply: FastifyReply): R
   reply.type('application/json; charset=utf-8');
   if (parts.length === 1) return parts[0] as unknown as Run;
   reply.header('content-length', bytes);
-  return Readable.from(paced(parts), { objectMode: false }) as unknown as Run;
+  return Readable.from(inTurns(parts), { objectMode: false }) as unknown as Run;
 }
 
-async function* paced(parts: string[]): AsyncGenerator<string> {
+async function* inTurns(parts: string[]): AsyncGenerator<string> {
   for (const part of parts) {
     await giveWay();
     yield part;

@@ -11,13 +11,18 @@ const REQUEST_OVERHEAD_BYTES = 32 * 1024;
 /** Call it before the body is read. Throws `busy` if the link has too many bodies on their way. */
 export type WatchBody = (linkId: string, request: FastifyRequest, reply: FastifyReply) => void;
 
+/** The most of a body that will be read. An oversized one is refused by its length alone, so that is nothing. */
+export function declaredBytesOf({ headers }: FastifyRequest): number {
+  const declared = headers['transfer-encoding'] ? limits.bodyBytes : Number(headers['content-length'] ?? 0);
+  return declared > limits.bodyBytes ? 0 : declared;
+}
+
 /** Bounds the time and memory that JSON bodies take while they arrive. Each link has its own budget. */
 export function guardAgainstSlowSenders(bodySeconds: number = linkLimits.bodySeconds): WatchBody {
   const arriving = new LinkBudget();
-  return (linkId, { headers, raw }, reply) => {
-    const declared = headers['transfer-encoding'] ? limits.bodyBytes : Number(headers['content-length'] ?? 0);
-    // An oversized body is refused by its length alone, before any of it is read.
-    if (declared === 0 || declared > limits.bodyBytes) return;
+  return (linkId, request, reply) => {
+    const [{ raw }, declared] = [request, declaredBytesOf(request)];
+    if (declared === 0) return;
     const cost = declared + REQUEST_OVERHEAD_BYTES;
     // Large bodies may fill only half of the budget, so that a few cannot shut out ordinary guests.
     const budget = linkLimits.arrivingBytesPerLink / (declared > REQUEST_OVERHEAD_BYTES ? 2 : 1);

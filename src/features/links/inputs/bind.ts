@@ -69,14 +69,18 @@ export function bindInput(root: Plan, input: Json, check: GuestCheck, toolValida
     return container === 'array' ? entries.map(([, member]) => member) : Object.fromEntries(entries);
   }
 
-  args.whole = bound(root, input, '') as JsonObject;
+  args.whole = (isPlainValue(root) ? input : bound(root, input, '')) as JsonObject;
   if (errors.length > 0) throw refuseFields(errors);
   refuseIfToolWould(toolValidator, root, args.whole, slots);
   return { args: args.whole, slots };
 }
 
-function isPlainValue({ isGuarded, shapes }: Plan): boolean {
-  return !isGuarded && shapes.length === 1 && !shapes[0]?.contents;
+const plainness = new WeakMap<Plan, boolean>();
+
+/** Whether no rule bears on anything in the value, so that it is passed on as it is. */
+function isPlainValue(plan: Plan): boolean {
+  if (!plainness.has(plan)) plainness.set(plan, !holdsGuard(plan));
+  return plainness.get(plan) as boolean;
 }
 
 function shapeToMake({ shapes }: Plan): Shape {

@@ -12,7 +12,7 @@ import { GuestCheck } from './guest-check.ts';
 import { schemaOfShapes } from './guest-schema.ts';
 import { ANY } from './members.ts';
 import { outlineOf, rowsOf } from './outline.ts';
-import { plansAt } from './plan.ts';
+import { type Plan, plansAt } from './plan.ts';
 import { planInputs } from './planner.ts';
 import { problemOf, ruleProblems } from './rule-problems.ts';
 import { ToolSchema } from './tool-schema.ts';
@@ -22,12 +22,13 @@ import { compileValidator, type Validator } from './validator.ts';
 export { missingFolders, refusedHosts } from './rule-problems.ts';
 export type { BoundInput, CompiledInputs } from './types.ts';
 
-/** A memo of a pure function, which lets go of a tool when its server does. */
-const readings = new WeakMap<ToolInputs, ToolSchema>();
+/** A memo of a pure function, which lets go of a schema when its server does. A tool is replaced at each change of state. */
+const readings = new WeakMap<JsonSchema, ToolSchema>();
 
 function read(tool: ToolInputs): ToolSchema {
-  if (!readings.has(tool)) readings.set(tool, new ToolSchema(tool));
-  return readings.get(tool) as ToolSchema;
+  const known = readings.get(tool.inputSchema);
+  if (known?.tool.name === tool.name && known.tool.description === tool.description) return known;
+  return readings.set(tool.inputSchema, new ToolSchema(tool)).get(tool.inputSchema) as ToolSchema;
 }
 
 /** Never throws: what is wrong with the schema or the rules comes back as `problems`. */
@@ -40,20 +41,32 @@ export function compileInputs(tool: ToolInputs, rules: InputRules): CompiledInpu
   }
 }
 
+/** Sharing asks for the same plan several times: for the preview, for the checks and for the link. */
+const latestPlans = new WeakMap<ToolSchema, { key: string; plan: Plan; guestSchema?: JsonSchema }>();
+
+function plannedFor(tool: ToolSchema, rules: InputRules): { plan: Plan; guestSchema?: JsonSchema } {
+  const key = JSON.stringify(rules);
+  if (latestPlans.get(tool)?.key !== key) latestPlans.set(tool, { key, plan: planInputs(tool, rules) });
+  return latestPlans.get(tool) as { plan: Plan };
+}
+
 function compile(tool: ToolSchema, rules: InputRules): CompiledInputs {
-  const toolValidator = tool.validatorOf(tool.root);
+  // A schema that is too large to read is refused before it is compiled.
+  const toolValidator = tool.tree && tool.validatorOf(tool.root);
   toolValidator.backlog?.throwIfFailed();
   const faults = ruleProblems(tool, rules);
   if (faults.length > 0) return unusable(faults);
-  const plan = planInputs(tool, rules);
+  const planned = plannedFor(tool, rules);
+  const { plan } = planned;
   const obstacles = new Map(plan.obstacles.map((obstacle) => [obstacle.pointer, problemOf(obstacle)]));
   if (obstacles.size > 0) return unusable([...obstacles.values()]);
 
+  planned.guestSchema ??= { type: 'object', ...schemaOfShapes(plan.shapes) };
   const check = new GuestCheck();
   const deadline = deadlineFor(tool.root);
   let prepared: Promise<void> | undefined;
   return {
-    guestSchema: { type: 'object', ...schemaOfShapes(plan.shapes) },
+    guestSchema: planned.guestSchema,
     problems: [],
     prepare() {
       prepared ??= prepareEach(toolValidator, () => check.compile(plan));
@@ -79,15 +92,22 @@ async function prepareEach(ofTool: Validator, ofGuest: () => Validator[]): Promi
   for (const { backlog } of ofGuest()) await backlog?.finish();
 }
 
-/** Does in slices what `compileInputs` needs to find every fault of a wide schema. It never rejects. */
-export async function prepareInputs(tool: ToolInputs): Promise<void> {
+/** For a wide schema, does in steps what `compileInputs` would do at once, and finds out if it is malformed. */
+export async function prepareInputs(tool: ToolInputs, rules: InputRules = {}): Promise<void> {
+  const isWide = isLarge(tool.inputSchema);
+  const validator = (): Validator => read(tool).validatorOf(read(tool).root);
+  const steps = [
+    () => read(tool),
+    () => read(tool).prepareTree(),
+    () => validator().backlog?.finish(),
+    () => ruleProblems(read(tool), rules).length > 0 || plannedFor(read(tool), rules),
+    () => compileInputs(tool, rules),
+  ];
   try {
-    const isWide = isLarge(tool.inputSchema);
-    if (isWide) await rest();
-    const schema = read(tool);
-    if (isWide) await rest();
-    await schema.validatorOf(schema.root).backlog?.finish();
-    if (isWide) await rest();
+    for (const step of steps) {
+      await step();
+      if (isWide) await rest();
+    }
   } catch {
     // `compileInputs` meets the same failure, and reports it.
   }

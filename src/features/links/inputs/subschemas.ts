@@ -44,5 +44,8 @@ export function pickKeywords(schema: JsonSchema, keywords: RegExp): JsonSchema {
 }
 
 function mapValues(object: JsonSchema, change: (value: Json, key: string) => Json): JsonSchema {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+  // A copy already has each key as its own, so that even `__proto__` is safe to assign.
+  const copy = { ...object };
+  for (const key of Object.keys(copy)) copy[key] = change(copy[key] as Json, key);
+  return copy;
 }

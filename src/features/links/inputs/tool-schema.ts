@@ -1,5 +1,6 @@
 import type { FieldError } from '../../../platform/contract/errors.ts';
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
+import { atOnce, inSlices } from '../../../platform/system/slices.ts';
 import { deadlineFor } from './deadline.ts';
 import { type Dialected, modernise } from './dialect.ts';
 import { fieldErrorsOf } from './field-errors.ts';
@@ -11,14 +12,24 @@ import { compileValidator, type Validator } from './validator.ts';
 /** All that can be worked out from a tool's schema alone, which its links share. Validators compile on first use. */
 export class ToolSchema {
   readonly root: JsonSchema;
-  readonly tree: InputNode;
+  #tree: InputNode | undefined;
   readonly #dialect: Dialected['dialect'];
   readonly #validators = new Map<string, Validator>();
 
-  /** Throws if the schema is too large or too deep to read. */
-  constructor(tool: ToolInputs) {
+  constructor(readonly tool: ToolInputs) {
     ({ schema: this.root, dialect: this.#dialect } = modernise({ ...tool.inputSchema, type: 'object' }));
-    this.tree = readTree(this.root, tool);
+  }
+
+  /** Throws if the schema is too large or too deep to read. */
+  get tree(): InputNode {
+    this.#tree ??= atOnce(readTree(this.root, this.tool));
+    return this.#tree;
+  }
+
+  /** Reads `tree` ahead, in slices. */
+  async prepareTree(): Promise<void> {
+    const tree = this.#tree ?? (await inSlices(readTree(this.root, this.tool)));
+    this.#tree ??= tree;
   }
 
   /** What is wrong with a value of the owner's for a part of the schema. */

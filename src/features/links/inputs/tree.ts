@@ -1,5 +1,6 @@
 import type { Json, JsonSchema } from '../../../platform/contract/json.ts';
 import { requiredOf, resolve, textOf, typesOf, variantsOf } from '../../../platform/contract/schema/index.ts';
+import type { Steps } from '../../../platform/system/slices.ts';
 import type { InputAccess, Sensitivity } from '../contract/inputs.ts';
 import { accessByFormat, declaredEncodingOf, describedEncodingOf } from './file-inputs.ts';
 import { ANY, containerOf, membersOf } from './members.ts';
@@ -8,6 +9,7 @@ import type { Delivery, ToolInputs } from './types.ts';
 import { argumentNote, wordsOf } from './words.ts';
 
 const MAX_NODES = 20_000;
+const NODES_A_STEP = 50;
 const MAX_CLUE_LENGTH = 1000;
 const MAX_DOCSTRING_LENGTH = 10_000;
 
@@ -34,13 +36,13 @@ export interface InputNode {
 }
 
 /** Throws if the schema has too many inputs. */
-export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>): InputNode {
+export function* readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>): Steps<InputNode> {
   const docstring = tool.description.slice(0, MAX_DOCSTRING_LENGTH);
   const aboutTool = `${wordsOf(tool.name)}. ${docstring.slice(0, MAX_CLUE_LENGTH)}`;
   const nodes = new Map<string, InputNode>();
 
   /** `given` is what the input's holder tells of it: a list's name and description are those of its items too. */
-  function nodeOf(sources: Json[], given: Clues, listAccess?: InputAccess): InputNode {
+  function* nodeOf(sources: Json[], given: Clues, listAccess?: InputAccess): Steps<InputNode> {
     const isRoot = nodes.size === 0;
     const identity = JSON.stringify([sources, given.name, given.description, listAccess]);
     const known = nodes.get(identity);
@@ -63,7 +65,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
       required: new Set(variants.flatMap(requiredOf)),
     };
     node.sensitivity = node.textSensitivity ?? (node.hasExtras ? 'extra' : undefined);
-    nodes.set(identity, node);
+    if (nodes.set(identity, node).size % NODES_A_STEP === 0) yield;
 
     const members = childSources(variants);
     for (const [key, schemas] of members) {
@@ -74,7 +76,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
       // A list that holds itself would otherwise add to its own description without end.
       const ofItems = { ...clues, description: given.description || description };
       const ofProperty = { name, description: note, tool: aboutTool };
-      node.children.set(key, isItem ? nodeOf(schemas, ofItems, node.usualAccess) : nodeOf(schemas, ofProperty));
+      node.children.set(key, yield* isItem ? nodeOf(schemas, ofItems, node.usualAccess) : nodeOf(schemas, ofProperty));
     }
     return node;
   }
@@ -87,7 +89,7 @@ export function readTree(root: JsonSchema, tool: Omit<ToolInputs, 'inputSchema'>
     return named.size > 0 || variantsOf(rest, root).some((value) => typesOf(value).length === 0);
   }
 
-  return nodeOf([root], { name: '', description: '', tool: aboutTool });
+  return yield* nodeOf([root], { name: '', description: '', tool: aboutTool });
 }
 
 function childSources(variants: JsonSchema[]): Map<string, Json[]> {

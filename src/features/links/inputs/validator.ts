@@ -33,7 +33,7 @@ export function compileValidator({ schema, dialect }: Dialected, sizes = partSiz
   let firstError: ValidateFunction;
   let allErrors: ValidateFunction | undefined;
   const compile = (listsAll: boolean): Steps<ValidateFunction> =>
-    compileParts(createAjv(dialect, listsAll, patterns), parts, schema);
+    compileParts(createAjv({ schema, dialect }, listsAll, patterns), parts, schema);
 
   const backlog = new Backlog();
   backlog.add(
@@ -72,13 +72,15 @@ function* compileParts(
   let compiled: ValidateFunction | undefined;
   for (const [name] of parts) {
     compiled = ajv.getSchema(name);
+    // V8 compiles a function only at its first call.
+    compiled?.({});
     yield;
   }
   return compiled as ValidateFunction;
 }
 
 /** Each schema has an Ajv of its own, which is freed with it. Without meta-schemas, one costs little. */
-function createAjv(dialect: Dialected['dialect'], allErrors: boolean, patterns: Map<string, Pattern>): Ajv {
+function createAjv({ schema, dialect }: Dialected, allErrors: boolean, patterns: Map<string, Pattern>): Ajv {
   const regExp = (text: string): Pattern =>
     patterns.get(text) ?? (patterns.set(text, compilePattern(text)).get(text) as Pattern);
   const options: Options = {
@@ -94,6 +96,8 @@ function createAjv(dialect: Dialected['dialect'], allErrors: boolean, patterns: 
     code: { optimize: false, regExp: Object.assign(regExp, { code: 'compilePattern' }) },
   };
   const ajv = new (dialect === '2020-12' ? ajv2020().Ajv2020 : ajv2019().Ajv2019)(options);
+  // Keeping track of evaluated properties takes time with the square of their number.
+  ajv.opts.unevaluated = JSON.stringify(schema).includes('"unevaluated');
   // Ajv's own compares every pair of objects.
   ajv.removeKeyword('uniqueItems').addKeyword({
     keyword: 'uniqueItems',

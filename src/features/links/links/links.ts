@@ -54,7 +54,7 @@ export class Links {
 
   /** One link for each holder, all or none. */
   async create(request: LinkRequest, holders: (string | null)[] = [null]): Promise<LinkRow[]> {
-    await surveyTool(this.#parts.toolbox, this.tool(request.toolId));
+    await surveyTool(this.#parts.toolbox, this.tool(request.toolId), request.inputs);
     const ids = await this.#parts.platform.store.write(() => this.insert(request, holders, null));
     return ids.map((id) => this.get(id));
   }

@@ -24,10 +24,10 @@ export function termsFor(tool: Tool, request: LinkRequest): LinkTerms & { lifeSe
 }
 
 /** Does ahead the slow part of judging a link to this tool. */
-export async function surveyTool(toolbox: Toolbox, tool: Tool): Promise<void> {
+export async function surveyTool(toolbox: Toolbox, tool: Tool, rules: InputRules | undefined): Promise<void> {
   await toolbox.survey(tool);
   // Starting its server may have given the tool a new description.
-  await prepareInputs(toolbox.find(tool.id) ?? tool);
+  await prepareInputs(toolbox.find(tool.id) ?? tool, rules);
 }
 
 export function refuseUnshareable(tool: Tool): void {

@@ -15,6 +15,11 @@ const MOST = 0.7;
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
+const everyByte = (spell: (byte: number) => string): string[] => Array.from({ length: 256 }, (_, byte) => spell(byte));
+const decimal = everyByte(String);
+const signed = everyByte((byte) => String((byte << 24) >> 24));
+const prefixed = everyByte((byte) => `0x${byte.toString(16)}`);
+
 const jsonEscaped = (value: string): string => JSON.stringify(value).slice(1, -1);
 const percentEncoded = (value: string): string => encodeURIComponent(Buffer.from(value).toString());
 
@@ -82,13 +87,11 @@ function characterDumpForms(bytes: Buffer): Encoded[] {
 }
 
 /** How JavaScript, Python, Go and Rust print bytes; Java's have a sign, and C's a prefix. */
-function byteListForms(bytes: Buffer): Encoded[] {
-  const lists = [
-    bytes.join(''),
-    Int8Array.from(bytes, (byte) => byte).join(''),
-    Array.from(bytes, (byte) => `0x${byte.toString(16)}`).join(''),
-  ];
-  return [...new Set(lists)].map((text) => ({ text, growth: text.length / bytes.length, hasFringe: false }));
+function* byteListForms(bytes: Buffer): Generator<Encoded> {
+  for (const spellings of isAscii(bytes) ? [decimal, prefixed] : [decimal, signed, prefixed]) {
+    const text = Array.from(bytes, (byte) => spellings[byte]).join('');
+    yield { text, growth: text.length / bytes.length, hasFringe: false };
+  }
 }
 
 /** A value outside ASCII, as programs print it that expect another character set. */

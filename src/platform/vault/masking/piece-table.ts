@@ -1,4 +1,4 @@
-const SHARD_BITS = 6;
+const SHARD_BITS = 8;
 const FIRST_SLOTS = 16;
 /** A slot holds a piece's hash, its needle's number from 1, and its offset there. */
 const SLOT = 3;
@@ -15,7 +15,9 @@ export class PieceTable {
   add(hash: number, needle: number, offset: number, most: number): void {
     const shard = hash >>> (30 - SHARD_BITS);
     let slots = this.#shards[shard];
-    if (!slots || (this.#sizes[shard] as number) * SLOT >= 0.7 * slots.length) {
+    // Shards fill evenly, so each has a threshold of its own, or all would grow in one step.
+    const mostLoad = 0.4 + 0.4 * (shard / this.#shards.length);
+    if (!slots || (this.#sizes[shard] as number) * SLOT >= mostLoad * slots.length) {
       slots = grown(slots);
       this.#shards[shard] = slots;
     }
