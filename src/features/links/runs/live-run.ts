@@ -1,5 +1,6 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
 import { newId } from '../../../platform/system/keys.ts';
+import { LentSignal } from '../../../platform/system/lent-signal.ts';
 import type { LongText } from '../../../platform/system/stringify-in-steps.ts';
 import type { Answer, Progress, ToolQuestion } from '../../servers/contract/tools.ts';
 import type { Run } from '../contract/runs.ts';
@@ -22,7 +23,7 @@ export class LiveRun {
   #queuePosition: number | undefined;
   #progress: Progress | undefined;
   readonly #questions: { id: string; question: ToolQuestion; settle(answer: Answer): void }[] = [];
-  readonly #abort = new AbortController();
+  readonly #abort = new LentSignal();
   readonly #watchers = new Set<() => void>();
 
   constructor(
@@ -107,6 +108,7 @@ export class LiveRun {
 
   end(finalJson: LongText): void {
     this.finalJson = finalJson;
+    this.#abort.giveBack();
     for (const { settle } of this.#questions.splice(0)) settle({ action: 'cancel' });
     this.#changed();
   }

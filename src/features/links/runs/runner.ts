@@ -1,4 +1,5 @@
 import { Refusal } from '../../../platform/contract/errors.ts';
+import { BusyMap } from '../../../platform/system/busy-map.ts';
 import { inSlices, rest } from '../../../platform/system/slices.ts';
 import { isLarge } from '../../../platform/system/stringify-in-steps.ts';
 import type { LifetimeCeilings } from '../ceilings.ts';
@@ -40,7 +41,7 @@ export type CurrentLink = () => LinkRow;
 export class Runner {
   readonly #parts: RunnerOptions;
   readonly #scheduler = new Scheduler(linkLimits);
-  readonly #live = new Map<string, { job: Job; done: Promise<void> }>();
+  readonly #live = new BusyMap<string, { job: Job; done: Promise<void> }>();
   #isStopping = false;
 
   constructor(parts: RunnerOptions) {
@@ -129,7 +130,7 @@ export class Runner {
   async stop(): Promise<void> {
     this.#isStopping = true;
     for (const { job } of this.#live.values()) job.run.stop('service_stopped');
-    await Promise.all([...this.#live.values()].map(({ done }) => done));
+    await Promise.all(this.#live.values().map(({ done }) => done));
   }
 
   /** A run's id is a keyed hash of its request id, so one index finds both and nobody can guess it. */

@@ -12,7 +12,7 @@ export type QueueLimits = Record<
 
 interface Lane {
   parallel: number;
-  running: Set<LiveRun>;
+  running: number;
   queue: { run: LiveRun; start(): void }[];
   queuedBytes: number;
 }
@@ -49,9 +49,9 @@ export class Scheduler {
   /** Returns nothing when the run's turn is now, and else a promise of its turn. `leave` must follow. */
   enter(run: LiveRun): Promise<void> | undefined {
     const { seq, parallel } = run.link;
-    const lane: Lane = this.#lanes.get(seq) ?? { parallel, running: new Set(), queue: [], queuedBytes: 0 };
+    const lane: Lane = this.#lanes.get(seq) ?? { parallel, running: 0, queue: [], queuedBytes: 0 };
     this.#lanes.set(seq, lane);
-    if (lane.queue.length === 0 && this.#hasRoom(lane)) return void this.#occupy(lane, run);
+    if (lane.queue.length === 0 && this.#hasRoom(lane)) return void this.#occupy(lane);
     return new Promise((start) => {
       run.moveTo(lane.queue.push({ run, start }));
       this.#count(lane, run, 1);
@@ -60,13 +60,10 @@ export class Scheduler {
 
   leave(run: LiveRun): void {
     const lane = this.#lanes.get(run.link.seq) as Lane;
-    if (lane.running.delete(run)) this.#running -= 1;
-    else
-      this.#dequeue(
-        lane,
-        lane.queue.findIndex((entry) => entry.run === run),
-      );
-    if (lane.running.size === 0 && lane.queue.length === 0) this.#lanes.delete(run.link.seq);
+    const index = lane.queue.findIndex((entry) => entry.run === run);
+    if (index === -1) this.#occupy(lane, -1);
+    else this.#dequeue(lane, index);
+    if (lane.running === 0 && lane.queue.length === 0) this.#lanes.delete(run.link.seq);
     this.#giveTurns();
   }
 
@@ -77,23 +74,23 @@ export class Scheduler {
   }
 
   #hasRoom({ running, parallel }: Lane): boolean {
-    return running.size === 0 || (running.size < parallel && this.#running < this.#limits.runningInAll);
+    return running === 0 || (running < parallel && this.#running < this.#limits.runningInAll);
   }
 
   #giveTurns(): void {
     // A lane that is served moves to the back, where this loop meets it again.
     for (const lane of this.#waiting) {
       if (!this.#hasRoom(lane)) continue;
-      const { run, start } = this.#dequeue(lane, 0);
+      const { start } = this.#dequeue(lane, 0);
       if (this.#waiting.delete(lane)) this.#waiting.add(lane);
-      this.#occupy(lane, run);
+      this.#occupy(lane);
       start();
     }
   }
 
-  #occupy(lane: Lane, run: LiveRun): void {
-    lane.running.add(run);
-    this.#running += 1;
+  #occupy(lane: Lane, change = 1): void {
+    lane.running += change;
+    this.#running += change;
   }
 
   #dequeue(lane: Lane, index: number): Lane['queue'][number] {

@@ -1,12 +1,15 @@
 import type { ElicitRequest, ElicitResult, RequestOptions } from '@modelcontextprotocol/client';
 import type { JsonSchema } from '../../../platform/contract/json.ts';
 import { awakeNow, setAwakeTimeout } from '../../../platform/system/awake.ts';
+import { LentSignal } from '../../../platform/system/lent-signal.ts';
 import type { Call } from '../toolbox.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 /** After its question is cancelled a tool usually ends by itself, and its reply proves that it has. */
 const WIND_DOWN_MILLISECONDS = 1000;
 const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
+
+const nothing = (): void => {};
 
 export type Question = ElicitRequest['params'];
 
@@ -19,19 +22,21 @@ export class Exchange {
   taskId: string | undefined;
   /** Why we stopped waiting, if we did. */
   stoppedBy: 'caller' | 'quiet' | 'age' | undefined;
-  readonly #abort = new AbortController();
+  readonly #abort = new LentSignal();
   readonly #endsAt: number;
-  #cancelTimer = (): void => {};
+  #cancelTimer = nothing;
   #asking: AbortController | undefined;
   #lastQuestion: Promise<unknown> | undefined;
-  #hasEnded = false;
+  /** Dropped at the end, since the SDK's maps keep an exchange until a full garbage collection. */
+  #call: Call | undefined;
 
   constructor(
     readonly id: number,
     readonly tool: string,
-    private readonly call: Call,
+    call: Call,
     readonly timing: { quietSeconds: number; runSeconds: number },
   ) {
+    this.#call = call;
     this.#endsAt = awakeNow() + timing.runSeconds * 1000;
     this.heard();
     call.signal.addEventListener('abort', this);
@@ -54,12 +59,12 @@ export class Exchange {
 
   report(progress: number, total?: number, message?: string): void {
     this.heard();
-    this.call.onProgress({ progress, ...(total !== undefined && { total }), ...(message && { message }) });
+    this.#call?.onProgress({ progress, ...(total !== undefined && { total }), ...(message && { message }) });
   }
 
   /** Starts the quiet time anew. It does not run while a person is thinking. */
   heard(): void {
-    if (this.#hasEnded || this.stoppedBy) return;
+    if (!this.#call || this.stoppedBy) return;
     const left = this.#endsAt - awakeNow();
     const quiet = this.timing.quietSeconds * 1000;
     const isQuietFirst = !this.#asking && quiet < left;
@@ -75,10 +80,11 @@ export class Exchange {
   }
 
   end(): void {
-    this.#hasEnded = true;
     this.#cancelTimer();
     this.#asking?.abort();
-    this.call.signal.removeEventListener('abort', this);
+    this.#call?.signal.removeEventListener('abort', this);
+    [this.#call, this.#cancelTimer] = [undefined, nothing];
+    this.#abort.giveBack();
   }
 
   handleEvent(): void {
@@ -88,12 +94,12 @@ export class Exchange {
   async #ask(question: Question, withdrawn?: AbortSignal): Promise<ElicitResult> {
     // An address to visit would sign the guest in to the owner's server.
     if (question.mode === 'url') return { action: 'decline' };
-    if (this.#hasEnded || this.stoppedBy) return { action: 'cancel' };
+    if (!this.#call || this.stoppedBy) return { action: 'cancel' };
     this.#asking = new AbortController();
     const signal = AbortSignal.any([this.#asking.signal, ...(withdrawn ? [withdrawn] : [])]);
     this.heard();
     try {
-      const asked = this.call.ask({ message: question.message, schema: question.requestedSchema as JsonSchema });
+      const asked = this.#call.ask({ message: question.message, schema: question.requestedSchema as JsonSchema });
       return (await unlessAborted(asked, signal)) as ElicitResult;
     } catch {
       return { action: 'cancel' };

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { type ElicitResult, RELATED_TASK_META_KEY, type RequestId } from '@modelcontextprotocol/client';
+import { BusyMap } from '../../../platform/system/busy-map.ts';
 import type { ServerLog } from '../server-log.ts';
 import type { Exchange, Question } from './exchange.ts';
 import { unlessAborted } from './unless-aborted.ts';
@@ -12,7 +13,7 @@ const SETTLE_MILLISECONDS = 5000;
  * It goes to a caller only if no other call can have asked it, and otherwise to nobody.
  */
 export class Questions {
-  readonly #running = new Map<RequestId, Exchange>();
+  readonly #running = new BusyMap<RequestId, Exchange>();
   readonly #events = new EventEmitter().setMaxListeners(0);
   /** Tools seen to ask without naming their call. They take turns, so that their questions can be placed. */
   readonly #askers = new Set<string>();
@@ -49,7 +50,7 @@ export class Questions {
 
   async #askerOf(question: Question, origin: RequestId | undefined): Promise<Exchange | undefined> {
     if (origin !== undefined) return this.#running.get(origin);
-    let candidates = [...this.#running.values()];
+    let candidates = this.#running.values();
     const task = question._meta?.[RELATED_TASK_META_KEY]?.taskId;
     if (task !== undefined) return candidates.find(({ taskId }) => taskId === task);
     if (performance.now() < this.#abandonedUntil) return undefined;
@@ -75,7 +76,7 @@ export class Questions {
     try {
       await unlessAborted(earlier, signal);
       // The call that showed the tool to be an asker took no turn.
-      while ([...this.#running.values()].some(({ tool }) => this.#askers.has(tool))) {
+      while (this.#running.values().some(({ tool }) => this.#askers.has(tool))) {
         await once(this.#events, 'left', { signal });
       }
       return endTurn;

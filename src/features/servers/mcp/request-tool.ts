@@ -25,6 +25,23 @@ const task = z.object({
   pollInterval: z.number().optional(),
 });
 
+/** What the older protocol asks beyond the SDK's schema for both. Given no schema, the SDK spends an error on finding its own. */
+const olderResult = z
+  .looseObject({ structuredContent: z.looseObject({}).optional() })
+  .refine(
+    (result) => result.content !== undefined || !['task', 'inputRequests', 'requestState'].some((key) => key in result),
+    'This is no result of a tool.',
+  );
+const toolResult: typeof specTypeSchemas.CallToolResult = {
+  '~standard': {
+    ...specTypeSchemas.CallToolResult['~standard'],
+    validate(value) {
+      const { error } = olderResult.safeParse(value);
+      return error ?? specTypeSchemas.CallToolResult['~standard'].validate(value);
+    },
+  },
+};
+
 /** Calls a tool once, in the way that its server's protocol and its definition ask for. */
 export function requestTool(
   client: Client,
@@ -37,7 +54,7 @@ export function requestTool(
   if (isJsonObject(definition.execution) && definition.execution.taskSupport === 'required') {
     return callAsTask(client, params, exchange);
   }
-  return client.request({ method: 'tools/call', params }, exchange.requestOptions);
+  return client.request({ method: 'tools/call', params }, toolResult, exchange.requestOptions);
 }
 
 /** In the newer protocol a tool replies with its questions, and goes on when the call returns with the answers. */
