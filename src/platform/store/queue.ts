@@ -61,7 +61,8 @@ export class WriteQueue {
     for (const [text, byKey] of batch.sums) {
       for (const { amounts, values } of byKey.values()) addStep(batch, text, [...amounts, ...values]);
     }
-    const goOn = (): void => this.#commitNext();
+    // What the rest of that turn adds shares the next commit.
+    const goOn = (): void => void setImmediate(() => this.#commitNext());
     batch.settle(this.commit({ texts: batch.texts, steps: batch.steps }));
     batch.saved.then(goOn, goOn);
   }
