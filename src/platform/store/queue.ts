@@ -1,5 +1,8 @@
 import type { Statements } from './connection.ts';
 
+/** This many are committed without waiting for the turn's end, so that the disk works while more requests are read. */
+const EARLY_STEPS = 16;
+
 interface Batch extends Statements {
   /** By text and key. */
   sums: Map<string, Map<unknown, { amounts: number[]; values: unknown[] }>>;
@@ -21,6 +24,7 @@ export class WriteQueue {
   add(text: string, ...values: unknown[]): Promise<void> {
     const batch = this.#batch();
     addStep(batch, text, values);
+    if (batch.steps.length === EARLY_STEPS && !this.#committing) process.nextTick(() => this.#commitNext());
     return batch.saved;
   }
 
@@ -55,14 +59,18 @@ export class WriteQueue {
 
   /** One commit is under way at a time, so the slower the disk is, the more statements share a sync. */
   #commitNext(): void {
+    if (this.#committing) return;
     const batch = this.#next;
     [this.#committing, this.#next] = [batch, undefined];
     if (!batch) return;
     for (const [text, byKey] of batch.sums) {
       for (const { amounts, values } of byKey.values()) addStep(batch, text, [...amounts, ...values]);
     }
-    // What the rest of that turn adds shares the next commit.
-    const goOn = (): void => void setImmediate(() => this.#commitNext());
+    const goOn = (): void => {
+      this.#committing = undefined;
+      // What the rest of this turn adds shares the next commit.
+      setImmediate(() => this.#commitNext());
+    };
     batch.settle(this.commit({ texts: batch.texts, steps: batch.steps }));
     batch.saved.then(goOn, goOn);
   }

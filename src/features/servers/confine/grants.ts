@@ -21,7 +21,8 @@ export interface GrantsOptions {
 
 /** What one surveyed server is lent for each link, and where its state is. */
 export class Grants {
-  readonly #known = new Map<string, Grant>();
+  /** By scope, without and with the right to write folders. */
+  readonly #known = [new Map<string | undefined, Grant>(), new Map<string | undefined, Grant>()] as const;
   #knownUntil = 0;
   /** State that could not be moved is looked at only once. */
   readonly #unmovable = new Set<string>();
@@ -39,9 +40,9 @@ export class Grants {
   for(scope: Scope | undefined, mayWriteFolders: boolean): Grant {
     const { server, allowances, linkFolders } = this.options;
     if (performance.now() > this.#knownUntil) this.forget();
-    const key = `${mayWriteFolders} ${scope?.key}`;
+    const known = this.#known[mayWriteFolders ? 1 : 0];
     const grant =
-      this.#known.get(key) ??
+      known.get(scope?.key) ??
       grantOf({
         ...this.options,
         linkFolders: linkFolders(),
@@ -50,12 +51,12 @@ export class Grants {
         survey: this.survey,
         allowed: allowances.of(server),
       });
-    this.#known.set(key, grant);
+    known.set(scope?.key, grant);
     return grant;
   }
 
   forget(): void {
-    this.#known.clear();
+    for (const known of this.#known) known.clear();
     this.#knownUntil = performance.now() + FRESH_MILLISECONDS;
   }
 

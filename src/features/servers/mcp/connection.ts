@@ -74,6 +74,8 @@ export class Connection {
   #definitions = new Map<string, Definition>();
   #listed: string | undefined;
   #trustedUntil = 0;
+  /** A busy connection reads the list again from then on, so that its calls need not all stop for that. */
+  #renewAt = 0;
   #announcements = 0;
   #recheck: NodeJS.Timeout | undefined;
   #reading: Promise<void> | undefined;
@@ -150,12 +152,7 @@ export class Connection {
 
   /** Reads the list again unless it is fresh. False if the connection turned out to be lost. */
   async refresh(signal?: AbortSignal): Promise<boolean> {
-    if (this.#state !== 'closed' && !this.isFresh) {
-      this.#reading ??= this.#reread().finally(() => {
-        this.#reading = undefined;
-      });
-      await unlessAborted(this.#reading, signal);
-    }
+    if (this.#state !== 'closed' && !this.isFresh) await unlessAborted(this.#startReading(), signal);
     return this.#state !== 'closed';
   }
 
@@ -173,6 +170,9 @@ export class Connection {
         return { kind: 'unsent', detail: 'The call was withdrawn, or its tool changed, before it was sent.' };
       }
       exchange = new Exchange(++this.#sent, name, call, this.#timing);
+      // A failure is met again by the first call that finds the list out of date.
+      if (this.#running > 0 && !this.#reading && performance.now() > this.#renewAt)
+        this.#startReading().catch(() => {});
       this.#running++;
       if (this.#client.getProtocolEra() === 'legacy') this.#questions.enter(exchange);
       const result = await (this.options.plan.addedTools?.get(name)?.(this.#client, args, exchange.requestOptions) ??
@@ -227,6 +227,13 @@ export class Connection {
     }, ANNOUNCEMENT_PAUSE_MILLISECONDS).unref();
   }
 
+  #startReading(): Promise<void> {
+    this.#reading ??= this.#reread().finally(() => {
+      this.#reading = undefined;
+    });
+    return this.#reading;
+  }
+
   async #reread(): Promise<void> {
     // A server that works on one thing at a time answers only after the calls that it has.
     const seconds = this.#running > 0 ? this.#timing.quietSeconds : Math.min(LIST_SECONDS, this.#timing.quietSeconds);
@@ -244,6 +251,7 @@ export class Connection {
     const { plan, onListing } = this.options;
     if (!onListing) {
       this.#trustedUntil = Number.POSITIVE_INFINITY;
+      this.#renewAt = Number.POSITIVE_INFINITY;
       return;
     }
     const startedAt = performance.now();
@@ -264,6 +272,7 @@ export class Connection {
     const now = performance.now();
     const longest = MAX_TRUST_MILLISECONDS * Math.max(1, this.#definitions.size / 100);
     this.#trustedUntil = now + Math.min(TRUST_FACTOR * (now - startedAt), longest);
+    this.#renewAt = this.#trustedUntil - (this.#trustedUntil - now) / 4;
   }
 
   #lose(error: Error): void {
