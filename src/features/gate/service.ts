@@ -21,8 +21,8 @@ export function createFeature(platform: Platform<'approvals' | 'calls'>): Featur
     title: () => 'Agree to an action described in words',
   });
 
-  function isGated({ name, id }: GuardedCall['tool']): boolean {
-    return gated.names().some((pattern) => matches(pattern, name) || (id !== undefined && matches(pattern, id)));
+  function isGated({ name, id = name, longNames = [] }: GuardedCall['tool']): boolean {
+    return gated.names().some((pattern) => [name, id, ...longNames].some((each) => matches(pattern, each)));
   }
 
   async function approved({ agent, tool, asked, signal }: GuardedCall): Promise<Ruling> {

@@ -9,7 +9,9 @@ import type { Call, CallOutcome, Servers, Tool } from '../servers/api.ts';
 import { passedServers } from './contract/routes.ts';
 
 /** What the model APIs take as a tool's name. */
-const NAME_LENGTH = 64;
+const API_NAME_LENGTH = 64;
+/** What Claude Code's prefix leaves of that. */
+const NAME_LENGTH = API_NAME_LENGTH - 'mcp__sharelet__'.length;
 const annotationsOf = {
   'read-only': { readOnlyHint: true },
   destructive: { destructiveHint: true },
@@ -26,10 +28,11 @@ export function createFeature(platform: Platform, { servers: { toolbox } }: { se
 
   function passed(tool: Tool): AgentTool {
     const { id, title, description, inputSchema, risk, server } = tool;
-    const name = nameFor(tool);
+    const name = nameFor(tool, NAME_LENGTH);
     return {
       id,
       name,
+      longNames: [`${server}__${tool.name}`, nameFor(tool, API_NAME_LENGTH)],
       definition: () => ({
         name,
         title,
@@ -86,10 +89,10 @@ function isPassable({ obstacle, ceiling }: Tool): boolean {
 }
 
 /** `server__tool`. A name that had to be changed to fit gets a hash, so that it stays its own. */
-function nameFor({ id, server, name }: Tool): string {
+function nameFor({ id, server, name }: Tool, length: number): string {
   const plain = `${server}__${name}`;
-  if (/^[\w-]+$/.test(plain) && plain.length <= NAME_LENGTH && !/__|_$/.test(server)) return plain;
-  return `${plain.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH - 9)}_${hashOf(id).slice(0, 8)}`;
+  if (/^[\w-]+$/.test(plain) && plain.length <= length && !/__|_$/.test(server)) return plain;
+  return `${plain.replace(/[^\w-]/g, '_').slice(0, length - 9)}_${hashOf(id).slice(0, 8)}`;
 }
 
 /** An outcome's detail is for the owner, so the agent gets only what it needs to decide on a retry. */

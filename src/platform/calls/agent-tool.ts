@@ -35,6 +35,8 @@ export interface AgentTool {
   readonly name: string;
   /** `server/tool`, for one that is passed through. */
   readonly id?: string;
+  /** Its name before it was shortened, by which the owner's stored rules may know it. */
+  readonly longNames?: readonly string[];
   /** Texts in its `dataResult`, by key, that Sharelet made and a marker would break, such as a link. They are not masked. */
   readonly exact?: readonly string[];
   definition(): AgentToolDefinition;

@@ -9,7 +9,7 @@ export type Awaitable<T> = T | Promise<T>;
 
 /** A call that an agent is about to make, or has made. */
 export interface GuardedCall extends AgentCall {
-  tool: Pick<AgentTool, 'name' | 'id'>;
+  tool: Pick<AgentTool, 'name' | 'id' | 'longNames'>;
   /** As earlier guards have rewritten them. */
   args: JsonObject;
   /** As the model gave them. */
