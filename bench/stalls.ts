@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { dryRunOf } from '../src/features/dry-runs/test/stage.ts';
 import { endFile, guestOf, root, tempFolder } from '../test/support/service.ts';
@@ -13,6 +14,7 @@ import { type During, startProbe } from './support/probe.ts';
 import { startSharelet, unhindered } from './support/sharelet.ts';
 
 const LIMIT_MILLISECONDS = 50;
+const heavyServer = join(root, 'bench/support/heavy-server.js');
 const exec = promisify(execFile);
 
 type Service = Awaited<ReturnType<typeof startSharelet>>['service'];
@@ -21,8 +23,8 @@ type Job = (service: Service, during: During, scale: number) => Promise<unknown>
 const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, index) => make(index));
 const rows = (count: number) => times(count, (id) => ({ id, name: `Item ${id} `.padEnd(80, 'x'), price: id / 4 }));
 
-async function heavyLink(service: Service, tool: string, settings = {}) {
-  const link = await service.share(`heavy/${tool}`, { ...unhindered, localOnly: true, ...settings });
+async function heavyLink(service: Service, tool: string, settings = {}, server = 'heavy') {
+  const link = await service.share(`${server}/${tool}`, { ...unhindered, localOnly: true, ...settings });
   const guest = guestOf(link.url);
   async function run(input: object): Promise<void> {
     const { state, error } = await guest.run(input);
@@ -99,6 +101,23 @@ const jobs: Record<string, Job> = {
     await during('closing a link with 474 MB of results', () => service.owner('POST', `/links/${text.id}/close`));
   },
 
+  async masked(service, during) {
+    const launch = {
+      command: process.execPath,
+      args: [heavyServer],
+      env: { API_KEY: randomBytes(24).toString('hex') },
+    };
+    await service.owner('POST', '/servers', { name: 'keyed', ...launch });
+    while ((await service.owner('GET', '/servers/keyed')).state !== 'ready') await sleep(50);
+    const [text, records] = [
+      await heavyLink(service, 'text', {}, 'keyed'),
+      await heavyLink(service, 'records', {}, 'keyed'),
+    ];
+    await text.run({ count: 100 });
+    await during('that text from a server with a key to mask', () => text.run({ count: 16e6 }));
+    await during('those records from a server with a key to mask', () => records.run({ count: 300_000 }));
+  },
+
   async apply(service, during, scale) {
     const each = (work: string): string =>
       `for d in $(seq ${200 * scale}); do mkdir -p $d; for f in $(seq 100); do ${work} $d/$f.txt; done; done`;
@@ -137,7 +156,7 @@ export default (async ({ quick }) => {
   for (const name of process.env.STALLS?.split(',') ?? Object.keys(jobs)) {
     for (let round = 0; round < (quick ? 1 : 3); round++) {
       const { service, link } = await startSharelet();
-      await service.connect('heavy', process.execPath, join(root, 'bench/support/heavy-server.js'));
+      await service.connect('heavy', process.execPath, heavyServer);
       await jobs[name](service, await startProbe(link.localUrl, record), quick ? 0.1 : 1);
       await endFile();
     }

@@ -1,5 +1,7 @@
-import { maskBlock, withoutSecretFiles } from '../../platform/vault/file-check/blocks.ts';
+import { inSlices } from '../../platform/system/slices.ts';
+import { maskBlocks, withoutSecretFiles } from '../../platform/vault/file-check/blocks.ts';
 import { FileCheck } from '../../platform/vault/file-check/check.ts';
+import { maskDeepInSteps } from '../../platform/vault/masked-text.ts';
 import type { Masking } from '../../platform/vault/types.ts';
 import type { Call, CallOutcome } from './toolbox.ts';
 
@@ -17,7 +19,10 @@ export async function maskedCall(
   if (outcome.kind !== 'answered') return { ...outcome, detail: masking.mask(outcome.detail) };
   try {
     const { content, ...rest } = outcome.result;
-    const result = { content: content.map((block) => maskBlock(block, masking)), ...masking.maskDeep(rest) };
+    const result = {
+      content: await inSlices(maskBlocks(content, masking)),
+      ...(await inSlices(maskDeepInSteps(rest, masking))),
+    };
     // A guest can steer a tool into packing its credentials in a file.
     return { ...outcome, result: call.guest ? await withoutSecretFiles(result, new FileCheck([masking])) : result };
   } catch {

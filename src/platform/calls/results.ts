@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Refusal } from '../contract/errors.ts';
-import { maskBlock } from '../vault/file-check/blocks.ts';
+import { atOnce } from '../system/slices.ts';
+import { maskBlocks } from '../vault/file-check/blocks.ts';
 import type { Masking } from '../vault/types.ts';
 import { type AgentTool, dataResult, isDataResult } from './agent-tool.ts';
 
@@ -18,7 +19,7 @@ export function maskResult(result: CallToolResult, tool: AgentTool, masking: Mas
     const { content, ...rest } = result;
     // The bytes of a picture that Sharelet made hold no text, and a chance match would cost the picture.
     const isOwnPicture = ({ type }: { type: string }): boolean => type === 'image' && tool.id === undefined;
-    const blocks = content.map((block) => (isOwnPicture(block) ? block : maskBlock(block, masking)));
+    const blocks = atOnce(maskBlocks(content, masking, isOwnPicture));
     return { content: blocks, ...masking.maskDeep(rest) };
   } catch {
     throw new Refusal('too_large', 'The result is nested too deeply to be checked for credentials.');

@@ -39,10 +39,7 @@ export function* stringifyInSteps(whole: unknown, { canonical = false, step = ST
     // A cut must not part a mark from its number.
     if (value.includes(numberMark)) return yield* add(write(value));
     part += '"';
-    for (let start = 0, end = 0; start < value.length; start = end) {
-      end = start + step + ((value.codePointAt(start + step - 1) ?? 0) > 0xffff ? 1 : 0);
-      yield* add(JSON.stringify(value.slice(start, end)).slice(1, -1));
-    }
+    for (const piece of splitText(value, step)) yield* add(JSON.stringify(piece).slice(1, -1));
     part += '"';
   }
 
@@ -78,6 +75,14 @@ export function* stringifyInSteps(whole: unknown, { canonical = false, step = ST
   yield* addLarge(whole);
   yield* add('', true);
   return text;
+}
+
+/** Pieces of about this length, none of which ends inside a character. */
+export function* splitText(text: string, length: number): Generator<string> {
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + length + ((text.codePointAt(start + length - 1) ?? 0) > 0xffff ? 1 : 0);
+    yield text.slice(start, end);
+  }
 }
 
 /** Stops counting once it has reached `enough`. */

@@ -1,4 +1,6 @@
 import { parseExact, stringifyExact } from '../contract/exact-numbers.ts';
+import type { Steps } from '../system/slices.ts';
+import { isLarge } from '../system/stringify-in-steps.ts';
 import { MARKER_START } from './contract/secrets.ts';
 import type { Masking } from './types.ts';
 
@@ -8,6 +10,26 @@ export function inTurn(first: Masking, second: Masking): Masking {
     mask: (text) => second.mask(first.mask(text)),
     maskDeep: (value) => second.maskDeep(first.maskDeep(value)),
   };
+}
+
+/** `maskDeep` for a value that may be large. */
+export function* maskDeepInSteps<T>(value: T, masking: Masking): Steps<T> {
+  if (!isLarge(value)) return masking.maskDeep(value);
+  if (typeof value === 'string')
+    return (masking.maskInSteps ? yield* masking.maskInSteps(value) : masking.mask(value)) as T;
+  // Together, its numbers may be the bytes of a secret.
+  if (Array.isArray(value) && value.every((item) => typeof item === 'number')) return masking.maskDeep(value);
+  const masked: unknown[] = [];
+  if (Array.isArray(value)) {
+    for (const item of value) yield void masked.push(yield* maskDeepInSteps(item, masking));
+    return masked as T;
+  }
+  for (const [key, member] of Object.entries(value as object)) {
+    const isLong = isLarge(member);
+    const [[name, short]] = Object.entries(masking.maskDeep({ [key]: isLong ? null : member })) as [[string, unknown]];
+    yield void masked.push([name, isLong ? yield* maskDeepInSteps(member, masking) : short]);
+  }
+  return Object.fromEntries(masked as [string, unknown][]) as T;
 }
 
 /** Masks a tool's result. One that is JSON is masked value by value, so that it stays valid. */

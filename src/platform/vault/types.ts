@@ -1,4 +1,5 @@
 import type { Agent } from '../agents/agents.ts';
+import type { Steps } from '../system/slices.ts';
 
 /** One encrypted place in the vault, for a feature's own credential. Setting `undefined` empties it. */
 export interface VaultSlot<T> {
@@ -11,6 +12,8 @@ export interface Masking {
   mask(text: string): string;
   /** `mask` for every string and key of a JSON value. */
   maskDeep<T>(value: T): T;
+  /** `mask` for a long text. */
+  maskInSteps?(text: string): Steps<string>;
 }
 
 /** Masks the secret values of the `.env` files that it has been shown. It forgets none, since old copies linger. */

@@ -2,8 +2,8 @@ import { parseInSteps } from '../../../platform/system/parse-in-steps.ts';
 import { inSlices } from '../../../platform/system/slices.ts';
 import { Thread } from '../../../platform/system/thread.ts';
 import type { Hunk } from '../contract/changes.ts';
-import type { TextFacts } from './risk.ts';
-import { factsOf, hunksBetween, mergeText, withHunks } from './text.ts';
+import { hunksBetween, mergeText, withHunks } from './text.ts';
+import { factsOf, type TextFacts } from './text-facts.ts';
 import { asBuffer, type TextJobs } from './text-jobs.ts';
 
 /** Within these, the work takes a few milliseconds at most, and less than asking the thread usually would. */

@@ -11,7 +11,8 @@ import { foldingIn } from './folding.ts';
 import { gitFolderOf, refsOf } from './git.ts';
 import { type Layer, refsNote } from './layer.ts';
 import { ancestorsOf, byPath, groupBy, parentOf } from './paths.ts';
-import { riskJudge, type TextFacts } from './risk.ts';
+import { riskJudge } from './risk.ts';
+import type { TextFacts } from './text-facts.ts';
 
 export interface Listing extends ChangeList {
   items: Map<string, Item>;

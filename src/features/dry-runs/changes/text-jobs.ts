@@ -1,5 +1,6 @@
 import type { Hunk } from '../contract/changes.ts';
-import { factsOf, hunksBetween, mergeText, withHunks } from './text.ts';
+import { hunksBetween, mergeText, withHunks } from './text.ts';
+import { factsOf } from './text-facts.ts';
 
 /** A buffer crosses between threads as plain bytes. */
 export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

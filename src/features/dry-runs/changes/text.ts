@@ -1,7 +1,6 @@
 import { structuredPatch } from 'diff';
 import { diff3Merge } from 'node-diff3';
 import type { Hunk } from '../contract/changes.ts';
-import { looksSecret, type TextFacts } from './risk.ts';
 
 /** Past these, a file is one hunk, and is not merged. The work grows with their squares. */
 const EDITED_LINES = 2000;
@@ -37,13 +36,6 @@ function wholeHunk(before: string[], after: string[]): Hunk[] {
     );
   const lines = [...signed('-', before), ...signed('+', after)];
   return lines.length > 0 ? [{ oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines }] : [];
-}
-
-export function factsOf(hunks: Hunk[]): TextFacts {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  const added = lines.filter((line) => line.startsWith('+'));
-  const removed = lines.filter((line) => line.startsWith('-')).length;
-  return { lines: { added: added.length, removed }, addsSecret: added.some(looksSecret) };
 }
 
 /** `before`, with only these of the hunks that lead to `after`, in their order. */

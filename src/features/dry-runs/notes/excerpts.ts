@@ -1,4 +1,5 @@
-import { isSecretFile, looksSecret } from '../changes/risk.ts';
+import { isSecretFile } from '../changes/risk.ts';
+import { looksSecret } from '../changes/text-facts.ts';
 import type { Change, Hunk } from '../contract/changes.ts';
 import type { OpenDryRun } from '../dry-run.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { leadingToCredentials, testNamesOf, value } from '../../../../test/support/credential-names.ts';
-import { looksSecret } from '../changes/risk.ts';
+import { looksSecret } from '../changes/text-facts.ts';
 import { withoutKeys } from '../confine/environment.ts';
 
 testNamesOf("a dry run's environment", (name) => !(name in withoutKeys({ [name]: value }, [])));

@@ -1,7 +1,9 @@
 import { type ContentBlock, runFileScheme } from '../../../platform/contract/tool-data.ts';
+import { inSlices } from '../../../platform/system/slices.ts';
 import { UNNAMED_MARKER } from '../../../platform/vault/contract/secrets.ts';
-import { maskBlock, withoutSecretFiles } from '../../../platform/vault/file-check/blocks.ts';
+import { maskBlocks, withoutSecretFiles } from '../../../platform/vault/file-check/blocks.ts';
 import { FileCheck } from '../../../platform/vault/file-check/check.ts';
+import { maskDeepInSteps } from '../../../platform/vault/masked-text.ts';
 import type { Masking, Vault } from '../../../platform/vault/types.ts';
 import { anyOf } from '../any-of.ts';
 import type { CompiledInputs } from '../inputs/index.ts';
@@ -55,7 +57,7 @@ export function createFixedMasking(secrets: Pick<Vault, 'maskingOf'>): FixedMask
 function maskingOf({ short, long }: Values, typed: string): Masking {
   // Masking a short value in the echo of a guest's own list of guesses would point out the right one.
   const words = short.filter((value) => !typed.includes(value));
-  if (words.length === 0) return { mask: long.mask, maskDeep: long.maskDeep };
+  if (words.length === 0) return long;
   const { mask, maskDeep } = wordMasking(words);
   return { mask: (text) => mask(long.mask(text)), maskDeep: (value) => maskDeep(long.maskDeep(value)) };
 }
@@ -93,8 +95,8 @@ export async function maskEnding(ending: Ending, masking: FixedMasking | undefin
       error: error?.code === 'tool_refused' ? { ...masking.maskDeep(error), code: error.code } : error,
       result: result && {
         ...result,
-        content: result.content.map((block) => (isDownload(block) ? block : maskBlock(block, masking))),
-        structuredContent: masking.maskDeep(result.structuredContent),
+        content: await inSlices(maskBlocks(result.content, masking, isDownload)),
+        structuredContent: await inSlices(maskDeepInSteps(result.structuredContent, masking)),
       },
     };
   } catch {

@@ -1,3 +1,5 @@
+import { inSlices, type Steps } from '../../system/slices.ts';
+import { maskDeepInSteps } from '../masked-text.ts';
 import type { Masking } from '../types.ts';
 import type { FileCheck, Verdict } from './check.ts';
 import { base64Starts } from './containers.ts';
@@ -26,11 +28,26 @@ function base64Of({ data, resource }: Block): string | undefined {
 }
 
 /** Masks a block. If that would alter the file in it, gives a notice instead. */
-export function maskBlock<T extends Block>(block: T, masking: Masking): T | Notice {
-  const masked = masking.maskDeep(block);
+function* maskBlock<T extends Block>(block: T, masking: Masking): Steps<T | Notice> {
+  const masked = yield* maskDeepInSteps(block, masking);
   // With a marker in it, a file is no longer base64.
   return base64Of(masked) === base64Of(block) ? masked : noticeOf('secret');
 }
+
+/** Masks each of a result's blocks that is not exempt. */
+export function* maskBlocks<T extends Block>(
+  blocks: T[],
+  masking: Masking,
+  isExempt?: (block: T) => boolean,
+): Steps<(T | Notice)[]> {
+  const masked: (T | Notice)[] = [];
+  for (const block of blocks) {
+    if (masked.push(isExempt?.(block) ? block : yield* maskBlock(block, masking)) > 1) yield;
+  }
+  return masked;
+}
+
+const MEMBERS_A_STEP = 64;
 
 /** A container in base64 within a text, perhaps in lines, which JSON may have escaped. */
 const packedInText = new RegExp(
@@ -41,7 +58,7 @@ const packedInText = new RegExp(
 /** Puts a notice in place of each file in a result that a guest may not have: as a block, in a text or in its data. */
 export async function withoutSecretFiles<T extends { content: Block[] }>(result: T, check: FileCheck): Promise<T> {
   const ofBlocks = new Set(result.content.flatMap((block) => base64Of(block) || []));
-  const inTexts = stringsIn(result).flatMap((text) => (ofBlocks.has(text) ? [] : (text.match(packedInText) ?? [])));
+  const inTexts = await inSlices(packedFilesIn(result, ofBlocks));
   const notices = new Map<string | undefined, string>();
   for (const file of new Set([...ofBlocks, ...inTexts])) {
     const verdict = await check.verdictOn([Buffer.from(file.replace(/\\[rn]?/g, ''), 'base64')]);
@@ -60,7 +77,14 @@ export async function withoutSecretFiles<T extends { content: Block[] }>(result:
   return JSON.parse(JSON.stringify({ ...result, content }, replace));
 }
 
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+function* packedFilesIn(value: unknown, known: Set<string>, files: string[] = []): Steps<string[]> {
+  if (typeof value === 'string' && !known.has(value))
+    for (const file of value.match(packedInText) ?? []) files.push(file);
+  if (typeof value !== 'object' || value === null) return files;
+  let count = 0;
+  for (const member of Array.isArray(value) ? value : Object.values(value)) {
+    yield* packedFilesIn(member, known, files);
+    if (++count % MEMBERS_A_STEP === 0) yield;
+  }
+  return files;
 }

@@ -1,4 +1,5 @@
-import { Backlog } from '../../system/slices.ts';
+import { atOnce, Backlog, type Steps } from '../../system/slices.ts';
+import { splitText } from '../../system/stringify-in-steps.ts';
 import type { Masking } from '../types.ts';
 import { Finder } from './finder.ts';
 import { GRAM } from './needles.ts';
@@ -42,14 +43,18 @@ export function createMasker(targets: Target[]): Masker {
 
   function mask(text: string): string {
     if (isEmpty()) return text;
-    const bytes = Buffer.from(text);
-    if (bytes.length <= BLOCK && finder.find(bytes).length === 0) return text;
+    if (text.length <= BLOCK && finder.find(Buffer.from(text)).length === 0) return text;
+    return atOnce(maskInSteps(text));
+  }
+
+  function* maskInSteps(text: string): Steps<string> {
     const masking = stream();
-    const block = Math.max(BLOCK, finder.reach * 256);
     const parts: Buffer[] = [];
-    for (let at = 0; at < bytes.length; at += block) parts.push(masking.push(bytes.subarray(at, at + block)));
-    const masked = Buffer.concat([...parts, masking.end()]);
-    return masked.equals(bytes) ? text : masked.toString();
+    for (const piece of splitText(text, Math.max(BLOCK, finder.reach * 256))) {
+      yield void parts.push(masking.push(Buffer.from(piece)));
+    }
+    parts.push(masking.end());
+    return masking.hasMasked ? Buffer.concat(parts).toString() : text;
   }
 
   /** What holds no secret is returned as it is, not as a copy. */
@@ -74,6 +79,7 @@ export function createMasker(targets: Target[]): Masker {
 
   return {
     mask,
+    maskInSteps,
     maskDeep: (value) => (isEmpty() ? value : maskDeep(value)),
     stream,
     add,

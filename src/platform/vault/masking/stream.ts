@@ -8,6 +8,7 @@ const SHORTEST_START = 4;
 
 /** Masks bytes as they arrive, wherever the chunks are cut. Each method returns what may now be shown. */
 export class MaskingStream {
+  hasMasked = false;
   /** What is held back, after as much of what was shown as a match can reach into. */
   #kept: Buffer = Buffer.alloc(0);
   #shown = 0;
@@ -49,6 +50,7 @@ export class MaskingStream {
       if (start >= shown || !this.#endsInMarker) parts.push(text.subarray(shown, start), Buffer.from(marker));
       shown = end;
       this.#endsInMarker = true;
+      this.hasMasked = true;
     }
     if (shown < limit) {
       parts.push(text.subarray(shown, limit));
