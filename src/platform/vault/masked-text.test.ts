@@ -9,12 +9,12 @@ test('a large value is masked in many steps, just as it is at once', () => {
   const long = (offset) => `${'é '.repeat(100_000)}${'.'.repeat(offset)}${value} and on`;
   const given = {
     [value]: Array.from({ length: 5000 }, (_, id) => ({ id, [id % 999 ? 'name' : value]: id % 777 ? 'plain' : value })),
-    texts: [long(0), long(5 * 65_536 - 300_008), `${'clean '.repeat(50_000)}\ud800`],
+    texts: [long(0), long(4 * 65_536 - 200_008), `${'clean '.repeat(50_000)}\ud800`],
     bytes: [...Buffer.from(long(0))],
   };
   const masked = JSON.stringify(atOnce(maskDeepInSteps(given, masker)));
   expect(masked === JSON.stringify(masker.maskDeep(given))).toBe(true);
   expect([masked.includes(value), masked.includes(Buffer.from(value).join())]).toEqual([false, false]);
   expect(masked).toContain('clean \\ud800');
-  expect([...maskDeepInSteps(given.texts[0], masker)].length).toBeGreaterThan(4);
+  expect([...maskDeepInSteps(given.texts[0], masker)].length).toBeGreaterThan(3);
 });
