@@ -99,7 +99,7 @@ function Workspace({ visit, link, schema, notice }: WorkspaceProps): JSX.Element
   const form = useDraftedForm(schema, {
     draft: () => memory.read('draft'),
     save: (draft) => memory.write('draft', draft),
-    upload: uploaderFor(connection),
+    upload: uploaderFor(connection, () => watch.refresh()),
   });
   const ended = isEnding(watch.obstacle.value);
   return (

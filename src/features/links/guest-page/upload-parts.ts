@@ -10,7 +10,7 @@ const MOST_BYTES = 64 * 2 ** 20;
 const QUICK_MS = 4000;
 /** About five minutes of trying one part. */
 const ATTEMPTS = 45;
-const passing: RefusalCode[] = ['host_offline', 'too_slow', 'busy', 'rate_limited'];
+const passing: RefusalCode[] = ['host_offline', 'too_slow', 'busy', 'rate_limited', 'paused', 'tool_unavailable'];
 
 /** Posts some of a file. It tells `onSent` how many of these bytes have left. */
 export type PostBytes = (address: string, bytes: Blob, onSent: (bytes: number) => void) => Promise<Upload>;

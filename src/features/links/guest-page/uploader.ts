@@ -11,13 +11,14 @@ const STALL_MS = 60_000;
 /** A larger file goes in parts, so that a lost connection costs only one of them. */
 const PART_BYTES = 2 * 2 ** 20;
 
-export function uploaderFor(connection: Connection): Uploader {
+/** `onTrouble` has the page look at its link again, so that it says if the link is paused or out of reach. */
+export function uploaderFor(connection: Connection, onTrouble: () => void): Uploader {
   // An upload that this fails to remove expires by itself.
   const remove = (id: string): void =>
     void connection.call(guestRoutes.removeUpload, { params: { id } }).catch(() => {});
   return {
     async send(file, pointer, onProgress, signal) {
-      const post = poster(connection.token, signal);
+      const post = poster(connection.token, signal, onTrouble);
       const onSent = (bytes: number): void => onProgress(bytes / (file.size || 1));
       if (file.size <= PART_BYTES) {
         return post(addressOf(guestRoutes.upload, { query: { name: file.name, pointer } }), file, onSent);
@@ -30,7 +31,7 @@ export function uploaderFor(connection: Connection): Uploader {
 }
 
 /** Uses XMLHttpRequest, because `fetch` reports no upload progress. */
-function poster(token: string, signal: AbortSignal): PostBytes {
+function poster(token: string, signal: AbortSignal, onTrouble: () => void): PostBytes {
   return async (address, bytes, onSent) => {
     const request = new XMLHttpRequest();
     request.open('POST', (await apiBase()) + address);
@@ -53,6 +54,7 @@ function poster(token: string, signal: AbortSignal): PostBytes {
     signal.throwIfAborted();
     const { status, responseText } = request;
     if (status >= 200 && status < 300 && responseText.startsWith('{')) return JSON.parse(responseText);
+    onTrouble();
     throw refusalIn(status, responseText);
   };
 }

@@ -60,3 +60,18 @@ test('a file that the guest removes between its parts is removed from the disk',
   await page.getByRole('button', { name: /large\.bin/ }).click();
   await expect.poll(kept).toEqual([]);
 });
+
+test('a pause during an upload is named, and the upload goes on afterwards', async () => {
+  const link = await stage.share({ inputs }, 'files/checksum');
+  const page = await stage.open(link.url);
+  const offsets = [];
+  await page.route(isPart, async (route) => {
+    if (offsets.push(new URL(route.request().url()).searchParams.get('offset')) === 2) await stage.act(link, 'pause');
+    await route.continue();
+  });
+  const checksum = await choose(page, 3 * 2 ** 20);
+  await sees(page, 'This link is paused');
+  await stage.act(link, 'resume');
+  await runShows(page, checksum);
+  expect(offsets.filter((offset) => offset === '0')).toHaveLength(1);
+});
