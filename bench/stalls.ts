@@ -6,7 +6,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { dryRunOf } from '../src/features/dry-runs/test/stage.ts';
+import { connectAgent } from '../test/support/agent.ts';
 import { endFile, guestOf, root, tempFolder } from '../test/support/service.ts';
 import { poster } from './support/load.ts';
 import { type Benchmark, median } from './support/measure.ts';
@@ -116,6 +118,26 @@ const jobs: Record<string, Job> = {
     await text.run({ count: 100 });
     await during('that text from a server with a key to mask', () => text.run({ count: 16e6 }));
     await during('those records from a server with a key to mask', () => records.run({ count: 300_000 }));
+  },
+
+  async clients(service, during) {
+    const { base, token } = await heavyLink(service, 'records');
+    await service.owner('POST', '/passed-servers/add', { name: 'heavy' });
+    await service.owner('PUT', '/secrets/KEY', { value: randomBytes(24).toString('hex') });
+    const guest = new Client({ name: 'bench', version: '1' });
+    const requestInit = { headers: { authorization: `Bearer ${token}` } };
+    await guest.connect(new StreamableHTTPClientTransport(new URL(`${base}/mcp`), { requestInit }));
+    const { client: agent } = await connectAgent(service);
+    for (const [way, client, name] of [
+      ["a link's MCP endpoint", guest, 'run'],
+      ['an agent, masked', agent, 'heavy__records'],
+    ]) {
+      const rowsOf = async (count: number) =>
+        (await client.callTool({ name, arguments: { count } })).structuredContent.rows;
+      await rowsOf(1);
+      await during(`150,000 records for ${way}`, () => rowsOf(150_000));
+    }
+    await guest.close();
   },
 
   async apply(service, during, scale) {

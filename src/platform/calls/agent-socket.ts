@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { agentSocketPath, type DoorCalls, type DoorEvents } from '../agents/contract/agents.ts';
-import { unmarkNumbers } from '../contract/exact-numbers.ts';
 import { limits } from '../contract/limits.ts';
 import { Peer } from '../contract/peer.ts';
 import type { Core } from '../core.ts';
 import { asRefusal, bearerOf } from '../doors/http.ts';
 import { markRounded } from '../doors/rounded-numbers.ts';
 import type { Feature } from '../feature.ts';
+import { StandIns } from '../system/stand-ins.ts';
 import type { AgentTools } from './agent-tools.ts';
 import { callSchema, listingSchema } from './schemas.ts';
 
@@ -32,22 +32,26 @@ export function agentSocket(core: Core, tools: AgentTools): Feature['sockets'] {
 }
 
 function serve(socket: WebSocket, key: string, tools: AgentTools, log: Logger): void {
-  const peer: Peer<DoorEvents, DoorCalls> = new Peer((text) => socket.send(unmarkNumbers(text)), {
+  const standIns = new StandIns();
+  function send(text: string): void {
+    const parts = standIns.partsOf(text);
+    for (const [index, part] of parts.entries()) socket.send(part, { fin: index === parts.length - 1 });
+  }
+  const peer: Peer<DoorEvents, DoorCalls> = new Peer(send, {
     tools: (request, signal) =>
       tools.list(key, listingSchema.parse(request), signal).catch((err) => {
         const refusal = asRefusal(err);
         if (refusal.code === 'internal') log.error({ err }, "an agent's tools could not be listed");
         throw refusal;
       }),
-    call(request, signal) {
+    async call(request, signal) {
       const { progressToken } = request;
-      const wanted = callSchema.parse(request);
-      if (progressToken === undefined) return tools.call(key, wanted, { signal });
-      return tools.call(key, wanted, {
-        signal,
-        onProgress: (progress, total) =>
-          void peer.request('progress', { progressToken, progress, total }).catch(() => {}),
-      });
+      const onProgress =
+        progressToken === undefined
+          ? undefined
+          : (progress: number, total?: number) =>
+              void peer.request('progress', { progressToken, progress, total }).catch(() => {});
+      return standIns.of(await tools.call(key, callSchema.parse(request), { signal, onProgress }));
     },
   });
   socket.on('message', (data) => {

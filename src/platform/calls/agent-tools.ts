@@ -10,6 +10,7 @@ import { refuseRounded } from '../doors/rounded-numbers.ts';
 import type { Features } from '../features.ts';
 import { holdUntil } from '../hold.ts';
 import { hashOf } from '../system/keys.ts';
+import { inSlices } from '../system/slices.ts';
 import { type AgentCall, type AgentTool, type Calls, type ToolCall, textResult } from './agent-tool.ts';
 import type { Passage, Pipeline } from './pipeline.ts';
 import { maskResult } from './results.ts';
@@ -139,7 +140,7 @@ export function createAgentTools(
           tool = check(name);
         };
         const result = await pass(passage, recheck, (ruled) => tool.call(ruled, call));
-        return maskResult(result, tool, pipeline.masking(passage.maskings));
+        return await inSlices(maskResult(result, tool, pipeline.masking(passage.maskings)));
       } catch (error) {
         return (await pipeline.refusalOf(error, passage)).asToolResult;
       }
@@ -150,7 +151,7 @@ export function createAgentTools(
       const check: Check = (name) => toolNamed(name, from.agent, undefined);
       try {
         const result = await tool.call({}, toolCallOf(from, passage, check));
-        return maskResult(result, tool, pipeline.masking(passage.maskings));
+        return await inSlices(maskResult(result, tool, pipeline.masking(passage.maskings)));
       } catch (error) {
         throw await pipeline.refusalOf(error, passage);
       }

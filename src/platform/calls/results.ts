@@ -1,12 +1,17 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Refusal } from '../contract/errors.ts';
-import { atOnce } from '../system/slices.ts';
+import type { Steps } from '../system/slices.ts';
 import { maskBlocks } from '../vault/file-check/blocks.ts';
+import { maskDeepInSteps } from '../vault/masked-text.ts';
 import type { Masking } from '../vault/types.ts';
 import { type AgentTool, dataResult, isDataResult } from './agent-tool.ts';
 
 /** A tool's result as the agent may read it. One that cannot be checked is withheld. */
-export function maskResult(result: CallToolResult, tool: AgentTool, masking: Masking | undefined): CallToolResult {
+export function* maskResult(
+  result: CallToolResult,
+  tool: AgentTool,
+  masking: Masking | undefined,
+): Steps<CallToolResult> {
   if (!masking) return result;
   try {
     if (isDataResult(result)) {
@@ -19,8 +24,8 @@ export function maskResult(result: CallToolResult, tool: AgentTool, masking: Mas
     const { content, ...rest } = result;
     // The bytes of a picture that Sharelet made hold no text, and a chance match would cost the picture.
     const isOwnPicture = ({ type }: { type: string }): boolean => type === 'image' && tool.id === undefined;
-    const blocks = atOnce(maskBlocks(content, masking, isOwnPicture));
-    return { content: blocks, ...masking.maskDeep(rest) };
+    const blocks = yield* maskBlocks(content, masking, isOwnPicture);
+    return { content: blocks, ...(yield* maskDeepInSteps(rest, masking)) };
   } catch {
     throw new Refusal('too_large', 'The result is nested too deeply to be checked for credentials.');
   }

@@ -15,7 +15,7 @@ export function readJsonBodies(app: FastifyInstance, rewrite = (json: string): s
   function parsePiece(request: FastifyRequest, json: string, isRewritten = false): unknown {
     let value: unknown;
     fastifyParser(request, json, (error, parsed) => {
-      if (error) throw error;
+      if (error) throw faultIn(json) ?? error;
       value = parsed;
     });
     const rewritten = isRewritten ? json : rewrite(json);
@@ -45,6 +45,16 @@ export function paced(body: Readable): Readable {
     },
   });
   return body.once('error', (error) => slices.destroy(error)).pipe(slices.on('error', () => {}));
+}
+
+/** Fastify calls a body invalid also when it only has a name that could reach a prototype. */
+function faultIn(json: string): Refusal | undefined {
+  try {
+    JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+  return new Refusal('invalid_request', 'No property may be named "__proto__", nor "prototype" within "constructor".');
 }
 
 /** Listing an object's members cannot be done in slices. */

@@ -9,6 +9,9 @@ export function inTurn(first: Masking, second: Masking): Masking {
   return {
     mask: (text) => second.mask(first.mask(text)),
     maskDeep: (value) => second.maskDeep(first.maskDeep(value)),
+    *maskInSteps(text) {
+      return yield* maskDeepInSteps(yield* maskDeepInSteps(text, first), second);
+    },
   };
 }
 

@@ -89,8 +89,8 @@ export function openVault(core: Pick<Core, 'paths' | 'maskLog'>): OpenVault {
     async loadMasker() {
       if (loaded) return;
       loaded = await importMasker();
-      // The next use of the masker meets any failure again.
-      secrets.prepare().catch(() => {});
+      // Before the service listens, or the first line of a log would stop every link for this.
+      await secrets.prepare();
     },
   };
 }

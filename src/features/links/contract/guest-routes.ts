@@ -38,7 +38,7 @@ export const guestRoutes = {
     reply: typed<Upload>(),
   }),
   uploadPart: route('POST', '/uploads/:id', {
-    query: z.object({ offset: z.coerce.number<number>().int().min(0) }),
+    query: z.object({ offset: z.coerce.number<number>('must be the number of bytes before this part').int().min(0) }),
     reply: typed<Upload>(),
   }),
   removeUpload: route('DELETE', '/uploads/:id', { reply: typed<object>() }),

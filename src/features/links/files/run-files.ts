@@ -63,7 +63,11 @@ export function claimRunFiles(
     return slot.ids.flatMap((id) => {
       const upload = uploads.findWaiting(linkId, id);
       if (!upload)
-        return { pointer, keyword: 'upload', message: 'is not an upload that waits for a run. Upload the file again' };
+        return {
+          pointer,
+          keyword: 'upload',
+          message: 'is not an upload that waits for a run. Send the rest of it, or upload the file again',
+        };
       claimed.set(id, upload);
       if (slot.delivery !== 'path') inlineBytes += upload.bytes;
       if (inlineBytes > inputLimits.inlineBytesPerRun) return tooLarge(pointer, inputLimits.inlineBytesPerRun);

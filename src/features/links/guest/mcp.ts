@@ -10,13 +10,14 @@ import {
 } from '@modelcontextprotocol/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../../../platform/contract/errors.ts';
-import { numberMark, parseExact, unmarkNumbers } from '../../../platform/contract/exact-numbers.ts';
+import { numberMark, parseExact } from '../../../platform/contract/exact-numbers.ts';
 import { isJsonObject } from '../../../platform/contract/json.ts';
 import { limits } from '../../../platform/contract/limits.ts';
 import { runFileScheme } from '../../../platform/contract/tool-data.ts';
 import { version } from '../../../platform/system/install.ts';
 import { parseInSteps } from '../../../platform/system/parse-in-steps.ts';
 import { inSlices } from '../../../platform/system/slices.ts';
+import { StandIns } from '../../../platform/system/stand-ins.ts';
 import type { GuestLink } from '../contract/links.ts';
 import { hasEnded, type Run } from '../contract/runs.ts';
 import { requestIdSchema } from '../schemas.ts';
@@ -35,25 +36,30 @@ export async function serveLinkAsMcp(
 ): Promise<void> {
   // A stream sends its headers at once, and then comments. Cloudflare cuts a reply that is silent for 100 s.
   const responseMode = isJsonObject(request.body) && request.body.method === 'tools/call' ? 'sse' : 'auto';
-  const handler = createMcpHandler(() => serverFor(access, apiBase), { maxSubscriptions: 0, responseMode });
+  const standIns = new StandIns();
+  const handler = createMcpHandler(() => serverFor(access, apiBase, standIns), { maxSubscriptions: 0, responseMode });
   for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value as string);
   reply.hijack();
   // The protocol has no way to ask again later.
   access.mayHold = true;
-  await toNodeHandler(handler)(request.raw, withExactNumbers(reply.raw), request.body);
+  await toNodeHandler(handler)(request.raw, withExactJson(reply.raw, standIns), request.body);
 }
 
 /** The SDK writes each message in one piece. */
-function withExactNumbers(response: ServerResponse): ServerResponse {
+function withExactJson(response: ServerResponse, standIns: StandIns): ServerResponse {
   const write = response.write.bind(response);
   response.write = (chunk: Uint8Array): boolean => {
     const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
-    return write(bytes.includes(numberMark) ? unmarkNumbers(bytes.toString()) : bytes);
+    if (!bytes.includes('"structuredContent"') && !bytes.includes(numberMark)) return write(bytes);
+    return standIns
+      .partsOf(bytes.toString())
+      .map((part) => write(part))
+      .every(Boolean);
   };
   return response;
 }
 
-function serverFor(access: GuestAccess, apiBase: string): Server {
+function serverFor(access: GuestAccess, apiBase: string, standIns: StandIns): Server {
   const server = new Server({ name: 'sharelet-link', version }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => ({ tools: [toolOf(access.describe(), apiBase)] }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
@@ -62,7 +68,7 @@ function serverFor(access: GuestAccess, apiBase: string): Server {
     if (!requestId.success) return failure(requestId.error.issues.map(({ message }) => message).join(' '));
     try {
       const started = await access.start({ input: params.arguments ?? {}, requestId: requestId.data });
-      return resultOf(await followToEnd(access, started, context), apiBase);
+      return await resultOf(await followToEnd(access, started, context), apiBase, standIns);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const fields = (error.details.fields ?? []).map(({ pointer, message }) => `${pointer}: ${message}`);
@@ -108,7 +114,7 @@ function runIn({ json }: RunReply): Promise<Run> {
   return inSlices(parseInSteps(json.parts.join(''), { parse: parseExact })) as Promise<Run>;
 }
 
-function resultOf({ id, result, error }: Run, apiBase: string): CallToolResult {
+async function resultOf({ id, result, error }: Run, apiBase: string, standIns: StandIns): Promise<CallToolResult> {
   if (!result) return failure(`${error?.message} (${error?.code})`);
   const content = result.content.map((block) =>
     block.type === 'resource_link' && block.uri.startsWith(runFileScheme)
@@ -120,7 +126,9 @@ function resultOf({ id, result, error }: Run, apiBase: string): CallToolResult {
       : block,
   );
   // Clients of the older protocol take only an object here.
-  const structured = isJsonObject(result.structuredContent) && { structuredContent: result.structuredContent };
+  const structured = isJsonObject(result.structuredContent) && {
+    structuredContent: await standIns.of(result.structuredContent),
+  };
   return { content, ...structured } as CallToolResult;
 }
 

@@ -30,6 +30,7 @@ test('an object with too many properties is refused by name, and a large body th
     const { code } = await post(guest, '/runs', `{"requestId": "${randomUUID()}", "input": ${input}}`);
     expect(code).toBe('invalid_request');
   }
+  await expect(guest.start(JSON.parse('{"text": {"__proto__": 1}}'))).rejects.toThrow('named "__proto__"');
   const marked = await post(guest, '/runs', `\ufeff{"requestId": "${randomUUID()}", "input": {"text": ${long}}}`);
   expect((await guest.finish(marked.answer)).state).toBe('succeeded');
 });
