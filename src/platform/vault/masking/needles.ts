@@ -90,7 +90,7 @@ export class Needles<N extends Needle> {
       if (((filter[wordOf(sample)] as number) & bits) !== bits) continue;
       for (let at = first; at < first + STRIDE && at <= last; at++) {
         const hash = hashAt(view, at);
-        if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash)) return at;
+        if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash) && this.#pieces.has(hash)) return at;
       }
     }
     return last + 1;

@@ -24,6 +24,14 @@ export class PieceTable {
     if (put(slots, hash, needle + 1, offset, most)) (this.#sizes[shard] as number)++;
   }
 
+  has(hash: number): boolean {
+    const slots = this.#shards[hash >>> (30 - SHARD_BITS)];
+    if (!slots) return false;
+    let at = firstSlot(slots, hash);
+    while (slots[at + 1] && slots[at] !== hash) at = (at + SLOT) % slots.length;
+    return slots[at + 1] !== 0;
+  }
+
   /** Pairs of a needle and an offset, in the order in which they were added. */
   placesOf(hash: number): [number, number][] {
     const slots = this.#shards[hash >>> (30 - SHARD_BITS)];
