@@ -9,7 +9,8 @@ export default (async ({ quick }) => {
   const { ours, peer } = await interleave(quick ? 1 : 5, {
     ours: () =>
       timeToFirstResult(async () => {
-        const service = await startService();
+        // Node would first read every certificate in that file, which a machine behind a proxy names.
+        const service = await startService({ env: { NODE_EXTRA_CA_CERTS: undefined } });
         return { stop: service.stop, echo: await shareTextCleanup(service) };
       }),
     peer: () => timeToFirstResult(startGradio),

@@ -5,7 +5,7 @@ import { inListOrder } from '../src/features/list.ts';
 import { catalogs } from './catalogs.ts';
 import { clientRoutes } from './client-routes.ts';
 import { dist, filesIn, root } from './files.ts';
-import { leanOutput, requiredOnUse, withoutFastifyCompilers } from './lean.ts';
+import { leanOutput, requiredOnUse, withoutFastifyCompilers, withoutSdkValidator } from './lean.ts';
 import { page } from './page.ts';
 
 /** What a feature's `build.ts` may export. */
@@ -32,6 +32,7 @@ function programs(): InlineConfig {
     root,
     plugins: [
       withoutFastifyCompilers(),
+      withoutSdkValidator(),
       requiredOnUse(),
       clientRoutes((importer) => /\/src\/(programs|\w+\/[\w-]+|platform)\/cli\//.test(importer)),
     ],

@@ -26,6 +26,22 @@ export function withoutFastifyCompilers(): Plugin {
   };
 }
 
+/**
+ * Half of the MCP SDK is its own copy of Ajv, which it runs only for an output schema or in `elicitInput`. We give it no
+ * output schema, and check answers ourselves.
+ */
+export function withoutSdkValidator(): Plugin {
+  const stub = 'class { getValidator() { throw new Error("The MCP SDK\'s validator is left out of the build."); } }';
+  return {
+    name: 'without-sdk-validator',
+    transform(code, id) {
+      if (!/\/@modelcontextprotocol\/(client|server)\/dist\/shimsNode\.mjs$/.test(id)) return undefined;
+      const without = code.replace(/^import .* from "\.\/ajvProvider-.*$/m, `const AjvJsonSchemaValidator = ${stub};`);
+      return without === code ? this.error(`${id} no longer imports its validator in the known way.`) : without;
+    },
+  };
+}
+
 /** Where our code cannot wait for `import()`, it calls `require`. Such a library becomes a file that is read only then. */
 export function requiredOnUse(): Plugin {
   const input: Record<string, string> = {};

@@ -59,6 +59,8 @@ function summaryOf(description: string): string {
   const paragraph = (description.trim().split(/\n\s*\n/, 1)[0] as string)
     .slice(0, 4 * SUMMARY_LENGTH)
     .replace(/\s+/g, ' ');
+  // The first use of a segmenter loads its rules, which takes 15 ms.
+  if (paragraph.length <= SUMMARY_LENGTH) return paragraph.trim();
   const sentences = [...new Intl.Segmenter('en', { granularity: 'sentence' }).segment(paragraph)];
   const fitting = sentences.filter(({ index, segment }) => index + segment.length <= SUMMARY_LENGTH);
   return (
