@@ -34,6 +34,20 @@ class Refused(Exception):
         self.error = error
 
 
+class _Connection(HTTPConnection):
+    """Sends a request's head and body in one write. Apart, each would wake the service."""
+
+    _unsent = b""
+
+    def send(self, data: Any) -> None:
+        self._unsent += data
+
+    def getresponse(self) -> HTTPResponse:
+        request, self._unsent = self._unsent, b""
+        super().send(request)
+        return super().getresponse()
+
+
 class Door:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
@@ -133,7 +147,7 @@ class Door:
         except FileNotFoundError:
             return None
         origin, door_key = record["origins"]["console"], record["key"]
-        connection = HTTPConnection("127.0.0.1", int(origin.rpartition(":")[2]), timeout=ANSWER_SECONDS)
+        connection = _Connection("127.0.0.1", int(origin.rpartition(":")[2]), timeout=ANSWER_SECONDS)
         # Opening it again would reach whatever has the port by then.
         connection.auto_open = 0
         challenge = os.urandom(16).hex()

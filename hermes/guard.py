@@ -20,9 +20,9 @@ def register(plugin: Plugin) -> None:
         guards: list[Json] = []
         try:
             profile = plugin.profile()
-            if guards := _covering(profile, "calls", tool_name, args):
-                # A service that starts now writes the manifest anew.
-                profile.connect()
+            guards = _covering(profile, "calls", tool_name, args)
+            # A service that starts now writes the manifest anew.
+            if guards and profile.connect():
                 guards = _covering(profile, "calls", tool_name, args)
             ruling: Json = {}
             if guards:

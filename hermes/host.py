@@ -16,7 +16,8 @@ def hermes(module: str) -> Any:
 
 def home() -> Path:
     """One process may serve several profiles, so this is asked for each call."""
-    return Path(hermes("hermes_constants").get_hermes_home())
+    found: Path = hermes("hermes_constants").get_hermes_home()
+    return found
 
 
 def session_value(name: str) -> str:

@@ -58,12 +58,14 @@ class Profile:
         self.connect()
         return self.door.request(path, body, seconds=seconds)
 
-    def connect(self) -> None:
-        """Returns once the service runs and knows this process."""
-        if not self._attached.is_set():
-            self.door.request("/hermes/hello", {"home": str(self.launcher.home)})
-            self.attach()
-            self._attached.wait(ANSWER_SECONDS)
+    def connect(self) -> bool:
+        """Returns once the service runs and knows this process, and says whether that had to be arranged."""
+        if self._attached.is_set():
+            return False
+        self.door.request("/hermes/hello", {"home": str(self.launcher.home)})
+        self.attach()
+        self._attached.wait(ANSWER_SECONDS)
+        return True
 
     def attach(self) -> None:
         """From now on this process takes the service's jobs, and keeps a service that Hermes started alive."""

@@ -40,20 +40,28 @@ interface AgentRow extends Omit<AgentRecord, 'revokedAt'> {
   revokedAt: number | null;
 }
 
+interface Known extends AgentRow {
+  /** By reach. */
+  keys: Record<'local' | 'any', string>;
+}
+
 const SELECT = 'SELECT id, name, key_epoch AS keyEpoch, created_at AS createdAt, revoked_at AS revokedAt FROM agents';
 
 /** Agents and their keys. A key is an id and a signature, so the database alone gives none away. */
 export class Agents {
   readonly #parts: Parts;
-  /** Every agent's call looks here, so the table is read only after a change. */
-  #rows: AgentRow[] | undefined;
+  /** Every agent's call looks here, so the table is read and its keys are signed only after a change. */
+  #rows: Known[] | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   list(): AgentRecord[] {
-    return this.#all().map(({ keyEpoch, revokedAt, ...agent }) => ({ ...agent, revokedAt: revokedAt ?? undefined }));
+    return this.#all().map(({ keyEpoch, keys, revokedAt, ...agent }) => ({
+      ...agent,
+      revokedAt: revokedAt ?? undefined,
+    }));
   }
 
   /** The key of the agent of this name, which is added if it is new. */
@@ -69,7 +77,7 @@ export class Agents {
       ]);
     }
     await this.#parts.store.durable();
-    return this.#keyOf(unlessRevoked(this.#all().find((row) => row.name === name) as AgentRow), localOnly);
+    return unlessRevoked(this.#all().find((row) => row.name === name) as Known).keys[localOnly ? 'local' : 'any'];
   }
 
   /** Throws unless the key is a present one of an agent that is not revoked. */
@@ -77,7 +85,7 @@ export class Agents {
     const [id, reach] = key.split('.', 2);
     const row = this.#all().find((each) => each.id === id);
     const localOnly = reach === 'local';
-    if (!row || !sameKey(key, this.#keyOf(row, localOnly))) {
+    if (!row || !sameKey(key, row.keys[localOnly ? 'local' : 'any'])) {
       throw new Refusal('unauthorized', "This is not an agent's key, or it has been replaced.");
     }
     return { id: row.id, name: unlessRevoked(row).name, localOnly };
@@ -109,8 +117,11 @@ export class Agents {
     return this.#change('agent.restored', this.#get(id).name, sql, [id]);
   }
 
-  #all(): AgentRow[] {
-    this.#rows ??= this.#parts.store.db.prepare<[], AgentRow>(`${SELECT} ORDER BY created_at`).all();
+  #all(): Known[] {
+    this.#rows ??= this.#parts.store.db
+      .prepare<[], AgentRow>(`${SELECT} ORDER BY created_at`)
+      .all()
+      .map((row) => ({ ...row, keys: { local: this.#keyOf(row, 'local'), any: this.#keyOf(row, 'any') } }));
     return this.#rows;
   }
 
@@ -120,8 +131,8 @@ export class Agents {
     return row;
   }
 
-  #keyOf({ id, keyEpoch }: AgentRow, localOnly: boolean): string {
-    const claim = `${id}.${localOnly ? 'local' : 'any'}`;
+  #keyOf({ id, keyEpoch }: AgentRow, reach: keyof Known['keys']): string {
+    const claim = `${id}.${reach}`;
     return `${claim}.${this.#parts.sign('agent-key', `${claim} ${keyEpoch}`)}`;
   }
 
@@ -141,7 +152,7 @@ export class Agents {
   }
 }
 
-function unlessRevoked(row: AgentRow): AgentRow {
+function unlessRevoked(row: Known): Known {
   if (row.revokedAt !== null) throw new Refusal('forbidden', `The owner has revoked the agent "${row.name}".`);
   return row;
 }

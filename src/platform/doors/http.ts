@@ -53,6 +53,12 @@ export function createHttpServer(log: Logger, options: FastifyServerOptions = {}
   return app;
 }
 
+/** For the reply to a POST that no page can make. Python's client takes longer to read these than the rest of it. */
+export function omitBrowserHeaders(reply: FastifyReply): void {
+  for (const name of Object.keys(replyHeaders)) reply.removeHeader(name);
+  reply.raw.sendDate = false;
+}
+
 export function bearerOf(request: Pick<FastifyRequest, 'headers'>): string {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
 }

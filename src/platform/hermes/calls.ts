@@ -5,7 +5,7 @@ import { Refusal } from '../contract/errors.ts';
 import { numberMark } from '../contract/exact-numbers.ts';
 import type { JsonObject } from '../contract/json.ts';
 import type { Core } from '../core.ts';
-import { bearerOf, signalOf } from '../doors/http.ts';
+import { bearerOf, omitBrowserHeaders, signalOf } from '../doors/http.ts';
 import { readJsonBodies } from '../doors/json-bodies.ts';
 import { markRounded } from '../doors/rounded-numbers.ts';
 import { type Checked, serve } from '../doors/serve.ts';
@@ -60,6 +60,10 @@ export function serveCalls(app: FastifyInstance, core: Core, pipeline: Pipeline,
   app.register(async (scope) => {
     // Hermes runs the call with its own numbers. As text, a long id is shown and approved with every digit.
     readJsonBodies(scope, (json) => markRounded(json).replaceAll(numberMark, ''));
+    scope.addHook('onRequest', (_request, reply, done) => {
+      omitBrowserHeaders(reply);
+      done();
+    });
 
     serve(scope, bridge.beforeCall, async (asked, reply) => {
       const call = callOf(asked, reply);
