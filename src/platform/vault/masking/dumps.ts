@@ -8,12 +8,18 @@ export interface DumpLine {
 const LONGEST_LINE = 200;
 const ZERO = 0x30;
 const COLON = 0x3a;
+const OFFSET_LINE = Buffer.from('\n0');
 const layouts = [
   /^(00[\da-f]{6}:)((?: [\da-f]{2,8})+) {2}.*/i,
   /^(00[\da-f]{4,6} )(.*?)(?: {2}[|>]\S.*[|<])?$/im,
   /^(0[\da-f]{3}:)((?: [\da-f]{2}| {3}){16}) .*/,
   /^(0[\da-f]{3}: )(.*)/,
 ];
+
+/** Where the next line after `from` begins that could be a dump's, or else the text's end. */
+export function nextOffsetLine(text: Buffer, from: number): number {
+  return text.indexOf(OFFSET_LINE, from) + 1 || text.length;
+}
 
 export function dumpLineAt(text: Buffer, at: number): DumpLine | undefined {
   if (text[at] !== ZERO || (text[at + 1] !== ZERO && text[at + 4] !== COLON)) return undefined;

@@ -31,8 +31,9 @@ function hashAt(view: DataView, at: number): number {
   return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getInt32(at + 4, true), 0x85ebca6b)) >>> 2;
 }
 
-function sampleAt(view: DataView, at: number): number {
-  return (Math.imul(view.getInt32(at, true), 0x9e3779b1) ^ Math.imul(view.getUint8(at + 4), 0x85ebca6b)) >>> 2;
+/** A sample is the last byte of one word and all of the next, so a scan reads each word once. */
+function sampleOf(byte: number, word: number): number {
+  return Math.imul(word ^ Math.imul(byte, 0x85ebca6b), 0x9e3779b1) >>> 2;
 }
 
 /** Two bits of one word, so that a miss costs one read and few misses pass. */
@@ -73,7 +74,7 @@ export class Needles<N extends Needle> {
 
   #index(needle: number, view: DataView, offset: number): void {
     for (let at = offset; at < offset + STRIDE; at++) {
-      const sample = sampleAt(view, at);
+      const sample = sampleOf(view.getUint8(at), view.getInt32(at + 1, true));
       (this.#filter[wordOf(sample)] as number) |= bitsOf(sample);
     }
     const hash = hashAt(view, offset);
@@ -82,12 +83,9 @@ export class Needles<N extends Needle> {
   }
 
   #nextHit(view: DataView, from: number, last: number): number {
-    const filter = this.#filter;
     const pieceBits = this.#pieceBits;
     for (let first = from; first <= last; first += STRIDE) {
-      const sample = sampleAt(view, first + STRIDE - 1);
-      const bits = bitsOf(sample);
-      if (((filter[wordOf(sample)] as number) & bits) !== bits) continue;
+      first = nextPassing(view, first, last, this.#filter);
       for (let at = first; at < first + STRIDE && at <= last; at++) {
         const hash = hashAt(view, at);
         if ((pieceBits[wordOf(hash) >> 2] as number) & (1 << hash) && this.#pieces.has(hash)) return at;
@@ -119,4 +117,17 @@ export class Needles<N extends Needle> {
     }
     return longest;
   }
+}
+
+/** The hot loop: the next stride whose sample passes the filter, or one past `last`. */
+function nextPassing(view: DataView, from: number, last: number, filter: Int32Array): number {
+  let first = from;
+  for (let before = view.getInt32(first, true); first <= last; first += STRIDE) {
+    const word = view.getInt32(first + STRIDE, true);
+    const sample = sampleOf(before >>> 24, word);
+    const bits = bitsOf(sample);
+    if (((filter[wordOf(sample)] as number) & bits) === bits) break;
+    before = word;
+  }
+  return first;
 }

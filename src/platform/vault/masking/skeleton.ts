@@ -1,8 +1,7 @@
-import { dumpLineAt } from './dumps.ts';
+import { dumpLineAt, nextOffsetLine } from './dumps.ts';
 import { ESCAPE_STARTS, escapeAt } from './escapes.ts';
 import { viewOf } from './needles.ts';
 
-const NEWLINE = 0x0a;
 const BACKSLASH = 0x5c;
 const SPECIAL = 1;
 /** Finding where a byte came from takes a walk of at most this length. */
@@ -16,7 +15,7 @@ const mayContinueEscape = tableOf(/[\da-fA-F#glnquUx\\[(]/);
 /** By byte: its folded form if it is kept, `SPECIAL` if it needs a closer look, and otherwise 0. */
 const classes = Uint8Array.from({ length: 256 }, (_, code) => {
   const character = String.fromCharCode(code);
-  if (code === NEWLINE || ESCAPE_STARTS.includes(character)) return SPECIAL;
+  if (ESCAPE_STARTS.includes(character)) return SPECIAL;
   if (code >= 0x80) return code;
   return /[a-z\d]/i.test(character) ? character.toLowerCase().charCodeAt(0) : 0;
 });
@@ -50,8 +49,9 @@ export class Skeleton {
     this.length = 0;
     let at = this.#readDumpLine(0);
     while (at < text.length) {
-      at = this.#readPlain(at, text.length);
-      if (at < text.length) at = text[at] === NEWLINE ? this.#readDumpLine(at + 1) : this.#readEscape(at);
+      const lineStart = nextOffsetLine(text, at);
+      at = this.#readUpTo(at, lineStart);
+      if (at === lineStart) at = this.#readDumpLine(at);
     }
     return this;
   }
@@ -79,6 +79,16 @@ export class Skeleton {
   #beginStretch(at: number): void {
     this.#stretchStarts.push(at);
     this.#stretchIndexes.push(this.length);
+  }
+
+  /** Returns where it stopped, which a last escape may put past `end`. */
+  #readUpTo(from: number, end: number): number {
+    let at = from;
+    while (at < end) {
+      at = this.#readPlain(at, end);
+      if (at < end) at = this.#readEscape(at);
+    }
+    return at;
   }
 
   #readPlain(from: number, end: number): number {
@@ -132,11 +142,7 @@ export class Skeleton {
   #readDumpLine(lineStart: number): number {
     const line = dumpLineAt(this.#text, lineStart);
     if (!line) return lineStart;
-    let at = line.dataStart;
-    while (at < line.dataEnd) {
-      at = this.#readPlain(at, line.dataEnd);
-      if (at < line.dataEnd) at = this.#readEscape(at);
-    }
+    this.#readUpTo(line.dataStart, line.dataEnd);
     return line.end;
   }
 }
