@@ -2,12 +2,13 @@ import { Refusal } from '../../../../platform/contract/errors.ts';
 import type { PageText } from '../../contract/commands.ts';
 import { tabLimits } from '../../contract/tabs.ts';
 import type { CommandsNamed, Gate } from '../gate.ts';
+import type { Reading } from '../page/main.ts';
 import type { Piece } from '../page/outline.ts';
 import { PageChanged } from '../tab/debuggee.ts';
 import type { Frame } from '../tab/frames.ts';
 import { inTab, type Visit } from '../visit.ts';
 
-type Read = (frame: Frame, depth: number, isFirst: boolean) => Promise<Piece[]>;
+type Read = (frame: Frame, depth: number, isFirst: boolean) => Promise<Reading>;
 
 export function readCommands(gate: Gate): CommandsNamed<'outline' | 'text' | 'logs'> {
   return {
@@ -34,10 +35,9 @@ async function readPage(visit: Visit, ref: string | undefined, read: Read, tries
   try {
     const top = await visit.top();
     const first = ref ? await visit.frameOf(ref) : top;
-    const [title, text] = await Promise.all([
-      visit.call(top, 'title'),
-      read(first, 0, true).then((pieces) => join(visit, first, pieces, read)),
-    ]);
+    const reading = await read(first, 0, true);
+    const title = first === top ? reading.title : await visit.call(top, 'title');
+    const text = await join(visit, first, reading.pieces, read);
     if (text.length > tabLimits.pageCharacters)
       throw new Refusal('too_large', 'This page has too much text. Read a part of it with ref_id.');
     visit.check(first);
@@ -59,7 +59,7 @@ async function join(visit: Visit, frame: Frame, pieces: Piece[], read: Read): Pr
     try {
       const child = visit.childOf(frame, piece.frameId);
       if (child.failed) throw new Refusal('tool_unavailable', 'It did not load.');
-      text += await join(visit, child, await read(child, piece.depth, false), read);
+      text += await join(visit, child, (await read(child, piece.depth, false)).pieces, read);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       text += `${' '.repeat(piece.depth)}(A frame is left out. ${error.message})\n`;

@@ -2,7 +2,7 @@
 import { conceal, framesInView, reveal } from './conceal.ts';
 import { addClosedRoot, frameElements, frameIds, hasSuspects, takeSuspects } from './dom.ts';
 import { fieldKind, fill, fillSecret, focus, focused, giveFiles, typeInEditor } from './fields.ts';
-import { outline } from './outline.ts';
+import { outline, type Piece } from './outline.ts';
 import { holdsPassword, notePasswords } from './passwords.ts';
 import { fromChild, hit, locate, scrollEnd, scrollTo } from './pointer.ts';
 import { mismatchOf, typingMismatch } from './read-back.ts';
@@ -10,8 +10,13 @@ import { chooserRef, holds, keepChooser, refCount } from './refs.ts';
 import { text } from './text.ts';
 import { startWorker, stopWorker } from './worker.ts';
 
+/** The title comes along, since asking for it apart would take a third of a small page's read. */
+function titled<Args extends unknown[]>(read: (...args: Args) => Piece[]) {
+  return (...args: Args): Reading => ({ title: document.title, pieces: read(...args) });
+}
+
 const calls = {
-  ...{ outline, text, holds, chooserRef, conceal, reveal, framesInView },
+  ...{ outline: titled(outline), text: titled(text), holds, chooserRef, conceal, reveal, framesInView },
   ...{ hit, locate, fromChild, scrollTo },
   ...{ focus, focused, fieldKind, fill, fillSecret, giveFiles },
   ...{ typeInEditor, mismatchOf, typingMismatch },
@@ -19,6 +24,11 @@ const calls = {
   holdsPassword,
   title: () => document.title,
 };
+
+export interface Reading {
+  title: string;
+  pieces: Piece[];
+}
 
 export type PageCalls = typeof calls;
 
