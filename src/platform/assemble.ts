@@ -130,6 +130,7 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
     },
     start(given) {
       Object.assign(origins, given);
+      core.reserve.start();
       features.start(origins);
       for (const part of own) part.start?.(origins);
     },
@@ -139,6 +140,7 @@ function assembleOn(core: Core, definitions: readonly FeatureDefinition[], optio
       await stopEach(own, core.log);
       await features.stop();
       await doors.close();
+      await core.reserve.stop();
       await core.store.drain();
       core.close();
     },

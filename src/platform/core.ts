@@ -13,6 +13,7 @@ import { openPause, type Pause } from './overview/pause.ts';
 import { damageIn, restoreFolder } from './store/damage.ts';
 import { lockFolder } from './store/lock.ts';
 import type { Schema } from './store/migrations.ts';
+import { Reserve } from './store/reserve.ts';
 import { type DefineSetting, settingsIn, settingsMigrations } from './store/settings.ts';
 import { Store } from './store/store.ts';
 import { announceDataFolder } from './system/data-folders.ts';
@@ -24,6 +25,7 @@ import { readOrCreatePrivateFile } from './system/private-file.ts';
 export interface Core {
   paths: Paths;
   store: Store;
+  reserve: Reserve;
   setting: DefineSetting;
   changes: Changes;
   /** Never give it a token, a key or a guest's input. */
@@ -70,6 +72,7 @@ export function openCore(dataDir: string, schemas: readonly Schema[]): Core {
         mask = given;
       },
       paths,
+      reserve: new Reserve(paths.reserve),
       notices: new EventEmitter(),
       setting,
       pause: openPause({ ...base, setting }),

@@ -10,7 +10,7 @@ import { atFileEnd, cliPath, guestOf, startCommand, tempFolder } from '../suppor
 import { codeOf, connectTally } from '../support/tally.ts';
 import { crowdAt, isFull, isServed, roomy } from './crowd.ts';
 
-const DISK_BYTES = 32 * 2 ** 20;
+const DISK_BYTES = 48 * 2 ** 20;
 
 /** A service whose data folder is a small disk, mounted in a namespace of its own. */
 async function serviceOnSmallDisk() {
@@ -72,6 +72,23 @@ test('closing a link takes less disk than its results, and gives it back', async
   expect(bavail * bsize).toBeLessThan(stored() / 2);
   expect(await service.owner('POST', `/links/${link.id}/close`)).toMatchObject({ status: 'closed' });
   expect(stored()).toBeLessThan(2 ** 20);
+});
+
+test('on a disk with no room at all, a link can still be closed', async () => {
+  const service = await serviceOnSmallDisk();
+  await connectTally(service);
+  const link = await service.owner('POST', '/links', { toolId: 'tally/echo', localOnly: true, ...roomy });
+  const { database, reserve } = pathsIn(service.disk);
+  while (statSync(database).size < DISK_BYTES * 0.4) await guestOf(link.url).run({ text: 'x'.repeat(500_000) });
+  await expect.poll(() => statSync(reserve).size).toBe(8 * 2 ** 20);
+  expect(() => writeFileSync(join(service.disk, 'filler'), Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+  // The log may have room left inside its file, which these use up.
+  const another = () => codeOf(service.owner('POST', '/links', { toolId: 'tally/echo', localOnly: true }));
+  while ((await another()) === 'accepted');
+  expect(await another()).toBe('service_unavailable');
+
+  expect(await service.owner('POST', `/links/${link.id}/close`)).toMatchObject({ status: 'closed' });
+  expect(statSync(database).size).toBeLessThan(2 ** 20);
 });
 
 if (hasFeatures('secrets')) {

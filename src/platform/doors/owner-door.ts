@@ -38,6 +38,7 @@ export function createOwnerDoor(options: OwnerDoorOptions, features: readonly Fe
     });
     api.addHook('preHandler', async (request) => {
       if (isLoosening(request)) await guardLoosening(request);
+      else if (request.method !== 'GET') await core.reserve.spendIfNeeded();
     });
     for (const feature of features) feature.ownerRoutes?.(api);
   }

@@ -7,6 +7,7 @@ export interface Paths {
   /** All that we keep. The Python Sharelet uses the same data folder, and its files stay apart. */
   stateDir: string;
   database: string;
+  reserve: string;
   lock: string;
   signingKey: string;
   /** How to reach the running service, for the CLI. */
@@ -34,6 +35,7 @@ export function pathsIn(folder: string): Paths {
     dataDir,
     stateDir,
     database: join(stateDir, 'store.sqlite'),
+    reserve: join(stateDir, 'reserve'),
     lock: join(stateDir, 'lock'),
     signingKey: join(stateDir, 'signing.key'),
     serviceRecord: join(stateDir, 'running.json'),
