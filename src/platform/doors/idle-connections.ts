@@ -1,5 +1,6 @@
 import type { Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { BusyMap } from '../system/busy-map.ts';
 
 const MOST_IDLE = 4096;
 /** Below this, the system's limit is not even read. */
@@ -18,7 +19,7 @@ export function keepConnection(response: ServerResponse): void {
  */
 export function limitIdleConnections(servers: Server[]): void {
   /** With its latest response. The longest quiet comes first. */
-  const open = new Map<Socket, ServerResponse | undefined>();
+  const open = new BusyMap<Socket, ServerResponse | undefined>();
   let limit: number | undefined;
 
   function note(socket: Socket, response?: ServerResponse): void {
@@ -26,7 +27,7 @@ export function limitIdleConnections(servers: Server[]): void {
     if (!socket.destroyed) open.set(socket, response);
     if (open.size <= ALWAYS_ALLOWED) return;
     limit ??= Math.min(MOST_IDLE, openFilesLimit() / 4);
-    for (const [oldest, latest] of open) {
+    for (const [oldest, latest] of open.entries()) {
       if (open.size <= limit) break;
       open.delete(oldest);
       if (latest && isOwed(latest)) latest.once('close', () => open.has(oldest) || note(oldest));

@@ -16,6 +16,10 @@ export class BusyMap<Key, Value> {
     return this.#map.get(key);
   }
 
+  has(key: Key): boolean {
+    return this.#map.has(key);
+  }
+
   set(key: Key, value: Value): void {
     this.#map.set(key, value);
   }
@@ -26,6 +30,11 @@ export class BusyMap<Key, Value> {
       [this.#map, this.#deletions] = [new Map(this.#map), 0];
     }
     return wasThere;
+  }
+
+  /** The oldest first. While looping, delete only the present entry. */
+  entries(): Iterable<[Key, Value]> {
+    return this.#map;
   }
 
   /** As they are now. */

@@ -55,7 +55,8 @@ export class SealedFile {
     const cipher = createCipheriv(CIPHER, key, iv);
     const data = Buffer.concat([cipher.update(JSON.stringify([...entries])), cipher.final()]).toString('base64');
     const tag = cipher.getAuthTag().toString('base64');
-    writePrivateFile(this.#file, JSON.stringify({ iv: iv.toString('base64'), tag, data }));
+    // Base64 needs no escapes, and looking for them would take a third of the time.
+    writePrivateFile(this.#file, `{"iv":"${iv.toString('base64')}","tag":"${tag}","data":"${data}"}`);
     this.#entries = entries;
   }
 }

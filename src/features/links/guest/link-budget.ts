@@ -1,6 +1,8 @@
+import { BusyMap } from '../../../platform/system/busy-map.ts';
+
 /** What is taken on each link's behalf, such as bytes of memory. */
 export class LinkBudget {
-  readonly #used = new Map<string, number>();
+  readonly #used = new BusyMap<string, number>();
 
   /** Returns the way to give the amount back, or nothing if it would pass the limit. */
   take(linkId: string, amount: number, limit: number): (() => void) | undefined {

@@ -26,6 +26,7 @@ export class ConfinedServers {
   /** By grant, and a spare also by its holder. The most recently used is last. */
   readonly #servers = new Map<string, ConfinedServer>();
   readonly #keys = new WeakMap<Grant, string>();
+  #lastUsed: ConfinedServer | undefined;
   readonly #stopping = new Map<ConfinedServer, Promise<void>>();
   readonly #keptFiles: KeptFiles;
   readonly #watch: NodeJS.Timeout;
@@ -86,6 +87,9 @@ export class ConfinedServers {
   /** It is started by its first `wake`. */
   serverFor(grant: Grant, key = this.#keyOf(grant)): ConfinedServer {
     const server = this.#servers.get(key) ?? new ConfinedServer({ ...this.options, grant, keptFiles: this.#keptFiles });
+    // The map is in the order of use, so the last one used need not move.
+    if (server === this.#lastUsed) return server;
+    this.#lastUsed = server;
     const isNew = !this.#servers.delete(key);
     if (isNew && this.#servers.size >= MOST_WARM) {
       this.#drop(

@@ -18,6 +18,7 @@ import { Exchange } from './exchange.ts';
 import type { SignIn } from './oauth.ts';
 import { outcomeOfError, outcomeOfStop } from './outcome.ts';
 import { Questions } from './questions.ts';
+import { renewRequestMaps } from './request-maps.ts';
 import { requestTool } from './request-tool.ts';
 import { readTools } from './tool-list.ts';
 import { unlessAborted } from './unless-aborted.ts';
@@ -174,6 +175,7 @@ export class Connection {
       if (this.#running > 0 && !this.#reading && performance.now() > this.#renewAt)
         this.#startReading().catch(() => {});
       this.#running++;
+      renewRequestMaps(this.#client, this.#sent);
       if (this.#client.getProtocolEra() === 'legacy') this.#questions.enter(exchange);
       const result = await (this.options.plan.addedTools?.get(name)?.(this.#client, args, exchange.requestOptions) ??
         requestTool(this.#client, this.#definitions.get(name) ?? { name }, args, exchange));

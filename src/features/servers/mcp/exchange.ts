@@ -27,7 +27,7 @@ export class Exchange {
   #cancelTimer = nothing;
   #asking: AbortController | undefined;
   #lastQuestion: Promise<unknown> | undefined;
-  /** Dropped at the end, since the SDK's maps keep an exchange until a full garbage collection. */
+  /** Dropped at the end, since the SDK's maps can keep an exchange until a full garbage collection. */
   #call: Call | undefined;
 
   constructor(
