@@ -1,7 +1,11 @@
 import type { Statements } from './connection.ts';
 
-/** This many are committed without waiting for the turn's end, so that the disk works while more requests are read. */
-const EARLY_STEPS = 16;
+/**
+ * This many are handed over without waiting for the turn's end, or for the commit before them, so that the disk works
+ * while more requests are read.
+ */
+const EARLY_STEPS = 12;
+const MOST_UNDER_WAY = 2;
 
 interface Batch extends Statements {
   /** By text and key. */
@@ -16,15 +20,17 @@ interface Batch extends Statements {
  */
 export class WriteQueue {
   #next: Batch | undefined;
-  #committing: Batch | undefined;
+  /** Of the commits under way, the oldest first. */
+  readonly #underWay: Promise<void>[] = [];
 
+  /** `commit` must carry out its calls in their order. */
   constructor(private readonly commit: (statements: Statements) => Promise<void>) {}
 
   /** Resolves when the statement is on disk. */
   add(text: string, ...values: unknown[]): Promise<void> {
     const batch = this.#batch();
     addStep(batch, text, values);
-    if (batch.steps.length === EARLY_STEPS && !this.#committing) process.nextTick(() => this.#commitNext());
+    if (batch.steps.length === EARLY_STEPS) process.nextTick(() => this.#commitNext());
     return batch.saved;
   }
 
@@ -41,7 +47,7 @@ export class WriteQueue {
 
   /** Resolves when all that has been added so far is saved, or has failed. */
   async settled(): Promise<void> {
-    await (this.#next ?? this.#committing)?.saved.catch(() => {});
+    await (this.#next?.saved ?? this.#underWay.at(-1))?.catch(() => {});
   }
 
   #batch(): Batch {
@@ -52,22 +58,22 @@ export class WriteQueue {
     });
     // Not every caller waits.
     saved.catch(() => {});
-    if (!this.#committing) setImmediate(() => this.#commitNext());
+    if (this.#underWay.length === 0) setImmediate(() => this.#commitNext());
     this.#next = { texts: [], steps: [], sums: new Map(), saved, settle };
     return this.#next;
   }
 
-  /** One commit is under way at a time, so the slower the disk is, the more statements share a sync. */
+  /** A small batch waits for the commit before it, so the slower the disk is, the more statements share a sync. */
   #commitNext(): void {
-    if (this.#committing) return;
     const batch = this.#next;
-    [this.#committing, this.#next] = [batch, undefined];
-    if (!batch) return;
+    if (!batch || this.#underWay.length >= (batch.steps.length < EARLY_STEPS ? 1 : MOST_UNDER_WAY)) return;
+    this.#next = undefined;
+    this.#underWay.push(batch.saved);
     for (const [text, byKey] of batch.sums) {
       for (const { amounts, values } of byKey.values()) addStep(batch, text, [...amounts, ...values]);
     }
     const goOn = (): void => {
-      this.#committing = undefined;
+      this.#underWay.splice(this.#underWay.indexOf(batch.saved), 1);
       // What the rest of this turn adds shares the next commit.
       setImmediate(() => this.#commitNext());
     };
