@@ -16,7 +16,7 @@ export default (async ({ quick }) => {
     peer: () => firstVisit(browser, origin, 'button.lg'),
   });
   return [
-    { name: 'Guest form usable, against Gradio', ours: ours.time, peer: peer.time, unit: 'ms', target: 4 },
+    { name: 'Guest form usable, against Gradio', ours: ours.time, peer: peer.time, unit: 'ms', target: 5 },
     { name: 'Guest form, transferred', ours: ours.kilobytes, peer: peer.kilobytes, unit: 'kB', limit: 40 },
     { name: 'Guest form, requests', ours: ours.requests, peer: peer.requests, unit: 'requests', limit: 4 },
   ];
