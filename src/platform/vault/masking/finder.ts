@@ -1,5 +1,5 @@
 import type { Steps } from '../../system/slices.ts';
-import { pastDumpLine } from './dumps.ts';
+import { beforeDumpLine, pastDumpLine } from './dumps.ts';
 import { addBase64Ends, addEdges } from './edges.ts';
 import { GRAM, Needles } from './needles.ts';
 import { QuotedValues } from './quoted.ts';
@@ -56,7 +56,7 @@ export class Finder {
       const span = { start: skeleton.startOf(start), end: skeleton.endOf(end - 1), marker: needle.marker };
       if (needle.hasFringe) addBase64Ends(span, text);
       if (needle.edges) addEdges(span, text, needle.edges);
-      spans.push({ ...span, end: pastDumpLine(text, span.end) });
+      spans.push({ ...span, start: beforeDumpLine(text, span.start), end: pastDumpLine(text, span.end) });
     }
     for (const { name, bytes, marker } of this.#words) {
       const found = name === undefined ? wordsIn(text, bytes) : assignmentsIn(text, name, bytes);

@@ -18,6 +18,7 @@ const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 const everyByte = (spell: (byte: number) => string): string[] => Array.from({ length: 256 }, (_, byte) => spell(byte));
 const decimal = everyByte(String);
 const signed = everyByte((byte) => String((byte << 24) >> 24));
+const octal = everyByte((byte) => byte.toString(8).padStart(3, '0'));
 const prefixed = everyByte((byte) => `0x${byte.toString(16)}`);
 
 const jsonEscaped = (value: string): string => JSON.stringify(value).slice(1, -1);
@@ -70,12 +71,16 @@ function* aligned(bytes: Buffer, group: number, bits: number, encode: (bytes: Bu
 const base64Forms = (bytes: Buffer): Encoded[] => [...aligned(bytes, 3, 6, (shifted) => shifted.toString('base64'))];
 const hexForm = (bytes: Buffer): Encoded => ({ text: bytes.toString('hex'), growth: 2, hasFringe: false });
 
-/** `od` and `hexdump` print 16-bit words, low byte last, unless told otherwise. */
+/** `od` and `hexdump` print 16-bit words, low byte last, unless told otherwise. `xxd -e` prints 32-bit ones. */
 function* wordForms(bytes: Buffer): Generator<Encoded> {
   for (const shift of [0, 1]) {
     const words = Array.from({ length: (bytes.length - shift) >> 1 }, (_, at) => bytes.readUInt16LE(shift + 2 * at));
     yield { text: words.map((word) => word.toString(16).padStart(4, '0')).join(''), growth: 2, hasFringe: false };
     yield { text: words.map((word) => word.toString(8).padStart(6, '0')).join(''), growth: 3, hasFringe: false };
+  }
+  for (const shift of [0, 1, 2, 3]) {
+    const rest = bytes.subarray(shift);
+    yield hexForm(Buffer.from(rest.subarray(0, rest.length & ~3)).swap32());
   }
 }
 
@@ -86,9 +91,9 @@ function characterDumpForms(bytes: Buffer): Encoded[] {
   return [{ text, growth: text.length / bytes.length, hasFringe: false }];
 }
 
-/** How JavaScript, Python, Go and Rust print bytes; Java's have a sign, and C's a prefix. */
+/** How JavaScript, Python, Go and Rust print bytes; Java's have a sign, C's a prefix, and `od -b` uses octal. */
 function* byteListForms(bytes: Buffer): Generator<Encoded> {
-  for (const spellings of isAscii(bytes) ? [decimal, prefixed] : [decimal, signed, prefixed]) {
+  for (const spellings of isAscii(bytes) ? [decimal, octal, prefixed] : [decimal, signed, octal, prefixed]) {
     const text = Array.from(bytes, (byte) => spellings[byte]).join('');
     yield { text, growth: text.length / bytes.length, hasFringe: false };
   }
