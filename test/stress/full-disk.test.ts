@@ -22,11 +22,9 @@ async function serviceOnSmallDisk() {
   atFileEnd(() => holder.stdin.end());
   await once(holder.stdout, 'data');
   const under = ['nsenter', '--target', String(holder.pid), '--user', '--mount', '--preserve-credentials'];
-  const { child } = await startCommand(
-    ['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', '0'],
-    {},
-    under,
-  );
+  const start = () =>
+    startCommand(['start', '--no-open', '--data-dir', dataDir, '--port', '0', '--guest-port', '0'], {}, under);
+  const { child, stop } = await start();
   const disk = `/proc/${holder.pid}/root${dataDir}`;
   const { origins, key } = JSON.parse(readFileSync(pathsIn(disk).serviceRecord, 'utf8'));
   const owner = apiClient(`${origins.console}/api`, key);
@@ -34,7 +32,7 @@ async function serviceOnSmallDisk() {
     await owner('POST', '/servers', { name, command, args });
     await expect.poll(() => owner('GET', `/servers/${name}`)).toMatchObject({ state: 'ready' });
   }
-  return { dataDir, disk, under, child, owner, connect };
+  return { dataDir, disk, under, child, start, stop, owner, connect };
 }
 
 test('a full disk refuses runs by name, and loses nothing', { timeout: 600_000 }, async () => {
@@ -89,6 +87,35 @@ test('on a disk with no room at all, a link can still be closed', async () => {
 
   expect(await service.owner('POST', `/links/${link.id}/close`)).toMatchObject({ status: 'closed' });
   expect(statSync(database).size).toBeLessThan(2 ** 20);
+});
+
+test("a guest's runs cannot use up the room that is held for the owner", async () => {
+  const service = await serviceOnSmallDisk();
+  await connectTally(service);
+  const share = () => service.owner('POST', '/links', { toolId: 'tally/echo', localOnly: true, ...roomy });
+  const [busy, ...others] = [await share(), await share(), await share()];
+  const reserved = () => statSync(pathsIn(service.disk).reserve, { throwIfNoEntry: false })?.size ?? 0;
+  await expect.poll(reserved).toBe(8 * 2 ** 20);
+  expect(() => writeFileSync(join(service.disk, 'filler'), Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+  for (const link of [...others, busy]) {
+    while ((await codeOf(guestOf(busy.url).start({ text: 'x'.repeat(100_000) }))) === 'accepted');
+    expect(await service.owner('POST', `/links/${link.id}/close`)).toMatchObject({ status: 'closed' });
+    await expect.poll(reserved).toBeGreaterThan(4 * 2 ** 20);
+  }
+});
+
+test('the service starts on a full disk, and names the cause once its reserve is gone too', async () => {
+  const service = await serviceOnSmallDisk();
+  const { reserve } = pathsIn(service.disk);
+  const fill = (name) =>
+    expect(() => writeFileSync(join(service.disk, name), Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+  await expect.poll(() => statSync(reserve).size).toBe(8 * 2 ** 20);
+  await service.stop();
+  fill('first');
+  await (await service.start()).stop();
+  rmSync(reserve);
+  fill('second');
+  await expect(service.start()).rejects.toThrow(/The disk that holds .* is full/);
 });
 
 if (hasFeatures('secrets')) {

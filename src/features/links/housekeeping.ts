@@ -1,4 +1,6 @@
 import type { PublicAddress } from '../../platform/address/public-address.ts';
+import { Refusal } from '../../platform/contract/errors.ts';
+import { asRefusal } from '../../platform/doors/http.ts';
 import type { Platform } from '../../platform/platform.ts';
 import type { Files } from './files/index.ts';
 import type { LinkRow, LinkTable } from './links/link-table.ts';
@@ -72,8 +74,14 @@ export function createHousekeeping({
     async afterChange(link) {
       runner.reconsider(link);
       if (!endOf(link)) return;
-      await purge(link);
-      await platform.store.scrub();
+      try {
+        await purge(link);
+        await platform.store.scrub();
+      } catch (error) {
+        platform.changes.emit('links');
+        const outcome = 'The link has ended, but its results are not deleted yet. That is tried again.';
+        throw new Refusal('service_unavailable', `${outcome} ${asRefusal(error as Error).message}`);
+      }
     },
     start() {
       platform.changes.on('links', updateAddress);

@@ -1,3 +1,4 @@
+import { finished } from 'node:stream';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Refusal } from '../contract/errors.ts';
 import { limits } from '../contract/limits.ts';
@@ -36,9 +37,13 @@ export function createOwnerDoor(options: OwnerDoorOptions, features: readonly Fe
         throw new Refusal('unauthorized', 'Only the owner may do this. Run "sharelet open" to enter the console.');
       }
     });
-    api.addHook('preHandler', async (request) => {
+    api.addHook('preHandler', async (request, reply) => {
       if (isLoosening(request)) await guardLoosening(request);
-      else if (request.method !== 'GET') await core.reserve.spendIfNeeded();
+      else if (request.method !== 'GET') {
+        const lent = core.reserve.lend();
+        finished(reply.raw, () => core.reserve.takeBack());
+        await lent;
+      }
     });
     for (const feature of features) feature.ownerRoutes?.(api);
   }

@@ -1,5 +1,5 @@
 import type { Changes } from '../changes.ts';
-import { Refusal } from '../contract/errors.ts';
+import { messageOf, Refusal } from '../contract/errors.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { DefineSetting } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';
@@ -29,10 +29,16 @@ export function openPause({ store, setting, ledger, changes }: Parts): Pause {
     async set(on, actor = 'owner') {
       // Pausing holds at once, even on a full disk. Resuming holds only once it is recorded.
       if (on) apply(true);
-      await store.write(() => {
-        saved.setInWrite(on);
-        ledger.record({ event: on ? 'everything.paused' : 'everything.resumed', actor, subject: '' });
-      });
+      try {
+        await store.write(() => {
+          saved.setInWrite(on);
+          ledger.record({ event: on ? 'everything.paused' : 'everything.resumed', actor, subject: '' });
+        });
+      } catch (error) {
+        if (!on || saved.get()) throw error;
+        const outcome = 'Everything is paused, but only until the service stops.';
+        throw new Refusal('service_unavailable', `${outcome} ${messageOf(error)}`);
+      }
       apply(on);
     },
   };

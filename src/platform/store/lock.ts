@@ -17,6 +17,7 @@ export function lockFolder(lockFile: string, waitMilliseconds = 250): () => void
     lock?.close();
     if (codeOf(error) === 'SQLITE_BUSY') throw new FolderInUse('A Sharelet service is still using this data folder.');
     if (codeOf(error) === 'SQLITE_NOTADB') throw new Error(`${lockFile} is damaged. It holds nothing, so delete it.`);
+    if (codeOf(error) === 'SQLITE_FULL') throw error;
     throw new Error(`Sharelet cannot lock ${lockFile}: ${messageOf(error)}. Check that you can write to its folder.`);
   }
   return () => lock.close();

@@ -12,7 +12,10 @@ const REFILL_MILLISECONDS = 60_000;
 /** A file that only holds room on the disk, so that the owner can still end a loan when the rest is full. */
 export class Reserve {
   #timer: NodeJS.Timeout | undefined;
-  #filling = Promise.resolve();
+  #changing = Promise.resolve();
+  #borrowers = 0;
+  /** What was given up for them. */
+  #lentBytes = 0;
 
   constructor(private readonly file: string) {}
 
@@ -20,32 +23,53 @@ export class Reserve {
     this.#fillIn(FIRST_FILL_MILLISECONDS);
   }
 
-  /** Gives the room up if the disk is nearly full. It is taken again once there is plenty. Never rejects. */
-  async spendIfNeeded(): Promise<void> {
-    await this.#filling;
-    try {
-      if ((await this.#freeBytes()) < RESERVE_BYTES) await rm(this.file);
-    } catch {
-      // The write that follows names what is wrong.
-    }
+  /** Gives the room up if the disk is nearly full. `takeBack` must follow, before guests' runs use it up. Neither rejects. */
+  lend(): Promise<void> {
+    this.#borrowers++;
+    return this.#inTurn(async () => {
+      if (this.#lentBytes > 0 || (await this.#freeBytes()) >= RESERVE_BYTES) return;
+      this.#lentBytes = (await stat(this.file)).size;
+      await rm(this.file);
+    });
+  }
+
+  /** As much as is left of it. */
+  takeBack(): Promise<void> {
+    this.#borrowers--;
+    return this.#inTurn(async () => {
+      if (this.#borrowers > 0 || this.#lentBytes === 0) return;
+      const bytes = this.#lentBytes;
+      this.#lentBytes = 0;
+      await this.#write(bytes);
+    });
   }
 
   async stop(): Promise<void> {
     clearTimeout(this.#timer);
-    await this.#filling;
+    await this.#changing;
+  }
+
+  /** A failure is left to the write that needed the room, which names it. */
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    this.#changing = this.#changing.then(change).catch(() => {});
+    return this.#changing;
   }
 
   #fillIn(milliseconds: number): void {
     this.#timer = setTimeout(() => {
       this.#fillIn(REFILL_MILLISECONDS);
-      this.#filling = this.#fill().catch(() => {});
+      void this.#inTurn(() => this.#fill());
     }, milliseconds).unref();
   }
 
   async #fill(): Promise<void> {
     const held = await stat(this.file).catch(() => undefined);
-    if (held?.size === RESERVE_BYTES || (await this.#freeBytes()) < 3 * RESERVE_BYTES) return;
-    await writeFile(this.file, Array(RESERVE_BYTES / PIECE_BYTES).fill(randomBytes(PIECE_BYTES)), { mode: 0o600 });
+    if (held?.size !== RESERVE_BYTES && (await this.#freeBytes()) >= 3 * RESERVE_BYTES)
+      await this.#write(RESERVE_BYTES);
+  }
+
+  #write(bytes: number): Promise<void> {
+    return writeFile(this.file, Array(Math.ceil(bytes / PIECE_BYTES)).fill(randomBytes(PIECE_BYTES)), { mode: 0o600 });
   }
 
   async #freeBytes(): Promise<number> {

@@ -5,6 +5,9 @@ import type { OwnerEntry } from '../../platform/doors/owner-entry.ts';
 import type { Origins } from '../../platform/feature.ts';
 import type { ServiceOptions } from '../../platform/options.ts';
 import { whenLockIsLost } from '../../platform/store/lock.ts';
+import { Reserve } from '../../platform/store/reserve.ts';
+import { codeOf } from '../../platform/system/exists.ts';
+import { pathsIn } from '../../platform/system/paths.ts';
 import { writePrivateFile } from '../../platform/system/private-file.ts';
 import { features } from '../features.ts';
 import { settleWhenQuiet } from './settle.ts';
@@ -19,8 +22,23 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-/** Binds the three listeners, and then tells commands and agents where they are. */
+/** It starts on a full disk too, so that the owner can end a loan. */
 export async function startService(options: ServiceOptions): Promise<Service> {
+  const { reserve: file, stateDir } = pathsIn(options.dataDir);
+  const reserve = new Reserve(file);
+  await reserve.lend();
+  try {
+    return await start(options);
+  } catch (error) {
+    if (!['ENOSPC', 'SQLITE_FULL'].includes(codeOf(error) ?? '')) throw error;
+    throw new Error(`The disk that holds ${stateDir} is full. Free a few megabytes, and start again.`);
+  } finally {
+    await reserve.takeBack();
+  }
+}
+
+/** Binds the three listeners, and then tells commands and agents where they are. */
+async function start(options: ServiceOptions): Promise<Service> {
   const assembly = assemble(features, options);
   const { core, doors, entry, records, stopRequested } = assembly;
 
